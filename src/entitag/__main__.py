@@ -1,0 +1,3 @@
+from entitag.cli import main
+
+main()

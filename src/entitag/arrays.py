@@ -1,0 +1,32 @@
+"""Names for the array types that pass between the steps, and the operations that all steps share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+BLOCK_CELLS = 4_000_000
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """The rows scaled to length 1, as float32. A row of zeros stays zero."""
+    vectors = np.asarray(vectors, dtype=np.float32)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows few enough that a dense block of that width stays small."""
+    step = max(1, BLOCK_CELLS // max(1, width))
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def top_columns(block: Floats, k: int) -> Ints:
+    """The columns of each row's k largest values, in no order."""
+    if k >= block.shape[1]:
+        return np.broadcast_to(np.arange(block.shape[1]), block.shape)
+    return np.argpartition(block, -k, axis=1)[:, -k:]

@@ -1,0 +1,40 @@
+"""The command line: a thin shell over the library. Its modules import the library only when they run."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from entitag.errors import EntitagError
+from entitag.terminal import printable
+
+COMMANDS = [
+    "evaluate", "suggest", "fit", "tag", "review", "export", "graph", "sweep", "finetune", "embedders", "cache",
+]  # fmt: skip
+
+
+class Commands(click.Group):
+    """Finds each command in the module of its name, and shows the library's errors as plain messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS or not find_spec(f"entitag.cli.{cmd_name}"):
+            return None
+        return getattr(import_module(f"entitag.cli.{cmd_name}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (EntitagError, OSError) as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="entitag")
+def main() -> None:
+    """Tag the rest of a partly tagged collection, find missing tags, and measure how far to trust them."""

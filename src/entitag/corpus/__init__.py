@@ -1,0 +1,1 @@
+"""Entries and vocabularies, and the files that they come in."""

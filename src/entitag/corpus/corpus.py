@@ -1,0 +1,62 @@
+"""A collection of entries, some of them tagged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+
+from entitag.errors import InputError
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """Entries as parallel lists. An entry without tags has not been looked at yet.
+
+    Attributes:
+        ids: Each entry's id, as the user wrote it.
+        texts: Each entry's text.
+        tags: Each entry's entity names, including those that came from review.
+        groups: Entries of one group can be kept in one fold.
+        folds: Fixed cross-validation folds.
+        splits: A published split: `train` or `test`.
+        accepted: Those of each entry's tags that came from review.
+        rejected: The entities that review turned down for each entry.
+    """
+
+    ids: list[str]
+    texts: list[str]
+    tags: list[list[str]]
+    groups: list[str | None] | None = None
+    folds: list[int | None] | None = None
+    splits: list[str | None] | None = None
+    accepted: list[list[str]] | None = None
+    rejected: list[list[str]] | None = None
+
+    def __post_init__(self) -> None:
+        for name, column in self._columns().items():
+            if len(column) != len(self.texts):
+                raise InputError(f"There are {len(self.texts)} texts but {len(column)} items in {name}.")
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} entries, {sum(map(bool, self.tags)):,} tagged>"
+
+    def select(self, rows: Iterable[int]) -> "Corpus":
+        """The entries at these positions."""
+        rows = list(rows)
+        return Corpus(**{name: [column[row] for row in rows] for name, column in self._columns().items()})
+
+    def tagged(self) -> "Corpus":
+        """The entries that have a tag."""
+        return self.select(row for row, tags in enumerate(self.tags) if tags)
+
+    def curated(self) -> "Corpus":
+        """The corpus without what came from review: the only tags that a model may be scored on."""
+        if self.accepted is None:
+            return self
+        pairs = zip(self.tags, self.accepted, strict=True)
+        tags = [[tag for tag in tags if tag not in accepted] for tags, accepted in pairs]
+        return replace(self, tags=tags, accepted=None, rejected=None)
+
+    def _columns(self) -> dict[str, list]:  # type: ignore[type-arg]
+        return {f.name: column for f in fields(self) if (column := getattr(self, f.name)) is not None}

@@ -1,0 +1,1 @@
+"""From texts to vectors: embedders, their plugins and the vector cache."""

@@ -1,0 +1,132 @@
+"""What a method is given: entries to score, and examples to learn from."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from entitag.arrays import Bools, Floats, Ints
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
+from entitag.embedding.embedder import Embedder
+from entitag.errors import InputError
+from entitag.scoring.matrix import Tags, tag_matrix
+
+Rows = TypeVar("Rows")
+
+
+class Entries:
+    """Texts, with their vectors and other features each worked out once, on demand.
+
+    A selection shares the features of the whole, so the rounds of an evaluation tokenise and embed once.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], embedder: Embedder | None = None, ids: Sequence[str] | None = None
+    ) -> None:
+        self.texts, self.embedder, self.ids = texts, embedder, ids
+        self._features: dict[Hashable, Any] = {}
+        self._source: tuple[Entries, Ints] | None = None
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def select(self, rows: Ints) -> "Entries":
+        """The entries at these positions."""
+        ids = None if self.ids is None else [self.ids[row] for row in rows]
+        selection = Entries([self.texts[row] for row in rows], self.embedder, ids)
+        selection._source = (self, rows)
+        return selection
+
+    def feature(self, key: Hashable, compute: Callable[["Entries"], Rows]) -> Rows:
+        """Something with a row per entry that depends on that entry alone, and can be indexed by rows."""
+        if key not in self._features:
+            if self._source is None:
+                self._features[key] = compute(self)
+            else:
+                whole, rows = self._source
+                self._features[key] = whole.feature(key, compute)[rows]  # type: ignore[index]
+        return self._features[key]
+
+    @property
+    def vectors(self) -> Floats:
+        """One row of length 1 per entry."""
+        if (embedder := self.embedder) is None:
+            raise InputError('This method needs vectors, so it cannot work with the embedder "none".')
+        return self.feature("vectors", lambda whole: embedder.embed_entries(whole.ids, whole.texts))
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Tagged entries to learn from.
+
+    Attributes:
+        entries: The entries.
+        tags: Their tags, with a column per entity of the vocabulary.
+        complete: Whether an entry's absent tags are known to be absent. Not so if all came from review.
+        rejected: The pairs that review turned down.
+        vocabulary: All entities, with or without a tagged entry.
+        language: The language of the texts.
+        random_state: The seed of everything random in fitting.
+    """
+
+    entries: Entries
+    tags: Tags
+    complete: Bools
+    rejected: Tags
+    vocabulary: Vocabulary
+    language: str = "english"
+    random_state: int = 0
+
+    @classmethod
+    def from_corpus(
+        cls,
+        corpus: Corpus,
+        embedder: Embedder | None = None,
+        vocabulary: Vocabulary | Iterable[str] | None = None,
+        language: str = "english",
+        random_state: int = 0,
+    ) -> "tuple[Examples, Ints]":
+        """The entries with a tag that is not excluded, and their positions in the corpus."""
+        vocabulary = as_vocabulary(vocabulary).with_tags(corpus.tags)
+        names = vocabulary.names
+        tags = tag_matrix(corpus.tags, names)
+        rows = np.flatnonzero(np.diff(tags.indptr))
+        if not len(rows):
+            raise InputError(f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.")
+        tagged = corpus.select(rows)
+        examples = cls(
+            Entries(tagged.texts, embedder, tagged.ids),
+            tags[rows],
+            np.array([bool(curated) for curated in tagged.curated().tags]),
+            tag_matrix(tagged.rejected or [[]] * len(rows), names),
+            vocabulary,
+            language,
+            random_state,
+        )
+        return examples, rows
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def select(self, rows: Ints) -> "Examples":
+        """The examples at these positions."""
+        return replace(
+            self,
+            entries=self.entries.select(rows),
+            tags=self.tags[rows],
+            complete=self.complete[rows],
+            rejected=self.rejected[rows],
+        )
+
+    def blocks(self, n_blocks: int) -> Ints:
+        """A random block for each example, to hold out in turn. Copies of a text share one."""
+        first_seen: dict[str, int] = {}
+        distinct = np.array([first_seen.setdefault(text_key(t), len(first_seen)) for t in self.entries.texts])
+        return np.random.default_rng(self.random_state).permutation(len(first_seen))[distinct] % n_blocks
+
+
+def text_key(text: str) -> str:
+    """What copies of a text have in common: they may differ in spacing and letter case."""
+    return " ".join(text.split()).casefold()

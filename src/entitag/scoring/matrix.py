@@ -1,0 +1,94 @@
+"""The two sparse entries-by-entities matrices that the steps exchange.
+
+In `Scores`, a stored value is a score, even if it is zero or negative. A pair that is not stored was no
+candidate: it ranks last and is never a tag. Sparse arithmetic drops stored zeros, so build scores with the
+functions here. `Tags` is boolean and stores only its true pairs. Both keep each row's columns sorted.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from entitag.arrays import Bools, Floats, Ints, top_columns
+
+Scores: TypeAlias = csr_array
+Tags: TypeAlias = csr_array
+
+#: The most entities that are scored for one entry.
+MAX_CANDIDATES = 1000
+
+
+def tag_matrix(tags: Iterable[Iterable[str]], names: Sequence[str]) -> Tags:
+    """Lists of names as a matrix with a column per name. Other names are left out."""
+    column = {name: index for index, name in enumerate(names)}
+    rows = [sorted({column[tag] for tag in entry_tags if tag in column}) for entry_tags in tags]
+    indptr = np.cumsum([0, *map(len, rows)])
+    indices = np.fromiter((index for row in rows for index in row), np.int64, indptr[-1])
+    return csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(rows), len(names)))
+
+
+def from_pairs(rows: Ints, columns: Ints, values: Floats | Bools, shape: tuple[int, int]) -> csr_array:
+    """A matrix of distinct (row, column) pairs, given in any order."""
+    order = np.argsort(rows.astype(np.int64) * shape[1] + columns, kind="stable")
+    indptr = np.searchsorted(rows[order], np.arange(shape[0] + 1))
+    return csr_array((values[order], columns[order], indptr), shape=shape)
+
+
+def from_dense(block: Floats, columns: Ints, n_entities: int) -> Scores:
+    """Each row's best scores, from a dense block whose columns stand for the given entities."""
+    best = top_columns(block, MAX_CANDIDATES)
+    rows = np.repeat(np.arange(len(block)), best.shape[1])
+    values = np.take_along_axis(block, best, axis=1).ravel()
+    return from_pairs(rows, columns[best].ravel(), values, (len(block), n_entities))
+
+
+def stack(blocks: Iterable[csr_array], n_entities: int) -> csr_array:
+    """Blocks of rows, one below the other."""
+    blocks = list(blocks)
+    if len(blocks) == 1:
+        return blocks[0]
+    return vstack(blocks, format="csr") if blocks else csr_array((0, n_entities), dtype=np.float32)
+
+
+def pair_rows(matrix: csr_array) -> Ints:
+    """The row of each stored pair; `matrix.indices` holds the columns."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def pair_keys(matrix: csr_array) -> Ints:
+    """One number per stored pair, ascending: row times width plus column."""
+    return pair_rows(matrix) * matrix.shape[1] + matrix.indices
+
+
+def values_at(matrix: csr_array, pairs: csr_array, missing: float = 0) -> Floats:
+    """What `matrix` stores at each stored pair of `pairs`, or `missing`."""
+    keys, wanted = pair_keys(matrix), pair_keys(pairs)
+    places = np.searchsorted(keys, wanted)
+    found = np.append(keys, -1)[places] == wanted
+    return np.where(found, np.append(matrix.data, matrix.dtype.type(0))[places], missing)
+
+
+def is_tag(scores: csr_array, tags: Tags) -> Bools:
+    """Whether each stored pair of `scores` is one of the tags."""
+    return values_at(tags, scores).astype(bool)
+
+
+def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
+    """The same pairs with other values."""
+    return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
+
+
+def keep(matrix: csr_array, wanted: Bools) -> csr_array:
+    """Only the wanted ones of the stored pairs."""
+    indptr = np.append(0, np.cumsum(wanted))[matrix.indptr]
+    return csr_array((matrix.data[wanted], matrix.indices[wanted], indptr), shape=matrix.shape)
+
+
+def ranks(scores: Scores) -> Ints:
+    """Each stored pair's place in its row, 0 for the best."""
+    rows = pair_rows(scores)
+    places = np.empty(scores.nnz, np.int64)
+    places[np.lexsort((-scores.data, rows))] = np.arange(scores.nnz) - scores.indptr[rows]
+    return places

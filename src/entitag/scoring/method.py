@@ -1,0 +1,63 @@
+"""What every method offers."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+
+from entitag.arrays import Floats, Ints
+from entitag.corpus.vocabulary import Vocabulary
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.matrix import Scores, stack
+
+HELD_OUT_BLOCKS = 5
+
+
+class HeldOut(NamedTuple):
+    """Scores of examples by a method that had not seen their tags. `rows` says which, ascending."""
+
+    rows: Ints
+    scores: Scores
+
+
+class Method(BaseEstimator, ABC):
+    """A way to score entities for entries. As in scikit-learn, the constructor only stores settings."""
+
+    #: Whether the method asks for the entries' vectors, given an embedder.
+    uses_vectors = True
+    #: Whether the scores are calibrated probabilities already.
+    gives_probabilities = False
+
+    @property
+    def name(self) -> str:
+        """What tables call this method."""
+        return type(self).__name__
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> Self:
+        """Learn from the examples, forgetting any earlier fit."""
+
+    @abstractmethod
+    def score(self, entries: Entries) -> Scores:
+        """A row per entry and a column per entity of the vocabulary; higher is likelier."""
+
+    def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
+        """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
+        blocks = examples.blocks(HELD_OUT_BLOCKS)
+        parts = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+        scores = []
+        for rows in parts:
+            others = examples.select(np.setdiff1d(np.arange(len(examples)), rows))
+            scores.append(clone(self).fit(others).score(examples.entries.select(rows)))
+        self.fit(examples)
+        in_order = stack(scores, len(examples.vocabulary))[np.argsort(np.concatenate(parts))]
+        return HeldOut(np.arange(len(examples)), in_order)
+
+    def cuts(self, scores: Scores) -> Floats | None:
+        """The thresholds to try on these held-out scores, or None to try every one."""
+        return None
+
+    def entity_texts(self, vocabulary: Vocabulary) -> list[str]:
+        """The texts that fitting embeds besides the entries."""
+        return []

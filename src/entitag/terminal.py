@@ -1,0 +1,32 @@
+"""What entitag shows on a terminal: progress bars, tables, and users' text made safe to print."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def progress(steps: Iterable[T] | None, label: str, total: int | None = None, unit: str = "it") -> "tqdm[T]":
+    """A bar with the time remaining, on standard error, once work has taken a second, on a terminal only."""
+    from tqdm import tqdm
+
+    return tqdm(steps, desc=label, total=total, unit=unit, disable=None, delay=1, leave=False)  # type: ignore[arg-type]
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that it cannot steer a terminal."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A plain-text table. Cells are shown as given, so format numbers first."""
+    from tabulate import tabulate
+
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    return tabulate(cells, headers=[printable(name) for name in header], disable_numparse=True)

@@ -1,0 +1,1 @@
+"""From texts to words: tokens, stems, name matches and TF-IDF."""
