@@ -1,0 +1,128 @@
+"""How well predicted tags recover which entities occur together.
+
+Two entities share an edge when at least two entries carry both. That count is the edge's weight.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats, Ints
+from entitag.metrics.inputs import Matrix, Weighted, with_scores, with_tags
+from entitag.metrics.tags import Counts
+from entitag.scoring.curve import tag_curve
+from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, values_at
+
+MIN_WEIGHT = 2
+
+
+def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
+    """Each pair of entities' sum over entries of the product of their values, where it reaches `minimum`.
+
+    The result is entities by entities, and holds a pair once, above the diagonal.
+    """
+    values = matrix.astype(float)
+    sums = csr_array(values.T) @ values
+    sums = keep(sums, (sums.indices > pair_rows(sums)) & (sums.data >= minimum))
+    sums.sort_indices()
+    return sums
+
+
+def supporting_entries(tags: Tags, edges: csr_array) -> Tags:
+    """A row for each stored pair of `edges`, marking the entries that carry both of its entities."""
+    rows, places = pair_rows(tags), np.arange(tags.nnz)
+    n_later = tags.indptr[rows + 1] - places - 1
+    first = np.repeat(places, n_later)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(n_later) - n_later, n_later)
+    keys, known = (
+        tags.indices[first].astype(np.int64) * tags.shape[1] + tags.indices[second],
+        pair_keys(edges),
+    )
+    edge = np.searchsorted(known, keys)
+    found = np.append(known, -1)[edge] == keys
+    pairs = (edge[found], rows[first[found]])
+    return csr_array((np.ones(found.sum(), bool), pairs), shape=(edges.nnz, tags.shape[0]))
+
+
+def edge_metrics(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> dict[str, float]:
+    """All five edge metrics at once, by name.
+
+    With `augmented`, the true tags are added to the predicted ones first, so that recall is 1, and the
+    names start with `augmented_`.
+    """
+    tags, guesses = with_tags(truth, predicted)
+    true_edges = cooccurrence(tags, MIN_WEIGHT)
+    edges = cooccurrence(tags + guesses if augmented else guesses, MIN_WEIGHT)
+    true_weights = values_at(true_edges, edges)
+    shared = true_weights > 0
+    counts = Counts(true_edges.nnz, edges.nnz, shared.sum())  # type: ignore[arg-type]
+    values = {
+        "edge_f1": counts.f1,
+        "edge_precision": counts.precision,
+        "edge_recall": counts.recall,
+        "novel_edges": counts.predicted - counts.right,
+        "weight_correlation": _spearman(true_weights[shared], edges.data[shared]),
+    }
+    return {"augmented_" * augmented + name: float(np.asarray(value)) for name, value in values.items()}
+
+
+def edge_f1(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
+    """The F1 of the predicted edges against the true ones."""
+    return _one("edge_f1", truth, predicted, augmented)
+
+
+def edge_precision(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
+    """The share of the predicted edges that are true."""
+    return _one("edge_precision", truth, predicted, augmented)
+
+
+def edge_recall(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
+    """The share of the true edges that are predicted."""
+    return _one("edge_recall", truth, predicted, augmented)
+
+
+def novel_edges(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> int:
+    """The number of edges that are predicted but not true."""
+    return int(_one("novel_edges", truth, predicted, augmented))
+
+
+def weight_correlation(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
+    """Spearman's correlation of the weights of the edges in both graphs; NaN unless both sets vary."""
+    return _one("weight_correlation", truth, predicted, augmented)
+
+
+def expected_edge_cut(truth: Matrix, probabilities: Matrix) -> float:
+    """The cut on expected weights that gives the best edge F1. Choose it on validation entries."""
+    tags, scores = with_scores(truth, probabilities)
+    return tag_curve(cooccurrence(scores), cooccurrence(tags, MIN_WEIGHT)).best_cut
+
+
+def expected_edge_f1(truth: Matrix, probabilities: Matrix, cut: float) -> float:
+    """Edge F1 when a pair is an edge if the sum of the products of its probabilities reaches `cut`."""
+    tags, scores = with_scores(truth, probabilities)
+    true_edges, edges = cooccurrence(tags, MIN_WEIGHT), cooccurrence(scores, cut)
+    return float(Counts(true_edges.nnz, edges.nnz, is_tag(edges, true_edges).sum()).f1)  # type: ignore[arg-type]
+
+
+def weighted_edge_f1(truth: Tags, predicted: Tags) -> Weighted:
+    true_edges, edges = cooccurrence(truth, MIN_WEIGHT), cooccurrence(predicted, MIN_WEIGHT)
+    supports = supporting_entries(truth, true_edges), supporting_entries(predicted, edges)
+    in_both = is_tag(true_edges, edges), is_tag(edges, true_edges)
+
+    def value(weights: Floats) -> Floats:
+        drawn = (weights > 0).astype(np.float32)  # An entry drawn twice must not form edges with its copy.
+        true, found = (support @ drawn >= MIN_WEIGHT for support in supports)
+        right: Ints = (true[in_both[0]] & found[in_both[1]]).sum(axis=0)
+        return Counts(true.sum(axis=0), found.sum(axis=0), right).f1
+
+    return value
+
+
+def _one(name: str, truth: Matrix, predicted: Matrix, augmented: bool) -> float:
+    return edge_metrics(truth, predicted, augmented=augmented)["augmented_" * augmented + name]
+
+
+def _spearman(first: Floats, second: Floats) -> float:
+    from scipy.stats import spearmanr
+
+    varies = len(first) > 1 and np.ptp(first) > 0 and np.ptp(second) > 0
+    return float(spearmanr(first, second).statistic) if varies else np.nan

@@ -1,0 +1,75 @@
+"""What the metrics take, and the weighted form that lets them be resampled."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse, sparray
+
+from entitag.arrays import Floats
+from entitag.errors import InputError
+from entitag.scoring.matrix import Scores, Tags, from_pairs, keep
+
+Matrix: TypeAlias = ArrayLike | sparray
+
+#: A metric with its data bound. It takes how often each entry counts, with a column per resample, and
+#: gives a value per column.
+Weighted: TypeAlias = Callable[[Floats], Floats]
+
+
+def unweighted(metric: Callable[[Tags, csr_array], Weighted], truth: Tags, other: csr_array) -> float:
+    """The metric's value when every entry counts once."""
+    return float(metric(truth, other)(np.ones((truth.shape[0], 1)))[0])
+
+
+def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
+    """`part / whole`, and 0 where the whole is 0."""
+    return np.asarray(part) / np.where(np.asarray(whole) == 0, 1, whole)
+
+
+def with_tags(truth: Matrix, predicted: Matrix) -> tuple[Tags, Tags]:
+    """True and predicted tags in the library's form."""
+    return _same_shape(_as_tags(truth), _as_tags(predicted))
+
+
+def with_scores(truth: Matrix, scores: Matrix) -> tuple[Tags, Scores]:
+    """True tags and scores in the library's form."""
+    stored = _stored(scores)
+    scored = stored.data > -np.inf
+    return _same_shape(_as_tags(truth), stored if scored.all() else keep(stored, scored))
+
+
+def _as_tags(matrix: Matrix) -> Tags:
+    stored = _stored(matrix) if issparse(matrix) else csr_array(_dense(matrix))
+    if stored.dtype != bool and not np.isin(stored.data, (0, 1)).all():
+        raise InputError("Tags must be 0 or 1. To measure scores as tags, apply a threshold first.")
+    return keep(stored, stored.data != 0).astype(bool, copy=False)
+
+
+def _stored(matrix: Matrix) -> csr_array:
+    if issparse(matrix):
+        sparse = csr_array(matrix)
+        if not sparse.has_canonical_format:
+            sparse = sparse.copy()
+            sparse.sum_duplicates()
+        return sparse
+    dense = _dense(matrix)
+    rows, columns = np.indices(dense.shape).reshape(2, -1)
+    return from_pairs(rows, columns, dense.ravel(), dense.shape)
+
+
+def _dense(matrix: Matrix) -> Any:
+    try:
+        dense = np.asarray(matrix, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A metric takes numbers in an entries-by-entities matrix ({error}).") from error
+    if dense.ndim != 2:
+        raise InputError(f"A metric takes an entries-by-entities matrix, not one of shape {dense.shape}.")
+    return dense
+
+
+def _same_shape(truth: Tags, other: csr_array) -> tuple[Tags, csr_array]:
+    if truth.shape != other.shape:
+        raise InputError(f"The true tags have shape {truth.shape}, but the predictions {other.shape}.")
+    return truth, other

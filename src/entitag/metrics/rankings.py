@@ -1,0 +1,89 @@
+"""How well scores rank the true tags, whatever the threshold."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats
+from entitag.metrics.inputs import Matrix, Weighted, ratio, unweighted, with_scores
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at
+
+
+def map_entry(truth: Matrix, scores: Matrix) -> float:
+    """The mean, over entries with a true tag, of the average precision of their ranking of entities.
+
+    Ties count as in scikit-learn's `average_precision_score`, and unscored entities tie for last.
+    """
+    return unweighted(weighted_map_entry, *with_scores(truth, scores))
+
+
+def map_entity(truth: Matrix, scores: Matrix) -> float:
+    """The mean, over entities with a true entry, of the average precision of their ranking of entries."""
+    return unweighted(weighted_map_entity, *with_scores(truth, scores))
+
+
+def precision_at_1(truth: Matrix, scores: Matrix) -> float:
+    """The share of entries whose best entity is a true tag. A tie counts by its share of true tags."""
+    return unweighted(weighted_precision_at_1, *with_scores(truth, scores))
+
+
+def weighted_map_entry(truth: Tags, scores: Scores) -> Weighted:
+    tagged = np.flatnonzero(np.diff(truth.indptr))
+    per_entry = _average_precisions(truth, scores)(np.ones((truth.shape[1], 1)))[:, 0]
+    return lambda weights: ratio(per_entry @ weights[tagged], weights[tagged].sum(axis=0))
+
+
+def weighted_map_entity(truth: Tags, scores: Scores) -> Weighted:
+    average_precisions = _average_precisions(csr_array(truth.T), csr_array(scores.T))
+
+    def value(weights: Floats) -> Floats:
+        per_entity = average_precisions(weights)
+        # Average precision is 0 only for an entity whose true entries all have weight 0.
+        return ratio(per_entity.sum(axis=0), (per_entity > 0).sum(axis=0))
+
+    return value
+
+
+def weighted_precision_at_1(truth: Tags, scores: Scores) -> Weighted:
+    rows, highest = pair_rows(scores), np.full(scores.shape[0], -np.inf)
+    np.maximum.at(highest, rows, scores.data.astype(float))
+    best = keep(scores, scores.data == highest[rows])
+    right = np.bincount(pair_rows(best), is_tag(best, truth), len(highest))
+    per_entry = ratio(right, np.diff(best.indptr))
+    return lambda weights: ratio(per_entry @ weights, weights.sum(axis=0))
+
+
+def _average_precisions(truth: Tags, scores: Scores) -> Callable[[Floats], Floats]:
+    """From weights of the columns to the average precision of each row that has a true pair.
+
+    Only the true pairs are sorted. Each scored pair is filed under the best true pair of its row that it
+    does not fall below, so a running sum along a row's true pairs gives their ranks.
+    """
+    true_rows, rows = pair_rows(truth), pair_rows(scores)
+    true_values = values_at(scores, truth, -np.inf)
+    levels = np.unique(true_values)
+    keys = true_rows * (len(levels) + 1) - np.searchsorted(levels, true_values, "right")
+    order = np.argsort(keys, kind="stable")
+    keys, true_columns, unscored = keys[order], truth.indices[order], true_values[order] == -np.inf
+
+    places = np.searchsorted(keys, rows * (len(levels) + 1) - np.searchsorted(levels, scores.data, "right"))
+    filed = places < truth.indptr[rows + 1]
+    shape = (truth.nnz, truth.shape[1])
+    ahead = csr_array((np.ones(filed.sum()), (places[filed], scores.indices[filed])), shape=shape)
+    row_start, tie_end = truth.indptr[true_rows], np.searchsorted(keys, keys, "right")
+    by_row = csr_array((np.ones(truth.nnz), np.arange(truth.nnz), np.unique(truth.indptr)), shape=(
+        len(np.unique(true_rows)), truth.nnz
+    ))  # fmt: skip
+
+    def running(values: Floats) -> Floats:
+        sums = np.zeros((len(values) + 1, values.shape[1]))
+        np.cumsum(values, axis=0, out=sums[1:])
+        return sums[tie_end] - sums[row_start]
+
+    def value(weights: Floats) -> Floats:
+        own, ranks = weights[true_columns], running(ahead @ weights)
+        ranks[unscored] = weights.sum(axis=0)
+        return ratio(by_row @ (own * ratio(running(own), ranks)), by_row @ own)
+
+    return value
