@@ -19,6 +19,7 @@ class Corpus:
         splits: A published split: `train` or `test`.
         accepted: Those of each entry's tags that came from review.
         rejected: The entities that review turned down for each entry.
+        fingerprints: In a file without ids, a digest of each entry's cells, which sorting does not change.
     """
 
     ids: list[str]
@@ -29,6 +30,7 @@ class Corpus:
     splits: list[str | None] | None = None
     accepted: list[list[str]] | None = None
     rejected: list[list[str]] | None = None
+    fingerprints: list[str] | None = None
 
     def __post_init__(self) -> None:
         for name, column in self._columns().items():

@@ -1,0 +1,49 @@
+"""What a cell of any format says, as text."""
+
+import datetime
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Number
+
+from entitag.errors import InputError
+
+
+def cell_text(cell: object) -> str:
+    """A single value as the user sees it: a spreadsheet's 7.0 is `7`, and a missing value is empty."""
+    if isinstance(cell, str):
+        # JSON can hold half of a surrogate pair, which no file or model would take.
+        return cell if cell.isascii() else cell.encode(errors="replace").decode()
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    if isinstance(cell, Number | Decimal | datetime.date | datetime.time | datetime.timedelta):
+        return str(cell)
+    raise InputError(f"expected text or a number, but found a {type(cell).__name__}.")
+
+
+@lru_cache(maxsize=4096)
+def clean_name(name: str) -> str:
+    """The one spelling of names that differ only in spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", name)).split())
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """What spellings of a column's name have in common: `Entry ID`, `entry_id` and `entryId` are one."""
+    return re.sub(r"[\s_-]", "", clean_name(name)).casefold()
+
+
+def plain_text(html: str) -> str:
+    """The text of some HTML, with a line for each paragraph."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    page.strip_tags(["script", "style", "template"])
+    for block in page.css("p,div,br,hr,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,blockquote,pre,section,figcaption"):
+        block.insert_before("\n")
+        block.insert_after("\n")
+    lines = (" ".join(line.split()) for line in (page.body.text() if page.body else "").splitlines())
+    return "\n".join(line for line in lines if line)

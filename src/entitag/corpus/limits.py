@@ -1,0 +1,17 @@
+"""How much entitag reads before it refuses."""
+
+from entitag.errors import InputError
+
+ENTRY_CHARACTERS = 1_000_000
+NAME_CHARACTERS = 1_000
+LINE_CHARACTERS = 16_000_000
+CORPUS_BYTES = 2_000_000_000  # held in memory; a corpus that is read in batches has no limit
+DOCUMENT_BYTES = 500_000_000  # formats that are parsed in one piece, and vocabularies
+VOCABULARY_ENTITIES = 1_000_000
+HEADER_ROWS = 50  # how far down a table its header may be
+
+
+def check_size(size: int, limit: float, what: str, unit: str) -> None:
+    """Refuse something that is over its limit. `what` names it and its place."""
+    if size > limit:
+        raise InputError(f"{what} is over the limit of {limit:,} {unit}. Split it into smaller parts.")

@@ -1,0 +1,16 @@
+"""Keeping text from being run as a formula when a CSV or TSV file is opened in a spreadsheet."""
+
+import re
+
+# Apostrophes that are already there are counted in, so that `as_typed` undoes `as_text` exactly.
+_FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?\Z)(\s*[=+@-]|[\t\r])")
+
+
+def as_text(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def as_typed(cell: str) -> str:
+    """The cell without the apostrophe that `as_text` gave it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
