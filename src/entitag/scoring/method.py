@@ -26,6 +26,8 @@ class Method(BaseEstimator, ABC):
 
     #: Whether the method asks for the entries' vectors, given an embedder.
     uses_vectors = True
+    #: Whether it cannot work without them.
+    needs_vectors = False
     #: Whether the scores are calibrated probabilities already.
     gives_probabilities = False
 

@@ -37,3 +37,9 @@ def get_method(method: "str | Method", *, as_published: bool = False) -> "Method
     if as_published and "as_published" in fresh.get_params(deep=False):
         fresh.set_params(as_published=True)
     return fresh
+
+
+def import_methods() -> None:
+    """Import every built-in method, so that model files can name their classes."""
+    for class_name, _ in METHODS.values():
+        getattr(import_module("entitag"), class_name)

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entitag.arrays import Floats
-from entitag.scoring.curve import tag_curve
-from entitag.scoring.matrix import Scores, Tags, keep, with_values
+from entitag.arrays import Bools, Floats, Ints
+from entitag.errors import InputError
+from entitag.scoring.curve import Curve, tag_curve
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, with_values
 from entitag.storable import storable
+
+# An entity with this many held-out tags moves half way from the overall threshold to its own.
+SHRINKAGES = (100, 30, 10, 3)
+SHRINKAGE_FOLDS = 5
 
 
 @storable("thresholds")
@@ -37,5 +42,65 @@ def choose_thresholds(
     target_precision: float | None = None,
     cuts: Floats | None = None,
 ) -> Thresholds:
-    """The thresholds with the best Tag F1 on held-out scores, or the lowest that reach a precision."""
-    return Thresholds(tag_curve(scores, truth, cuts).best_cut)
+    """The thresholds with the best Tag F1 on held-out scores, or the lowest that reach a precision.
+
+    The threshold is infinite where none reaches the precision.
+    """
+    check_share("target_precision", target_precision)
+    curve = tag_curve(scores, truth, cuts)
+    offsets = _entity_offsets(scores, truth, curve) if per_entity and scores.nnz else None
+    if offsets is not None and target_precision is not None:
+        curve = tag_curve(with_values(scores, scores.data - offsets[scores.indices]), truth)
+    overall = curve.best_cut if target_precision is None else _lowest_cut(curve, target_precision, truth.nnz)
+    return Thresholds(overall, None if offsets is None else overall + offsets)
+
+
+def check_share(name: str, value: float | None) -> None:
+    """Refuse a probability or precision that is not from 0 to 1."""
+    if value is not None and not 0 <= value <= 1:
+        raise InputError(f"{name} must be from 0 to 1, such as 0.9, not {value}.")
+
+
+def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
+    # One imagined mistake keeps a lucky run of a few tags from passing for precision.
+    n_right = curve.recall * n_true
+    n_chosen = n_right / np.maximum(curve.precision, 1e-12)
+    enough = (n_right > 0) & (n_right >= min(precision, 0.999) * (n_chosen + 1))
+    return float(curve.cuts[enough].min(initial=np.inf))
+
+
+def _entity_offsets(scores: Scores, truth: Tags, curve: Curve) -> Floats | None:
+    """How far each entity's threshold lies from the overall one; None unless that clearly helps.
+
+    The shrinkage is cross-validated, and must beat the overall threshold by two standard errors.
+    """
+    values, columns, correct = scores.data.astype(np.float64), scores.indices, is_tag(scores, truth)
+    overall, n_entities = curve.best_cut, scores.shape[1]
+    gains = correct - curve.best_f1 / 2  # a tag raises the best F1 when it is right more often than this
+
+    def offsets(used: Bools) -> list[Floats]:
+        own = _own_cuts(values[used], columns[used], gains[used], overall, n_entities)
+        n_tags = np.bincount(columns[used & correct], minlength=n_entities)
+        return [(own - overall) * n_tags / (n_tags + shrinkage) for shrinkage in SHRINKAGES]
+
+    folds = pair_rows(scores) % SHRINKAGE_FOLDS
+    changes = np.zeros((len(SHRINKAGES), len(values)), np.float32)
+    for fold in range(SHRINKAGE_FOLDS):
+        held = folds == fold
+        for change, offset in zip(changes, offsets(~held), strict=True):
+            chosen = values[held] >= overall + offset[columns[held]]
+            change[held] = gains[held] * (chosen.astype(int) - (values[held] >= overall))
+    assured = changes.sum(axis=1) - 2 * np.linalg.norm(changes, axis=1)
+    return offsets(np.ones(len(values), bool))[assured.argmax()] if assured.max() > 0 else None
+
+
+def _own_cuts(values: Floats, columns: Ints, gains: Floats, overall: float, n_entities: int) -> Floats:
+    """For each entity, the cut nearest to the overall one among those that gain the most."""
+    cuts = np.full(n_entities, overall)
+    order = np.lexsort((-values, columns))
+    for pairs in np.split(order, np.flatnonzero(np.diff(columns[order])) + 1) if len(order) else []:
+        edges = np.concatenate([[np.inf], values[pairs], [-np.inf]])
+        gained = np.append(0, np.cumsum(gains[pairs]))
+        n_chosen = np.where(edges[:-1] > edges[1:], gained, -np.inf).argmax()
+        cuts[columns[pairs[0]]] = np.clip(overall, np.nextafter(edges[n_chosen + 1], np.inf), edges[n_chosen])
+    return cuts

@@ -1,0 +1,42 @@
+"""From any method's scores to probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from entitag.arrays import Floats
+from entitag.scoring.matrix import Scores, Tags, is_tag
+from entitag.storable import storable
+
+
+@storable("calibration")
+@dataclass(frozen=True)
+class Calibration:
+    """A rising broken line from scores to probabilities."""
+
+    scores: Floats
+    probabilities: Floats
+
+    @classmethod
+    def identity(cls) -> "Calibration":
+        """For scores that are probabilities already."""
+        return cls(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
+
+    @classmethod
+    def fit(cls, scores: Scores, truth: Tags) -> "Calibration":
+        """Isotonic regression on held-out scores, with its steps joined so that rankings are kept."""
+        if not scores.nnz:
+            return cls(np.zeros(1), np.full(1, 0.5))
+        levels, level, counts = np.unique(scores.data, return_inverse=True, return_counts=True)
+        hits = np.bincount(level, is_tag(scores, truth))
+        steps = isotonic_regression(hits / counts, weights=counts).blocks[:-1]
+        sizes = np.add.reduceat(counts, steps)
+        centres = np.add.reduceat(levels.astype(np.float64) * counts, steps) / sizes
+        smoothed = (np.add.reduceat(hits, steps) + 0.5) / (sizes + 1)
+        rates = isotonic_regression(smoothed, weights=sizes).x
+        reach = 4 * max(float(levels[-1] - levels[0]), 1e-6)  # beyond what was seen, rise slowly to the ends
+        return cls(np.array([centres[0] - reach, *centres, centres[-1] + reach]), np.array([0, *rates, 1]))
+
+    def __call__(self, scores: Floats) -> Floats:
+        return np.interp(scores, self.scores, self.probabilities)

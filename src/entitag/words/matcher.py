@@ -1,0 +1,65 @@
+"""Finding the names of entities in texts."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, count
+from typing import Any
+
+from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.words.tokens import STOP, Words, token_spans
+
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_END = ""  # the trie's key for the entities whose name ends at a node
+
+
+def spellings(entity: Entity) -> Iterator[str]:
+    """The ways that a text may write the entity: `Mercury (planet)` as `Mercury`, `Lear, Ed` as `Ed Lear`."""
+    for name in (entity.name, *entity.aliases):
+        yield name
+        if (bare := _QUALIFIER.sub("", name)) != name:
+            yield bare
+        if len(parts := bare.split(", ")) == 2:
+            yield f"{parts[1]} {parts[0]}"
+        if len(parts := re.split("[-_ ]", bare)) == 2 and all(p.isalpha() and len(p) > 2 for p in parts):
+            yield "".join(parts)
+
+
+class NameMatcher:
+    """Finds every name and alias, overlapping or not, in time linear in the text.
+
+    Names match whole words, whatever their case, accents and endings, and never across a sentence's end.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, language: str = "english") -> None:
+        self.language = language
+        self._trie: dict[str, Any] = {}
+        forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
+        words = Words.of([form for _, form in forms], language)
+        for (column, _), stems in zip(forms, words.stems, strict=True):
+            self._add([stem for stem in stems if stem != STOP], column)
+            if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
+                self._add(stems[:-1] if stems[-1] == STOP else stems, column)
+
+    def find(self, text: str) -> list[tuple[int, int, int]]:
+        """Each match as the entity's column, and its start and end in the text."""
+        matches = list(self.find_in_stems(Words.of([text], self.language).stems[0]))
+        spans = token_spans(text) if matches else []
+        return [(column, spans[first][0], spans[end - 1][1]) for column, first, end in matches]
+
+    def find_in_stems(self, stems: list[str]) -> Iterator[tuple[int, int, int]]:
+        """Each match as the entity's column, and its start and end in words, from left to right."""
+        for first in compress(count(), map(self._trie.__contains__, stems)):
+            node: Any = self._trie[stems[first]]
+            end = first + 1
+            while node is not None:
+                for column in node.get(_END, ()):
+                    yield column, first, end
+                node = node.get(stems[end]) if end < len(stems) else None
+                end += 1
+
+    def _add(self, stems: list[str], column: int) -> None:
+        node = self._trie
+        for stem in stems:
+            node = node.setdefault(stem, {})
+        if stems and column not in node.setdefault(_END, []):
+            node[_END].append(column)
