@@ -54,7 +54,7 @@ def edge_metrics(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -
     edges = cooccurrence(tags + guesses if augmented else guesses, MIN_WEIGHT)
     true_weights = values_at(true_edges, edges)
     shared = true_weights > 0
-    counts = Counts(true_edges.nnz, edges.nnz, shared.sum())  # type: ignore[arg-type]
+    counts = Counts(true_edges.nnz, edges.nnz, shared.sum())
     values = {
         "edge_f1": counts.f1,
         "edge_precision": counts.precision,
@@ -100,7 +100,7 @@ def expected_edge_f1(truth: Matrix, probabilities: Matrix, cut: float) -> float:
     """Edge F1 when a pair is an edge if the sum of the products of its probabilities reaches `cut`."""
     tags, scores = with_scores(truth, probabilities)
     true_edges, edges = cooccurrence(tags, MIN_WEIGHT), cooccurrence(scores, cut)
-    return float(Counts(true_edges.nnz, edges.nnz, is_tag(edges, true_edges).sum()).f1)  # type: ignore[arg-type]
+    return float(Counts(true_edges.nnz, edges.nnz, is_tag(edges, true_edges).sum()).f1)
 
 
 def weighted_edge_f1(truth: Tags, predicted: Tags) -> Weighted:

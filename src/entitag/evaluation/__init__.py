@@ -1,0 +1,1 @@
+"""Cross-validation: folds, rounds, and their results with intervals."""

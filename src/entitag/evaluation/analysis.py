@@ -1,0 +1,109 @@
+"""Results entity by entity, pooled over the rounds' test entries."""
+
+from difflib import get_close_matches
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Ints
+from entitag.errors import InputError
+from entitag.metrics.tags import Counts, entity_counts
+from entitag.scoring.entries import Examples
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, values_at, with_values
+
+BUCKETS = {"1": (1, 1), "2": (2, 2), "3-5": (3, 5), "6-10": (6, 10), "11+": (11, np.inf)}
+
+
+class EntityResult(NamedTuple):
+    """One entity's tagged entries in the whole corpus, and its figures on the test entries."""
+
+    name: str
+    n_entries: int
+    precision: float
+    recall: float
+    f1: float
+    false_positives: int
+    false_negatives: int
+
+
+class Mistake(NamedTuple):
+    """An entry that was judged wrongly. Its score is None where the method did not consider the entity."""
+
+    id: str
+    text: str
+    score: float | None
+
+
+class Errors(NamedTuple):
+    """An entity's mistakes, worst first."""
+
+    false_positives: list[Mistake]
+    false_negatives: list[Mistake]
+
+
+class Bucket(NamedTuple):
+    """The entities with so many tagged entries, and the Tag F1 over their pairs: NaN if none was tested."""
+
+    label: str
+    n_entities: int
+    f1: float
+
+
+class Analysis:
+    """The work behind `Result.entities`, `Result.errors` and `Result.sparsity`."""
+
+    def __init__(self, examples: Examples, rows: Ints, scores: Scores, predicted: Tags) -> None:
+        self.tested, self.scores, self.predicted = examples.select(rows), scores, predicted
+        self.names = examples.vocabulary.names
+        self.columns = {name: column for column, name in enumerate(self.names)}
+        self.frequency = np.bincount(examples.tags.indices, minlength=len(self.names))
+        self.counts = entity_counts(self.tested.tags, predicted)
+
+    def entities(self) -> list[EntityResult]:
+        counts = self.counts
+        wrong, missed = counts.predicted - counts.right, counts.true - counts.right
+        columns = (self.frequency, counts.precision, counts.recall, counts.f1, wrong, missed)
+        every = map(EntityResult, self.names, *(column.tolist() for column in columns))
+        tested = (entity for entity, n in zip(every, counts.true + counts.predicted, strict=True) if n)
+        return sorted(tested, key=lambda entity: -entity.n_entries)
+
+    def errors(self, entity: str, n: int) -> Errors:
+        column, (wrong, missed) = self.column(entity), self._mistakes
+        return Errors(self._worst(wrong, column, -1, n), self._worst(missed, column, 1, n))
+
+    def sparsity(self) -> list[Bucket]:
+        buckets = []
+        for label, (least, most) in BUCKETS.items():
+            inside = (self.frequency >= least) & (self.frequency <= most)
+            total = Counts(*(column[inside].sum() for column in self.counts))
+            buckets.append(Bucket(label, int(inside.sum()), float(total.f1) if total.true else np.nan))
+        return buckets
+
+    def column(self, entity: str) -> int:
+        if entity not in self.columns:
+            close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(entity, self.names, 1))
+            raise InputError(f"No entity is named {entity!r}.{close}")
+        return self.columns[entity]
+
+    @cached_property
+    def _mistakes(self) -> list[csr_array]:
+        """The scores of the false positives and of the false negatives, with a row per entity."""
+        truth = self.tested.tags
+        both = [keep(a, ~is_tag(a, b)) for a, b in ((self.predicted, truth), (truth, self.predicted))]
+        return [csr_array(with_values(pairs, values_at(self.scores, pairs, -np.inf)).T) for pairs in both]
+
+    def _worst(self, mistakes: csr_array, column: int, sign: int, n: int) -> list[Mistake]:
+        span, entries = slice(*mistakes.indptr[column : column + 2]), self.tested.entries
+        worst = np.argsort(sign * mistakes.data[span], kind="stable")[:n]
+        return [
+            Mistake(
+                entries.ids[row] if entries.ids else str(row),
+                entries.texts[row],
+                score if score > -np.inf else None,
+            )
+            for row, score in zip(
+                mistakes.indices[span][worst], mistakes.data[span][worst].tolist(), strict=True
+            )
+        ]

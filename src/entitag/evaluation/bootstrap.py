@@ -1,0 +1,80 @@
+"""Confidence intervals from resampling test entries, or whole groups of them."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from entitag.arrays import Floats, Ints, row_blocks
+from entitag.evaluation.splitter import linked_units
+from entitag.metrics.edges import weighted_edge_f1
+from entitag.metrics.inputs import Weighted
+from entitag.metrics.rankings import weighted_map_entity, weighted_map_entry, weighted_precision_at_1
+from entitag.metrics.tags import weighted_f1, weighted_macro_f1, weighted_precision, weighted_recall
+
+N_RESAMPLES = 500
+CONFIDENCE = 0.95
+
+#: The metrics that have intervals, by whether they measure predicted tags or scores.
+OF_TAGS = {
+    "tag_f1": weighted_f1,
+    "precision": weighted_precision,
+    "recall": weighted_recall,
+    "macro_f1": weighted_macro_f1,
+    "edge_f1": weighted_edge_f1,
+}
+OF_SCORES = {
+    "map_entry": weighted_map_entry,
+    "map_entity": weighted_map_entity,
+    "precision_at_1": weighted_precision_at_1,
+}
+RESAMPLED = [*OF_TAGS, *OF_SCORES]
+
+
+class Interval(NamedTuple):
+    """A 95% confidence interval. Both ends are NaN where there is nothing to resample."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, estimate: float, resampled: Floats, lowest: float = 0) -> "Interval":
+        """The resamples' percentiles, moved so that their mean is the estimate.
+
+        A resample lacks some rare entities and edges, which shifts the metrics that average over them.
+        """
+        resampled = resampled[~np.isnan(resampled)]
+        if not len(resampled):
+            return cls(np.nan, np.nan)
+        ends = np.quantile(resampled - resampled.mean(), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+        return cls(*(estimate + ends).clip(lowest, 1).tolist())
+
+    def __format__(self, spec: str) -> str:
+        return "n/a" if np.isnan(self.low) else f"{self.low:{spec}} to {self.high:{spec}}"
+
+
+class Bootstrap:
+    """One set of resamples for all rounds and configurations, which is what makes comparisons paired."""
+
+    def __init__(self, groups: Sequence[Hashable | None], random_state: int) -> None:
+        self.units, self.random_state = linked_units(len(groups), groups), random_state
+
+    @cached_property
+    def _times_drawn(self) -> Ints:
+        n_units, random = int(self.units.max()) + 1, np.random.default_rng(self.random_state)
+        times = np.empty((N_RESAMPLES, n_units), np.uint8)
+        for resample in times:
+            resample[:] = np.bincount(random.integers(n_units, size=n_units), minlength=n_units)
+        return np.ascontiguousarray(times.T)
+
+    def resample(self, metric: Weighted, rows: Ints, width: int) -> Floats:
+        """The metric of these entries in each resample; NaN where none of them was drawn.
+
+        `width` is about how many numbers the metric holds per resample.
+        """
+        if len(self._times_drawn) < 2:
+            return np.full(N_RESAMPLES, np.nan)
+        times = self._times_drawn[self.units[rows]]
+        values = [metric(times[:, block].astype(float)) for block in row_blocks(N_RESAMPLES, 8 * width)]
+        return np.where(times.any(axis=0), np.concatenate(values), np.nan)

@@ -1,0 +1,134 @@
+"""What one embedder and one method gave over the rounds."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from entitag.arrays import Floats, Ints
+from entitag.errors import InputError
+from entitag.evaluation.analysis import Analysis, Bucket, EntityResult, Errors
+from entitag.evaluation.bootstrap import OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
+from entitag.evaluation.rounds import Round
+from entitag.evaluation.trial import Outcome
+from entitag.scoring.entries import Examples
+from entitag.scoring.matrix import Scores, Tags, stack
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """One configuration's figures, and the test scores behind them.
+
+    Attributes:
+        embedder: The embedder's name, or `none`.
+        method: The method's name.
+        gives_probabilities: Whether the scores are probabilities.
+        examples: All the evaluated entries, with their tags and vocabulary.
+    """
+
+    embedder: str
+    method: str
+    gives_probabilities: bool
+    examples: Examples
+    _rounds: list[Round]
+    _outcomes: list[Outcome]
+    _bootstrap: Bootstrap
+    _resamples: dict[str, Floats] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.name}: Tag F1 {self.mean['tag_f1']:.3f}>"
+
+    @property
+    def name(self) -> str:
+        """The method and its embedder, for sentences."""
+        return f"{self.method} ({'no embedder' if self.embedder == 'none' else self.embedder})"
+
+    @property
+    def rounds(self) -> list[dict[str, float]]:
+        """Each round's metrics, by name. One that is undefined in a round is NaN."""
+        return [outcome.metrics for outcome in self._outcomes]
+
+    @cached_property
+    def mean(self) -> dict[str, float]:
+        """Each metric's mean over the rounds in which it is defined."""
+        names = list(self.rounds[0])
+        means = _mean_of_defined(np.array([[values[name] for name in names] for values in self.rounds]))
+        return dict(zip(names, means.tolist(), strict=True))
+
+    @property
+    def seconds(self) -> float:
+        """The time that the rounds took together, once the entries were embedded."""
+        return sum(outcome.seconds for outcome in self._outcomes)
+
+    def interval(self, metric: str = "tag_f1") -> Interval:
+        """The 95% confidence interval of a metric's mean."""
+        resamples = self.resamples(metric)
+        return Interval.around(self.mean[metric], resamples)
+
+    def resamples(self, metric: str) -> Floats:
+        """The metric's mean in each resample. All results of an evaluation share the resamples."""
+        if metric not in RESAMPLED:
+            raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
+        if metric not in self._resamples:
+            by_round = []
+            for round, outcome in zip(self._rounds, self._outcomes, strict=True):
+                truth = self.examples.tags[round.test]
+                if metric in OF_TAGS:
+                    weighted = OF_TAGS[metric](truth, outcome.predicted)
+                else:
+                    weighted = OF_SCORES[metric](truth, outcome.scores)
+                by_round.append(self._bootstrap.resample(weighted, round.test, truth.nnz))
+            self._resamples[metric] = _mean_of_defined(np.array(by_round))
+        return self._resamples[metric]
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The positions in `examples` of the test entries, round after round."""
+        return np.concatenate([round.test for round in self._rounds])
+
+    @cached_property
+    def truth(self) -> Tags:
+        """The true tags of `rows`."""
+        return self.examples.tags[self.rows]
+
+    @cached_property
+    def scores(self) -> Scores:
+        """The scores of `rows`, each from the round that tested it."""
+        return stack((outcome.scores for outcome in self._outcomes), self.truth.shape[1])
+
+    @cached_property
+    def predicted(self) -> Tags:
+        """The predicted tags of `rows`."""
+        return stack((outcome.predicted for outcome in self._outcomes), self.truth.shape[1])
+
+    def entities(self) -> list[EntityResult]:
+        """The figures of each entity that is tagged or was predicted, most frequent first."""
+        return self._analysis.entities()
+
+    def errors(self, entity: str, n: int = 10) -> Errors:
+        """An entity's highest-scored false positives and lowest-scored false negatives, with their text."""
+        return self._analysis.errors(entity, n)
+
+    def sparsity(self) -> list[Bucket]:
+        """The entities with 1, 2, 3-5, 6-10 and 11+ tagged entries: their number, and their F1."""
+        return self._analysis.sparsity()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as plain values."""
+        return {
+            "embedder": self.embedder,
+            "method": self.method,
+            "mean": self.mean,
+            "intervals": {metric: list(self.interval(metric)) for metric in RESAMPLED},
+            "rounds": self.rounds,
+            "seconds": self.seconds,
+        }
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        return Analysis(self.examples, self.rows, self.scores, self.predicted)
+
+
+def _mean_of_defined(by_round: Floats) -> Floats:
+    return np.ma.masked_invalid(by_round).mean(axis=0).filled(np.nan)

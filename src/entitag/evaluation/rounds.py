@@ -1,0 +1,137 @@
+"""Which entries each round trains, validates and tests on."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from entitag.arrays import Ints
+from entitag.corpus.corpus import Corpus
+from entitag.errors import InputError
+from entitag.evaluation.splitter import MIN_FOLDS, Splitter
+from entitag.scoring.entries import text_key
+from entitag.scoring.matrix import Tags
+
+
+class Round(NamedTuple):
+    """Positions of tagged entries. A published split has no validation entries."""
+
+    number: int
+    train: Ints
+    validation: Ints
+    test: Ints
+
+
+class Plan(NamedTuple):
+    """The rounds to run, and a sentence or two on where their folds came from."""
+
+    rounds: list[Round]
+    description: str
+
+
+def plan_rounds(
+    corpus: Corpus,
+    tags: Tags,
+    *,
+    n_folds: int | None = None,
+    new_folds: bool = False,
+    keep_groups: bool = False,
+    rounds: Iterable[int] | None = None,
+    random_state: int = 0,
+) -> Plan:
+    """The rounds for a corpus of tagged entries: from its `split`, from its `fold`, or from new folds.
+
+    Asking for groups to be kept, or for another number of folds than the corpus has, asks for new folds.
+    """
+    fixed = sorted({fold for fold in corpus.folds or () if fold is not None})
+    as_given = not (new_folds or keep_groups)
+    if as_given and n_folds is None and any(corpus.splits or ()):
+        plan = _published_split(corpus)
+    elif as_given and fixed and n_folds in (None, len(fixed)):
+        plan = _fixed_folds(corpus, fixed)
+    else:
+        plan = _new_folds(
+            corpus, tags, Splitter(5 if n_folds is None else n_folds, random_state), keep_groups
+        )
+    return plan if rounds is None else _only(plan, sorted(set(rounds)))
+
+
+def _published_split(corpus: Corpus) -> Plan:
+    splits = np.array(corpus.splits)
+    _require(corpus, [split in ("train", "test") for split in splits], "a split of train or test")
+    train, test = np.flatnonzero(splits == "train"), np.flatnonzero(splits == "test")
+    if len(train) < 2 or not len(test):
+        raise InputError(
+            f"The corpus's split has {len(train):,} tagged entries in train and {len(test):,} in test, but "
+            "needs at least 2 and 1. Use --new-folds to ignore it."
+        )
+    description = f"The corpus's own split: {len(train):,} to train, {len(test):,} to test."
+    return Plan([Round(0, train, train[:0], test)], description + _crossing(corpus, splits))
+
+
+def _fixed_folds(corpus: Corpus, fixed: list[int]) -> Plan:
+    _require(corpus, [fold is not None for fold in corpus.folds or ()], "a fold")
+    if len(fixed) < MIN_FOLDS:
+        raise InputError(
+            f"The corpus's tagged entries are in {len(fixed)} folds, but evaluation needs at least "
+            f"{MIN_FOLDS}. Use --new-folds to ignore them."
+        )
+    folds = np.searchsorted(fixed, np.array(corpus.folds))
+    return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _crossing(corpus, folds))
+
+
+def _new_folds(corpus: Corpus, tags: Tags, splitter: Splitter, keep_groups: bool) -> Plan:
+    if keep_groups and not any(corpus.groups or ()):
+        raise InputError("Groups cannot be kept together, because no tagged entry has a group.")
+    folds = splitter.assign(tags, corpus.texts, corpus.groups if keep_groups else None)
+    description = (
+        f"{splitter.n_folds} new folds{', groups kept whole' * keep_groups} (seed {splitter.random_state})."
+    )
+    if copies := _copies(corpus, folds):
+        entries = sum(map(len, copies))
+        description += f" Duplicate texts kept together: {len(copies):,} ({entries:,} entries)."
+    return Plan(_rotate(folds), description)
+
+
+def _rotate(folds: Ints) -> list[Round]:
+    """Round k tests on fold k, validates on the next, and trains on the rest."""
+    n_folds = int(folds.max()) + 1
+    offsets = ((folds - number) % n_folds for number in range(n_folds))
+    return [
+        Round(number, np.flatnonzero(offset > 1), np.flatnonzero(offset == 1), np.flatnonzero(offset == 0))
+        for number, offset in enumerate(offsets)
+    ]
+
+
+def _only(plan: Plan, numbers: list[int]) -> Plan:
+    if not numbers or not set(numbers) <= set(range(len(plan.rounds))):
+        raise InputError(f"The rounds are numbered 0 to {len(plan.rounds) - 1}, so {numbers} cannot be run.")
+    only = f" Only round{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}."
+    return Plan([plan.rounds[number] for number in numbers], plan.description + only)
+
+
+def _require(corpus: Corpus, present: list[bool], what: str) -> None:
+    if not all(present):
+        raise InputError(
+            f"Entry {corpus.ids[present.index(False)]!r} is tagged but lacks {what}, which other entries "
+            "have. Fill it in, or use --new-folds."
+        )
+
+
+def _copies(corpus: Corpus, places: Ints) -> list[list[object]]:
+    """For each text that occurs more than once, the places of its copies."""
+    by_text = defaultdict(list)
+    for text, place in zip(corpus.texts, places.tolist(), strict=True):
+        by_text[text_key(text)].append(place)
+    return [copies for copies in by_text.values() if len(copies) > 1]
+
+
+def _crossing(corpus: Corpus, places: Ints) -> str:
+    crossing = [copies for copies in _copies(corpus, places) if len(set(copies)) > 1]
+    if not crossing:
+        return " No duplicate text crosses them."
+    return (
+        f" Duplicate texts that cross them: {len(crossing):,} ({sum(map(len, crossing)):,} entries), which "
+        "flatters the figures; --new-folds keeps copies together."
+    )

@@ -1,0 +1,109 @@
+"""One method in one round: fit, choose the threshold, and measure on the test entries."""
+
+import time
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from entitag import metrics
+from entitag.evaluation.rounds import Round
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.matrix import Scores, Tags
+from entitag.scoring.method import Method
+from entitag.tagging.thresholds import Thresholds, choose_thresholds
+
+
+class Outcome(NamedTuple):
+    """What a round gave. The matrices have a row per test entry."""
+
+    scores: Scores
+    predicted: Tags
+    metrics: dict[str, float]
+    seconds: float
+
+
+@dataclass
+class Setting:
+    """The examples under one embedder, shared by all the methods and rounds that use it."""
+
+    examples: Examples
+    _by_round: dict[int, Examples] = field(default_factory=dict)
+
+    def for_round(self, round: Round) -> Examples:
+        """The examples as this round sees them: an embedder that learns does so once, from `train` alone."""
+        entries = self.examples.entries
+        if entries.embedder is not None and round.number not in self._by_round:
+            trained = entries.embedder.trained_on(self.examples.select(round.train))
+            if trained is not entries.embedder:
+                anew = Entries(entries.texts, trained, entries.ids)
+                self._by_round[round.number] = replace(self.examples, entries=anew)
+        return self._by_round.get(round.number, self.examples)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that one round of one configuration needs. It can be pickled and run elsewhere."""
+
+    setting: Setting
+    method: Method
+    round: Round
+    per_entity_thresholds: bool = False
+    target_precision: float | None = None
+
+    def run(self) -> Outcome:
+        """Fit and measure. The test entries' tags are read only after they have been scored."""
+        start = time.perf_counter()
+        examples, method = self.setting.for_round(self.round), clone(self.method)
+        train, validation = examples.select(self.round.train), examples.select(self.round.validation)
+
+        # What `Tagger.fit` chooses from, and all there is on a published split.
+        out_of_fold = None
+        if method.gives_probabilities or not len(validation):
+            held_out = method.fit_held_out(train)
+            out_of_fold = held_out.scores, train.tags[held_out.rows]
+        else:
+            method.fit(train)
+        if len(validation) or out_of_fold is None:
+            tuning = method.score(validation.entries), validation.tags
+        else:
+            tuning = out_of_fold
+        thresholds = self._choose(method, *tuning)
+        scores = method.score(examples.entries.select(self.round.test))
+
+        truth, predicted = examples.tags[self.round.test], thresholds.tags(scores)
+        values = measure(truth, scores, predicted)
+        if method.gives_probabilities and out_of_fold is not None:
+            shipped = self._choose(method, *out_of_fold).tags(scores)
+            values |= {
+                "expected_edge_f1": metrics.expected_edge_f1(
+                    truth, scores, metrics.expected_edge_cut(tuning[1], tuning[0])
+                ),
+                "calibration_error": metrics.calibration_error(truth, scores),
+                "predict_f1": metrics.tag_f1(truth, shipped),
+                "predict_precision": metrics.precision(truth, shipped),
+            }
+        values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
+        return Outcome(scores, predicted, values, time.perf_counter() - start)
+
+    def _choose(self, method: Method, scores: Scores, truth: Tags) -> Thresholds:
+        return choose_thresholds(
+            scores,
+            truth,
+            per_entity=self.per_entity_thresholds,
+            target_precision=self.target_precision,
+            cuts=method.cuts(scores),
+        )
+
+
+def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:
+    """The metrics that every method has, by name."""
+    of_tags = (metrics.tag_f1, metrics.precision, metrics.recall, metrics.macro_f1)
+    of_scores = (metrics.map_entry, metrics.map_entity, metrics.precision_at_1)
+    return {
+        **{metric.__name__: metric(truth, predicted) for metric in of_tags},
+        **{metric.__name__: metric(truth, scores) for metric in of_scores},
+        **metrics.edge_metrics(truth, predicted),
+        **metrics.edge_metrics(truth, predicted, augmented=True),
+    }
