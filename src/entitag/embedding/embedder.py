@@ -1,24 +1,186 @@
-"""What every embedder offers."""
+"""What every embedder offers, and the work that all of them share: batching, checking and caching."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+from urllib.parse import urlencode
 
-from entitag.arrays import Floats
+import numpy as np
+from numpy.typing import ArrayLike
+
+from entitag.arrays import Floats, unit_rows
+from entitag.embedding.cache import VectorCache
+from entitag.embedding.parallel import run_batches
+from entitag.errors import EmbeddingError, InputError
+from entitag.terminal import progress
+
+if TYPE_CHECKING:
+    from entitag.scoring.entries import Examples
+
+#: What is embedded in place of a blank text, which providers refuse.
+BLANK = "-"
 
 
 class Embedder:
-    """Turns texts into vectors."""
+    """Turns texts into vectors. A subclass names its `provider` and implements `embed_batch`.
 
-    #: The "provider:model" that `get_embedder` builds this embedder from.
-    name: str
+    Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
+    An embedder does not change once it is built.
+
+    Args:
+        model: The model's name. The default is the provider's `default_model`.
+        **options: Settings that change the vectors. They become part of `name`.
+    """
+
+    #: What users write before the colon.
+    provider = ""
+    #: The model to use when the user names none.
+    default_model = ""
+    #: The options that a name may carry, as in "provider:model?dimensions=256", and how to read each.
+    name_options: ClassVar[dict[str, Callable[[str], object]]] = {}
+    #: The "provider:model" that `get_embedder` builds this embedder from. It holds no key and no endpoint.
+    name = ""
     #: Whether texts leave this machine.
     hosted = False
     #: Whether any text can be embedded, and not only known entries.
     embeds_any_text = True
+    #: The most texts that `embed_batch` is given.
+    batch_size = 32
+    #: How many threads may call `embed_batch` at once.
+    concurrency = 1
+
+    def __init__(self, model: str | None = None, **options: object) -> None:
+        self.model = model or self.default_model
+        query = urlencode({key: value for key, value in sorted(options.items()) if value is not None})
+        base = f"{self.provider}:{self.model}".strip(":") or self.name or type(self).__name__
+        self.name = f"{base}?{query}" if query else base
+
+    # What a subclass fills in.
+
+    def embed_batch(self, texts: list[str]) -> ArrayLike:
+        """One vector per text, in order, each depending on that text alone. No text is blank."""
+        raise NotImplementedError(f"{type(self).__name__} must implement embed_batch.")
+
+    def settings(self) -> dict[str, object]:
+        """Everything that changes the vectors, as JSON values. Never a key."""
+        return {"name": self.name}
+
+    def split(self, text: str) -> list[str]:
+        """The text in pieces that the model can take whole. Their vectors are averaged by length."""
+        return [text]
+
+    def batches(self, texts: list[str]) -> list[list[str]]:
+        """The texts in groups that `embed_batch` can take."""
+        return [texts[start : start + self.batch_size] for start in range(0, len(texts), self.batch_size)]
+
+    @classmethod
+    def model_for(cls, language: str) -> str:
+        """The default model for texts in this language, such as "german"."""
+        return cls.default_model
+
+    @classmethod
+    def needs(cls) -> list[str]:
+        """What the user must still install or set, for `entitag embedders` to show."""
+        return []
+
+    def trained_on(self, examples: "Examples") -> "Embedder":
+        """The embedder to use with these training examples. One that learns returns a tuned one."""
+        return self
+
+    def count_seen(self, texts: Iterable[str]) -> int:
+        """How many of these texts the model was tuned on. They cannot be used to evaluate it."""
+        return 0
+
+    # What callers use.
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of `settings`. Embedders with the same one give the same vectors."""
+        return hashlib.sha256(json.dumps(self.settings(), sort_keys=True).encode()).hexdigest()[:32]
 
     def embed(self, texts: Iterable[str]) -> Floats:
-        """One float32 row of length 1 per text."""
-        raise NotImplementedError
+        """One float32 row of length 1 per text. Only texts that are not in the cache are worked on."""
+        cache = VectorCache(self.fingerprint)
+        pieces = self._pieces(texts)
+        vectors, missing = _look_up(pieces, cache)
+        if missing:
+            done = run_batches(
+                lambda batch: self._store(batch, cache), self.batches(missing), self.concurrency
+            )
+            with closing(done), progress(None, f"Embedding with {self.name}", len(missing), "text") as bar:
+                for batch in done:
+                    vectors.update(batch)
+                    bar.update(len(batch))
+        result = np.empty((len(pieces), cache.dimensions), np.float32)
+        for row, parts in enumerate(pieces):
+            result[row] = pool([vectors[part] for part in parts], [len(part) for part in parts])
+        return result
 
     def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
         """The vectors of entries, which precomputed vectors find by id."""
         return self.embed(texts)
+
+    def uncached(self, texts: Iterable[str]) -> list[str]:
+        """The distinct texts, or pieces of long ones, that `embed` would have to work on."""
+        return _look_up(self._pieces(texts), VectorCache(self.fingerprint))[1]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self  # clones of an estimator share the loaded model
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What another process is sent: the settings, and nothing that was loaded."""
+        kind = type(self)
+        return {
+            k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)
+        }
+
+    def _pieces(self, texts: Iterable[str]) -> list[list[str]]:
+        if isinstance(texts, str):
+            raise InputError("Give a list of texts to embed, not one string.")
+        pieces = []
+        for position, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")
+            parts = self.split(text.encode(errors="replace").decode())  # half an emoji cannot be sent
+            pieces.append([part for part in parts if part.strip()] or [BLANK])
+        return pieces
+
+    def _store(self, texts: list[str], cache: VectorCache) -> dict[str, Floats]:
+        vectors = self._checked(self.embed_batch(texts), len(texts))
+        cache.write(self.name, texts, vectors)
+        return dict(zip(texts, vectors, strict=True))
+
+    def _checked(self, reply: ArrayLike, n_texts: int) -> Floats:
+        try:
+            vectors = np.asarray(reply, dtype=np.float32)
+        except (TypeError, ValueError):
+            vectors = np.empty(())
+        if vectors.ndim != 2 and vectors.shape != (0,):
+            fault = "something other than rows of numbers of one length"
+        elif len(vectors) != n_texts:
+            fault = f"{len(vectors)} vectors for {n_texts} texts"
+        elif not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
+            fault = "a vector that is empty, all zeros or not finite"
+        else:
+            return unit_rows(vectors)
+        raise EmbeddingError(
+            f"{self.name} gave {fault}. That batch was not cached. Run again to retry it, and if this "
+            "repeats, check the model and its endpoint."
+        )
+
+
+def pool(vectors: Sequence[Floats], weights: Sequence[int]) -> Floats:
+    """One vector of length 1 for a text, from those of its pieces."""
+    return vectors[0] if len(vectors) == 1 else unit_rows(np.average(vectors, axis=0, weights=weights))
+
+
+def _look_up(pieces: list[list[str]], cache: VectorCache) -> tuple[dict[str, Floats], list[str]]:
+    distinct = list(dict.fromkeys(part for parts in pieces for part in parts))
+    found = cache.read(distinct)
+    return found, [part for part in distinct if part not in found]

@@ -1,0 +1,62 @@
+"""The options that choose embedders, and the notice before a paid run."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from entitag.cli.shared import INPUT_FILE, Decorator, note, together
+
+if TYPE_CHECKING:
+    from entitag.embedding.embedder import Embedder
+
+BYTES_PER_TOKEN = 4
+
+
+def embedder_options(multiple: bool) -> Decorator:
+    """Add --embedder, --vectors and --dry-run. With `multiple`, --embedder can be repeated."""
+    kinds = "PROVIDER, PROVIDER:MODEL, a model's folder, or none for words alone; see `entitag embedders`."
+    return together(
+        click.option(
+            "--embedder",
+            multiple=multiple,
+            metavar="NAME",
+            show_default="local",
+            help=kinds + (" Repeat it to compare several." if multiple else ""),
+        ),
+        click.option("--vectors", type=INPUT_FILE, help="Precomputed vectors: an .npz of ids and vectors."),
+        click.option("--dry-run", is_flag=True, help="Say how much would have to be embedded, and stop."),
+    )
+
+
+def chosen_embedders(
+    embedder: str | Sequence[str] | None, vectors: Path | None, language: str
+) -> "list[Embedder | str]":
+    """The embedders that the options ask for, with "none" for words alone. The default is the local one."""
+    from entitag.embedding.plugins import resolve_embedder
+    from entitag.embedding.precomputed import PrecomputedVectors
+
+    if isinstance(embedder, str):
+        if vectors:
+            raise click.UsageError("Give --embedder or --vectors, not both.")
+        embedder = [embedder]
+    names = dict.fromkeys(embedder or ([] if vectors else ["local"]))
+    chosen: list[Embedder | str] = [resolve_embedder(name, language) or "none" for name in names]
+    return [*chosen, PrecomputedVectors.read(vectors)] if vectors else chosen
+
+
+def announce_cost(embedders: "Iterable[Embedder | str | None]", texts: Iterable[str], dry_run: bool) -> None:
+    """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
+    from entitag.embedding.embedder import Embedder
+
+    able = [embedder for embedder in embedders if isinstance(embedder, Embedder) and embedder.embeds_any_text]
+    announced = [embedder for embedder in able if embedder.hosted or dry_run]
+    texts = list(texts) if announced else []
+    for embedder in announced:
+        missing = embedder.uncached(texts)
+        tokens = -(-sum(len(text.encode()) for text in missing) // BYTES_PER_TOKEN)
+        note(f"{embedder.name}: {len(missing):,} texts, about {tokens:,} tokens, are not cached.")
+    if dry_run:
+        note("Dry run: nothing was embedded or written.")
+        click.get_current_context().exit()

@@ -1,0 +1,122 @@
+"""The vector cache: one diskcache folder per embedder fingerprint. It never evicts and never unpickles."""
+
+import hashlib
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import diskcache
+import numpy as np
+import platformdirs
+
+from entitag.arrays import Floats
+from entitag.errors import EmbeddingError
+
+# Format 1: a text's SHA-256 gives its vector as little-endian float32; "name" and "dimensions" describe them.
+FORMAT = "vectors-1"
+_STORED = np.dtype("<f4")
+
+
+def cache_folder() -> Path:
+    """`ENTITAG_CACHE_DIR`, or the platform's usual folder."""
+    return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()
+
+
+class CacheSummary(NamedTuple):
+    """What one embedder has in the cache."""
+
+    name: str
+    n_vectors: int
+    dimensions: int
+    n_bytes: int
+
+
+class VectorCache:
+    """The vectors of one embedder. Threads and processes can share it."""
+
+    def __init__(self, fingerprint: str) -> None:
+        self.folder = cache_folder().absolute() / FORMAT / fingerprint
+
+    @classmethod
+    def all(cls) -> "list[VectorCache]":
+        """The cache of every embedder that has been used."""
+        return [cls(db.parent.name) for db in sorted(cache_folder().glob(f"{FORMAT}/*/cache.db"))]
+
+    @property
+    def dimensions(self) -> int:
+        """The length of the vectors, or 0 before the first."""
+        with self._open() as store:
+            return store.get("dimensions", 0)
+
+    def read(self, texts: Sequence[str]) -> dict[str, Floats]:
+        """The vectors of those texts that have one."""
+        size = self.dimensions * _STORED.itemsize
+        with self._open() as store:
+            rows = ((text, store.get(_key(text))) for text in texts)
+            return {
+                t: np.frombuffer(row, _STORED) for t, row in rows if type(row) is bytes and len(row) == size
+            }
+
+    def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:
+        """Store a batch: all of it or none."""
+        with self._open() as store, store.transact(retry=True):
+            if store.add("dimensions", vectors.shape[1]):
+                store["name"] = name
+            elif (known := store["dimensions"]) != vectors.shape[1]:
+                raise EmbeddingError(
+                    f"{name} gave vectors of {vectors.shape[1]} numbers, but those in the cache have {known}. "
+                    f"If the model behind that name has changed, run: entitag cache --clear {name}"
+                )
+            for text, vector in zip(texts, vectors.astype(_STORED), strict=True):
+                store[_key(text)] = vector.tobytes()
+
+    def summary(self) -> CacheSummary:
+        """Whose vectors these are, how many, and their size on disk."""
+        with self._open() as store:
+            return CacheSummary(
+                str(store.get("name", "")), max(0, len(store) - 2), self.dimensions, store.volume()
+            )
+
+    def clear(self) -> None:
+        """Delete these vectors."""
+        _connect.cache_clear()
+        shutil.rmtree(self.folder)
+
+    @contextmanager
+    def _open(self) -> Iterator[diskcache.Cache]:
+        try:
+            if not self.folder.is_dir():  # new, or cleared since this process opened it
+                _connect.cache_clear()
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            yield _connect(self.folder)
+        except (OSError, sqlite3.Error) as error:
+            raise EmbeddingError(
+                f"The vector cache in {self.folder} cannot be used: {error}. If it is damaged, delete that "
+                "folder. To keep the cache elsewhere, set ENTITAG_CACHE_DIR."
+            ) from error
+
+
+class _PlainDisk(diskcache.Disk):
+    """Reads only plain values. Unpickling would let whoever can write to the cache run code."""
+
+    def get(self, key: Any, raw: bool) -> Any:
+        return super().get(key, raw) if raw else None
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        return super().fetch(mode, filename, value, read) if mode == diskcache.core.MODE_RAW else None
+
+
+@lru_cache(maxsize=16)
+def _connect(folder: Path) -> diskcache.Cache:
+    return diskcache.Cache(
+        folder, disk=_PlainDisk, eviction_policy="none", cull_limit=0, disk_min_file_size=2**30
+    )
+
+
+def _key(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

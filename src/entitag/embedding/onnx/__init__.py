@@ -1,0 +1,1 @@
+"""Running sentence models on onnxruntime."""

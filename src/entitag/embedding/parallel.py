@@ -1,0 +1,43 @@
+"""Working through batches on a few threads, and stopping promptly."""
+
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextvars import ContextVar
+from typing import TypeVar
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+_stop: ContextVar[threading.Event] = ContextVar("stop")
+
+
+def run_batches(
+    work: Callable[[Batch], Result], batches: Sequence[Batch], threads: int
+) -> Generator[Result, None, None]:
+    """Each batch's result, as it is ready. After a failure, running batches finish and no more start."""
+    # The first goes alone: it loads the model once, and finds a wrong key with one request.
+    yield from map(work, batches[:1])
+    stop = threading.Event()
+
+    def work_unless_stopped(batch: Batch) -> list[Result]:
+        try:
+            return [] if stop.is_set() else [work(batch)]
+        except CancelledError:
+            return []
+        except BaseException:
+            stop.set()
+            raise
+
+    with ThreadPoolExecutor(threads, initializer=_stop.set, initargs=(stop,)) as pool:
+        try:
+            for done in as_completed([pool.submit(work_unless_stopped, batch) for batch in batches[1:]]):
+                yield from done.result()
+        finally:
+            stop.set()
+
+
+def pause(seconds: float) -> None:
+    """Sleep inside a batch, but abandon it as soon as its run fails or is interrupted."""
+    if _stop.get(threading.Event()).wait(seconds):
+        raise CancelledError

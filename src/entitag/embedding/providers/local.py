@@ -1,0 +1,75 @@
+"""The default embedder: a small sentence model on onnxruntime, with no key and no torch."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from entitag.arrays import Floats
+from entitag.embedding import seen
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.plugins import hookimpl
+from entitag.embedding.sources import ENGLISH, MULTILINGUAL, model_source
+from entitag.errors import EmbeddingError, EntitagError
+
+if TYPE_CHECKING:
+    from entitag.embedding.onnx.model import SentenceModel
+
+
+class LocalEmbedder(Embedder):
+    """Embeds on this machine's processor, a text per core.
+
+    Args:
+        model: A folder, or a repository on the model hub.
+        pooling: "mean", "cls", "max" or "lasttoken". The default is the model's own, or else the mean.
+        max_tokens: The length of a chunk. The default is the model's own limit, up to 512.
+    """
+
+    provider = "local"
+    default_model = ENGLISH
+    name_options: ClassVar[dict[str, Callable[[str], object]]] = {"pooling": str, "max_tokens": int}
+
+    def __init__(
+        self, model: str | None = None, *, pooling: str | None = None, max_tokens: int | None = None
+    ) -> None:
+        self.source = model_source(model or self.default_model)
+        self.pooling, self.max_tokens = pooling, max_tokens
+        super().__init__(self.source.name, pooling=pooling, max_tokens=max_tokens)
+
+    @classmethod
+    def model_for(cls, language: str) -> str:
+        return ENGLISH if language == "english" else MULTILINGUAL
+
+    @cached_property
+    def concurrency(self) -> int:  # type: ignore[override]
+        from joblib import cpu_count  # it knows of a container's limits
+
+        return cpu_count()
+
+    def settings(self) -> dict[str, object]:
+        return {"local": self.source.identity, "pooling": self.pooling, "max_tokens": self.max_tokens}
+
+    def count_seen(self, texts: Iterable[str]) -> int:
+        return seen.count_seen(self.source, texts)
+
+    def embed_batch(self, texts: list[str]) -> list[Floats]:
+        try:
+            return [self.sentence_model.embed(text) for text in texts]
+        except EntitagError:
+            raise
+        except Exception as error:  # onnxruntime and tokenizers have no base class for theirs
+            raise EmbeddingError(
+                f"{self.name} cannot be run: {error}. Check its files and options, or run it on torch as "
+                f'"sentence-transformers:{self.model}".'
+            ) from error
+
+    @cached_property
+    def sentence_model(self) -> "SentenceModel":
+        """The model, loaded on first use."""
+        from entitag.embedding.onnx.model import SentenceModel
+
+        return SentenceModel(self.source, self.pooling, self.max_tokens)
+
+
+@hookimpl
+def entitag_embedders() -> list[type[Embedder]]:
+    return [LocalEmbedder]
