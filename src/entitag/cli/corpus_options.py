@@ -1,22 +1,20 @@
 """The CORPUS argument and the options that say how to read it."""
 
 import functools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.shared import INPUT_FILE, together
+from entitag.cli.shared import INPUT_FILE, note, together
 
 if TYPE_CHECKING:
     from entitag.corpus.corpus import Corpus
     from entitag.corpus.vocabulary import Vocabulary
-
-_READING = (
-    "id_column", "text_columns", "tags_column", "group_column", "tag_separator", "encoding", "sheet", "strip_html",
-)  # fmt: skip
+    from entitag.review.decisions import Decision
+    from entitag.review.feedback import Feedback
 
 
 @dataclass
@@ -24,36 +22,77 @@ class CorpusSource:
     """A corpus file with its vocabulary and its review decisions."""
 
     path: Path
-    options: dict[str, Any]
     vocabulary_path: Path | None
     excluded: tuple[str, ...]
-    decision_paths: tuple[Path, ...]
+    more_decisions: tuple[Path, ...]
+    ignore_log: bool
+    options: dict[str, Any]
+    _vocabularies: "dict[str, Vocabulary]" = field(default_factory=dict)
+
+    @property
+    def log(self) -> Path:
+        """The corpus's own decisions file, which need not exist yet."""
+        from entitag.review.decisions import log_path
+
+        return log_path(self.path)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
-        return [path for path in (self.path, self.vocabulary_path, *self.decision_paths) if path]
+        return [path for path in (self.path, self.vocabulary_path, self.log, *self.more_decisions) if path]
 
     def vocabulary(self, language: str = "english") -> "Vocabulary":
         """The entities of --vocabulary, without those of --exclude."""
+        from entitag.corpus.tags import clean_names
         from entitag.corpus.vocabulary import Vocabulary
         from entitag.corpus.vocabulary_files import read_vocabulary
 
         if self.vocabulary_path is None:
-            return Vocabulary(excluded=self.excluded)
-        return read_vocabulary(self.vocabulary_path, language, excluded=self.excluded)
+            return Vocabulary(excluded=clean_names(self.excluded))
+        if language not in self._vocabularies:
+            self._vocabularies[language] = read_vocabulary(
+                self.vocabulary_path, language, excluded=self.excluded, encoding=self.options["encoding"]
+            )
+        return self._vocabularies[language]
 
-    def read(self, language: str = "english") -> "Corpus":
+    def decisions(self) -> "list[Decision]":
+        """The accepts and rejects that stand."""
+        from entitag.review.feedback import read_decisions
+
+        own = [self.log] if self.log.exists() and not self.ignore_log else []
+        return read_decisions(*own, *self.more_decisions)
+
+    def read(self, language: str = "english", require_tags: bool = True) -> "Corpus":
         """The whole corpus, with the decisions applied."""
         from entitag.corpus.reading import read_corpus
 
-        return read_corpus(self.path, vocabulary=self.vocabulary(language), require_tags=True, **self.options)
+        decisions, vocabulary = self.decisions(), self.vocabulary(language)
+        require_tags = require_tags and not decisions
+        corpus = read_corpus(self.path, vocabulary=vocabulary, require_tags=require_tags, **self.options)
+        return self._feedback(decisions, [corpus]).apply(corpus)
 
-    def batches(self, size: int) -> "Iterator[Corpus]":
+    def batches(self, size: int, language: str = "english") -> "Iterator[Corpus]":
         """The corpus in constant memory, with the decisions applied. It needs no tags."""
         from entitag.corpus.reading import read_batches
 
-        return read_batches(self.path, size, **self.options)
+        read = functools.partial(
+            read_batches, self.path, size, vocabulary=self.vocabulary(language), **self.options
+        )
+        return map(self._feedback(self.decisions(), read()).apply, read())
+
+    def _feedback(self, decisions: "list[Decision]", batches: "Iterable[Corpus]") -> "Feedback":
+        from entitag.review.feedback import Feedback
+
+        feedback = Feedback(decisions, batches)
+        accepted, rejected = feedback.count(accepted=True), feedback.count(accepted=False)
+        if accepted or rejected:
+            note(f"From review: {accepted:,} accepted, {rejected:,} rejected.")
+        if lost := feedback.lost:
+            note(
+                f"Left out: {len(lost):,} of the decisions, because the entry is gone from {self.path} or has "
+                f"another text. The first is {lost[0].entity!r} on entry {lost[0].entry.id!r}."
+            )
+        return feedback
 
 
 _options = together(
@@ -67,12 +106,20 @@ _options = together(
     click.option(
         "--tag-separator", metavar="TEXT", help="What stands between the tags in a cell.  [default: ;]"
     ),
-    click.option("--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus."),
+    click.option(
+        "--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus and vocabulary."
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--strip-html", is_flag=True, help="Keep only the words of texts that are HTML."),
     click.option("--vocabulary", type=INPUT_FILE, help="The entities, as a list, a table or SKOS."),
     click.option("--exclude", metavar="ENTITY", multiple=True, help="An entity to leave out; repeatable."),
-    click.option("--decisions", type=INPUT_FILE, multiple=True, help="More review decisions; repeatable."),
+    click.option(
+        "--decisions",
+        type=INPUT_FILE,
+        multiple=True,
+        help="A filled-in suggestions file or another decisions file, to use as well; repeatable.",
+    ),
+    click.option("--no-decisions", is_flag=True, help="Ignore the decisions file beside the corpus."),
 )
 
 
@@ -82,8 +129,12 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @_options
     @functools.wraps(command)
     def with_source(**arguments: Any) -> Any:
-        options = {name: arguments.pop(name) for name in _READING}
-        rest = [arguments.pop(name) for name in ("vocabulary", "exclude", "decisions")]
-        return command(source=CorpusSource(arguments.pop("corpus"), options, *rest), **arguments)
+        from entitag.corpus.columns import ReadOptions
+
+        files = [
+            arguments.pop(name) for name in ("corpus", "vocabulary", "exclude", "decisions", "no_decisions")
+        ]
+        options = {option.name: arguments.pop(option.name) for option in fields(ReadOptions)}
+        return command(source=CorpusSource(*files, options=options), **arguments)  # type: ignore[misc]
 
     return with_source

@@ -29,12 +29,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_lines(path: Path, encoding: str, limit: float) -> Iterator[str]:
+def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") -> Iterator[str]:
     """Each line with its ending as `\\n`, and without a byte order mark, up to `limit` characters in all."""
-    size = 0
+    # Undecodable bytes are let through as surrogates, so that the error can name their line.
+    size, errors = 0, "surrogateescape" if errors == "strict" else errors
     try:
-        # Undecodable bytes are let through as surrogates, so that the error can name their line.
-        with _opened(path, limit, "rt", encoding=encoding, errors="surrogateescape") as file:
+        with _opened(path, limit, "rt", encoding=encoding, errors=errors) as file:
             for number, line in enumerate(iter(lambda: file.readline(limits.LINE_CHARACTERS), ""), 1):
                 size += len(line)
                 if size > limit:

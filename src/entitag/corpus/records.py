@@ -1,19 +1,18 @@
 """Files and data frames of every format as one stream of records."""
 
-import csv
 import json
 import os
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, column_key
+from entitag.corpus.cells import cell_text
+from entitag.corpus.grids import delimited_rows, find_header, workbook_rows
 from entitag.corpus.lines import extension, read_lines
-from entitag.corpus.spreadsheet import as_typed
 from entitag.errors import InputError
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
@@ -41,6 +40,7 @@ def read_records(
     encoding: str = "utf-8",
     sheet: str | None = None,
     limit: float = limits.CORPUS_BYTES,
+    errors: str = "strict",
 ) -> Iterator[Record]:
     """The records of a file, a data frame or a list of dictionaries, without empty rows.
 
@@ -50,99 +50,32 @@ def read_records(
         encoding: The encoding of a text file.
         sheet: The sheet of a workbook.
         limit: The most text to read from a file.
+        errors: What to do about bytes that are not in the encoding, as for `open`.
     """
     if not isinstance(source, str | os.PathLike):
         return _objects(source_name(source), "row", enumerate(_python_rows(source), 1))
-    path, keys = Path(source), {column_key(name) for name in columns}
+    path = Path(source)
     if not path.exists():
         raise InputError(f"{path}: there is no such file.")
+    lines = partial(read_lines, path, encoding, limit, errors)
     if extension(path) in DELIMITED:
-        return _delimited(path, keys, encoding, limit)
+        return _table(f"{path}, line", delimited_rows(path, lines, columns), columns)
     if extension(path) in JSON_LINES:
-        return _json_lines(path, read_lines(path, encoding, limit))
+        return _json_lines(path, lines())
     if extension(path) == ".json":
         return _json(path, encoding)
     if extension(path) in WORKBOOKS:
-        return _workbook(path, keys, sheet)
+        return _table(f"{path}, row", workbook_rows(path, columns, sheet), columns)
     raise InputError(f"{path}: unknown format. The name must end in .csv, .tsv, .json, .jsonl or .xlsx.")
 
 
-def csv_dialect(path: Path, columns: Collection[str], encoding: str) -> dict[str, Any]:
-    """The `csv` settings under which the top of a file shows the most of these columns."""
-    keys = {column_key(name) for name in columns}
-    top = list(islice(read_lines(path, encoding, float("inf")), limits.HEADER_ROWS))
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-
-    def fit(delimiter: str) -> tuple[int, int]:
-        rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in top]
-        known, at = _find_header(rows, keys)
-        return known, len(rows[at]) if rows else 0
-
-    delimiter = max(",;\t|" if extension(path) == ".csv" else "\t,;|", key=fit)
-    header = top[_find_header([line.split(delimiter) for line in top], keys)[1]] if top else ""
-    return {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in header, "strict": True}
-
-
-def _delimited(path: Path, keys: set[str], encoding: str, limit: float) -> Iterator[Record]:
-    dialect = csv_dialect(path, keys, encoding)
-    if dialect["delimiter"] == "\t":
-        # Spreadsheets quote TSV cells. Most other programs do not, and then a quote is just a character.
-        try:
-            for _ in csv.reader(read_lines(path, encoding, limit), **dialect):
-                pass
-        except csv.Error:
-            dialect["quoting"] = csv.QUOTE_NONE
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        reader, line = csv.reader(read_lines(path, encoding, limit), **dialect), 1
-        try:
-            for cells in reader:
-                yield line, [as_typed(cell) for cell in cells]
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(
-                f"{path}, line {line}: a quoted cell does not end properly ({error}). "
-                'Inside quotes, write each " twice.'
-            ) from error
-
-    return _table(f"{path}, line", rows(), keys)
-
-
-def _workbook(path: Path, keys: set[str], sheet: str | None) -> Iterator[Record]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        size = path.stat().st_size
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                size = sum(part.file_size for part in archive.infolist())
-        limits.check_size(size, limits.DOCUMENT_BYTES, f"{path}: the unpacked workbook", "bytes")
-        with CalamineWorkbook.from_path(path) as book:
-            names = [name for name in book.sheet_names if not sheet or name.casefold() == sheet.casefold()]
-            if not names:
-                raise InputError(f"{path}: there is no sheet {sheet!r}. The sheets are {book.sheet_names}.")
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
-        raise InputError(f"{path}: this workbook cannot be read ({error}).") from error
-    known = {name: _find_header(rows[: limits.HEADER_ROWS], keys)[0] for name, rows in sheets.items()}
-    best = [name for name in names if known[name] == max(known.values())]
-    if len(best) > 1 and known[best[0]]:
-        raise InputError(f"{path}: the sheets {best} all hold such a table. Choose one with --sheet.")
-    return _table(f"{path}, row", enumerate(sheets[best[0]], 1), keys)
-
-
-def _find_header(rows: Sequence[Sequence[object]], keys: set[str]) -> tuple[int, int]:
-    """How many known columns the header names, and its position. With none, it is the first widest row."""
-    known = [len(keys & {column_key(str(cell)[:200].strip('"\n')) for cell in row}) for row in rows]
-    merit = known if any(known) else [min(2, sum(cell != "" for cell in row)) for row in rows]
-    return (max(known), merit.index(max(merit))) if rows else (0, 0)
-
-
-def _table(prefix: str, rows: Iterable[tuple[int, Sequence[Any]]], keys: set[str]) -> Iterator[Record]:
+def _table(
+    prefix: str, rows: Iterable[tuple[int, Sequence[Any]]], columns: Collection[str]
+) -> Iterator[Record]:
     filled = (row for row in rows if any(str(cell).strip() for cell in row[1]))
     if not (top := list(islice(filled, limits.HEADER_ROWS))):
         return
-    _, at = _find_header([cells for _, cells in top], keys)
+    _, at = find_header([cells for _, cells in top], columns)
     titles, header = top[at][1], []
     for name in (cell_text(title).strip() for title in titles):
         while name in header:  # trailing spaces keep repeated names apart
@@ -155,13 +88,7 @@ def _table(prefix: str, rows: Iterable[tuple[int, Sequence[Any]]], keys: set[str
                 "Put quotes around a cell that holds the separator."
             )
         if cells != titles:  # the header comes again where files were joined
-            yield Record(
-                f"{prefix} {number}", dict(zip(header, cells, strict=False)) | _absent(header, cells)
-            )
-
-
-def _absent(header: list[str], cells: Sequence[Any]) -> dict[str, None]:
-    return dict.fromkeys(header[len(cells) :])
+            yield Record(f"{prefix} {number}", dict(zip_longest(header, cells[: len(header)])))
 
 
 def _json(path: Path, encoding: str) -> Iterator[Record]:

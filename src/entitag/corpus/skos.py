@@ -21,7 +21,7 @@ SKOS_FORMATS = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".s
 
 
 def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
-    """Every concept that is not deprecated, with its place. Concepts that share a label get their URI added."""
+    """Every concept that is not deprecated, with its place. A shared label gets the URI added."""
     from rdflib import OWL, RDF, SKOS, Graph
 
     from entitag.words.languages import language_code

@@ -49,7 +49,7 @@ class TagReader:
     """Reads tag cells, and remembers what is ambiguous about them. Lists are taken as they are."""
 
     def __init__(self, separator: str | None, vocabulary: Vocabulary) -> None:
-        self._separator = separator or SEPARATOR
+        self.separator = (separator or SEPARATOR).replace(r"\n", "\n")
         self._separator_is_sure = bool(separator)
         self._known = {*vocabulary.names, *vocabulary.excluded}
         self._by_uri = {entity.uri: entity.name for entity in vocabulary if entity.uri}
@@ -65,7 +65,7 @@ class TagReader:
             return clean_names(self._by_uri.get(name, name) for name in clean_names(items))
         if not (text := cell_text(cell).strip()):
             return []
-        tags = clean_names(self._settled(name) for name in clean_names(text.split(self._separator)))
+        tags = clean_names(self._settled(name) for name in clean_names(text.split(self.separator)))
         if place:
             self._watch(text, tags, place)
         return tags
@@ -84,18 +84,19 @@ class TagReader:
     def _watch(self, text: str, tags: list[str], place: str) -> None:
         if SEPARATOR in text:
             self._separator_is_sure = True
-        elif not self._separator_doubt and not self._known.issuperset(tags):
-            if other := re.search(r"[|\n]", text) or re.search(",", text):
-                mark = other[0].replace("\n", r"\n")
-                self._separator_doubt = (
-                    f"{place}: the tags {text[:80]!r} hold '{mark}', and no cell holds ';', the default "
-                    f"separator. If '{mark}' separates tags, add --tag-separator '{mark}'. If it is part of "
-                    "a name, add --tag-separator ';'."
-                )
+        other = re.search(r"[|\n]", text) or re.search(",", text)
+        if other and not self._separator_doubt and not self._known.issuperset(tags):
+            mark = other[0].replace("\n", r"\n")
+            self._separator_doubt = (
+                f"{place}: the tags {text[:80]!r} hold '{mark}', and no cell holds ';', the default "
+                f"separator. If '{mark}' separates tags, add --tag-separator '{mark}'. If it is part of a "
+                "name, add --tag-separator ';'."
+            )
         for tag in tags:
             first, first_place = self._spellings.setdefault(tag.casefold(), (tag, place))
             if first != tag and not self._case_doubt and not {first, tag} <= self._known:
                 self._case_doubt = (
-                    f"{place}: the tag {tag!r} differs only in case from {first!r} ({first_place}). Spell "
-                    "them alike, or give a --vocabulary that lists one of them, or both if they are two entities."
+                    f"{place}: the tag {tag!r} differs only in case from {first!r} ({first_place}). "
+                    "Spell them alike, or give a --vocabulary that lists the right one, or both if they "
+                    "are two entities."
                 )

@@ -1,0 +1,6 @@
+"""Suggestions out, decisions in: the suggestions file, the review page, feedback and export."""
+
+from entitag.review.feedback import apply_decisions, read_decisions
+from entitag.review.suggestions_file import read_suggestions, write_suggestions
+
+__all__ = ["apply_decisions", "read_decisions", "read_suggestions", "write_suggestions"]

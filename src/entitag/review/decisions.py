@@ -1,0 +1,131 @@
+"""The decisions file: a line of JSON for each decision, only ever appended to."""
+
+import json
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from entitag.corpus.lines import extension, is_gzipped
+from entitag.errors import InputError
+from entitag.files import StrPath
+from entitag.review.identity import EntryRef
+
+FORMAT, VERSION = "entitag-decision", 1
+_CUT_SHORT = b" [cut short]"
+
+Verdict = Literal["accept", "reject", "skip", "undo"]
+
+
+class Tag(NamedTuple):
+    """An entity on an entry."""
+
+    entry: EntryRef
+    entity: str
+
+
+class Edge(NamedTuple):
+    """Two entities that belong together, in sorted order."""
+
+    source: str
+    target: str
+
+
+class Decision(NamedTuple):
+    """A verdict on a tag or an edge. `undo` takes back the latest one on the same subject."""
+
+    subject: Tag | Edge
+    verdict: Verdict
+    via: str = "page"
+
+
+def log_path(corpus_path: StrPath) -> Path:
+    """Where the decisions on a corpus are kept: `entries.decisions.jsonl`, beside `entries.csv`."""
+    path = Path(corpus_path)
+    path = path.with_suffix("") if is_gzipped(path) else path
+    return path.with_suffix(".decisions.jsonl") if extension(path) else Path(f"{path}.decisions.jsonl")
+
+
+def is_log(path: Path) -> bool:
+    """Whether this is a decisions file."""
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return f'"{FORMAT}"'.encode() in head or path.name.endswith(".decisions.jsonl")
+
+
+def read_log(path: Path) -> list[Decision]:
+    """Every line of a decisions file, oldest first. A line that a crash cut short was never confirmed."""
+    decisions = []
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip() or line.rstrip().endswith(_CUT_SHORT):
+                continue
+            try:
+                decisions.append(_decision(line, f"{path}, line {number}"))
+            except InputError:
+                raise
+            except (ValueError, LookupError, TypeError, RecursionError) as error:
+                if line.endswith(b"\n"):
+                    raise InputError(f"{path}, line {number}: this is not a decision ({error}).") from error
+    return decisions
+
+
+def append_to_log(path: Path, decisions: Iterable[Decision]) -> None:
+    """Add decisions to the file, and return once they are on the disk."""
+    if lines := "".join(map(_line, decisions)).encode(errors="backslashreplace"):
+        with path.open("ab+") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 65536))
+            file.write(_ending(file.read().rpartition(b"\n")[2]) + lines)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def standing(decisions: Iterable[Decision]) -> list[Decision]:
+    """The decisions that were not undone, oldest first."""
+    kept: dict[int, Decision] = {}
+    earlier: dict[Tag | Edge, list[int]] = {}
+    for number, decision in enumerate(decisions):
+        numbers = earlier.setdefault(decision.subject, [])
+        if decision.verdict != "undo":
+            kept[number] = decision
+            numbers.append(number)
+        elif numbers:
+            del kept[numbers.pop()]
+    return list(kept.values())
+
+
+def _line(decision: Decision) -> str:
+    subject, verdict, via = decision
+    about = (
+        {"edge": subject}
+        if isinstance(subject, Edge)
+        else {"entity": subject.entity, "entry": subject.entry._asdict()}
+    )
+    time = datetime.now(UTC).isoformat(timespec="seconds")
+    line = {"format": FORMAT, "version": VERSION, "verdict": verdict, **about, "via": via, "time": time}
+    return json.dumps(line, ensure_ascii=False) + "\n"
+
+
+def _decision(line: bytes, place: str) -> Decision:
+    fields = json.loads(line)
+    if fields["version"] > VERSION:
+        raise InputError(
+            f"{place}: this decision is in format {fields['version']}, and this entitag reads up to format "
+            f"{VERSION}. Upgrade entitag."
+        )
+    if fields["verdict"] not in get_args(Verdict):
+        raise ValueError(f"unknown verdict {fields['verdict']!r}")
+    subject = (
+        Edge(*fields["edge"]) if "edge" in fields else Tag(EntryRef(**fields["entry"]), fields["entity"])
+    )
+    return Decision(subject, fields["verdict"], fields["via"])
+
+
+def _ending(last_line: bytes) -> bytes:
+    """What closes a last line that has no line break."""
+    try:
+        json.loads(last_line)
+    except ValueError:
+        return _CUT_SHORT + b"\n" if last_line else b""
+    return b"\n"

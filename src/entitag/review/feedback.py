@@ -1,0 +1,102 @@
+"""What the decisions mean for a corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from entitag.corpus.corpus import Corpus
+from entitag.errors import InputError
+from entitag.files import StrPath
+from entitag.review.decisions import Decision, Edge, Tag, is_log, read_log, standing
+from entitag.review.identity import locate
+from entitag.review.suggestions_file import TagRow, read_suggestions
+from entitag.tagging.suggestion import Suggestion
+
+
+def read_decisions(*paths: StrPath) -> list[Decision]:
+    """The accepts and rejects that stand in decisions files and filled-in suggestions files, oldest first."""
+    decisions = []
+    for path in map(Path, paths):
+        decisions += standing(read_log(path)) if is_log(path) else typed_decisions(path)
+    return [decision for decision in decisions if decision.verdict != "skip"]
+
+
+def typed_decisions(path: StrPath) -> list[Decision]:
+    """What the decision column of a suggestions file says."""
+    return [
+        Decision(row.subject, row.verdict, "spreadsheet") for row in read_suggestions(path) if row.verdict
+    ]
+
+
+def edge_verdicts(decisions: Iterable[Decision]) -> dict[tuple[str, str], bool]:
+    """Whether each reviewed edge is right, by its two names in sorted order."""
+    return {d.subject: d.verdict == "accept" for d in decisions if isinstance(d.subject, Edge)}
+
+
+class Feedback:
+    """Decisions matched to the entries of a corpus. Of two on the same tag, the later one counts.
+
+    Args:
+        decisions: From `read_decisions`.
+        batches: The whole corpus, in one piece or several. It is not read if there are no decisions.
+
+    Attributes:
+        lost: The decisions whose entry is no longer in the corpus.
+    """
+
+    def __init__(self, decisions: Iterable[Decision], batches: Iterable[Corpus]) -> None:
+        on_tags = [(d.subject, d.verdict) for d in decisions if isinstance(d.subject, Tag)]
+        ids = locate((tag.entry for tag, _ in on_tags), batches)
+        self.lost = list(dict.fromkeys(tag for tag, _ in on_tags if not ids[tag.entry]))
+        self._verdicts: dict[str, dict[str, bool]] = defaultdict(dict)
+        for tag, verdict in on_tags:
+            for entry_id in ids[tag.entry]:
+                self._verdicts[entry_id][tag.entity] = verdict == "accept"
+
+    def count(self, accepted: bool) -> int:
+        """How many tags were accepted, or how many rejected."""
+        return sum(verdict == accepted for entry in self._verdicts.values() for verdict in entry.values())
+
+    def apply(self, corpus: Corpus) -> Corpus:
+        """The corpus, or a batch of it, with accepted tags added and rejected ones taken away."""
+        if not self._verdicts:
+            return corpus
+        none: list[list[str]] = [[]] * len(corpus)
+        before = zip(corpus.ids, corpus.tags, corpus.accepted or none, corpus.rejected or none, strict=True)
+        after = [self._applied(*entry) for entry in before]
+        tags, accepted, rejected = ([entry[part] for entry in after] for part in range(3))
+        return replace(corpus, tags=tags, accepted=accepted, rejected=rejected)
+
+    def _applied(
+        self, entry_id: str, tags: list[str], accepted: list[str], rejected: list[str]
+    ) -> tuple[list[str], list[str], list[str]]:
+        verdicts = self._verdicts.get(entry_id, {})
+        added = [name for name, right in verdicts.items() if right and name not in tags]
+        refused = [name for name, right in verdicts.items() if not right]
+        return (
+            [name for name in tags if name not in refused] + added,
+            [name for name in accepted if name not in refused] + added,
+            [name for name in rejected if name not in verdicts] + refused,
+        )
+
+
+def apply_decisions(corpus: Corpus, *paths: StrPath) -> Corpus:
+    """The corpus with the decisions in these files applied, ready for `Tagger.fit`."""
+    return Feedback(read_decisions(*paths), [corpus]).apply(corpus)
+
+
+def suggestions_for(corpus: Corpus, path: StrPath) -> list[list[Suggestion]]:
+    """Each entry's suggestions in a suggestions file, without those that were rejected."""
+    rows = [row for row in read_suggestions(path) if isinstance(row, TagRow) and row.verdict != "reject"]
+    ids = locate((row.subject.entry for row in rows), [corpus])
+    if rows and not any(ids.values()):
+        raise InputError(f"{path}: none of these suggestions is for an entry of this corpus.")
+    found: dict[str, dict[str, Suggestion]] = defaultdict(dict)
+    for row in rows:
+        for entry_id in ids[row.subject.entry]:
+            found[entry_id][row.subject.entity] = row.suggestion
+    entries = zip(corpus.ids, corpus.rejected or [[]] * len(corpus), strict=True)
+    return [
+        [s for name, s in found[entry_id].items() if name not in rejected] for entry_id, rejected in entries
+    ]

@@ -1,0 +1,166 @@
+"""The suggestions file: a row for each suggestion, with a column for the decision."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+
+from entitag.corpus.cells import cell_text, clean_name, column_key
+from entitag.corpus.columns import missing_column
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.records import Record, read_records
+from entitag.corpus.tables import is_json, write_table
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
+from entitag.errors import InputError
+from entitag.files import StrPath
+from entitag.review import evidence
+from entitag.review.decisions import Edge, Tag, Verdict, is_log
+from entitag.review.identity import EntryRef, opening
+from entitag.tagging.suggestion import Suggestion
+
+COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
+_VERDICTS: dict[str, Verdict | None] = {
+    **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep"], "accept"),
+    **dict.fromkeys(["reject", "rejected", "r", "no", "n", "false", "0", "remove"], "reject"),
+    **dict.fromkeys(["", "skip", "s", "?"]),
+}
+# A spreadsheet may turn such a name into a number, a date or other letters, so the key repeats it.
+_FRAGILE = re.compile(r"[^ -~]|\d|^(true|false)$", re.IGNORECASE)
+_KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)(?:/([^/]+))?")
+
+
+class TagRow(NamedTuple):
+    """A suggestion as a file holds it."""
+
+    subject: Tag
+    verdict: Verdict | None
+    suggestion: Suggestion
+    type: str
+    uri: str
+
+
+class EdgeRow(NamedTuple):
+    """An edge of the graph's sample, with the entries that support it."""
+
+    subject: Edge
+    verdict: Verdict | None
+    entries: list[dict[str, str]]
+    weight: int
+
+
+def write_suggestions(
+    path: StrPath,
+    batches: Iterable[tuple[Corpus, Sequence[Sequence[Suggestion]]]],
+    vocabulary: Vocabulary | None = None,
+) -> int:
+    """Write suggestions as they come, and return their number. The file appears only when it is whole.
+
+    Args:
+        path: A CSV, TSV, JSON Lines, JSON or Excel file, which must not hold decisions.
+        batches: Pairs of entries and their suggestions. For one corpus: `[(corpus, suggestions)]`.
+        vocabulary: Gives each entity's type and URI.
+    """
+    entities = {entity.name: entity for entity in as_vocabulary(vocabulary)}
+    details = [name for name in ("type", "uri") if any(getattr(e, name) for e in entities.values())]
+    describe = evidence.as_object if is_json(path) else evidence.as_sentence
+
+    def rows() -> Iterator[list[object]]:
+        for corpus, suggestions in batches:
+            for row, (text, found) in enumerate(zip(corpus.texts, suggestions, strict=True)):
+                if not found:
+                    continue
+                entry = EntryRef.of(corpus, row)
+                key = f"k{entry.digest}{entry.fingerprint}/{quote(entry.id, safe='')}"
+                for s in found:
+                    yield [
+                        *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
+                        describe(s.evidence),
+                        evidence.excerpt(text, s.evidence.matches),
+                        *(getattr(entities.get(s.entity), name, "") for name in details),
+                        f"{key}/{quote(s.entity, safe='')}" if _FRAGILE.search(s.entity) else key,
+                    ]
+        check_replaceable(path)  # decisions may have been typed in while this ran
+
+    check_replaceable(path)
+    return write_table(path, [*COLUMNS, *details, "key"], rows())
+
+
+def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
+    """The rows of a suggestions file or a sample of edges, also after a trip through a spreadsheet."""
+    for place, cells in _records(Path(path)):
+        try:
+            yield _edge_row(cells) if cells.get("kind") == "edge" else _tag_row(cells)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{place}: this is not a suggestion as entitag writes them ({error})."
+            ) from error
+
+
+def check_replaceable(path: StrPath) -> None:
+    """Refuse to replace a file that holds decisions."""
+    if (path := Path(path)).is_file() and (is_log(path) or _has_decisions(path)):
+        raise InputError(
+            f"{path}: this file holds review decisions, which would be lost. Choose another output."
+        )
+
+
+def _has_decisions(path: Path) -> bool:
+    try:
+        for _, cells in _records(path):
+            if "id" not in cells and "entity" not in cells and "decision" not in cells:
+                return False
+            if str(cells.get("decision") or "").strip() or cells.get("decision") == 0:
+                return True
+    except InputError:  # unreadable, so go by its header
+        with path.open("rb") as file:
+            head = file.read(2048).replace(b"\0", b"").lower()
+        return b"entity" in head and b"decision" in head
+    return False
+
+
+def _records(path: Path) -> Iterator[Record]:
+    # The key is ASCII, so it does not matter what encoding a spreadsheet saved the other cells in.
+    for place, cells in read_records(path, COLUMNS, limit=float("inf"), errors="replace"):
+        yield Record(place, {column_key(name): cell for name, cell in reversed(cells.items())})
+
+
+def _tag_row(cells: dict[str, Any]) -> TagRow:
+    for name in ("id", "entity"):
+        if name not in cells:
+            raise missing_column(list(reversed(cells)), name)
+    entry, entity = EntryRef(cell_text(cells["id"]).strip()), clean_name(cell_text(cells["entity"]))
+    if key := cell_text(cells.get("key")).strip():
+        if not (parts := _KEY.fullmatch(key)):
+            raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
+        entry = EntryRef(unquote(parts[3]), parts[1], parts[2], opening(cell_text(cells.get("text"))))
+        entity = unquote(parts[4]) if parts[4] else entity
+    if not (entry.id and entity) or ("\ufffd" in entry.id + entity and not key):
+        raise InputError("the id or the entity is empty, or is not UTF-8 text.")
+    kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
+    suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
+    details = (cell_text(cells.get(name)) for name in ("type", "uri"))
+    return TagRow(Tag(entry, entity), _verdict(cells), suggestion, *details)
+
+
+def _edge_row(cells: dict[str, Any]) -> EdgeRow:
+    entries = [{"id": str(entry["id"]), "text": str(entry["text"])} for entry in cells["entries"]]
+    edge = Edge(*sorted([str(cells["source"]), str(cells["target"])]))
+    return EdgeRow(edge, _verdict(cells), entries, int(cells.get("weight", len(entries))))
+
+
+def _probability(cells: dict[str, Any]) -> float:
+    written = cell_text(cells.get("probability")).strip().replace(",", ".") or "0"
+    probability = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+    if not 0 <= probability <= 1:
+        raise InputError(f"the probability {written} is not between 0 and 1.")
+    return probability
+
+
+def _verdict(cells: dict[str, Any]) -> Verdict | None:
+    word = cell_text(cells.get("decision")).strip()
+    if word.lower() not in _VERDICTS:
+        raise InputError(f"the decision {word!r} is not clear. Write accept or reject, or leave it empty.")
+    return _VERDICTS[word.lower()]
