@@ -49,6 +49,7 @@ def chosen_embedders(
 def announce_cost(embedders: "Iterable[Embedder | str | None]", texts: Iterable[str], dry_run: bool) -> None:
     """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
     from entitag.embedding.embedder import Embedder
+    from entitag.embedding.hosted import HostedEmbedder
 
     able = [embedder for embedder in embedders if isinstance(embedder, Embedder) and embedder.embeds_any_text]
     announced = [embedder for embedder in able if embedder.hosted or dry_run]
@@ -57,6 +58,8 @@ def announce_cost(embedders: "Iterable[Embedder | str | None]", texts: Iterable[
         missing = embedder.uncached(texts)
         tokens = -(-sum(len(text.encode()) for text in missing) // BYTES_PER_TOKEN)
         note(f"{embedder.name}: {len(missing):,} texts, about {tokens:,} tokens, are not cached.")
+        if missing and not dry_run and isinstance(embedder, HostedEmbedder):
+            _ = embedder.client  # find a missing key or extra before any other work
     if dry_run:
         note("Dry run: nothing was embedded or written.")
         click.get_current_context().exit()

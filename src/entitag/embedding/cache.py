@@ -69,7 +69,7 @@ class VectorCache:
                 store["name"] = name
             elif (known := store["dimensions"]) != vectors.shape[1]:
                 raise EmbeddingError(
-                    f"{name} gave vectors of {vectors.shape[1]} numbers, but those in the cache have {known}. "
+                    f"{name} gave vectors of {vectors.shape[1]} numbers, but cached ones have {known}. "
                     f"If the model behind that name has changed, run: entitag cache --clear {name}"
                 )
             for text, vector in zip(texts, vectors.astype(_STORED), strict=True):
@@ -77,10 +77,12 @@ class VectorCache:
 
     def summary(self) -> CacheSummary:
         """Whose vectors these are, how many, and their size on disk."""
-        with self._open() as store:
-            return CacheSummary(
-                str(store.get("name", "")), max(0, len(store) - 2), self.dimensions, store.volume()
-            )
+        try:
+            with self._open() as store:
+                name, n_vectors = str(store.get("name", "")), max(0, len(store) - 2)
+                return CacheSummary(name, n_vectors, self.dimensions, store.volume())
+        except EmbeddingError:
+            return CacheSummary("damaged", 0, 0, 0)
 
     def clear(self) -> None:
         """Delete these vectors."""

@@ -18,6 +18,8 @@ from entitag.errors import EmbeddingError, InputError
 from entitag.terminal import progress
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from entitag.scoring.entries import Examples
 
 #: What is embedded in place of a blank text, which providers refuse.
@@ -110,7 +112,8 @@ class Embedder:
             done = run_batches(
                 lambda batch: self._store(batch, cache), self.batches(missing), self.concurrency
             )
-            with closing(done), progress(None, f"Embedding with {self.name}", len(missing), "text") as bar:
+            bar: tqdm[None] = progress(None, f"Embedding with {self.name}", len(missing), "text")
+            with closing(done), bar:
                 for batch in done:
                     vectors.update(batch)
                     bar.update(len(batch))
@@ -160,7 +163,7 @@ class Embedder:
         try:
             vectors = np.asarray(reply, dtype=np.float32)
         except (TypeError, ValueError):
-            vectors = np.empty(())
+            vectors = np.empty((), np.float32)
         if vectors.ndim != 2 and vectors.shape != (0,):
             fault = "something other than rows of numbers of one length"
         elif len(vectors) != n_texts:

@@ -49,7 +49,7 @@ class PrecomputedVectors(Embedder):
     def read(cls, path: StrPath) -> Self:
         """Read an `.npz` file with the arrays `ids` and `vectors`."""
         try:
-            with np.lib.npyio.NpzFile(Path(path), allow_pickle=False) as arrays:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
                 ids, vectors = arrays["ids"].ravel().tolist(), arrays["vectors"]
         except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(

@@ -128,9 +128,9 @@ class Repository(ModelSource):
             yield huggingface_hub
         except Exception as error:  # the client also lets through the errors of its HTTP library
             raise EmbeddingError(
-                f"Could not get the model {self.name} from huggingface.co ({type(error).__name__}). Check its "
-                "name and the connection. Without a connection, download the model elsewhere and name its "
-                'folder as the embedder, or work from words alone with the embedder "none".'
+                f"Could not get the model {self.name} from huggingface.co ({type(error).__name__}). Check "
+                "its name and the connection. Without one, download the model elsewhere and name its folder "
+                'as the embedder, or work from words alone with the embedder "none".'
             ) from error
 
 

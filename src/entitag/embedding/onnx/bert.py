@@ -52,7 +52,7 @@ class _Graph:
         states = self._norm("tokens", "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             states = self._layer(states, f"encoder.layer.{layer}")
-        shape = [1, "length", self._config["hidden_size"]]
+        shape: list[int | str] = [1, "length", self._config["hidden_size"]]
         given, result = (
             helper.make_tensor_value_info(n, TensorProto.FLOAT, shape) for n in ("tokens", states)
         )

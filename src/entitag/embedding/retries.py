@@ -1,0 +1,128 @@
+"""Reading a failed request, whichever SDK raised it, and trying it again."""
+
+import random
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Self, TypeVar
+
+import tenacity
+
+from entitag.embedding import parallel
+
+Reply = TypeVar("Reply")
+
+#: The most tries of a request that meets a fault.
+ATTEMPTS = 6
+#: The seconds to keep trying under a rate limit while nothing gets through. Most limits last a minute.
+PATIENCE = 70
+#: A service that asks for a longer wait has a spent quota, not a busy moment.
+LONGEST_WAIT = 120
+
+# Matched by name, since the SDKs use three HTTP libraries and none of them is always installed.
+_LOST = re.compile(r"TransportError|ConnectionError|Timeout|IncompleteRead|URLError")
+
+
+@dataclass
+class RequestFailure(Exception):
+    """Why a request failed.
+
+    Attributes:
+        detail: The service's or the SDK's own words.
+        status: The HTTP status, if there was a reply and it is known.
+        wait: The seconds that the service asked to wait.
+        lost: Whether the connection failed or timed out.
+        spent: Whether the quota or credit is used up.
+    """
+
+    detail: str
+    status: int | None = None
+    wait: float = 0
+    lost: bool = False
+    spent: bool = False
+
+    def __str__(self) -> str:
+        return self.detail
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        """Read an SDK's error by its status, since the error classes have gaps."""
+        if isinstance(error, cls):
+            return error
+        codes = (getattr(error, name, None) for name in ("status_code", "http_status", "code"))
+        status = next((code for code in codes if isinstance(code, int)), None)
+        headers = getattr(error, "headers", None) or getattr(getattr(error, "response", None), "headers", {})
+        lost = status is None and any(_LOST.search(kind.__name__) for kind in type(error).__mro__)
+        detail = str(getattr(error, "body", None) or error) or type(error).__name__
+        return cls(detail, status, _asked_wait(headers), lost, spent=status == 402)
+
+    @property
+    def out_of_quota(self) -> bool:
+        """Whether waiting a little will not help."""
+        return self.spent or self.wait > LONGEST_WAIT
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request may work in a moment."""
+        return not self.out_of_quota and (self.lost or self.status in (408, 429) or (self.status or 0) >= 500)
+
+
+class Retrier:
+    """Retries the requests to one service. Threads share it."""
+
+    def __init__(self, read: Callable[[Exception], RequestFailure] = RequestFailure.of) -> None:
+        self._read = read
+        self._n_replies = 0
+
+    def call(self, request: Callable[[], Reply]) -> Reply:
+        """The request's result, or its last `RequestFailure`."""
+        replies_seen, stalled_since = self._n_replies, 0.0
+
+        def attempt() -> Reply:
+            try:
+                return request()
+            except Exception as error:
+                raise self._read(error) from None
+
+        def give_up(state: tenacity.RetryCallState) -> bool:
+            nonlocal replies_seen, stalled_since
+            if _failure(state).status != 429:
+                return state.attempt_number >= ATTEMPTS
+            if replies_seen != self._n_replies:  # others get through, so this one's turn will come
+                replies_seen, stalled_since = self._n_replies, state.idle_for
+            return state.idle_for - stalled_since >= PATIENCE
+
+        reply = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(
+                lambda error: isinstance(error, RequestFailure) and error.may_pass
+            ),
+            stop=give_up,
+            wait=_wait,
+            sleep=parallel.pause,
+            reraise=True,
+        )(attempt)
+        self._n_replies += 1
+        return reply
+
+
+def _failure(state: tenacity.RetryCallState) -> RequestFailure:
+    return state.outcome.exception()  # type: ignore[union-attr, return-value]
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    backoff = min(2 ** min(state.attempt_number, 7) / 4, 30) * random.uniform(0.5, 1)
+    return max(_failure(state).wait, backoff)
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float:
+    lower = {name.lower(): value for name, value in headers.items()}
+    with suppress(KeyError, ValueError):
+        return max(0, float(lower["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0, float(lower["retry-after"]))
+    with suppress(KeyError, ValueError):
+        return max(0, parsedate_to_datetime(lower["retry-after"]).timestamp() - time.time())
+    return 0

@@ -1,0 +1,125 @@
+"""A loopback server that speaks each provider's API and enforces its documented limits."""
+
+import base64
+import re
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+from loopback import Loopback, Reply
+
+KEY = "secret-test-key"
+PROVIDERS = ["openai", "azure", "cohere", "azure-cohere", "voyage", "gemini"]
+TEXTS_PER_REQUEST = {"openai": 2048, "cohere": 96, "voyage": 1000, "gemini": 100}
+# Tokens per text and per request. A byte counts as a token, the most that any tokenizer could make of it.
+MODELS = {
+    "text-embedding-3-small": (8192, 300_000),
+    "text-embedding-3-large": (8192, 300_000),
+    "embed-v4.0": (128_000, np.inf),
+    "embed-v-4-0": (128_000, np.inf),
+    "embed-english-v3.0": (512, np.inf),
+    "Cohere-embed-v3-english": (512, np.inf),
+    "voyage-4": (32_000, 320_000),
+    "voyage-4-large": (32_000, 120_000),
+    "gemini-embedding-2": (8192, np.inf),
+    "gemini-embedding-001": (2048, np.inf),
+}
+
+
+def vector_of(text, dimensions=16):
+    """The vector that the server gives a text."""
+    vector = np.random.default_rng(zlib.crc32(text.encode())).normal(size=dimensions)
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+class Request(NamedTuple):
+    api: str
+    model: str
+    texts: list
+    dimensions: int | None
+    headers: dict
+    body: dict
+
+    def error(self, status, message="Something went wrong", headers=None, **fields):
+        """An error in this API's own shape."""
+        shapes = {"cohere": {"message": message}, "voyage": {"detail": message}}
+        body = shapes.get(self.api, {"error": {"code": status, "message": message, **fields}})
+        return Reply(body, status, headers)
+
+
+class FakeProviders(Loopback):
+    """Set `interfere` to answer a request otherwise, and `tamper` to change the vectors of a reply."""
+
+    def __init__(self, dimensions=16):
+        super().__init__()
+        self.dimensions = dimensions
+        self.key = KEY
+        self.requests = []
+        self.interfere = lambda request: None
+        self.tamper = lambda vectors: vectors
+
+    @property
+    def environment(self):
+        """The variables that point every provider here."""
+        keys = ["OPENAI", "AZURE_OPENAI", "CO", "AZURE_COHERE", "VOYAGE", "GOOGLE"]
+        return {f"{name}_API_KEY": KEY for name in keys} | {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "AZURE_OPENAI_ENDPOINT": self.url,
+            "CO_API_URL": self.url,
+            "AZURE_COHERE_ENDPOINT": f"{self.url}/providers/cohere",
+            "VOYAGE_BASE_URL": f"{self.url}/voyage/v1",
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+        }
+
+    @property
+    def texts(self):
+        """Every text received, in order."""
+        return [text for request in self.requests for text in request.texts]
+
+    def answer(self, path, headers, body):
+        request = _read(path, {name.lower(): value for name, value in headers.items()}, body)
+        self.requests.append(request)
+        return self.interfere(request) or self._refusal(request) or self._vectors(request)
+
+    def _refusal(self, request):
+        sent = [request.headers.get(name, "") for name in ("api-key", "x-goog-api-key", "authorization")]
+        key = next(filter(None, sent), "").removeprefix("Bearer ")
+        if self.key and key != self.key:
+            return request.error(401, f"Incorrect API key provided: {key}")
+        if request.model not in MODELS:
+            return request.error(404, f"The model {request.model} does not exist")
+        per_text, per_request = MODELS[request.model]
+        sizes = [len(text.encode()) for text in request.texts]
+        if not 0 < len(sizes) <= TEXTS_PER_REQUEST[request.api] or not all(map(str.strip, request.texts)):
+            return request.error(400, "Too many texts, or an empty one")
+        if max(sizes) > per_text or sum(sizes) > per_request:
+            return request.error(400, "Too many tokens")
+        if request.api == "cohere" and not request.body.get("input_type"):
+            return request.error(400, "input_type is required")
+        return None
+
+    def _vectors(self, request):
+        size = request.dimensions or self.dimensions
+        vectors = self.tamper([3 * vector_of(text, size) for text in request.texts])
+        if request.api == "cohere":
+            return Reply({"id": "1", "embeddings": {"float": [v.tolist() for v in vectors]}, "texts": []})
+        if request.api == "gemini":
+            return Reply({"embeddings": [{"values": v.tolist()} for v in vectors]})
+        data = [
+            {"index": i, "embedding": base64.b64encode(v.tobytes()).decode()} for i, v in enumerate(vectors)
+        ]
+        return Reply({"data": data[::-1], "model": request.model, "usage": {"total_tokens": 1}})
+
+
+def _read(path, headers, body):
+    if found := re.search(r"/models/(.+):batchEmbedContents$", path):
+        items = body["requests"]
+        texts = [" ".join(part["text"] for part in item["content"]["parts"]) for item in items]
+        return Request("gemini", found[1], texts, items[0].get("outputDimensionality"), headers, body)
+    if path.endswith("/v2/embed"):
+        return Request("cohere", body["model"], body["texts"], body.get("output_dimension"), headers, body)
+    if path.endswith("/voyage/v1/embeddings"):
+        return Request("voyage", body["model"], body["input"], body.get("output_dimension"), headers, body)
+    deployment = re.search(r"/openai/deployments/(.+)/embeddings\?api-version=", path)
+    model = deployment[1] if deployment else body["model"]
+    return Request("openai", model, body["input"], body.get("dimensions"), headers, body)
