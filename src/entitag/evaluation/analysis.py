@@ -70,7 +70,8 @@ class Analysis:
         return sorted(tested, key=lambda entity: -entity.n_entries)
 
     def errors(self, entity: str, n: int) -> Errors:
-        column, (wrong, missed) = self.column(entity), self._mistakes
+        column = self.columns[entity] if entity in self.columns else entity_column(self.names, entity)
+        wrong, missed = self._mistakes
         return Errors(self._worst(wrong, column, -1, n), self._worst(missed, column, 1, n))
 
     def sparsity(self) -> list[Bucket]:
@@ -80,12 +81,6 @@ class Analysis:
             total = Counts(*(column[inside].sum() for column in self.counts))
             buckets.append(Bucket(label, int(inside.sum()), float(total.f1) if total.true else np.nan))
         return buckets
-
-    def column(self, entity: str) -> int:
-        if entity not in self.columns:
-            close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(entity, self.names, 1))
-            raise InputError(f"No entity is named {entity!r}.{close}")
-        return self.columns[entity]
 
     @cached_property
     def _mistakes(self) -> list[csr_array]:
@@ -107,3 +102,11 @@ class Analysis:
                 mistakes.indices[span][worst], mistakes.data[span][worst].tolist(), strict=True
             )
         ]
+
+
+def entity_column(names: list[str], entity: str) -> int:
+    """The entity's place among the names, or an error that offers the closest one."""
+    if entity not in names:
+        close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(entity, names, 1))
+        raise InputError(f"No entity is named {entity!r}.{close}")
+    return names.index(entity)

@@ -19,6 +19,7 @@ from entitag.evaluation.trial import Setting, Trial
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.method import Method
 from entitag.scoring.registry import get_method
+from entitag.tagging.thresholds import check_share
 from entitag.terminal import progress
 from entitag.words.languages import language_name
 
@@ -69,12 +70,12 @@ def evaluate(
     """
     if not isinstance(corpus, Corpus):
         raise InputError(f"evaluate takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
-    if target_precision is not None and not 0 < target_precision <= 1:
-        raise InputError(f"The target precision must be above 0 and at most 1, not {target_precision}.")
+    check_share("target_precision", target_precision)
     language = language_name(language)
     chosen = [get_method(method, as_published=as_published) for method in _listed(methods, "method")]
-    examples, rows = Examples.from_corpus(corpus.curated(), None, vocabulary, language, random_state)
-    tagged = corpus.curated().select(rows)
+    curated = corpus.curated()
+    examples, rows = Examples.from_corpus(curated, None, vocabulary, language, random_state)
+    tagged = curated.select(rows)
     plan = plan_rounds(
         tagged,
         examples.tags,
@@ -130,7 +131,7 @@ def _configurations(
             else Setting(replace(examples, entries=Entries(texts, embedder, ids)))
         )
         for method in methods:
-            if embedder is None and getattr(method, "needs_vectors", False):
+            if embedder is None and method.needs_vectors:
                 if not any(embedders):
                     raise InputError(
                         f'{method.name} needs vectors, so it cannot work with the embedder "none".'

@@ -78,7 +78,8 @@ class Result:
                     weighted = OF_TAGS[metric](truth, outcome.predicted)
                 else:
                     weighted = OF_SCORES[metric](truth, outcome.scores)
-                by_round.append(self._bootstrap.resample(weighted, round.test, truth.nnz))
+                resamples = self._bootstrap.resample(weighted, round.test, truth.nnz)
+                by_round.append(np.where(np.isnan(outcome.metrics[metric]), np.nan, resamples))
             self._resamples[metric] = _mean_of_defined(np.array(by_round))
         return self._resamples[metric]
 

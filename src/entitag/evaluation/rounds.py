@@ -13,9 +13,11 @@ from entitag.evaluation.splitter import MIN_FOLDS, Splitter
 from entitag.scoring.entries import text_key
 from entitag.scoring.matrix import Tags
 
+SPLITS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "dev": 1, "test": 2}
+
 
 class Round(NamedTuple):
-    """Positions of tagged entries. A published split has no validation entries."""
+    """Positions of tagged entries. A published split may have no validation entries."""
 
     number: int
     train: Ints
@@ -58,16 +60,17 @@ def plan_rounds(
 
 
 def _published_split(corpus: Corpus) -> Plan:
-    splits = np.array(corpus.splits)
-    _require(corpus, [split in ("train", "test") for split in splits], "a split of train or test")
-    train, test = np.flatnonzero(splits == "train"), np.flatnonzero(splits == "test")
+    parts = np.array([SPLITS.get(split or "", -1) for split in corpus.splits or ()])
+    _require(corpus, (parts >= 0).tolist(), "a split of train, validation or test")
+    train, validation, test = (np.flatnonzero(parts == part) for part in range(3))
     if len(train) < 2 or not len(test):
         raise InputError(
             f"The corpus's split has {len(train):,} tagged entries in train and {len(test):,} in test, but "
             "needs at least 2 and 1. Use --new-folds to ignore it."
         )
-    description = f"The corpus's own split: {len(train):,} to train, {len(test):,} to test."
-    return Plan([Round(0, train, train[:0], test)], description + _crossing(corpus, splits))
+    validating = f"{len(validation):,} to validate, " if len(validation) else ""
+    description = f"The corpus's own split: {len(train):,} to train, {validating}{len(test):,} to test."
+    return Plan([Round(0, train, validation, test)], description + _crossing(corpus, parts))
 
 
 def _fixed_folds(corpus: Corpus, fixed: list[int]) -> Plan:

@@ -82,7 +82,7 @@ class Trial:
                 ),
                 "calibration_error": metrics.calibration_error(truth, scores),
                 "predict_f1": metrics.tag_f1(truth, shipped),
-                "predict_precision": metrics.precision(truth, shipped),
+                "predict_precision": _precision(truth, shipped),
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
         return Outcome(scores, predicted, values, time.perf_counter() - start)
@@ -99,11 +99,19 @@ class Trial:
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:
     """The metrics that every method has, by name."""
-    of_tags = (metrics.tag_f1, metrics.precision, metrics.recall, metrics.macro_f1)
-    of_scores = (metrics.map_entry, metrics.map_entity, metrics.precision_at_1)
     return {
-        **{metric.__name__: metric(truth, predicted) for metric in of_tags},
-        **{metric.__name__: metric(truth, scores) for metric in of_scores},
+        "tag_f1": metrics.tag_f1(truth, predicted),
+        "precision": _precision(truth, predicted),
+        "recall": metrics.recall(truth, predicted),
+        "macro_f1": metrics.macro_f1(truth, predicted),
+        "map_entry": metrics.map_entry(truth, scores),
+        "map_entity": metrics.map_entity(truth, scores),
+        "precision_at_1": metrics.precision_at_1(truth, scores),
         **metrics.edge_metrics(truth, predicted),
         **metrics.edge_metrics(truth, predicted, augmented=True),
     }
+
+
+def _precision(truth: Tags, predicted: Tags) -> float:
+    """A round that gives no tags gives no wrong ones, so it must not count as 0 in the mean."""
+    return metrics.precision(truth, predicted) if predicted.nnz else np.nan
