@@ -1,0 +1,108 @@
+"""The report: one page that needs no other file and no network."""
+
+import html
+from typing import Any, NamedTuple
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from scipy.sparse import csr_array
+
+from entitag.evaluation.bootstrap import RESAMPLED
+from entitag.evaluation.result import Result
+from entitag.evaluation.results import Evaluation, Key, shown
+from entitag.files import StrPath, atomic_path
+from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
+from entitag.report import figures
+from entitag.report.picture import entity_picture
+from entitag.report.style import data_url, series
+from entitag.scoring.matrix import is_tag, keep, pair_rows, values_at
+
+N_MISTAKES = 5
+N_PICTURES = 2
+N_EDGES = 12
+LONGEST_TEXT = 4000
+
+
+class Edge(NamedTuple):
+    """Two entities, and the numbers of test entries that carry both and were predicted to."""
+
+    source: str
+    target: str
+    true: int
+    predicted: int
+
+
+def write_report(evaluation: Evaluation, path: StrPath, focus: Key | None = None) -> None:
+    """Write the report to a file. `focus` is the result that it describes in detail; by default the best."""
+    page = report_html(evaluation, focus)
+    with atomic_path(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def report_html(evaluation: Evaluation, focus: Key | None = None) -> str:
+    """The report as a complete HTML document."""
+    result = evaluation.best if focus is None else evaluation[focus]
+    environment = Environment(
+        loader=PackageLoader("entitag.report"), autoescape=True, undefined=StrictUndefined
+    )
+    environment.filters |= {"data_url": data_url, "shown": shown}
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment.get_template("report.html").render(
+        evaluation=evaluation,
+        result=result,
+        series=series(evaluation.results),
+        resampled=RESAMPLED,
+        figures=figures,
+        pictures=_pictures([result, *evaluation]),
+        edges=_strongest_edges(result),
+        entities=_entities(result),
+    )
+
+
+def notebook_html(evaluation: Evaluation) -> str:
+    """The report in a frame, so that its styles and a notebook's stay apart."""
+    return (
+        '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '
+        f'srcdoc="{html.escape(report_html(evaluation))}"></iframe>'
+    )
+
+
+def _pictures(results: list[Result]) -> list[dict[str, Any]]:
+    """The most frequent entities, under the first of the results that has vectors."""
+    for result in results:
+        if result.embedder != "none":
+            tagged = [entity for entity in result.entities() if entity.n_entries][:N_PICTURES]
+            return [{"entity": entity, "figure": entity_picture(result, entity.name)} for entity in tagged]
+    return []
+
+
+def _strongest_edges(result: Result) -> dict[str, list[Edge]]:
+    names = result.examples.vocabulary.names
+    true, predicted = cooccurrence(result.truth), cooccurrence(result.predicted)
+
+    def strongest(edges: csr_array) -> list[Edge]:
+        top = np.argsort(-edges.data, kind="stable")[:N_EDGES]
+        columns = pair_rows(edges), edges.indices, values_at(true, edges), values_at(predicted, edges)
+        rows = np.column_stack(columns)[top].astype(int).tolist()
+        return [Edge(names[source], names[target], *weights) for source, target, *weights in rows]
+
+    curated = keep(true, true.data >= MIN_WEIGHT)
+    novel = keep(predicted, (predicted.data >= MIN_WEIGHT) & ~is_tag(predicted, curated))
+    return {"curated": strongest(curated), "novel": strongest(novel)}
+
+
+def _entities(result: Result) -> dict[str, Any]:
+    """The table's data. A mistake points into the list of entries, so that each text is stored once."""
+    places: dict[tuple[str, str], int] = {}
+    rows = []
+    for entity in result.entities():
+        mistakes = [
+            [
+                [places.setdefault((id, text), len(places)), score and round(score, 3)]
+                for id, text, score in kind
+            ]
+            for kind in result.errors(entity.name, N_MISTAKES)
+        ]
+        rows.append([entity.name, *(round(figure, 3) for figure in entity[1:]), *mistakes])
+    entries = [[id, text[:LONGEST_TEXT] + "…" * (len(text) > LONGEST_TEXT)] for id, text in places]
+    return {"rows": rows, "entries": entries}
