@@ -37,6 +37,11 @@ class CorpusSource:
         return log_path(self.path)
 
     @property
+    def decision_files(self) -> list[Path]:
+        """The files whose decisions count. A later one overrules an earlier one."""
+        return [*([self.log] if self.log.exists() and not self.ignore_log else []), *self.more_decisions]
+
+    @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
         return [path for path in (self.path, self.vocabulary_path, self.log, *self.more_decisions) if path]
@@ -59,8 +64,7 @@ class CorpusSource:
         """The accepts and rejects that stand."""
         from entitag.review.feedback import read_decisions
 
-        own = [self.log] if self.log.exists() and not self.ignore_log else []
-        return read_decisions(*own, *self.more_decisions)
+        return read_decisions(*self.decision_files)
 
     def read(self, language: str = "english", require_tags: bool = True) -> "Corpus":
         """The whole corpus, with the decisions applied."""
@@ -83,16 +87,20 @@ class CorpusSource:
     def _feedback(self, decisions: "list[Decision]", batches: "Iterable[Corpus]") -> "Feedback":
         from entitag.review.feedback import Feedback
 
-        feedback = Feedback(decisions, batches)
-        accepted, rejected = feedback.count(accepted=True), feedback.count(accepted=False)
-        if accepted or rejected:
-            note(f"From review: {accepted:,} accepted, {rejected:,} rejected.")
-        if lost := feedback.lost:
-            note(
-                f"Left out: {len(lost):,} of the decisions, because the entry is gone from {self.path} or has "
-                f"another text. The first is {lost[0].entity!r} on entry {lost[0].entry.id!r}."
-            )
+        note_feedback(feedback := Feedback(decisions, batches))
         return feedback
+
+
+def note_feedback(feedback: "Feedback") -> None:
+    """Say how many decisions are used, and how many have lost their entry."""
+    accepted, rejected = feedback.count(accepted=True), feedback.count(accepted=False)
+    if accepted or rejected:
+        note(f"From review: {accepted:,} accepted, {rejected:,} rejected.")
+    if lost := feedback.lost:
+        note(
+            f"Left out: {len(lost):,} of the decisions, whose entry is gone or has another text. "
+            f"The first is {lost[0].entity!r} on entry {lost[0].entry.id!r}."
+        )
 
 
 _options = together(

@@ -41,7 +41,7 @@ class EntryReader:
 
     def __init__(self, source: Any, options: ReadOptions, vocabulary: Vocabulary, streaming: bool) -> None:
         self._source, self._options, self._streaming = source, options, streaming
-        self._tags = TagReader(options.tag_separator, vocabulary)
+        self.tags = TagReader(options.tag_separator, vocabulary)
         self._layouts: dict[tuple[str, ...], Columns] = {}
         self.header: dict[str, None] = {}  # every column seen so far, in order
 
@@ -68,7 +68,7 @@ class EntryReader:
         if numbered is None:
             raise InputError(f"{source_name(self._source)}: there are no entries under a header row.")
         self._check_named_columns()
-        self._tags.check()
+        self.tags.check()
 
     def _columns(self, record: Record) -> Columns:
         header = tuple(record.cells)
@@ -97,8 +97,12 @@ class EntryReader:
             return None if column is None else cell_text(cells[column]).strip() or None
 
         def names(column: str | None, place: str | None = None) -> list[str]:
-            return [] if column is None else self._tags.read(cells[column], place)
+            return [] if column is None else self.tags.read(cells[column], place)
 
+        if columns.texts[0] in record.unwritten:
+            raise InputError(
+                f"the row ends before its {columns.texts[0]!r} cell. If it is no entry, delete it."
+            )
         entry_id = str(number) if columns.id is None else word(columns.id)
         if entry_id is None:
             raise InputError(f"the {columns.id!r} is empty. Give every entry an id, or none.")

@@ -17,7 +17,7 @@ Row = tuple[int, Sequence[Any]]  # its number in the file, and its cells
 
 
 def find_header(rows: Sequence[Sequence[object]], columns: Collection[str]) -> tuple[int, int]:
-    """The most of these columns that a row names, and the first such row. Failing that, the first wide one."""
+    """How many of these columns the header names, and its position. With none, it is the first wide row."""
     keys = {column_key(name) for name in columns}
     known = [len(keys & {column_key(str(cell)[:200].strip('"\n')) for cell in row}) for row in rows]
     merit = known if any(known) else [min(2, sum(cell != "" for cell in row)) for row in rows]
@@ -55,7 +55,8 @@ def delimited_rows(path: Path, lines: Callable[[], Iterable[str]], columns: Coll
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f'{path}, line {line}: a quoted cell does not end properly ({error}). Inside quotes, write each " twice.'
+            f"{path}, line {line}: a quoted cell does not end properly ({error}). "
+            'Inside quotes, write each " twice.'
         ) from error
 
 
@@ -73,7 +74,10 @@ def workbook_rows(path: Path, columns: Collection[str], sheet: str | None) -> It
             names = [name for name in book.sheet_names if not sheet or name.casefold() == sheet.casefold()]
             if not names:
                 raise InputError(f"{path}: there is no sheet {sheet!r}. The sheets are {book.sheet_names}.")
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in names
+            }
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise InputError(f"{path}: this workbook cannot be read ({error}).") from error
     known = {name: find_header(rows[: limits.HEADER_ROWS], columns)[0] for name, rows in sheets.items()}

@@ -39,11 +39,11 @@ def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") 
                 size += len(line)
                 if size > limit:
                     limits.check_size(size, limit, f"{path}: the unpacked file", "characters")
-                if not _is_text(line):
+                if not _is_text(line) or (number == 1 and "\0" in line):  # as in UTF-16
                     raise _wrong_encoding(f"{path}, line {number}", encoding)
                 if len(line) == limits.LINE_CHARACTERS and extension(path) != ".json":
                     limits.check_size(len(line) + 1, len(line), f"{path}, line {number}", "characters")
-                yield line.removeprefix("\ufeff")
+                yield line.removeprefix("\ufeff").replace("\0", "")
     except UnicodeError as error:
         raise _wrong_encoding(str(path), encoding) from error
     except LookupError as error:
@@ -65,9 +65,10 @@ def _opened(path: Path, limit: float, mode: str, **options: str) -> Iterator[IO[
 
 def _is_text(line: str) -> bool:
     try:
-        return b"\0" not in line.encode()
+        line.encode()
     except UnicodeEncodeError:
         return False
+    return True
 
 
 def _wrong_encoding(place: str, encoding: str) -> InputError:

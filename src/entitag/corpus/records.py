@@ -27,6 +27,7 @@ class Record(NamedTuple):
 
     place: str
     cells: dict[str, Any]
+    unwritten: Sequence[str] = ()  # the columns after the end of a short row
 
 
 def source_name(source: object) -> str:
@@ -88,7 +89,9 @@ def _table(
                 "Put quotes around a cell that holds the separator."
             )
         if cells != titles:  # the header comes again where files were joined
-            yield Record(f"{prefix} {number}", dict(zip_longest(header, cells[: len(header)])))
+            yield Record(
+                f"{prefix} {number}", dict(zip_longest(header, cells[: len(header)])), header[len(cells) :]
+            )
 
 
 def _json(path: Path, encoding: str) -> Iterator[Record]:

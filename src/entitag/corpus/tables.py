@@ -38,6 +38,7 @@ def write_table(
     rows: Rows,
     *,
     delimiter: str = ",",
+    byte_order_mark: bool = False,
     escape: Callable[[str], str] = as_text,
 ) -> int:
     """Write rows as they come, and return their number. The file appears only when it is whole.
@@ -47,6 +48,7 @@ def write_table(
         header: The columns' names.
         rows: Cells of text, numbers or `None`. In a table, a list of names becomes one cell.
         delimiter: What stands between the cells of a CSV file.
+        byte_order_mark: Start a CSV or TSV file with one, which tells Excel that it is UTF-8.
         escape: Keeps the text of a CSV or TSV cell from being run as a formula.
     """
     kind = table_format(path)
@@ -57,6 +59,7 @@ def write_table(
         with opener(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file:
             if is_json(path):
                 return _write_json(file, header, rows, as_array=kind == ".json")
+            file.write("\ufeff" if byte_order_mark else "")
             writer, count = csv.writer(file, delimiter="\t" if kind == ".tsv" else delimiter), -1
             for row in chain([header], rows):
                 writer.writerow([escape(c) if isinstance(c, str) else c for c in map(_flat, row)])
@@ -77,11 +80,16 @@ def _write_json(file: IO[str], header: Sequence[str], rows: Rows, as_array: bool
 def _write_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) -> int:
     from xlsxwriter import Workbook
 
-    with Workbook(draft, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+    settings = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd"}
+    with Workbook(draft, settings) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_row(0, None, book.add_format({"bold": True}))
-        sheet.set_column(0, len(header) - 1, 18)
+        for column, title in enumerate(header):
+            wide = title.lower() in ("text", "evidence")
+            sheet.set_column(
+                column, column, 60 if wide else 14, book.add_format({"text_wrap": wide, "valign": "top"})
+            )
         for number, row in enumerate(chain([header], rows)):
             for column, cell in enumerate(map(_flat, row)):
                 write = sheet.write_string if isinstance(cell, str) and cell else sheet.write

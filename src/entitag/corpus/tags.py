@@ -50,6 +50,7 @@ class TagReader:
 
     def __init__(self, separator: str | None, vocabulary: Vocabulary) -> None:
         self.separator = (separator or SEPARATOR).replace(r"\n", "\n")
+        self.found_uris = False
         self._separator_is_sure = bool(separator)
         self._known = {*vocabulary.names, *vocabulary.excluded}
         self._by_uri = {entity.uri: entity.name for entity in vocabulary if entity.uri}
@@ -62,7 +63,7 @@ class TagReader:
     def read(self, cell: object, place: str | None = None) -> list[str]:
         """The tags in a cell. With a place, the cell counts for `check`."""
         if (items := as_list(cell)) is not None:
-            return clean_names(self._by_uri.get(name, name) for name in clean_names(items))
+            return clean_names(self._named(name) for name in clean_names(items))
         if not (text := cell_text(cell).strip()):
             return []
         tags = clean_names(self._settled(name) for name in clean_names(text.split(self.separator)))
@@ -79,7 +80,11 @@ class TagReader:
 
     def _settled(self, tag: str) -> str:
         listed = self._by_case.get(tag.casefold(), ())
-        return listed[0] if len(listed) == 1 else self._by_uri.get(tag, tag)
+        return listed[0] if len(listed) == 1 else self._named(tag)
+
+    def _named(self, tag: str) -> str:
+        self.found_uris |= tag in self._by_uri and tag not in self._known
+        return tag if tag in self._known else self._by_uri.get(tag, tag)
 
     def _watch(self, text: str, tags: list[str], place: str) -> None:
         if SEPARATOR in text:

@@ -1,6 +1,7 @@
 """Suggestions out, decisions in: the suggestions file, the review page, feedback and export."""
 
+from entitag.review.export import export_corpus
 from entitag.review.feedback import apply_decisions, read_decisions
 from entitag.review.suggestions_file import read_suggestions, write_suggestions
 
-__all__ = ["apply_decisions", "read_decisions", "read_suggestions", "write_suggestions"]
+__all__ = ["apply_decisions", "export_corpus", "read_decisions", "read_suggestions", "write_suggestions"]

@@ -48,8 +48,8 @@ def excerpt(text: str, matches: Sequence[Match]) -> str:
     shown, end = text[:EXCERPT], EXCERPT
     if first and first.end > EXCERPT:
         start, end = max(EXCERPT, first.start - CONTEXT), first.end + CONTEXT
-        shown += (" … " if start > EXCERPT else "") + text[start:end]
-    return " ".join(shown.split()) + (" …" if end < len(text) else "")
+        shown += (" ... " if start > EXCERPT else "") + text[start:end]
+    return " ".join(shown.split()) + (" ..." if end < len(text) else "")
 
 
 def spans(text: str, matches: Sequence[Match]) -> list[tuple[int, int]]:

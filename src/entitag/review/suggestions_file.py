@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -25,9 +26,9 @@ _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["reject", "rejected", "r", "no", "n", "false", "0", "remove"], "reject"),
     **dict.fromkeys(["", "skip", "s", "?"]),
 }
-# A spreadsheet may turn such a name into a number, a date or other letters, so the key repeats it.
+# A spreadsheet may turn such a name into a number, a date or other letters, so only the key is trusted.
 _FRAGILE = re.compile(r"[^ -~]|\d|^(true|false)$", re.IGNORECASE)
-_KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)(?:/([^/]+))?")
+_KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)/([^/]+)")
 
 
 class TagRow(NamedTuple):
@@ -78,7 +79,7 @@ def write_suggestions(
                         describe(s.evidence),
                         evidence.excerpt(text, s.evidence.matches),
                         *(getattr(entities.get(s.entity), name, "") for name in details),
-                        f"{key}/{quote(s.entity, safe='')}" if _FRAGILE.search(s.entity) else key,
+                        f"{key}/{quote(s.entity, safe='')}",
                     ]
         check_replaceable(path)  # decisions may have been typed in while this ran
 
@@ -88,7 +89,7 @@ def write_suggestions(
 
 def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
     """The rows of a suggestions file or a sample of edges, also after a trip through a spreadsheet."""
-    for place, cells in _records(Path(path)):
+    for place, cells, _ in _records(Path(path)):
         try:
             yield _edge_row(cells) if cells.get("kind") == "edge" else _tag_row(cells)
         except InputError as error:
@@ -109,7 +110,7 @@ def check_replaceable(path: StrPath) -> None:
 
 def _has_decisions(path: Path) -> bool:
     try:
-        for _, cells in _records(path):
+        for _, cells, _ in _records(path):
             if "id" not in cells and "entity" not in cells and "decision" not in cells:
                 return False
             if str(cells.get("decision") or "").strip() or cells.get("decision") == 0:
@@ -123,7 +124,7 @@ def _has_decisions(path: Path) -> bool:
 
 def _records(path: Path) -> Iterator[Record]:
     # The key is ASCII, so it does not matter what encoding a spreadsheet saved the other cells in.
-    for place, cells in read_records(path, COLUMNS, limit=float("inf"), errors="replace"):
+    for place, cells, _ in read_records(path, COLUMNS, limit=float("inf"), errors="replace"):
         yield Record(place, {column_key(name): cell for name, cell in reversed(cells.items())})
 
 
@@ -136,7 +137,9 @@ def _tag_row(cells: dict[str, Any]) -> TagRow:
         if not (parts := _KEY.fullmatch(key)):
             raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
         entry = EntryRef(unquote(parts[3]), parts[1], parts[2], opening(cell_text(cells.get("text"))))
-        entity = unquote(parts[4]) if parts[4] else entity
+        suggested = unquote(parts[4])
+        if _FRAGILE.search(suggested) or suggested.casefold() == entity.casefold():
+            entity = suggested
     if not (entry.id and entity) or ("\ufffd" in entry.id + entity and not key):
         raise InputError("the id or the entity is empty, or is not UTF-8 text.")
     kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
@@ -153,10 +156,11 @@ def _edge_row(cells: dict[str, Any]) -> EdgeRow:
 
 def _probability(cells: dict[str, Any]) -> float:
     written = cell_text(cells.get("probability")).strip().replace(",", ".") or "0"
-    probability = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
-    if not 0 <= probability <= 1:
-        raise InputError(f"the probability {written} is not between 0 and 1.")
-    return probability
+    with suppress(ValueError):
+        probability = float(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+        if 0 <= probability <= 1:
+            return probability
+    raise InputError(f"the probability {written!r} is not a number from 0 to 1.")
 
 
 def _verdict(cells: dict[str, Any]) -> Verdict | None:

@@ -1,0 +1,100 @@
+"""What the page shows of an item. Texts go out in pieces, so the page never builds HTML from them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.review import evidence
+from entitag.review.decisions import Edge
+from entitag.review.session import Item, Session
+from entitag.review.suggestions_file import EdgeRow, TagRow
+
+Card = dict[str, Any]
+MOST_ENTRIES = 20  # of those that support an edge
+
+
+class Cards:
+    """Describes the items of a session, with what the vocabulary says about their entities."""
+
+    def __init__(self, session: Session, vocabulary: Vocabulary) -> None:
+        self._session, self._corpus = session, session.corpus
+        self._entities = {entity.name: entity for entity in vocabulary}
+
+    def full(self, item: Item) -> Card:
+        """All that is needed to decide."""
+        details = self._edge(item.row) if isinstance(item.row, EdgeRow) else self._tag(item, item.row)
+        return self.brief(item) | details
+
+    def brief(self, item: Item) -> Card:
+        """A line for the list of recent decisions."""
+        subject = item.row.subject
+        return {
+            "key": item.key,
+            "entity": item.entity,
+            "names": list(subject) if isinstance(subject, Edge) else [subject.entity],
+            "id": None if item.position is None else self._corpus.ids[item.position],
+            "verdict": item.verdict,
+        }
+
+    def _tag(self, item: Item, row: TagRow) -> Card:
+        assert item.position is not None
+        suggestion, text = row.suggestion, self._corpus.texts[item.position]
+        entity = self._entities.get(suggestion.entity, Entity(suggestion.entity, type=row.type, uri=row.uri))
+        decided = {
+            other.entity: other.verdict
+            for other, _ in self._session.history
+            if other.position == item.position
+        }
+        tags = [tag for tag in self._corpus.tags[item.position] if decided.get(tag) != "reject"]
+        return {
+            "kind": suggestion.kind,
+            "probability": suggestion.probability,
+            "about": [part for part in (entity.type, entity.description, entity.uri) if part],
+            "entries": [
+                {
+                    "id": self._corpus.ids[item.position],
+                    "pieces": pieces(text, evidence.spans(text, suggestion.evidence.matches)),
+                    "tags": tags,
+                    "accepted": [name for name, v in decided.items() if v == "accept" and name not in tags],
+                }
+            ],
+            # The model may have learned from another corpus, whose ids mean nothing here.
+            "similar": [
+                {"id": entry_id, "similarity": similarity, "text": self._tagged_text(entry_id, entity.name)}
+                for entry_id, similarity in suggestion.evidence.similar
+            ],
+        }
+
+    def _tagged_text(self, entry_id: str, name: str) -> str:
+        position = self._session.positions.get(entry_id)
+        if position is None:
+            return ""
+        accepted = (i for i, _ in self._session.history if i.position == position and i.verdict == "accept")
+        carries = name in self._corpus.tags[position] or any(item.entity == name for item in accepted)
+        return evidence.excerpt(self._corpus.texts[position], ()) if carries else ""
+
+    def _edge(self, row: EdgeRow) -> Card:
+        entities = [self._entities.get(name, Entity(name)) for name in row.subject]
+        names = sorted((n for e in entities for n in (e.name, *e.aliases)), key=len, reverse=True)
+        named = re.compile("|".join(rf"(?<!\w){re.escape(name)}" for name in names), re.IGNORECASE)
+        entries = [
+            {
+                "id": entry["id"],
+                "pieces": pieces(entry["text"], (m.span() for m in named.finditer(entry["text"]))),
+            }
+            for entry in row.entries[:MOST_ENTRIES]
+        ]
+        about = [f"Together in {row.weight:,} {'entry' if row.weight == 1 else 'entries'}"]
+        return {"kind": "edge", "about": about, "entries": entries, "similar": []}
+
+
+def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """The text cut at the spans, which are in order: plain, highlighted, plain, and so on."""
+    cut, done = [], 0
+    for start, end in spans:
+        if end > done:
+            start = max(start, done)
+            cut += [text[done:start], text[start:end]]
+            done = end
+    return [*cut, text[done:]]

@@ -1,0 +1,165 @@
+"""A review in progress: what is still open, and what was decided."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from entitag.corpus.corpus import Corpus
+from entitag.errors import InputError
+from entitag.files import StrPath
+from entitag.review.decisions import Decision, Edge, Tag, Verdict, append_to_log, is_log, read_log, standing
+from entitag.review.identity import EntryRef, locate
+from entitag.review.suggestions_file import EdgeRow, TagRow, read_suggestions
+
+ORDERS = ("most-sure", "least-sure", "file")
+
+
+@dataclass(eq=False)
+class Item:
+    """One question for the reviewer.
+
+    Attributes:
+        key: Names the question, and stays the same when the server restarts.
+        row: The suggestion or edge.
+        position: Where its entry is in the corpus. An edge has none.
+        verdict: The verdict that stands.
+    """
+
+    key: str
+    row: TagRow | EdgeRow
+    position: int | None
+    verdict: Verdict | None = None
+
+    @property
+    def entity(self) -> str:
+        """The suggested entity, if this is a tag."""
+        return self.row.subject.entity if isinstance(self.row, TagRow) else ""
+
+    @property
+    def sureness(self) -> float:
+        """How sure the model is of its advice. Edges are all equal, so a sample keeps its random order."""
+        if isinstance(self.row, EdgeRow):
+            return 0
+        suggestion = self.row.suggestion
+        return 1 - suggestion.probability if suggestion.kind == "doubtful" else suggestion.probability
+
+
+class Session:
+    """The suggestions of one file, with the decisions on them. Opening it records the file's own decisions.
+
+    Args:
+        corpus: The entries, as their file has them.
+        suggestions: A suggestions file, or a sample of edges.
+        log: The decisions file to read and to append to.
+        earlier: Decisions from elsewhere. What they settle is not asked again.
+        excluded: Entities that are not asked about.
+
+    Attributes:
+        imported: How many decisions were newly taken from the file's decision column.
+        lost: How many of the file's suggestions are for entries that the corpus no longer has.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        suggestions: StrPath,
+        log: StrPath,
+        earlier: Iterable[Decision] = (),
+        excluded: Collection[str] = (),
+    ) -> None:
+        self.corpus, self.log = corpus, Path(log)
+        if self.log.exists() and self.log.stat().st_size and not is_log(self.log):
+            raise InputError(f"{log}: this is not a decisions file, so nothing is added to it.")
+        self.positions = {entry_id: position for position, entry_id in enumerate(corpus.ids)}
+        rows, earlier = list(read_suggestions(suggestions)), list(earlier)
+        logged = read_log(self.log) if self.log.exists() else []
+        subjects = [about.subject for about in (*rows, *logged, *earlier)]
+        self._ids = locate((subject.entry for subject in subjects if isinstance(subject, Tag)), [corpus])
+        self.lost = sum(self._key(row.subject) is None for row in rows)
+        if rows and self.lost == len(rows):
+            raise InputError(f"{suggestions}: none of these suggestions is for an entry of this corpus.")
+
+        imported = self._newly_typed(rows, logged)
+        append_to_log(self.log, imported)
+        self.imported = len(imported)
+
+        settled = {self._key(decision.subject) for decision in earlier}
+        items = filter(None, map(self._item, rows))
+        self.items = {i.key: i for i in items if i.key not in settled and i.entity not in excluded}
+        self.history: list[tuple[Item, Decision]] = []
+        for decision in standing(logged + imported):
+            if item := self.items.get(self._key(decision.subject) or ""):
+                item.verdict = decision.verdict
+                self.history.append((item, decision))
+        self._orders = {
+            "most-sure": sorted(self.items.values(), key=lambda item: -item.sureness),
+            "least-sure": sorted(self.items.values(), key=lambda item: item.sureness),
+            "file": list(self.items.values()),
+        }
+        self._entities = [item.entity for item in self.items.values()]
+
+    def next(self, entity: str = "", order: str = ORDERS[0], skipped: bool = False) -> Item | None:
+        """The first open item. With `skipped`, when none is open, the one that was skipped longest ago."""
+        waiting = (item for item in self._orders[order] if item.verdict is None)
+        if found := next((item for item in waiting if entity in ("", item.entity)), None):
+            return found
+        latest_first = dict.fromkeys(item for item, _ in reversed(self.history) if item.verdict == "skip")
+        return next((i for i in reversed(latest_first) if skipped and entity in ("", i.entity)), None)
+
+    def tally(self, entity: str = "") -> Counter[Verdict | None]:
+        """How many items have each verdict. Open ones count under `None`."""
+        pairs = zip(self.items.values(), self._entities, strict=True)
+        return Counter([item.verdict for item, name in pairs if not entity or name == entity])
+
+    def decide(self, item: Item, verdict: Verdict) -> None:
+        """Record a verdict. It is on the disk when this returns."""
+        subject = item.row.subject
+        if isinstance(subject, Tag) and item.position is not None:
+            subject = Tag(EntryRef.of(self.corpus, item.position), subject.entity)
+        decision = Decision(subject, verdict)
+        append_to_log(self.log, [decision])
+        item.verdict = verdict
+        self.history.append((item, decision))
+
+    def undo(self) -> Item:
+        """Take back the latest decision, and return its item."""
+        item, decision = self.history[-1]
+        append_to_log(self.log, [Decision(decision.subject, "undo")])
+        self.history.pop()
+        item.verdict = next((d.verdict for other, d in reversed(self.history) if other is item), None)
+        return item
+
+    def _key(self, subject: Tag | Edge) -> str | None:
+        if isinstance(subject, Edge):
+            question: object = tuple(subject)
+        elif ids := self._ids[subject.entry]:
+            question = (ids[0], self.corpus.texts[self.positions[ids[0]]][:200], subject.entity)
+        else:
+            return None
+        return hashlib.sha256(ascii(question).encode()).hexdigest()[:16]
+
+    def _item(self, row: TagRow | EdgeRow) -> Item | None:
+        """The question that a row asks, unless its entry is gone or the corpus already answers it."""
+        if (key := self._key(row.subject)) is None:
+            return None
+        if isinstance(row, EdgeRow):
+            return Item(key, row, None)
+        position, entity = self.positions[self._ids[row.subject.entry][0]], row.subject.entity
+        rejected = self.corpus.rejected[position] if self.corpus.rejected else []
+        if entity in rejected or (entity in self.corpus.tags[position]) != (
+            row.suggestion.kind == "doubtful"
+        ):
+            return None
+        return Item(key, row, position)
+
+    def _newly_typed(self, rows: list[TagRow | EdgeRow], logged: list[Decision]) -> list[Decision]:
+        """A typed decision is recorded once, so it cannot overrule what was later decided on the page."""
+        recorded = {self._key(d.subject): d.verdict for d in logged if d.via == "spreadsheet"}
+        typed = {key: row for row in rows if row.verdict and (key := self._key(row.subject))}
+        return [
+            Decision(row.subject, row.verdict, "spreadsheet")
+            for key, row in typed.items()
+            if row.verdict and row.verdict != recorded.get(key)
+        ]

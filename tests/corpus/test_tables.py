@@ -1,0 +1,68 @@
+import csv
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from entitag import InputError, read_corpus
+from entitag.corpus.cells import clean_name
+from entitag.corpus.spreadsheet import as_harmless, as_text, as_typed
+from entitag.corpus.tables import write_table
+
+TRICKY = st.text("ab ;,|'\"=+-@[]1\tö\n", max_size=8)
+
+
+@given(TRICKY)
+def test_escaping_is_undone_exactly(cell):
+    assert as_typed(as_text(cell)) == as_typed(as_harmless(cell)) == cell
+    assert not as_text(cell).lstrip().startswith(("=", "+", "@"))
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "csv.gz"])
+@given(
+    entries=st.lists(
+        st.tuples(TRICKY, st.lists(TRICKY.map(clean_name).filter(bool), unique=True)), min_size=1
+    )
+)
+def test_texts_and_tags_come_back_exactly(tmp_path_factory, kind, entries):
+    path = tmp_path_factory.getbasetemp() / f"round-trip.{kind}"
+    rows = [[f"00{number}", text, tags] for number, (text, tags) in enumerate(entries)]
+    assert write_table(path, ["id", "text", "tags"], rows) == len(rows)
+    corpus = read_corpus(path, tag_separator=";")
+    assert [list(entry) for entry in zip(corpus.ids, corpus.texts, corpus.tags, strict=True)] == rows
+
+
+def test_formulas_stay_text(tmp_path):
+    row = ["=1+1", "@SUM(A1)", "007", "-5", -0.5]
+    for name in ("a.csv", "a.xlsx"):
+        write_table(tmp_path / name, list("abcde"), [row])
+    assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))[1] == [
+        "'=1+1",
+        "'@SUM(A1)",
+        "007",
+        "-5",
+        "-0.5",
+    ]
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert [cell.value for cell in cells] == row
+    assert [cell.data_type for cell in cells] == list("ssssn")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, name):
+    def rows():
+        yield ["new"]
+        raise KeyboardInterrupt
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_table(tmp_path / name, ["text"], rows())
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_what_cannot_be_written_is_refused(tmp_path):
+    with pytest.raises(InputError, match="32,767"):
+        write_table(tmp_path / "a.xlsx", ["text"], [["a" * 40_000]])
+    with pytest.raises(InputError, match="unknown format"):
+        write_table(tmp_path / "a.doc", ["text"], [])

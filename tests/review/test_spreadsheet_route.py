@@ -1,0 +1,150 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+
+from entitag import Entity, InputError, Suggestion, Vocabulary, read_corpus
+from entitag.review import apply_decisions, read_decisions, read_suggestions, write_suggestions
+from entitag.review.feedback import suggestions_for
+from entitag.review.session import Session
+from entitag.tagging.suggestion import Evidence, Match
+
+ANSWERS = ["accept", " No", "R", "", "Y", "reject"]
+REVIEWED = [["otter"], ["heron"], [], ["lynx", "1984.0"]]
+
+
+def rows_of(path, **dialect):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, **dialect))
+
+
+def fill_in(path, answers=ANSWERS):
+    """Type decisions, sort, and save as a German Excel does: numbers rewritten, semicolons, cp1252."""
+    rows = [row | {"decision": answer} for row, answer in zip(rows_of(path), answers, strict=True)]
+    with path.open("w", encoding="cp1252", errors="replace", newline="") as file:
+        writer = csv.writer(file, delimiter=";")
+        writer.writerow([*rows[0], "Prüfer"])
+        for row in sorted(rows, key=lambda row: row["entity"]):
+            writer.writerow(
+                [f"{float(c):g}".replace(".", ",") if c[:1].isdigit() else c for c in row.values()] + ["Jörg"]
+            )
+    return path
+
+
+def test_what_the_files_hold(suggest):
+    row = rows_of(suggest())[1]
+    assert list(row.values())[:-1] == [
+        *("007", "heron", "0.7", "", "new"),
+        'says "heron"; similar to entry "7" (0.50)',
+        "🦦 An otter swims past a heron.",
+    ]
+    line = json.loads(suggest("a.jsonl").read_text(encoding="utf-8").splitlines()[1])
+    assert line["evidence"] == {
+        "matches": [{"text": "heron", "start": 24, "end": 29}],
+        "similar": [{"id": "7", "similarity": 0.5}],
+    }
+
+
+def test_types_uris_and_a_late_match_are_shown(tmp_path):
+    corpus = read_corpus([{"text": "word " * 1000 + "an otter at last"}])
+    found = [[Suggestion("otter", 0.5, Evidence((Match("otter", 5003, 5008),)))]]
+    write_suggestions(
+        tmp_path / "a.csv", [(corpus, found)], Vocabulary([Entity("otter", type="mammal", uri="urn:1")])
+    )
+    (row,) = rows_of(tmp_path / "a.csv")
+    assert (row["type"], row["uri"]) == ("mammal", "urn:1")
+    assert row["text"].endswith("an otter at last")
+    assert len(row["text"]) < 1000
+
+
+def test_ids_and_names_survive_a_spreadsheet(corpus_path, suggest):
+    path = fill_in(suggest())
+    assert b"\n7;heron" in path.read_bytes()
+    corpus = apply_decisions(read_corpus(corpus_path), path)
+    assert corpus.tags == REVIEWED
+    assert corpus.rejected == [["heron"], ["otter"], [], ["otter"]]
+    assert [len(found) for found in suggestions_for(corpus, path)] == [1, 0, 1, 1]
+
+
+def test_decisions_in_a_workbook(corpus_path, suggest):
+    book = openpyxl.load_workbook(path := suggest("a.xlsx"))
+    for row, answer in enumerate([True, 0, False, None, 1, "no"], 2):
+        book.active.cell(row, 4, answer)
+    book.save(path)
+    assert apply_decisions(read_corpus(corpus_path), path).tags == REVIEWED
+
+
+def test_a_row_added_by_hand_goes_by_its_id(corpus_path):
+    (path := corpus_path.with_name("mine.csv")).write_text("ID,Entity,Decision\n7,weir,yes\n")
+    assert apply_decisions(read_corpus(corpus_path), path).tags[1] == ["heron", "weir"]
+
+
+def test_an_unclear_decision_is_named(suggest):
+    with pytest.raises(InputError, match=r"line \d.*'x'.*accept or reject"):
+        list(read_suggestions(fill_in(suggest(), ["x"] * 6)))
+
+
+def test_a_file_with_decisions_is_never_replaced(cli, corpus_path, suggest):
+    suggest()
+    filled = fill_in(suggest())
+    cli("review", corpus_path, filled, "--import")
+    (wide := filled.with_name("wide.csv")).write_text("id,entity,decision\n7,a,accept\n", encoding="utf-16")
+    for path in (filled, wide, corpus_path.with_name("notes.decisions.jsonl")):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match="holds review decisions"):
+            suggest(path.name)
+        assert cli("export", corpus_path, "-o", path).exit_code
+        assert path.read_bytes() == before
+
+
+def test_importing_twice_records_once_and_respects_undo(cli, corpus_path, suggest):
+    path, log = fill_in(suggest()), corpus_path.with_name("notes.decisions.jsonl")
+    assert "5 new" in cli("review", corpus_path, path, "--import").stderr
+    Session(read_corpus(corpus_path), path, log).undo()
+    assert "0 new" in cli("review", corpus_path, path, "--import").stderr
+    assert len(read_decisions(log)) == 4
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "xlsx"])
+def test_an_export_remembers_the_review(cli, corpus_path, suggest, kind):
+    path, output = fill_in(suggest()), corpus_path.with_name(f"out.{kind}")
+    assert cli("export", corpus_path, "--decisions", path, "-o", output).exit_code == 0
+    assert read_corpus(output) == apply_decisions(read_corpus(corpus_path), path)
+    assert read_corpus(output).curated().tags == [[], ["heron"], [], ["lynx"]]
+
+
+def test_an_export_keeps_the_other_columns(cli, corpus_path, suggest):
+    cli("review", corpus_path, fill_in(suggest()), "--import")
+    cli("export", corpus_path, "-o", output := corpus_path.with_name("out.csv"))
+    rows = rows_of(output)
+    assert list(rows[0]) == ["id", "text", "tags", "shelf", "tags_from_review", "tags_rejected"]
+    assert [row["shelf"] for row in rows] == ["+44 20", "@top", "'=A1", ""]
+    assert [row["tags_from_review"] for row in rows] == ["otter", "", "", "1984.0"]
+
+
+def test_an_export_is_written_as_its_source_is(cli, tmp_path):
+    source, vocabulary, decisions = (tmp_path / name for name in ("in.csv", "v.csv", "d.csv"))
+    source.write_text("\ufeffNr;Text;Tags\n1;Otter;urn:1|x\n", encoding="utf-8")
+    vocabulary.write_text("name,uri\notter,urn:1\nheron,urn:2\n")
+    decisions.write_text("id,entity,decision\n1,heron,accept\n")
+    options = [
+        "--id-column",
+        "Nr",
+        "--tag-separator",
+        "|",
+        "--vocabulary",
+        vocabulary,
+        "--decisions",
+        decisions,
+    ]
+    cli("export", source, *options, "-o", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == [
+        "\ufeffNr;Text;Tags;tags_from_review;tags_rejected",
+        "1;Otter;urn:1|x|urn:2;urn:2;",
+    ]
+
+
+def test_export_refuses_its_input_and_an_empty_review(cli, corpus_path):
+    assert "already uses" in cli("export", corpus_path, "-o", corpus_path).stderr
+    assert "no decisions" in cli("export", corpus_path, "-o", corpus_path.with_name("out.csv")).stderr
