@@ -71,7 +71,8 @@ def read_sample(path: StrPath) -> EdgeSample:
     """The sample that `write_sample` wrote."""
     edges: dict[tuple[str, str], None] = {}
     population = 0
-    for place, cells in read_records(path, COLUMNS):
+    for record in read_records(path, COLUMNS):
+        place, cells = record.place, record.cells
         first, second, population = cells.get("source"), cells.get("target"), cells.get("population", "")
         if not (isinstance(first, str) and isinstance(second, str) and isinstance(population, int)):
             raise InputError(f"{place}: this is not an edge as `entitag graph --sample` writes them.")
