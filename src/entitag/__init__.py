@@ -11,6 +11,7 @@ _PUBLIC = {
     "corpus.vocabulary": ["Entity", "Vocabulary"],
     "corpus.vocabulary_files": ["read_vocabulary"],
     "embedding.embedder": ["Embedder"],
+    "embedding.contract": ["check_embedder"],
     "embedding.hosted": ["HostedEmbedder"],
     "embedding.plugins": ["get_embedder", "hookimpl"],
     "embedding.precomputed": ["PrecomputedVectors"],
@@ -20,7 +21,10 @@ _PUBLIC = {
     "scoring.learned": ["Learned"],
     "scoring.rerank": ["Rerank"],
     "scoring.representations": [
-        "EntityRepresentation", "KMeansRepresentation", "GMMRepresentation", "KDERepresentation",
+        "EntityRepresentation",
+        "KMeansRepresentation",
+        "GMMRepresentation",
+        "KDERepresentation",
     ],
     "tagging.suggestion": ["Suggestion"],
     "tagging.tagger": ["Tagger"],
@@ -37,7 +41,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("metrics", "graph", "report", "review", "study"):
+    if name in ("metrics", "graph", "report", "review", "study", "distributed"):
         return import_module(f"entitag.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'entitag' has no attribute {name!r}")

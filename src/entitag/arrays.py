@@ -1,6 +1,5 @@
 """Names for the array types that pass between the steps, and the operations that all steps share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
-BLOCK_CELLS = 4_000_000
+BLOCK_CELLS = 2_000_000
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -19,10 +18,10 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
 
 
-def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+def row_blocks(n_rows: int, width: int) -> list[slice]:
     """Slices of rows few enough that a dense block of that width stays small."""
     step = max(1, BLOCK_CELLS // max(1, width))
-    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
 def top_columns(block: Floats, k: int) -> Ints:

@@ -10,8 +10,27 @@ from entitag.terminal import printable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+
+class _Output(click.Path):
+    """A file to write, which must not hold review decisions. A table's extension must name its format."""
+
+    def __init__(self, table: bool = False) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+        self.table = table
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from entitag.corpus.tables import table_format
+        from entitag.review.suggestions_file import check_replaceable
+
+        path: Any = super().convert(value, param, ctx)
+        check_replaceable(path)
+        if self.table:
+            table_format(path)
+        return path
+
+
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUT_FILE, OUTPUT_TABLE = _Output(), _Output(table=True)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -40,5 +59,20 @@ threshold_options = together(
         "--target-precision",
         type=click.FloatRange(0, 1, min_open=True),
         help="Choose the threshold so that this share of the tags is right, and not for the best F1.",
+    ),
+)
+suggestion_options = together(
+    click.option(
+        "-o",
+        "--output",
+        type=OUTPUT_TABLE,
+        required=True,
+        help="The file to write: .csv, .tsv, .xlsx or .jsonl.",
+    ),
+    click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1),
+        show_default="the one that fitting chose",
+        help="The lowest probability to list.",
     ),
 )

@@ -12,6 +12,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
 from entitag.scoring.matrix import Tags, tag_matrix
+from entitag.words.reader import Reader, Reading
 
 Rows = TypeVar("Rows")
 
@@ -55,6 +56,10 @@ class Entries:
         if (embedder := self.embedder) is None:
             raise InputError('This method needs vectors, so it cannot work with the embedder "none".')
         return self.feature("vectors", lambda whole: embedder.embed_entries(whole.ids, whole.texts))
+
+    def read_by(self, reader: Reader) -> Reading:
+        """The entries' terms and mentions."""
+        return self.feature(reader, lambda whole: reader.read(whole.texts))
 
 
 @dataclass(frozen=True)
@@ -110,6 +115,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.entries)
 
+    @property
+    def reader(self) -> Reader:
+        """What finds terms and names in this language and vocabulary."""
+        return Reader(self.vocabulary, self.language)
+
     def select(self, rows: Ints) -> "Examples":
         """The examples at these positions."""
         return replace(
@@ -120,11 +130,12 @@ class Examples:
             rejected=self.rejected[rows],
         )
 
-    def blocks(self, n_blocks: int) -> Ints:
-        """A random block for each example, to hold out in turn. Copies of a text share one."""
+    def blocks(self, n_blocks: int) -> list[Ints]:
+        """The examples' positions in random blocks, to hold out in turn. Copies of a text share one."""
         first_seen: dict[str, int] = {}
         distinct = np.array([first_seen.setdefault(text_key(t), len(first_seen)) for t in self.entries.texts])
-        return np.random.default_rng(self.random_state).permutation(len(first_seen))[distinct] % n_blocks
+        block_of = np.random.default_rng(self.random_state).permutation(len(first_seen))[distinct] % n_blocks
+        return [np.flatnonzero(block_of == block) for block in np.unique(block_of)]
 
 
 def text_key(text: str) -> str:

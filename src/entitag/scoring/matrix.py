@@ -6,6 +6,7 @@ functions here. `Tags` is boolean and stores only its true pairs. Both keep each
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -92,3 +93,9 @@ def ranks(scores: Scores) -> Ints:
     places = np.empty(scores.nnz, np.int64)
     places[np.lexsort((-scores.data, rows))] = np.arange(scores.nnz) - scores.indptr[rows]
     return places
+
+
+def best_first(scores: Scores) -> list[list[int]]:
+    """For each row, the positions of its stored pairs from the best to the worst."""
+    order = np.lexsort((-scores.data, pair_rows(scores))).tolist()
+    return [order[start:end] for start, end in pairwise(scores.indptr.tolist())]

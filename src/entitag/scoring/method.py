@@ -46,11 +46,10 @@ class Method(BaseEstimator, ABC):
 
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
         """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
-        blocks = examples.blocks(HELD_OUT_BLOCKS)
-        parts = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
+        parts = examples.blocks(HELD_OUT_BLOCKS)
         scores = []
         for rows in parts:
-            others = examples.select(np.setdiff1d(np.arange(len(examples)), rows))
+            others = examples.select(np.delete(np.arange(len(examples)), rows))
             scores.append(clone(self).fit(others).score(examples.entries.select(rows)))
         self.fit(examples)
         in_order = stack(scores, len(examples.vocabulary))[np.argsort(np.concatenate(parts))]

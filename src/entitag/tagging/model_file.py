@@ -43,7 +43,6 @@ def read_model(path: StrPath) -> dict[str, Any]:
                     f"{path} has model format {index['format']}, from entitag {index['entitag']}. This is "
                     f"entitag {version('entitag')}, which reads formats up to {FORMAT}. Upgrade entitag."
                 )
-            import_methods()
             return _Decoder(archive).decode(index["model"])
     except OSError as error:
         raise ModelFileError(f"{path} cannot be read: {error.strerror or error}.") from error
@@ -81,7 +80,7 @@ class _Encoder:
                 return {"object": self._names[type(value)], "attributes": self.encode(public)}
         raise ModelFileError(
             f"A model file cannot hold a {type(value).__name__}. "
-            "To save a class of your own, decorate it with @entitag.storable."
+            "To save a class of your own, decorate it with entitag.storable.storable."
         )
 
 
@@ -111,6 +110,8 @@ class _Decoder:
                 matrix.check_format(full_check=True)  # scipy trusts the indices when it multiplies
                 return matrix
             case {"object": name, "attributes": attributes}:
+                if name not in STORABLE:
+                    import_methods()
                 if name not in STORABLE:
                     raise ModelFileError(
                         f"{self._archive.filename} holds a {name!r}. Import the module that defines it first."

@@ -41,10 +41,13 @@ def choose_thresholds(
     per_entity: bool = False,
     target_precision: float | None = None,
     cuts: Floats | None = None,
+    probabilities: bool = False,
 ) -> Thresholds:
     """The thresholds with the best Tag F1 on held-out scores, or the lowest that reach a precision.
 
-    The threshold is infinite where none reaches the precision.
+    The threshold is infinite where none reaches the precision. For calibrated `probabilities`, the best
+    threshold in the long run is half the best F1. It is taken, unless a cut does clearly better on these
+    scores: on few entries the best cut is mostly luck, and would shut out cases that they do not show.
     """
     check_share("target_precision", target_precision)
     curve = tag_curve(scores, truth, cuts)
@@ -52,6 +55,8 @@ def choose_thresholds(
     if offsets is not None and target_precision is not None:
         curve = tag_curve(with_values(scores, scores.data - offsets[scores.indices]), truth)
     overall = curve.best_cut if target_precision is None else _lowest_cut(curve, target_precision, truth.nnz)
+    if probabilities and target_precision is None and cuts is None:
+        overall = _steadier_cut(scores, truth, curve)
     return Thresholds(overall, None if offsets is None else overall + offsets)
 
 
@@ -59,6 +64,15 @@ def check_share(name: str, value: float | None) -> None:
     """Refuse a probability or precision that is not from 0 to 1."""
     if value is not None and not 0 <= value <= 1:
         raise InputError(f"{name} must be from 0 to 1, such as 0.9, not {value}.")
+
+
+def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
+    half = curve.best_f1 / 2
+    if not half:
+        return 0.5
+    low, high = sorted([half, curve.best_cut])
+    gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - half
+    return curve.best_cut if abs(gains.sum()) > 2 * np.linalg.norm(gains) else half
 
 
 def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:

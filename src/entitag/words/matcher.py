@@ -6,7 +6,7 @@ from itertools import compress, count
 from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
-from entitag.words.tokens import STOP, Words, token_spans
+from entitag.words.tokens import STOP, Words, lower, token_spans
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _END = ""  # the trie's key for the entities whose name ends at a node
@@ -35,7 +35,9 @@ class NameMatcher:
         self._trie: dict[str, Any] = {}
         forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
         words = Words.of([form for _, form in forms], language)
-        for (column, _), stems in zip(forms, words.stems, strict=True):
+        self._written: set[tuple[int, str]] = set()
+        for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
+            self._written.update((column, _singular(token)) for token in written)
             self._add([stem for stem in stems if stem != STOP], column)
             if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
                 self._add(stems[:-1] if stems[-1] == STOP else stems, column)
@@ -57,9 +59,17 @@ class NameMatcher:
                 node = node.get(stems[end]) if end < len(stems) else None
                 end += 1
 
+    def is_exact(self, column: int, token: str) -> bool:
+        """Whether a matched token is the name's own word or its plural, and not just of the same stem."""
+        return (column, _singular(token)) in self._written
+
     def _add(self, stems: list[str], column: int) -> None:
         node = self._trie
         for stem in stems:
             node = node.setdefault(stem, {})
         if stems and column not in node.setdefault(_END, []):
             node[_END].append(column)
+
+
+def _singular(token: str) -> str:
+    return lower(token).rstrip("s").removesuffix("e")

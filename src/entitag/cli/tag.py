@@ -1,0 +1,61 @@
+"""`entitag tag`: tag a file of any size with a saved model."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import click
+
+from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.embedder_options import announce_cost
+from entitag.cli.shared import INPUT_FILE, note, suggestion_options
+from entitag.files import check_outputs
+
+BATCH = 2000
+
+
+@click.command()
+@click.argument("model", type=INPUT_FILE)
+@corpus_options
+@suggestion_options
+@click.option(
+    "--embedder",
+    metavar="NAME",
+    help="The model's provider, if it is hosted: nothing is sent until you name it.",
+)
+@click.option(
+    "--vectors", type=INPUT_FILE, help="The entries' vectors, if the model was fitted on such a file."
+)
+@click.option("--dry-run", is_flag=True, help="Say how much would have to be embedded, and stop.")
+@click.option("--scheduler", metavar="ADDRESS", help="Tag on this Dask cluster.")
+def tag(
+    model: Path,
+    source: CorpusSource,
+    output: Path,
+    threshold: float | None,
+    embedder: str | None,
+    vectors: Path | None,
+    dry_run: bool,
+    scheduler: str | None,
+) -> None:
+    """Suggest tags for every entry of CORPUS with a saved MODEL."""
+    check_outputs([output], [model, *source.inputs, vectors])
+    if embedder and vectors:
+        raise click.UsageError("Give --embedder or --vectors, not both.")
+    import entitag
+    from entitag.review.suggestions_file import write_suggestions
+    from entitag.tagging.streaming import suggest_batches
+
+    tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
+    vocabulary = source.vocabulary(tagger.language)
+    if added := set(vocabulary.names).difference(tagger.classes_):
+        raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
+
+    read = partial(source.batches, BATCH, tagger.language)
+    if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
+        announce_cost([tagger.embedder_], (text for batch in read() for text in batch.texts), dry_run)
+    with ExitStack() as stack:
+        mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
+        batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper)
+        written = write_suggestions(output, batches, tagger.vocabulary_)
+    note(f"Wrote {output}: {written:,} tags.")

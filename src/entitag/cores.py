@@ -1,0 +1,50 @@
+"""Using all cores, with results that do not depend on how many there are.
+
+BLAS rounds differently for each number of threads. So it gets one, and work is shared out in fixed pieces.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from entitag.terminal import progress
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+MOST_THREADS = 8  # each holds a block of rows in memory
+
+_lock, _limit, _users = threading.Lock(), ExitStack(), []  # type: ignore[var-annotated]
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread until the last user, in any thread, is done."""
+    with _lock:
+        if not _users:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _users.append(None)
+    try:
+        yield
+    finally:
+        with _lock:
+            _users.pop()
+            if not _users:
+                _limit.close()
+
+
+@one_blas_thread()
+def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece], label: str) -> list[Result]:
+    """The result for each piece, in order."""
+    if len(pieces) < 2:
+        return [work(piece) for piece in pieces]
+    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
+        return list(progress(pool.map(work, pieces), label, len(pieces)))

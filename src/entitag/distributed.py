@@ -1,0 +1,88 @@
+"""Running on a Dask cluster. Needs the `dask` extra."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from entitag.errors import InputError, import_extra
+from entitag.tagging.tagger import Tagger
+from entitag.tagging.thresholds import check_share
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that runs on the cluster at this address. It keeps the order, and reads only a little ahead."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+            yield partial(_map, client)
+        except (TimeoutError, distributed.KilledWorker) as error:
+            raise InputError(f"The Dask cluster at {address} could not do the work: {error}") from error
+
+
+def tag_frame(tagger: Tagger, frame: Any, text_column: str = "text", threshold: float | None = None) -> Any:
+    """Tag a Dask data frame, lazily. The model is one item of the graph, so each worker gets it once.
+
+    Args:
+        tagger: A fitted tagger. A hosted embedder takes its key from each worker's own environment.
+        frame: A Dask data frame.
+        text_column: The column of texts.
+        threshold: The lowest probability to list, in place of the threshold that `fit` chose.
+
+    Returns:
+        A Dask data frame with a row per suggestion: the entry's index, `entity` and `probability`.
+    """
+    dask = import_extra("dask", "dask")
+    check_share("threshold", threshold)
+    if text_column not in frame.columns:
+        raise InputError(
+            f"The frame has no column {text_column!r}, only {', '.join(map(repr, frame.columns))}."
+        )
+    texts = frame[text_column]
+    meta = _tag_partition(texts._meta, tagger, threshold)
+    return texts.map_partitions(_tag_partition, dask.delayed(tagger, traverse=False), threshold, meta=meta)
+
+
+def _tag_partition(texts: Any, tagger: Tagger, threshold: float | None) -> Any:
+    found = [(row, tag) for row, tags in enumerate(tagger.rank(texts, threshold)) for tag in tags]
+    frame = import_extra("pandas", "dask").DataFrame(
+        [tag for _, tag in found], texts.index[[row for row, _ in found]], ["entity", "probability"]
+    )
+    return frame.astype({"entity": "string", "probability": "float64"})
+
+
+def _map(client: Any, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    # As a task's result, the work and its model reach each worker once, and outlive any of them.
+    shared = client.submit(_itself, _Opaque(work), pure=False)
+    client.replicate([shared])
+    running: deque[Any] = deque()
+    for item in items:
+        running.append(client.submit(_call, shared, _Opaque(item), pure=False))
+        if len(running) > 2 * sum(client.nthreads().values()):
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+class _Opaque:
+    """Keeps Dask from looking for tasks inside a value."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _itself(work: _Opaque) -> _Opaque:
+    return work
+
+
+def _call(work: _Opaque, item: _Opaque) -> Any:
+    return work.value(item.value)

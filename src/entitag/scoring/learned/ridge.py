@@ -1,0 +1,96 @@
+"""Kernel ridge regression of all entities at once: exact for most corpora, local for large ones."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats, Ints, row_blocks, top_columns
+from entitag.cores import in_parallel
+from entitag.scoring.likeness import Likeness, Profiles
+from entitag.storable import storable
+
+PENALTY = 0.26
+# The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
+MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
+NEIGHBOURS = 96
+
+
+@storable("exact-ridge")
+class ExactRidge:
+    """One solve for all entries. Held-out scores follow from it in closed form."""
+
+    def __init__(
+        self, likeness: Likeness, training: Profiles, targets: csr_array, blocks: list[Ints]
+    ) -> None:
+        self.likeness = likeness
+        n = len(training)
+        kernel = np.zeros((n, n), np.float32)
+
+        def fill(rows: slice) -> None:
+            kernel[rows, rows.start :] = likeness.to_training(training[rows], rows.start)
+
+        in_parallel(fill, row_blocks(n, n), "Comparing entries")
+        kernel.flat[:: n + 1] += PENALTY
+        inverse = _invert(kernel)
+        self.weights = np.ascontiguousarray((targets.T.tocsr() @ inverse).T)
+        self._held_out = targets.toarray()
+        for block in blocks:
+            own = cho_factor(inverse[np.ix_(block, block)], check_finite=False)
+            self._held_out[block] -= cho_solve(own, self.weights[block], check_finite=False)
+
+    def predict(self, profiles: Profiles) -> Floats:
+        """A score for each entry and each column of the targets."""
+        return self.likeness.to_training(profiles) @ self.weights
+
+    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Floats:
+        """The scores of some training entries, from all those outside their block."""
+        return self._held_out[rows]
+
+
+@storable("local-ridge")
+class LocalRidge:
+    """The same regression, solved for each entry on its nearest training entries."""
+
+    def __init__(self, likeness: Likeness, targets: csr_array) -> None:
+        self.likeness, self.targets = likeness, targets
+
+    def predict(self, profiles: Profiles) -> Floats:
+        """A score for each entry and each column of the targets."""
+        return self._solve(self.likeness.to_training(profiles))
+
+    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Floats:
+        """The scores of some training entries, from all those outside their block."""
+        near = self.likeness.to_training(profiles)
+        near[:, block] = -1
+        return self._solve(near, len(block))
+
+    def _solve(self, near: Floats, n_left_out: int = 0) -> Floats:
+        size = min(NEIGHBOURS, near.shape[1] - n_left_out)
+        nearest = top_columns(near, size)
+        kernels = self.likeness.among(nearest) + PENALTY * np.eye(size, dtype=np.float32)
+        weights = np.linalg.solve(kernels, np.take_along_axis(near, nearest, axis=1)[..., None])
+        spread = csr_array(
+            (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size), shape=near.shape
+        )
+        return (spread @ self.targets).toarray()
+
+
+def fit_ridge(
+    likeness: Likeness, training: Profiles, targets: csr_array, blocks: list[Ints]
+) -> ExactRidge | LocalRidge:
+    """The exact regression where it is affordable, and the local one beyond."""
+    n_entries, n_entities = targets.shape
+    if n_entries <= MOST_EXACT_ENTRIES and n_entries * n_entities <= MOST_EXACT_WEIGHTS:
+        return ExactRidge(likeness, training, targets, blocks)
+    return LocalRidge(likeness, targets)
+
+
+def _invert(upper: Floats) -> Floats:
+    """In place, the whole inverse of a positive definite matrix given by its upper triangle."""
+    factor, _ = lapack.spotrf(upper.T, lower=True, clean=True, overwrite_a=True)
+    inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
+    for start in range(0, len(inverse), 256):
+        rows = slice(start, start + 256)
+        inverse[rows, :start] = inverse[:start, rows].T
+        inverse[rows, rows] += np.triu(inverse[rows, rows], 1).T
+    return inverse

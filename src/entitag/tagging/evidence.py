@@ -1,0 +1,56 @@
+"""Finding the evidence for suggestions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from entitag.arrays import Floats, row_blocks
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.likeness import Likeness
+from entitag.scoring.matrix import Scores
+from entitag.scoring.method import Method
+from entitag.storable import storable
+from entitag.tagging.suggestion import Evidence, Match, SimilarEntry
+
+SIMILAR_ENTRIES = 3
+MOST_MATCHES = 20
+
+
+@storable("witnesses")
+class Witnesses:
+    """The training entries as evidence: their ids and tags, and their likeness to other entries."""
+
+    def __init__(self, examples: Examples, method: Method) -> None:
+        self.ids = list(examples.entries.ids or map(str, range(len(examples))))
+        self.by_entity = examples.tags.T.tocsr()
+        self.likeness: Likeness = getattr(method, "likeness_", None) or Likeness(
+            examples, method.uses_vectors
+        )
+
+    def evidence(self, entries: Entries, pairs: Scores, *, own_rows: bool = False) -> list[Evidence]:
+        """The evidence for each stored pair. With `own_rows`, the entries are the training entries."""
+        rows = np.flatnonzero(np.diff(pairs.indptr))
+        found: list[Evidence] = []
+        for block in row_blocks(len(rows), len(self.ids)):
+            batch = rows[block]
+            likeness = self.likeness.to_training(self.likeness.profiles(entries.select(batch)))
+            if own_rows:
+                likeness[np.arange(len(batch)), batch] = 0
+            for row, to_training in zip(batch.tolist(), likeness, strict=True):
+                entities = pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]].tolist()
+                found += self._for_entry(entries.texts[row], entities, to_training)
+        return found
+
+    def _for_entry(self, text: str, entities: list[int], likeness: Floats) -> Iterator[Evidence]:
+        matches = self.likeness.reader.find(text)
+        for entity in entities:
+            named = [Match(text[start:end], start, end) for column, start, end in matches if column == entity]
+            yield Evidence(tuple(named[:MOST_MATCHES]), tuple(self._most_similar(entity, likeness)))
+
+    def _most_similar(self, entity: int, likeness: Floats) -> Iterator[SimilarEntry]:
+        carriers = self.by_entity.indices[self.by_entity.indptr[entity] : self.by_entity.indptr[entity + 1]]
+        values = likeness[carriers].round(3)  # so that the order does not hang on rounding errors
+        for _ in range(min(SIMILAR_ENTRIES, len(carriers))):
+            if values[best := values.argmax()] > 0:
+                yield SimilarEntry(self.ids[carriers[best]], round(float(values[best]), 3))
+            values[best] = 0

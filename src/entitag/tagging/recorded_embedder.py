@@ -1,0 +1,74 @@
+"""How a model file records its embedder, and which embedder a loaded model may use."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from entitag.arrays import Floats
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.plugins import get_embedder, is_hosted
+from entitag.errors import EntitagError, ModelFileError
+from entitag.storable import storable
+
+
+@storable("recorded-embedder")
+@dataclass(frozen=True)
+class RecordedEmbedder:
+    """An embedder's name, which holds no key and no endpoint, and a digest of its vectors' origin."""
+
+    name: str
+    fingerprint: str | None
+
+    @classmethod
+    def of(cls, embedder: Embedder) -> "RecordedEmbedder":
+        """The record of this embedder."""
+        # A hosted model is the same at any endpoint, and each file of vectors covers other entries.
+        portable = embedder.embeds_any_text and not embedder.hosted
+        return cls(embedder.name, embedder.fingerprint if portable else None)
+
+    @property
+    def provider(self) -> str:
+        """The part of the name before the model."""
+        return self.name.partition("?")[0].partition(":")[0]
+
+    def restore(self, named: str | Embedder | None) -> Embedder:
+        """The embedder that the user named, if it is the recorded one. Unnamed, only a local one is built."""
+        if named is not None:
+            only_provider = isinstance(named, str) and named.lower() == self.provider
+            return self._checked(get_embedder(self.name if only_provider else named))
+        if self.provider == "vectors":
+            return _Withheld(
+                self, "Give the new entries' vectors: --vectors FILE, or Tagger.load(path, embedder=vectors)."
+            )
+        try:
+            if not is_hosted(self.name):
+                return self._checked(get_embedder(self.name))
+        except EntitagError as error:
+            return _Withheld(self, f"{error} Name it with --embedder, or Tagger.load(path, embedder=...).")
+        return _Withheld(
+            self,
+            f"That sends texts to the provider, so name it to go on: --embedder {self.provider}, or "
+            f'Tagger.load(path, embedder="{self.provider}").',
+        )
+
+    def _checked(self, embedder: Embedder) -> Embedder:
+        if self.fingerprint is not None:
+            same = embedder.fingerprint == self.fingerprint
+        else:
+            same = embedder.name == self.name or self.provider == embedder.provider == "vectors"
+        if not same:
+            raise ModelFileError(
+                f"The model was fitted with {self.name}, and {embedder.name} as it is here gives other vectors."
+            )
+        return embedder
+
+
+class _Withheld(Embedder):
+    """Stands in for an embedder that the user has yet to name."""
+
+    def __init__(self, record: RecordedEmbedder, advice: str) -> None:
+        self.name, self.advice = record.name, advice
+        self.embeds_any_text = False
+        self.record = record
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        raise ModelFileError(f"This model needs the embedder {self.name}. {self.advice}")

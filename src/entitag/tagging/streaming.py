@@ -1,0 +1,31 @@
+"""Tagging more entries than fit in memory."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+
+from entitag.corpus.corpus import Corpus
+from entitag.tagging.suggestion import Suggestion
+from entitag.tagging.tagger import Tagger
+from entitag.terminal import progress
+
+Batch = tuple[Corpus, list[list[Suggestion]]]
+
+
+def suggest_batches(
+    tagger: Tagger,
+    batches: Iterable[Corpus],
+    threshold: float | None = None,
+    excluded: Collection[str] = (),
+    map_batches: Callable[..., Iterable[Batch]] = map,
+) -> Iterator[Batch]:
+    """Each batch with its suggestions, in order, as they are ready. `map_batches` may run on a cluster."""
+    with progress(None, "Tagging", unit=" entries") as bar:
+        for batch, suggestions in map_batches(partial(_suggest, tagger, threshold, set(excluded)), batches):
+            yield batch, suggestions
+            bar.update(len(batch))
+
+
+def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> Batch:
+    return batch, [
+        [s for s in found if s.entity not in excluded] for found in tagger.suggest(batch, threshold)
+    ]
