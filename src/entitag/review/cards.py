@@ -41,11 +41,7 @@ class Cards:
         assert item.position is not None
         suggestion, text = row.suggestion, self._corpus.texts[item.position]
         entity = self._entities.get(suggestion.entity, Entity(suggestion.entity, type=row.type, uri=row.uri))
-        decided = {
-            other.entity: other.verdict
-            for other, _ in self._session.history
-            if other.position == item.position
-        }
+        decided = self._session.verdicts(item.position)
         tags = [tag for tag in self._corpus.tags[item.position] if decided.get(tag) != "reject"]
         return {
             "kind": suggestion.kind,
@@ -70,8 +66,9 @@ class Cards:
         position = self._session.positions.get(entry_id)
         if position is None:
             return ""
-        accepted = (i for i, _ in self._session.history if i.position == position and i.verdict == "accept")
-        carries = name in self._corpus.tags[position] or any(item.entity == name for item in accepted)
+        carries = (
+            name in self._corpus.tags[position] or self._session.verdicts(position).get(name) == "accept"
+        )
         return evidence.excerpt(self._corpus.texts[position], ()) if carries else ""
 
     def _edge(self, row: EdgeRow) -> Card:

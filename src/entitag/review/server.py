@@ -1,7 +1,6 @@
 """The review page's server. It answers only this machine, and only its own page."""
 
 import threading
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
@@ -81,8 +80,10 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None) -> "Flask
     def overview() -> dict[str, Any]:
         with lock:
             names = sorted({item.entity for item in session.items.values()} - {""}, key=str.casefold)
-            waiting = Counter(item.entity for item in session.items.values() if item.verdict is None)
-            return {"log": str(session.log), "entities": [[name, waiting[name]] for name in names]}
+            return {
+                "log": str(session.log),
+                "entities": [[name, session.tally(name)[None]] for name in names],
+            }
 
     @app.get("/api/next")
     def next_item() -> dict[str, Any]:

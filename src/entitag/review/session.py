@@ -1,7 +1,7 @@
 """A review in progress: what is still open, and what was decided."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,30 +88,36 @@ class Session:
         settled = {self._key(decision.subject) for decision in earlier}
         items = filter(None, map(self._item, rows))
         self.items = {i.key: i for i in items if i.key not in settled and i.entity not in excluded}
+        self._on_entry: dict[int | None, list[Item]] = defaultdict(list)
+        self._tallies: dict[str, Counter[Verdict | None]] = defaultdict(Counter)
+        for item in self.items.values():
+            self._on_entry[item.position].append(item)
+            self._count(item, +1)
         self.history: list[tuple[Item, Decision]] = []
         for decision in standing(logged + imported):
-            if item := self.items.get(self._key(decision.subject) or ""):
-                item.verdict = decision.verdict
-                self.history.append((item, decision))
+            if decided := self.items.get(self._key(decision.subject) or ""):
+                self._set(decided, decision.verdict)
+                self.history.append((decided, decision))
         self._orders = {
             "most-sure": sorted(self.items.values(), key=lambda item: -item.sureness),
             "least-sure": sorted(self.items.values(), key=lambda item: item.sureness),
             "file": list(self.items.values()),
         }
-        self._entities = [item.entity for item in self.items.values()]
 
     def next(self, entity: str = "", order: str = ORDERS[0], skipped: bool = False) -> Item | None:
         """The first open item. With `skipped`, when none is open, the one that was skipped longest ago."""
-        waiting = (item for item in self._orders[order] if item.verdict is None)
-        if found := next((item for item in waiting if entity in ("", item.entity)), None):
-            return found
+        if self.tally(entity)[None]:
+            return next(i for i in self._orders[order] if i.verdict is None and entity in ("", i.entity))
         latest_first = dict.fromkeys(item for item, _ in reversed(self.history) if item.verdict == "skip")
         return next((i for i in reversed(latest_first) if skipped and entity in ("", i.entity)), None)
 
     def tally(self, entity: str = "") -> Counter[Verdict | None]:
         """How many items have each verdict. Open ones count under `None`."""
-        pairs = zip(self.items.values(), self._entities, strict=True)
-        return Counter([item.verdict for item, name in pairs if not entity or name == entity])
+        return +self._tallies[entity]
+
+    def verdicts(self, position: int) -> dict[str, Verdict | None]:
+        """The verdict on each entity that was suggested for an entry."""
+        return {item.entity: item.verdict for item in self._on_entry.get(position, ())}
 
     def decide(self, item: Item, verdict: Verdict) -> None:
         """Record a verdict. It is on the disk when this returns."""
@@ -120,7 +126,7 @@ class Session:
             subject = Tag(EntryRef.of(self.corpus, item.position), subject.entity)
         decision = Decision(subject, verdict)
         append_to_log(self.log, [decision])
-        item.verdict = verdict
+        self._set(item, verdict)
         self.history.append((item, decision))
 
     def undo(self) -> Item:
@@ -128,8 +134,17 @@ class Session:
         item, decision = self.history[-1]
         append_to_log(self.log, [Decision(decision.subject, "undo")])
         self.history.pop()
-        item.verdict = next((d.verdict for other, d in reversed(self.history) if other is item), None)
+        self._set(item, next((d.verdict for other, d in reversed(self.history) if other is item), None))
         return item
+
+    def _set(self, item: Item, verdict: Verdict | None) -> None:
+        self._count(item, -1)
+        item.verdict = verdict
+        self._count(item, +1)
+
+    def _count(self, item: Item, change: int) -> None:
+        for entity in {"", item.entity}:
+            self._tallies[entity][item.verdict] += change
 
     def _key(self, subject: Tag | Edge) -> str | None:
         if isinstance(subject, Edge):
