@@ -28,6 +28,7 @@ class EntityRepresentation(Method):
         ```
     """
 
+    needs_vectors = True
     #: The seed for whatever is random in fitting; `fit` sets it.
     random_state_ = 0
 

@@ -1,6 +1,5 @@
 """An entity as a few centroids."""
 
-from collections.abc import Mapping
 from numbers import Integral
 
 import numpy as np
@@ -18,13 +17,19 @@ class KMeansRepresentation(EntityRepresentation):
     """Each entity is a few centroids of length 1, and a score is the best cosine to one of them.
 
     Args:
-        n_centroids: The number of centroids, for all entities or by name; `sweep_centroids` finds both.
-            Where none is given, it is 1 under 5 entries, 2 under 10, and else 3.
+        n_centroids: The most centroids per entity. By default, 1 under 5 entries, 2 under 10, and else 3.
+        per_entity: Other numbers for some entities, by name. `sweep_centroids` finds both settings.
         as_published: Cluster with scikit-learn and try only the study's thresholds, 0.30 to 0.90.
     """
 
-    def __init__(self, n_centroids: int | dict[str, int] | None = None, as_published: bool = False) -> None:
+    def __init__(
+        self,
+        n_centroids: int | None = None,
+        per_entity: dict[str, int] | None = None,
+        as_published: bool = False,
+    ) -> None:
         self.n_centroids = n_centroids
+        self.per_entity = per_entity
         self.as_published = as_published
 
     @property
@@ -34,7 +39,7 @@ class KMeansRepresentation(EntityRepresentation):
     def fit_entity(self, vectors: Floats, count: int | None = None) -> Floats:
         """One entity's centroids."""
         if count is None:
-            count = published_count(len(vectors))
+            count = published_count(len(vectors)) if self.n_centroids is None else self.n_centroids
         if not isinstance(count, Integral) or count < 1:
             raise InputError(f"The number of centroids must be a whole number from 1 up, not {count!r}.")
         if not self.as_published or count == 1:
@@ -46,8 +51,7 @@ class KMeansRepresentation(EntityRepresentation):
         return unit_rows(means.cluster_centers_)
 
     def fit_entities(self, vectors: Floats, members: dict[str, Ints]) -> None:
-        wanted = self.n_centroids
-        counts = wanted if isinstance(wanted, Mapping) else dict.fromkeys(members, wanted)
+        counts = self.per_entity or {}
         centroids = [self.fit_entity(vectors[rows], counts.get(name)) for name, rows in members.items()]
         self.centroids_ = np.concatenate(centroids)
         self.starts_ = np.cumsum([0, *map(len, centroids[:-1])])
