@@ -9,6 +9,7 @@ import click
 
 from entitag.cli.corpus_options import CorpusSource, corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.method_options import MethodSettings, method_options
 from entitag.cli.shared import OUTPUT_FILE, language_option, note, seed_option, threshold_options
 from entitag.files import check_outputs
 from entitag.scoring.registry import METHODS
@@ -25,6 +26,7 @@ from entitag.scoring.registry import METHODS
     default=["learned"],
     help="How to score entities. Repeat it to compare several.",
 )
+@method_options
 @click.option("--finetune", is_flag=True, help="Also try an embedder that is fine-tuned in each round.")
 @click.option("--as-published", is_flag=True, help="Use the study's own representations and threshold grids.")
 @threshold_options
@@ -43,6 +45,7 @@ def evaluate(
     vectors: Path | None,
     dry_run: bool,
     methods: tuple[str, ...],
+    method_settings: MethodSettings,
     finetune: bool,
     rounds: tuple[int, ...],
     language: str,
@@ -54,12 +57,13 @@ def evaluate(
 ) -> None:
     """Measure how well tagging works on the tagged entries of CORPUS, and compare configurations."""
     check_outputs([json_path, report], [*source.inputs, vectors])
+    chosen = method_settings.apply(list(dict.fromkeys(methods)))
     import entitag
 
     corpus = source.read(language)
     embedders = chosen_embedders(embedder, vectors, language)
     if finetune:
-        embedders.append(entitag.FineTuned())
+        embedders.append(entitag.get_embedder("finetuned", language))
     with ExitStack() as stack:
         if scheduler:
             from entitag.distributed import cluster_map
@@ -68,7 +72,7 @@ def evaluate(
         evaluation = entitag.evaluate(
             corpus,
             embedders,
-            list(dict.fromkeys(methods)),
+            chosen,
             vocabulary=source.vocabulary(language),
             language=language,
             rounds=rounds or None,

@@ -2,22 +2,18 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
-from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
-from entitag.cli.shared import INPUT_FILE, OUTPUT_FILE, language_option, note, seed_option
+from entitag.cli.shared import INPUT_FILE, OUTPUT_FILE, note
+from entitag.cli.training import prepare, training_options
 from entitag.files import check_outputs
 
-if TYPE_CHECKING:
-    from entitag.corpus.corpus import Corpus
-    from entitag.tagging.suggestion import Suggestion
+FITTING = ["embedder", "vectors", "dry_run", "method", "per_entity_thresholds", "target_precision"]
 
 
 @click.command()
-@corpus_options
 @click.option(
     "-o",
     "--output",
@@ -36,11 +32,8 @@ if TYPE_CHECKING:
 @click.option(
     "--estimate", type=INPUT_FILE, help="From this reviewed sample, estimate novel edges' precision."
 )
-@embedder_options(multiple=False)
-@language_option
-@seed_option
+@training_options
 def graph(
-    source: CorpusSource,
     outputs: tuple[Path, ...],
     suggestions: Path | None,
     curated_only: bool,
@@ -48,20 +41,16 @@ def graph(
     sample: Path | None,
     sample_size: int,
     estimate: Path | None,
-    embedder: str | None,
-    vectors: Path | None,
-    dry_run: bool,
-    language: str,
-    seed: int,
+    **options: Any,
 ) -> None:
     """Write the graph of the entities that share entries in CORPUS, by curated and suggested tags."""
     if not (outputs or sample or estimate):
         raise click.UsageError("Give -o for the graph, --sample for edges to review, or --estimate.")
-    if sum(map(bool, [curated_only, suggestions, embedder or vectors or dry_run])) > 1:
-        raise click.UsageError(
-            "Choose one source of suggestions: --suggestions, an embedder, or --curated-only."
-        )
-    check_outputs([*outputs, sample], [*source.inputs, suggestions, vectors, estimate])
+    given = map(click.get_current_context().get_parameter_source, FITTING)
+    if curated_only + bool(suggestions) + (click.core.ParameterSource.COMMANDLINE in given) > 1:
+        raise click.UsageError("Choose one source of suggestions: --suggestions, fitting, or --curated-only.")
+    source, language = options["source"], options["language"]
+    check_outputs([*outputs, sample], [*source.inputs, suggestions, options["vectors"], estimate])
     from entitag import graph as graphs
     from entitag.review.feedback import edge_verdicts, suggestions_for
 
@@ -74,11 +63,12 @@ def graph(
     if not (outputs or sample):
         return
 
-    corpus, suggested = source.read(language, require_tags=not suggestions), None
-    if suggestions:
-        suggested = suggestions_for(corpus, suggestions)
-    elif not curated_only:
-        suggested = _suggest(source, corpus, embedder, vectors, dry_run, language, seed)
+    if suggestions or curated_only:
+        corpus = source.read(language, require_tags=curated_only)
+        suggested = suggestions_for(corpus, suggestions) if suggestions else None
+    else:
+        tagger, corpus = prepare(sample or outputs[0], tags_the_rest=True, **options)
+        suggested = tagger.fit_suggest(corpus)
     network = graphs.build_graph(
         corpus, suggested, vocabulary=source.vocabulary(language), min_weight=min_weight
     )
@@ -88,24 +78,9 @@ def graph(
         graphs.write_graph(network, output)
         note(f"Wrote {output}")
     if sample and kinds["novel"]:
-        graphs.write_sample(graphs.sample_novel_edges(network, sample_size, seed), network, corpus, sample)
+        graphs.write_sample(
+            graphs.sample_novel_edges(network, sample_size, options["seed"]), network, corpus, sample
+        )
         note(f"Wrote {sample}. Next: entitag review {source.path} {sample}")
     elif sample:
         note(f"There is no novel edge to sample, so {sample} was not written.")
-
-
-def _suggest(
-    source: CorpusSource,
-    corpus: "Corpus",
-    embedder: str | None,
-    vectors: Path | None,
-    dry_run: bool,
-    language: str,
-    seed: int,
-) -> "list[list[Suggestion]]":
-    from entitag.tagging.tagger import Tagger
-
-    [chosen] = chosen_embedders(embedder, vectors, language)
-    announce_cost([chosen], corpus.texts, dry_run)
-    tagger = Tagger(chosen, vocabulary=source.vocabulary(language), language=language, random_state=seed)
-    return tagger.fit_suggest(corpus)

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from entitag import metrics
+from entitag.cores import one_blas_thread
 from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, Tags
@@ -52,48 +53,47 @@ class Trial:
     per_entity_thresholds: bool = False
     target_precision: float | None = None
 
+    @one_blas_thread()
     def run(self) -> Outcome:
         """Fit and measure. The test entries' tags are read only after they have been scored."""
         start = time.perf_counter()
         examples, method = self.setting.for_round(self.round), clone(self.method)
         train, validation = examples.select(self.round.train), examples.select(self.round.validation)
-
-        # What `Tagger.fit` chooses from, and all there is on a published split.
-        out_of_fold = None
         if method.gives_probabilities or not len(validation):
+            # The thresholds that `Tagger.fit` would ship, which are all there is without validation entries.
             held_out = method.fit_held_out(train)
-            out_of_fold = held_out.scores, train.tags[held_out.rows]
+            tuning_scores, tuning_tags = held_out.scores, train.tags[held_out.rows]
+            thresholds = shipped = self._choose(
+                method, tuning_scores, tuning_tags, method.gives_probabilities
+            )
         else:
             method.fit(train)
-        if len(validation) or out_of_fold is None:
-            tuning = method.score(validation.entries), validation.tags
-        else:
-            tuning = out_of_fold
-        thresholds = self._choose(method, *tuning)
+        if len(validation):
+            tuning_scores, tuning_tags = method.score(validation.entries), validation.tags
+            thresholds = self._choose(method, tuning_scores, tuning_tags)
         scores = method.score(examples.entries.select(self.round.test))
 
         truth, predicted = examples.tags[self.round.test], thresholds.tags(scores)
         values = measure(truth, scores, predicted)
-        if method.gives_probabilities and out_of_fold is not None:
-            shipped = self._choose(method, *out_of_fold).tags(scores)
+        if method.gives_probabilities:
+            edge_cut, as_shipped = metrics.expected_edge_cut(tuning_tags, tuning_scores), shipped.tags(scores)
             values |= {
-                "expected_edge_f1": metrics.expected_edge_f1(
-                    truth, scores, metrics.expected_edge_cut(tuning[1], tuning[0])
-                ),
+                "expected_edge_f1": metrics.expected_edge_f1(truth, scores, edge_cut),
                 "calibration_error": metrics.calibration_error(truth, scores),
-                "predict_f1": metrics.tag_f1(truth, shipped),
-                "predict_precision": _precision(truth, shipped),
+                "predict_f1": metrics.tag_f1(truth, as_shipped),
+                "predict_precision": _precision(truth, as_shipped),
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
         return Outcome(scores, predicted, values, time.perf_counter() - start)
 
-    def _choose(self, method: Method, scores: Scores, truth: Tags) -> Thresholds:
+    def _choose(self, method: Method, scores: Scores, truth: Tags, probabilities: bool = False) -> Thresholds:
         return choose_thresholds(
             scores,
             truth,
             per_entity=self.per_entity_thresholds,
             target_precision=self.target_precision,
             cuts=method.cuts(scores),
+            probabilities=probabilities,
         )
 
 
