@@ -42,7 +42,7 @@ def column(page, number):
 
 
 def test_it_leads_with_a_sentence_and_draws_every_figure(opened, evaluation):
-    assert f"found {evaluation.best.mean['recall']:.0%} of the curated tags" in opened.inner_text(".lead")
+    assert f"found {evaluation.best.mean['recall']:.0%} of the existing tags" in opened.inner_text(".lead")
     assert "Naming is better than kde" in opened.inner_text(".verdicts")
     assert opened.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
     assert opened.locator(".metrics tbody tr").count() == len(evaluation.best.mean)
@@ -77,6 +77,7 @@ def test_it_fits_a_phone(opened):
     opened.click("[aria-expanded]")
     opened.click("summary")
     assert opened.evaluate("document.documentElement.scrollWidth") <= 360
+    assert opened.locator("#entities .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_a_notebook_shows_the_report_and_single_figures(opened, evaluation):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entitag.arrays import Floats, Ints, row_blocks
+from entitag.cores import one_blas_thread
 from entitag.evaluation.splitter import linked_units
 from entitag.metrics.edges import weighted_edge_f1
 from entitag.metrics.inputs import Weighted
@@ -68,6 +69,7 @@ class Bootstrap:
             resample[:] = np.bincount(random.integers(n_units, size=n_units), minlength=n_units)
         return np.ascontiguousarray(times.T)
 
+    @one_blas_thread()
     def resample(self, metric: Weighted, rows: Ints, width: int) -> Floats:
         """The metric of these entries in each resample; NaN where none of them was drawn.
 

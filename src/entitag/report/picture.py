@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from sklearn.mixture import GaussianMixture
 
 from entitag.arrays import Floats
+from entitag.cores import one_blas_thread
 from entitag.errors import InputError
 from entitag.evaluation.analysis import entity_column
 from entitag.evaluation.result import Result
@@ -16,6 +17,7 @@ MOST_COMPONENTS = 5
 ENTRIES_PER_COMPONENT = 10
 
 
+@one_blas_thread()
 def entity_picture(result: Result, entity: str) -> Figure:
     """An entity's entries on their first two principal axes, with k-means centroids and 2-sigma ellipses.
 
@@ -64,7 +66,10 @@ def _ellipses(points: Floats) -> list[Floats]:
     if n_distinct < 3:
         return []
     sizes = range(1, min(MOST_COMPONENTS, max(1, n_distinct // ENTRIES_PER_COMPONENT)) + 1)
-    mixtures = (GaussianMixture(size, reg_covar=1e-4, random_state=0).fit(points) for size in sizes)
+    mixtures = (
+        GaussianMixture(size, reg_covar=1e-4, init_params="k-means++", random_state=0).fit(points)
+        for size in sizes
+    )
     best = min(mixtures, key=lambda mixture: mixture.bic(points))
     angles = np.linspace(0, 2 * np.pi, 80)
     circle = 2 * np.column_stack([np.cos(angles), np.sin(angles)])
