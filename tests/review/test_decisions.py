@@ -26,7 +26,10 @@ def tags_after(decisions, corpus):
 def test_decisions_become_tags_but_not_curated_ones(tmp_path):
     log = tmp_path / "log.jsonl"
     append_to_log(log, [on(NOTES, 0, "otter"), on(NOTES, 0, "mill", "reject"), on(NOTES, 0, "river", "skip")])
-    append_to_log(log, [on(NOTES, 1, "heron"), on(NOTES, 1, "tree"), on(NOTES, 1, "tree", "reject")])
+    append_to_log(
+        log,
+        [on(NOTES, 1, "heron")._replace(curated=True), on(NOTES, 1, "tree"), on(NOTES, 1, "tree", "reject")],
+    )
     corpus = apply_decisions(NOTES, log)
     assert (corpus.tags, corpus.accepted) == ([["otter"], ["heron"]], [["otter"], []])
     assert corpus.rejected == [["mill"], ["tree"]]
@@ -34,6 +37,13 @@ def test_decisions_become_tags_but_not_curated_ones(tmp_path):
 
     append_to_log(log, [on(NOTES, 1, "tree", "undo")])
     assert apply_decisions(NOTES, log).tags[1] == ["heron", "tree"]
+
+
+def test_when_the_curator_later_adds_the_tags_to_the_corpus():
+    decisions = [on(NOTES, 0, "otter"), on(NOTES, 0, "mill", "reject")]
+    later = Corpus(NOTES.ids, NOTES.texts, [["otter", "mill"], []])
+    corpus = Feedback(decisions, [later]).apply(later)
+    assert (corpus.tags[0], corpus.accepted[0], corpus.rejected[0]) == (["otter", "mill"], ["otter"], [])
 
 
 def test_a_file_in_format_1_opens(tmp_path):

@@ -1,6 +1,5 @@
 import json
-import subprocess
-import sys
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,29 +11,8 @@ from entitag.review.feedback import edge_verdicts
 
 
 @pytest.fixture
-def serve(corpus_path):
-    """Start `entitag review` as a user does, and give its process and its address."""
-    started = []
-
-    def start(suggestions, port=0):
-        command = [sys.executable, "-m", "entitag", "review", corpus_path, suggestions, "--port", str(port)]
-        started.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        return process, process.stdout.readline().split()[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.communicate()
-
-
-@pytest.fixture
-def page(browser):
-    """A browser tab, whose scripts must raise no error."""
-    tab, errors = browser.new_page(), []
-    tab.on("pageerror", lambda error: errors.append(error))
-    yield tab
-    tab.close()
-    assert not errors
+def serve(start_review, corpus_path):
+    return partial(start_review, corpus_path)
 
 
 def press(page, key, then):
@@ -61,7 +39,7 @@ def test_a_review_survives_a_killed_server(page, serve, suggest, corpus_path, na
     expect(page.locator("#error")).to_contain_text("Not saved")
     expect(page.locator("#names")).to_have_text("heron")
 
-    serve(suggestions, urlsplit(address).port)
+    serve(suggestions, port=urlsplit(address).port)
     press(page, "u", then="20%")
     press(page, "a", then="70%")
     press(page, "s", then="60%")

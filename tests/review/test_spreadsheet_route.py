@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from entitag import Entity, InputError, Suggestion, Vocabulary, read_corpus
+from entitag.corpus.tables import write_table
 from entitag.review import apply_decisions, read_decisions, read_suggestions, write_suggestions
 from entitag.review.feedback import suggestions_for
 from entitag.review.session import Session
@@ -78,6 +79,19 @@ def test_decisions_in_a_workbook(corpus_path, suggest):
 def test_a_row_added_by_hand_goes_by_its_id(corpus_path):
     (path := corpus_path.with_name("mine.csv")).write_text("ID,Entity,Decision\n7,weir,yes\n")
     assert apply_decisions(read_corpus(corpus_path), path).tags[1] == ["heron", "weir"]
+
+
+def test_accepting_a_tag_that_was_there_leaves_it_curated(tmp_path):
+    corpus = read_corpus([{"text": "An otter", "tags": ["otter"]}])
+    write_suggestions(path := tmp_path / "a.csv", [(corpus, [[Suggestion("otter", 0.9)]])])
+    assert apply_decisions(corpus, fill_in(path, ["accept"])).curated().tags == [["otter"]]
+
+
+def test_a_workbooks_numbers_are_exported_as_shown(cli, tmp_path):
+    write_table(tmp_path / "in.xlsx", ["id", "text", "price"], [[8, "Otter", 2.5]])
+    (tmp_path / "d.csv").write_text("id,entity,decision\n8,otter,accept\n")
+    cli("export", tmp_path / "in.xlsx", "--decisions", tmp_path / "d.csv", "-o", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1] == "8,Otter,2.5,otter,otter,"
 
 
 def test_an_unclear_decision_is_named(suggest):

@@ -56,7 +56,7 @@ class CorpusSource:
             return Vocabulary(excluded=clean_names(self.excluded))
         if language not in self._vocabularies:
             self._vocabularies[language] = read_vocabulary(
-                self.vocabulary_path, language, excluded=self.excluded, encoding=self.options["encoding"]
+                self.vocabulary_path, language, excluded=self.excluded
             )
         return self._vocabularies[language]
 
@@ -93,7 +93,7 @@ class CorpusSource:
 
 def note_feedback(feedback: "Feedback") -> None:
     """Say how many decisions are used, and how many have lost their entry."""
-    accepted, rejected = feedback.count(accepted=True), feedback.count(accepted=False)
+    accepted, rejected = feedback.count("accept"), feedback.count("reject")
     if accepted or rejected:
         note(f"From review: {accepted:,} accepted, {rejected:,} rejected.")
     if lost := feedback.lost:
@@ -114,9 +114,7 @@ _options = together(
     click.option(
         "--tag-separator", metavar="TEXT", help="What stands between the tags in a cell.  [default: ;]"
     ),
-    click.option(
-        "--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus and vocabulary."
-    ),
+    click.option("--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--strip-html", is_flag=True, help="Keep only the words of texts that are HTML."),
     click.option("--vocabulary", type=INPUT_FILE, help="The entities, as a list, a table or SKOS."),

@@ -46,10 +46,11 @@ def review(
     from entitag.review.feedback import read_decisions
     from entitag.review.server import HOST, create_server
     from entitag.review.session import Session
+    from entitag.words.languages import language_name
 
     if source.ignore_log and not log:
         raise InputError("With --no-decisions, name a file for the new decisions with --log.")
-    log = log or source.log
+    log, language = log or source.log, language_name(language)
     vocabulary = source.vocabulary(language)
     corpus = read_corpus(source.path, vocabulary=vocabulary, **source.options)
     others = [path for path in source.decision_files if path.resolve() != log.resolve()]
@@ -61,7 +62,7 @@ def review(
     if import_only:
         return
 
-    server = create_server(session, vocabulary, port)
+    server = create_server(session, vocabulary, language, port)
     address = f"http://{HOST}:{server.effective_port}/"
     click.echo(f"Review at {address}")
     note(f"{session.tally()[None]:,} to review. Each decision is saved in {log}. Stop with Ctrl+C.")

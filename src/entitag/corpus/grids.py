@@ -84,4 +84,9 @@ def workbook_rows(path: Path, columns: Collection[str], sheet: str | None) -> It
     best = [name for name in names if known[name] == max(known.values())]
     if len(best) > 1 and known[best[0]]:
         raise InputError(f"{path}: the sheets {best} all hold such a table. Choose one with --sheet.")
-    return enumerate(sheets[best[0]], 1)
+    return enumerate(([_as_shown(cell) for cell in row] for row in sheets[best[0]]), 1)
+
+
+def _as_shown(cell: object) -> object:
+    """A workbook stores the whole number 8 as 8.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

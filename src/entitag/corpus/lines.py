@@ -73,6 +73,6 @@ def _is_text(line: str) -> bool:
 
 def _wrong_encoding(place: str, encoding: str) -> InputError:
     return InputError(
-        f"{place}: this is not {encoding.upper()} text. Save the file as UTF-8, or name its encoding with "
-        "--encoding (Excel on Windows often writes cp1252 or utf-16)."
+        f"{place}: this is not {encoding.upper()} text. Save the file as UTF-8 (in Excel: CSV UTF-8), or, "
+        "for a corpus, name its encoding with --encoding (Windows often writes cp1252 or utf-16)."
     )

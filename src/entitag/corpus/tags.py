@@ -22,7 +22,7 @@ def as_list(cell: object) -> list[object] | None:
         if _WRITTEN_LIST.fullmatch(cell):
             with suppress(ValueError, RecursionError):
                 return json.loads(cell)
-            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
                 # An array is printed without commas, and Python would join its items into one.
                 return ast.literal_eval(re.sub(r"""(?<=["'])\s+(?=["'])""", ",", cell.strip()))
         return None

@@ -1,6 +1,5 @@
 """What the page shows of an item. Texts go out in pieces, so the page never builds HTML from them."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,16 +8,16 @@ from entitag.review import evidence
 from entitag.review.decisions import Edge
 from entitag.review.session import Item, Session
 from entitag.review.suggestions_file import EdgeRow, TagRow
+from entitag.words.matcher import NameMatcher
 
 Card = dict[str, Any]
-MOST_ENTRIES = 20  # of those that support an edge
 
 
 class Cards:
     """Describes the items of a session, with what the vocabulary says about their entities."""
 
-    def __init__(self, session: Session, vocabulary: Vocabulary) -> None:
-        self._session, self._corpus = session, session.corpus
+    def __init__(self, session: Session, vocabulary: Vocabulary, language: str) -> None:
+        self._session, self._corpus, self._language = session, session.corpus, language
         self._entities = {entity.name: entity for entity in vocabulary}
 
     def full(self, item: Item) -> Card:
@@ -72,16 +71,11 @@ class Cards:
         return evidence.excerpt(self._corpus.texts[position], ()) if carries else ""
 
     def _edge(self, row: EdgeRow) -> Card:
-        entities = [self._entities.get(name, Entity(name)) for name in row.subject]
-        names = sorted((n for e in entities for n in (e.name, *e.aliases)), key=len, reverse=True)
-        named = re.compile("|".join(rf"(?<!\w){re.escape(name)}" for name in names), re.IGNORECASE)
-        entries = [
-            {
-                "id": entry["id"],
-                "pieces": pieces(entry["text"], (m.span() for m in named.finditer(entry["text"]))),
-            }
-            for entry in row.entries[:MOST_ENTRIES]
-        ]
+        pair = Vocabulary(self._entities.get(name, name) for name in row.subject)
+        matcher, entries = NameMatcher(pair, self._language), []
+        for entry in row.entries:
+            spans = sorted((start, end) for _, start, end in matcher.find(entry["text"]))
+            entries.append({"id": entry["id"], "pieces": pieces(entry["text"], spans)})
         about = [f"Together in {row.weight:,} {'entry' if row.weight == 1 else 'entries'}"]
         return {"kind": "edge", "about": about, "entries": entries, "similar": []}
 

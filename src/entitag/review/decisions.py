@@ -33,11 +33,19 @@ class Edge(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """A verdict on a tag or an edge. `undo` takes back the latest one on the same subject."""
+    """A verdict on a tag or an edge. `undo` takes back the latest one on the same subject.
+
+    Attributes:
+        subject: What was asked about.
+        verdict: The answer.
+        via: `page` or `spreadsheet`.
+        curated: Whether the verdict is on the curator's own tag, and not on one that a model suggested.
+    """
 
     subject: Tag | Edge
     verdict: Verdict
     via: str = "page"
+    curated: bool = False
 
 
 def log_path(corpus_path: StrPath) -> Path:
@@ -96,11 +104,11 @@ def standing(decisions: Iterable[Decision]) -> list[Decision]:
 
 
 def _line(decision: Decision) -> str:
-    subject, verdict, via = decision
+    subject, verdict, via, curated = decision
     about = (
         {"edge": subject}
         if isinstance(subject, Edge)
-        else {"entity": subject.entity, "entry": subject.entry._asdict()}
+        else {"entity": subject.entity, "entry": subject.entry._asdict(), "curated": curated}
     )
     time = datetime.now(UTC).isoformat(timespec="seconds")
     line = {"format": FORMAT, "version": VERSION, "verdict": verdict, **about, "via": via, "time": time}
@@ -119,7 +127,7 @@ def _decision(line: bytes, place: str) -> Decision:
     subject = (
         Edge(*fields["edge"]) if "edge" in fields else Tag(EntryRef(**fields["entry"]), fields["entity"])
     )
-    return Decision(subject, fields["verdict"], fields["via"])
+    return Decision(subject, fields["verdict"], fields["via"], fields.get("curated", False))
 
 
 def _ending(last_line: bytes) -> bytes:

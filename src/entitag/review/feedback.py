@@ -24,9 +24,7 @@ def read_decisions(*paths: StrPath) -> list[Decision]:
 
 def typed_decisions(path: StrPath) -> list[Decision]:
     """What the decision column of a suggestions file says."""
-    return [
-        Decision(row.subject, row.verdict, "spreadsheet") for row in read_suggestions(path) if row.verdict
-    ]
+    return [row.decision(row.verdict, "spreadsheet") for row in read_suggestions(path) if row.verdict]
 
 
 def edge_verdicts(decisions: Iterable[Decision]) -> dict[tuple[str, str], bool]:
@@ -46,21 +44,21 @@ class Feedback:
     """
 
     def __init__(self, decisions: Iterable[Decision], batches: Iterable[Corpus]) -> None:
-        on_tags = [(d.subject, d.verdict) for d in decisions if isinstance(d.subject, Tag)]
+        on_tags = [(d.subject, d) for d in decisions if isinstance(d.subject, Tag)]
         ids = locate((tag.entry for tag, _ in on_tags), batches)
         self.lost = list(dict.fromkeys(tag for tag, _ in on_tags if not ids[tag.entry]))
-        self._verdicts: dict[str, dict[str, bool]] = defaultdict(dict)
-        for tag, verdict in on_tags:
+        self._decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
+        for tag, decision in on_tags:
             for entry_id in ids[tag.entry]:
-                self._verdicts[entry_id][tag.entity] = verdict == "accept"
+                self._decisions[entry_id][tag.entity] = decision
 
-    def count(self, accepted: bool) -> int:
-        """How many tags were accepted, or how many rejected."""
-        return sum(verdict == accepted for entry in self._verdicts.values() for verdict in entry.values())
+    def count(self, verdict: str) -> int:
+        """How many tags have this verdict."""
+        return sum(d.verdict == verdict for entry in self._decisions.values() for d in entry.values())
 
     def apply(self, corpus: Corpus) -> Corpus:
         """The corpus, or a batch of it, with accepted tags added and rejected ones taken away."""
-        if not self._verdicts:
+        if not self._decisions:
             return corpus
         none: list[list[str]] = [[]] * len(corpus)
         before = zip(corpus.ids, corpus.tags, corpus.accepted or none, corpus.rejected or none, strict=True)
@@ -71,14 +69,28 @@ class Feedback:
     def _applied(
         self, entry_id: str, tags: list[str], accepted: list[str], rejected: list[str]
     ) -> tuple[list[str], list[str], list[str]]:
-        verdicts = self._verdicts.get(entry_id, {})
-        added = [name for name, right in verdicts.items() if right and name not in tags]
-        refused = [name for name, right in verdicts.items() if not right]
-        return (
-            [name for name in tags if name not in refused] + added,
-            [name for name in accepted if name not in refused] + added,
-            [name for name in rejected if name not in verdicts] + refused,
-        )
+        for name, decision in self._decisions.get(entry_id, {}).items():
+            if decision.verdict == "accept":
+                # A suggestion stays marked after the curator has copied it into the corpus.
+                if name not in tags or not decision.curated:
+                    tags, accepted = _with(tags, name), _with(accepted, name)
+                rejected = _without(rejected, name)
+            # A tag that the curator has added since its rejection stays.
+            elif decision.curated or name in accepted or name not in tags:
+                tags, accepted, rejected = (
+                    _without(tags, name),
+                    _without(accepted, name),
+                    _with(rejected, name),
+                )
+        return tags, accepted, rejected
+
+
+def _with(names: list[str], name: str) -> list[str]:
+    return names if name in names else [*names, name]
+
+
+def _without(names: list[str], name: str) -> list[str]:
+    return [other for other in names if other != name]
 
 
 def apply_decisions(corpus: Corpus, *paths: StrPath) -> Corpus:

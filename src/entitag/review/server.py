@@ -22,10 +22,12 @@ _HEADERS = {
 }
 
 
-def create_server(session: Session, vocabulary: Vocabulary | None = None, port: int = 0) -> Any:
+def create_server(
+    session: Session, vocabulary: Vocabulary | None = None, language: str = "english", port: int = 0
+) -> Any:
     """A waitress server on the loopback address. `run()` starts it, and `effective_port` is its port."""
     waitress = import_extra("waitress", "review")
-    app = create_app(session, vocabulary)
+    app = create_app(session, vocabulary, language)
     try:
         return waitress.create_server(app, host=HOST, port=port, max_request_body_size=65536)
     except OSError as error:
@@ -34,14 +36,14 @@ def create_server(session: Session, vocabulary: Vocabulary | None = None, port: 
         ) from error
 
 
-def create_app(session: Session, vocabulary: Vocabulary | None = None) -> "Flask":
+def create_app(session: Session, vocabulary: Vocabulary | None = None, language: str = "english") -> "Flask":
     """The page and its API as a Flask application."""
     import_extra("flask", "review")
     from flask import Flask, abort, request
 
     app = Flask(__name__)
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]  # another site's name may be pointed at this machine
-    cards, lock = Cards(session, as_vocabulary(vocabulary)), threading.Lock()
+    cards, lock = Cards(session, as_vocabulary(vocabulary), language), threading.Lock()
 
     def state(shown: Item | None = None) -> dict[str, Any]:
         entity, order = request.args.get("entity", ""), request.args.get("order")

@@ -121,10 +121,9 @@ class Session:
 
     def decide(self, item: Item, verdict: Verdict) -> None:
         """Record a verdict. It is on the disk when this returns."""
-        subject = item.row.subject
-        if isinstance(subject, Tag) and item.position is not None:
-            subject = Tag(EntryRef.of(self.corpus, item.position), subject.entity)
-        decision = Decision(subject, verdict)
+        decision = item.row.decision(verdict, "page")
+        if item.position is not None:  # the entry as it is now
+            decision = decision._replace(subject=Tag(EntryRef.of(self.corpus, item.position), item.entity))
         append_to_log(self.log, [decision])
         self._set(item, verdict)
         self.history.append((item, decision))
@@ -174,7 +173,7 @@ class Session:
         recorded = {self._key(d.subject): d.verdict for d in logged if d.via == "spreadsheet"}
         typed = {key: row for row in rows if row.verdict and (key := self._key(row.subject))}
         return [
-            Decision(row.subject, row.verdict, "spreadsheet")
+            row.decision(row.verdict, "spreadsheet")
             for key, row in typed.items()
             if row.verdict and row.verdict != recorded.get(key)
         ]

@@ -16,11 +16,12 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
 from entitag.review import evidence
-from entitag.review.decisions import Edge, Tag, Verdict, is_log
+from entitag.review.decisions import Decision, Edge, Tag, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
 from entitag.tagging.suggestion import Suggestion
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
+EXISTING = "existing"  # the kind of a new tag that the entry turns out to have
 _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep"], "accept"),
     **dict.fromkeys(["reject", "rejected", "r", "no", "n", "false", "0", "remove"], "reject"),
@@ -40,6 +41,11 @@ class TagRow(NamedTuple):
     type: str
     uri: str
 
+    def decision(self, verdict: Verdict, via: str) -> Decision:
+        """A verdict on this row. A row without a key was typed by the curator."""
+        curated = self.suggestion.kind in ("doubtful", EXISTING) or not self.subject.entry.digest
+        return Decision(self.subject, verdict, via, curated)
+
 
 class EdgeRow(NamedTuple):
     """An edge of the graph's sample, with the entries that support it."""
@@ -48,6 +54,10 @@ class EdgeRow(NamedTuple):
     verdict: Verdict | None
     entries: list[dict[str, str]]
     weight: int
+
+    def decision(self, verdict: Verdict, via: str) -> Decision:
+        """A verdict on this row."""
+        return Decision(self.subject, verdict, via)
 
 
 def write_suggestions(
@@ -74,8 +84,9 @@ def write_suggestions(
                 entry = EntryRef.of(corpus, row)
                 key = f"k{entry.digest}{entry.fingerprint}/{quote(entry.id, safe='')}"
                 for s in found:
+                    kind = EXISTING if s.kind == "new" and s.entity in corpus.tags[row] else s.kind
                     yield [
-                        *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
+                        *(entry.id, s.entity, round(float(s.probability), 4), "", kind),
                         describe(s.evidence),
                         evidence.excerpt(text, s.evidence.matches),
                         *(getattr(entities.get(s.entity), name, "") for name in details),

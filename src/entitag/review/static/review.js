@@ -4,7 +4,7 @@ const QUESTIONS = {
   new: "Is this entry about",
   missing: "Is this entry also about",
   doubtful: "This tag looks wrong. Is the entry about",
-  edge: "Do these entries show a link between",
+  edge: "Is there a real link between",
 };
 const KEYS = { a: "accept", r: "reject", s: "skip", u: "undo" };
 const SIGNS = { accept: "✓", reject: "✕", skip: "–" };
@@ -113,6 +113,7 @@ function drawCard(item) {
   const hidden = first && first.offsetTop + 2 * first.offsetHeight > box.clientHeight;
   box.scrollTop = hidden ? first.offsetTop - box.clientHeight / 3 : 0;
   document.querySelector("main").scrollTop = 0;
+  if (document.activeElement === document.body) box.focus({ preventScroll: true }); // so that arrow keys scroll it
 }
 
 function drawDone(tally, total) {
