@@ -89,7 +89,7 @@ def test_a_rate_limit_is_waited_out_while_others_get_through(waits):
 @pytest.mark.parametrize("provider", ["openai", "cohere", "voyage", "gemini"])
 def test_a_silent_server_times_out(server, waits, provider):
     server.interfere = lambda request: time.sleep(0.3) or Reply(DROP)
-    with pytest.raises(EmbeddingError, match="cannot be reached at 127.0.0.1"):
+    with pytest.raises(EmbeddingError, match=r"cannot be reached at 127\.0\.0\.1"):
         get_embedder(provider, timeout=0.05).embed(["elm"])
     assert len(waits) == ATTEMPTS - 1
 

@@ -54,8 +54,8 @@ class Service:
             )
         if not key and url != self.url():
             raise EmbeddingError(
-                f"{self.title} needs api_key= with this base_url. A key in {self.key_variable()} goes only to "
-                f"the endpoint that {self.url_variable} names."
+                f"{self.title} needs api_key= with this base_url. A key in {self.key_variable()} goes only "
+                f"to the endpoint that {self.url_variable} names."
             )
         if not key:
             raise EmbeddingError(f"{self.title} needs a key: set {' or '.join(self.key_variables)}.")

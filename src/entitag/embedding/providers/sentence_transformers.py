@@ -12,10 +12,9 @@ from entitag.embedding import seen
 from entitag.embedding.embedder import Embedder, pool
 from entitag.embedding.plugins import hookimpl
 from entitag.embedding.service import is_installed
-from entitag.embedding.sources import MULTILINGUAL, Repository, model_source
-from entitag.errors import EmbeddingError, import_extra, install_command
-
-EXTRA = "sentence-transformers"
+from entitag.embedding.sources import MULTILINGUAL, model_source
+from entitag.embedding.torch_models import EXTRA, load
+from entitag.errors import install_command
 
 
 class SentenceTransformerEmbedder(Embedder):
@@ -64,16 +63,7 @@ class SentenceTransformerEmbedder(Embedder):
     @cached_property
     def encoder(self) -> Any:
         """The `SentenceTransformer`, loaded on first use."""
-        library = import_extra("sentence_transformers", EXTRA)
-        import_extra("transformers", EXTRA).logging.disable_progress_bar()
-        source = self.source
-        name, revision = (
-            (source.repository, source.revision) if isinstance(source, Repository) else (source.name, None)
-        )
-        try:
-            return library.SentenceTransformer(name, revision=revision, device=self.device)
-        except Exception as error:  # from torch, transformers or the hub's client
-            raise EmbeddingError(f"{self.name} cannot be loaded: {error}") from error
+        return load("SentenceTransformer", self.source, device=self.device)
 
     def _chunks(self, text: str) -> list[tuple[str, int]]:
         """The text in parts that the model will not cut, each with its number of tokens."""

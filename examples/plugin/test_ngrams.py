@@ -1,0 +1,5 @@
+from entitag.embedding.contract import check_embedder
+
+
+def test_contract():
+    check_embedder("ngrams")

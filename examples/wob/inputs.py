@@ -1,0 +1,64 @@
+"""From Arcanum's entries and the study's two data files to a corpus and labelled cases."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arcanum import Site
+
+from entitag import Corpus, InputError
+from entitag.corpus.cells import plain_text
+from entitag.study import Case
+
+STUDY_DATA = (
+    "https://raw.githubusercontent.com/varunr89/cosmere-graph/549a9ad16d574a0fa3509b22764eca61fd3b89aa/data"
+)
+TAG_TYPES = "tag_classifications.json"
+CASES = "disambiguation_ground_truth.json"
+
+
+def study_file(site: Site, name: str) -> Path:
+    """One of the study's data files, downloaded unless it is in the site's folder."""
+    if site.get(name, name) is None:
+        raise InputError(f"{site.url}/{name} is gone. Put a copy in {site.folder}.")
+    return site.folder / name
+
+
+def read_dump(dump: Path, tag_types: Path) -> Corpus:
+    """The entries as the study reads them: lines and note without HTML or speakers, and entities as tags."""
+    with _expecting(tag_types, "the study's tag types"):
+        types = json.loads(tag_types.read_bytes())
+        entities = {tag for tag, facts in types.items() if facts["type"] not in ("meta", "book")}
+    with _expecting(dump, "a JSON list of Arcanum entries (for other files, use --corpus)"):
+        entries = {str(entry["id"]): entry for entry in json.loads(dump.read_bytes())}
+        parts = ([*(line["text"] for line in e["lines"]), e["note"] or ""] for e in entries.values())
+        texts = ["\n".join(filter(None, map(plain_text, html))) for html in parts]
+        return Corpus(
+            list(entries), texts, [sorted(entities.intersection(e["tags"])) for e in entries.values()]
+        )
+
+
+def read_cases(path: Path, corpus: Corpus) -> tuple[list[Case], int]:
+    """The study's cases, and how many are whole entries. The rest, which the corpus lacks, are snippets."""
+    text_of = dict(zip(corpus.ids, corpus.texts, strict=True))
+    cases, n_whole = [], 0
+    with _expecting(path, "disambiguation cases in the study's form"):
+        for number, label in json.loads(path.read_bytes())["labels"].items():
+            # Another collection can use the same id for another entry.
+            whole = label["entity"].casefold() in text_of.get(number, "").casefold()
+            cases.append(
+                Case(
+                    text_of[number] if whole else label["snippet"], label["entity"], label["is_about_entity"]
+                )
+            )
+            n_whole += whole
+    return cases, n_whole
+
+
+@contextmanager
+def _expecting(path: Path, content: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} should hold {content}, but reading it gave {error!r}.") from error

@@ -1,0 +1,160 @@
+"""The whole Words of Brandon study in one command: python examples/wob/run.py"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import arcanum
+import click
+import inputs
+import published
+import tables
+
+import entitag
+from entitag import study
+from entitag.cli.embedder_options import announce_cost
+from entitag.cli.shared import INPUT_FILE, language_option, note
+from entitag.embedding.cache import cache_folder
+from entitag.evaluation.analysis import entity_column
+from entitag.scoring.registry import METHODS, get_method
+from entitag.terminal import printable, progress
+
+REPRESENTATIONS = ["kmeans", "gmm-diag", "gmm-full", "kde"]
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.option("--dump", type=INPUT_FILE, help="Read a saved JSON list of Arcanum entries.")
+@click.option("--corpus", "corpus_file", type=INPUT_FILE, help="Read any corpus file, and download nothing.")
+@click.option("--cases", "cases_file", type=INPUT_FILE, help="Disambiguation cases in the study's form.")
+@click.option(
+    "--embedder", "names", multiple=True, show_default="local", help="Repeat it to compare several."
+)
+@click.option("--study-models", is_flag=True, help="Add the study's four hosted models. They cost money.")
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(list(METHODS)),
+    multiple=True,
+    default=[method for method in METHODS if method != "rerank"],
+    help="Run only these, and k-means.",
+)
+@click.option("--rerank", is_flag=True, help="Add rerank, which needs torch and takes hours without a GPU.")
+@click.option("--entity", show_default="the most frequent", help="Whose errors and neighbours to show.")
+@language_option
+@click.option("--dry-run", is_flag=True, help="Get the data, say how much would be embedded, and stop.")
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    show_default="wob in entitag's cache",
+    help="Where downloads are kept.",
+)
+@click.option("--arcanum-url", default=arcanum.LIVE_SITE, help="Where Arcanum is.")
+@click.option("--study-url", default=inputs.STUDY_DATA, help="Where the study's data files are.")
+@click.option(
+    "--delay", default=arcanum.POLITE_DELAY, help="Seconds between requests; never less for the live site."
+)
+def main(
+    names: tuple[str, ...],
+    study_models: bool,
+    methods: tuple[str, ...],
+    rerank: bool,
+    entity: str | None,
+    language: str,
+    dry_run: bool,
+    **sources: Any,
+) -> None:
+    """Run the Words of Brandon study, and print its tables beside its published figures."""
+    specs = [*names, *published.MODELS.values()] if study_models else names or ["local"]
+    embedders = list({e.name: e for e in (entitag.get_embedder(spec, language) for spec in specs)}.values())
+    chosen = list(dict.fromkeys(["kmeans", *methods, *["rerank"] * rerank]))
+    corpus, cases, about_cases = load(language, **sources)
+
+    frequent = [name for name, _ in Counter(tag for tags in corpus.tags for tag in tags).most_common()]
+    if not frequent:
+        raise entitag.InputError(f"None of the {len(corpus):,} entries is tagged with an entity.")
+    entity = frequent[entity_column(frequent, entity) if entity else 0]
+    vocabulary = entitag.Vocabulary({*frequent, *(case.entity for case in cases)})
+    entity_texts = [text for method in chosen for text in get_method(method).entity_texts(vocabulary)]
+    announce_cost(embedders, [*corpus.texts, *(case.text for case in cases), *entity_texts], dry_run)
+
+    note("Evaluating the representations as published...")
+    old_methods = [method for method in chosen if method in REPRESENTATIONS]
+    old = entitag.evaluate(corpus, embedders, old_methods, language=language, as_published=True)
+    click.echo(
+        f"{old.description}\nThe published figures are for the study's own 7,813 entries and 622 entities."
+    )
+    click.echo(tables.models(old))
+
+    note("Evaluating entitag's defaults...")
+    new = entitag.evaluate(corpus, embedders, chosen, language=language)
+    kmeans = old[embedders[0].name, "kmeans"]
+    click.echo(tables.representations(old, new))
+    click.echo(tables.sparsity(kmeans, new.best))
+    click.echo(tables.errors(kmeans, entity))
+
+    note("Running the three small tests...")
+    embedder_of: dict[str, Any] = {"none": "none"} | {embedder.name: embedder for embedder in embedders}
+    runs = [(e.name, "kmeans", True) for e in embedders] + [
+        (r.embedder, r.method, False) for r in new.results
+    ]
+    judged = {
+        (name, method, as_published): study.measure_disambiguation(
+            corpus, cases, embedder_of[name], method, language=language, as_published=as_published
+        )
+        for name, method, as_published in progress(runs if cases else [], "Disambiguation", unit="method")
+    }
+    click.echo(
+        tables.disambiguation(judged, about_cases) if cases else "\nThere are no disambiguation cases."
+    )
+    shown = list(dict.fromkeys([entity, *frequent[:3]]))
+    click.echo(tables.similarity({e.name: study.similar_entities(corpus, shown, e) for e in embedders}))
+    found = {
+        f"kmeans as published ({e.name})": study.measure_discovery(corpus, e, "kmeans", as_published=True)
+        for e in embedders
+    }
+    found[new.best.name] = study.measure_discovery(
+        corpus, embedder_of[new.best.embedder], new.best.method, language=language
+    )
+    click.echo(tables.discovery(found))
+    click.echo(tables.rankings(old, judged))
+
+
+def load(
+    language: str,
+    dump: Path | None,
+    corpus_file: Path | None,
+    cases_file: Path | None,
+    data: Path | None,
+    arcanum_url: str,
+    study_url: str,
+    delay: float,
+) -> tuple[entitag.Corpus, list[study.Case], str]:
+    """The corpus, the disambiguation cases, and a sentence about them."""
+    if dump and corpus_file:
+        raise click.UsageError("Give --dump or --corpus, not both.")
+    if corpus_file:
+        corpus = entitag.read_corpus(corpus_file)
+    else:
+        data = data or cache_folder() / "wob"
+        study_site = arcanum.Site(study_url, data)
+        tag_types = inputs.study_file(study_site, inputs.TAG_TYPES)
+        cases_file = cases_file or inputs.study_file(study_site, inputs.CASES)
+        if dump is None:
+            delay = max(delay, arcanum.POLITE_DELAY) if "coppermind.net" in arcanum_url.lower() else delay
+            dump = data / "entries.json"
+            arcanum.save(dump, arcanum.download_entries(arcanum.Site(arcanum_url, data / "arcanum", delay)))
+            note(f"The dump is {dump}")
+        corpus = inputs.read_dump(dump, tag_types)
+    if cases_file is None:
+        cases = study.cases_from_tags(corpus, language=language)
+        return corpus, cases, f"{len(cases)} entries that name an entity, labelled by their own tags."
+    cases, n_whole = inputs.read_cases(cases_file, corpus)
+    return corpus, cases, f"{len(cases)} cases: {n_whole} whole entries and {len(cases) - n_whole} snippets."
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (entitag.EntitagError, OSError) as error:
+        sys.exit(f"Error: {printable(str(error))}")
