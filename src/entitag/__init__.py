@@ -13,6 +13,7 @@ _PUBLIC = {
     "embedding.embedder": ["Embedder"],
     "embedding.contract": ["check_embedder"],
     "embedding.hosted": ["HostedEmbedder"],
+    "embedding.service": ["Service"],
     "embedding.plugins": ["get_embedder", "hookimpl"],
     "embedding.precomputed": ["PrecomputedVectors"],
     "scoring.method": ["Method"],

@@ -1,3 +1,3 @@
-from entitag.cli import main
+from entitag.cli import run
 
-main()
+run()

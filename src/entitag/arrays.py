@@ -1,9 +1,11 @@
 """Names for the array types that pass between the steps, and the operations that all steps share."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -29,3 +31,11 @@ def top_columns(block: Floats, k: int) -> Ints:
     if k >= block.shape[1]:
         return np.broadcast_to(np.arange(block.shape[1]), block.shape)
     return np.argpartition(block, -k, axis=1)[:, -k:]
+
+
+def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:
+    """A boolean row for each list of names. Names that have no column are left out."""
+    rows = [sorted({column[name] for name in names if name in column}) for names in lists]
+    indptr = np.cumsum([0, *map(len, rows)])
+    indices = np.fromiter((index for row in rows for index in row), np.int64, indptr[-1])
+    return csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(rows), len(column)))

@@ -1,7 +1,9 @@
 """The command line: a thin shell over the library. Its modules import the library only when they run."""
 
+import signal
+import sys
+import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -21,7 +23,7 @@ class Commands(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS or not find_spec(f"entitag.cli.{cmd_name}"):
+        if cmd_name not in COMMANDS:
             return None
         return getattr(import_module(f"entitag.cli.{cmd_name}"), cmd_name)
 
@@ -38,3 +40,10 @@ class Commands(click.Group):
 @click.version_option(package_name="entitag")
 def main() -> None:
     """Tag the rest of a partly tagged collection, find missing tags, and measure how far to trust them."""
+
+
+def run() -> None:
+    """The `entitag` program: warnings are plain lines, and termination removes unfinished files."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    main(prog_name="entitag")

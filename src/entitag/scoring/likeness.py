@@ -11,9 +11,7 @@ from entitag.errors import InputError
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import keep, pair_rows, with_values
 from entitag.storable import storable
-from entitag.words.matcher import spellings
 
-NAME_BOOST = 1.7  # the weight of words that are part of a name
 VECTOR_SHARE = 0.37
 VECTOR_SHARPNESS = 2
 # Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
@@ -22,11 +20,12 @@ COMMON_ONE_IN, MOST_COMMON = 40, 512
 
 @dataclass(frozen=True)
 class Profiles:
-    """Entries as TF-IDF rows and centred vectors, both of length 1, and their mentions."""
+    """Entries as TF-IDF rows and centred vectors, both of length 1, and the names in them."""
 
     words: csr_array
     vectors: Floats | None
     mentions: csr_array
+    name_parts: csr_array
 
     def __len__(self) -> int:
         return self.words.shape[0]
@@ -39,9 +38,8 @@ class Profiles:
     def __getitem__(self, rows: Ints | slice) -> "Profiles":
         if isinstance(rows, slice) and rows == slice(0, len(self)):
             return self
-        return Profiles(
-            self.words[rows], None if self.vectors is None else self.vectors[rows], self.mentions[rows]
-        )
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
 
 
 @storable("likeness")
@@ -54,13 +52,10 @@ class Likeness:
     def __init__(self, examples: Examples, use_vectors: bool = True) -> None:
         self.reader = examples.reader
         entries = examples.entries
-        names = self.reader.read([" ".join(spellings(entity)) for entity in examples.vocabulary]).terms
         held = entries.read_by(self.reader).terms.indices
-        self.terms, counts = np.unique(np.concatenate([held, np.unique(names.indices)]), return_counts=True)
-        named = np.isin(self.terms, names.indices)
-        counts = np.append(np.maximum(counts - named, 1), 1)  # the last stands for terms never seen
-        idf = 1 + np.log((1 + len(entries)) / (1 + counts))
-        self.weights = (idf * np.where(np.append(named, False), NAME_BOOST, 1)).astype(np.float32)
+        self.terms, counts = np.unique(held, return_counts=True)
+        counts = np.append(counts, 1)  # the last stands for terms never seen
+        self.weights = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
         self.mean = entries.vectors.mean(axis=0) if use_vectors and entries.embedder else None
         training = self.profiles(entries)
         self.words, self.vectors = training.words, training.vectors
@@ -70,14 +65,16 @@ class Likeness:
 
     def profiles(self, entries: Entries) -> Profiles:
         """The entries in the form that they are compared in."""
-        reading = entries.read_by(self.reader)
-        if self.mean is None:
-            return Profiles(self.tfidf(reading.terms), None, reading.mentions)
-        if (size := entries.vectors.shape[1]) != len(self.mean):
-            raise InputError(f"These vectors have {size} dimensions, but the model's have {len(self.mean)}.")
-        return Profiles(self.tfidf(reading.terms), unit_rows(entries.vectors - self.mean), reading.mentions)
+        reading, vectors = entries.read_by(self.reader), None
+        if self.mean is not None:
+            if (size := entries.vectors.shape[1]) != len(self.mean):
+                raise InputError(
+                    f"These vectors have {size} dimensions, but the model's have {len(self.mean)}."
+                )
+            vectors = unit_rows(entries.vectors - self.mean)
+        return Profiles(self._tfidf(reading.terms), vectors, reading.mentions, reading.name_parts)
 
-    def tfidf(self, terms: csr_array) -> csr_array:
+    def _tfidf(self, terms: csr_array) -> csr_array:
         """Rows of hashed terms as rows over the known terms. Unknown ones count only toward the length."""
         columns = np.searchsorted(self.terms, terms.indices)
         known = columns < len(self.terms)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Bools, Floats, Ints, top_columns
+from entitag.arrays import Bools, Floats, Ints, presence, top_columns
 
 Scores: TypeAlias = csr_array
 Tags: TypeAlias = csr_array
@@ -23,11 +23,7 @@ MAX_CANDIDATES = 1000
 
 def tag_matrix(tags: Iterable[Iterable[str]], names: Sequence[str]) -> Tags:
     """Lists of names as a matrix with a column per name. Other names are left out."""
-    column = {name: index for index, name in enumerate(names)}
-    rows = [sorted({column[tag] for tag in entry_tags if tag in column}) for entry_tags in tags]
-    indptr = np.cumsum([0, *map(len, rows)])
-    indices = np.fromiter((index for row in rows for index in row), np.int64, indptr[-1])
-    return csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(rows), len(names)))
+    return presence(tags, {name: column for column, name in enumerate(names)})
 
 
 def from_pairs(rows: Ints, columns: Ints, values: Floats | Bools, shape: tuple[int, int]) -> csr_array:

@@ -6,7 +6,7 @@ from itertools import compress, count
 from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
-from entitag.words.tokens import STOP, Words, lower, token_spans
+from entitag.words.tokens import STOP, Words, lower, token_spans, unaccented
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _END = ""  # the trie's key for the entities whose name ends at a node
@@ -39,6 +39,8 @@ class NameMatcher:
         for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
             self._written.update((column, _singular(token)) for token in written)
             self._add([stem for stem in stems if stem != STOP], column)
+            if written:  # stemmers can cut a name shorter than its inflections: Fuchs, but Füchse
+                self._add([*stems[:-1], unaccented(lower(written[-1]))], column)
             if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
                 self._add(stems[:-1] if stems[-1] == STOP else stems, column)
 
@@ -67,7 +69,7 @@ class NameMatcher:
         node = self._trie
         for stem in stems:
             node = node.setdefault(stem, {})
-        if stems and column not in node.setdefault(_END, []):
+        if set(stems) - {STOP} and column not in node.setdefault(_END, []):
             node[_END].append(column)
 
 

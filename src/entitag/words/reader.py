@@ -12,6 +12,7 @@ from entitag.storable import storable
 from entitag.terminal import progress
 from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import mention_matrix
+from entitag.words.name_parts import NameParts
 from entitag.words.terms import term_weights
 from entitag.words.tokens import Words
 
@@ -20,13 +21,14 @@ TEXTS_AT_ONCE = 1000
 
 @dataclass(frozen=True)
 class Reading:
-    """The terms and the mentions of some texts. Indexing selects texts."""
+    """The terms, the mentions and the parts of names in some texts. Indexing selects texts."""
 
     terms: csr_array
     mentions: csr_array
+    name_parts: csr_array
 
     def __getitem__(self, rows: Ints | slice) -> "Reading":
-        return Reading(self.terms[rows], self.mentions[rows])
+        return Reading(self.terms[rows], self.mentions[rows], self.name_parts[rows])
 
 
 @storable("reader")
@@ -41,14 +43,24 @@ class Reader:
     def _matcher(self) -> NameMatcher:
         return NameMatcher(self.vocabulary, self.language)
 
+    @cached_property
+    def _parts(self) -> NameParts:
+        return NameParts(self.vocabulary, self.language)
+
+    @property
+    def parts_of_names(self) -> csr_array:
+        """Entities by the columns of `Reading.name_parts`."""
+        return self._parts.of_names
+
     def read(self, texts: Sequence[str]) -> Reading:
-        """The texts' terms and mentions."""
+        """What the texts hold."""
         if len(texts) > TEXTS_AT_ONCE:
             starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
             parts = [self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts]
-            return Reading(vstack([part.terms for part in parts]), vstack([part.mentions for part in parts]))
-        words = Words.of(list(texts), self.language)
-        return Reading(term_weights(words.stems), mention_matrix(words, self._matcher, len(self.vocabulary)))
+            return Reading(*map(vstack, zip(*(vars(part).values() for part in parts), strict=True)))
+        words = Words.of(texts, self.language)
+        mentions = mention_matrix(words, self._matcher, len(self.vocabulary))
+        return Reading(term_weights(words.stems), mentions, self._parts.in_texts(texts, words))
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Each name match as the entity's column, and its start and end in the text."""

@@ -9,8 +9,6 @@ from scipy.sparse import csr_array
 from entitag.words.tokens import STOP
 
 N_HASHES = 2**31 - 1
-#: Longer stems also count as their first letters, which `Japan` and `Japanese` share.
-ROOT_LETTERS = 5
 # A text's opening says most about it: its first word weighs this much more, and that fades over some words.
 OPENING_BOOST, OPENING_WORDS = 2, 20
 
@@ -21,22 +19,20 @@ def term_hash(stem: str) -> int:
 
 
 def term_weights(texts: list[list[str]]) -> csr_array:
-    """A row per stemmed text, with sublinear counts of its stems, their roots, and unspaced pairs."""
+    """A row per stemmed text, with sublinear counts of its stems and of pairs of unspaced characters."""
     flat = list(chain.from_iterable(texts))
     index = {stem: number for number, stem in enumerate(dict.fromkeys(flat))}
-    traits = [(term_hash(s), term_hash(s[:ROOT_LETTERS]), len(s) == 1 and s > "\u0e00") for s in index]
+    traits = [(term_hash(s), len(s) == 1 and s > "\u0e00") for s in index]
     numbers = np.fromiter(map(index.__getitem__, flat), np.int64, len(flat))
-    stems, roots, unspaced = np.array(traits, np.int64).reshape(-1, 3)[numbers].T
+    stems, unspaced = np.array(traits, np.int64).reshape(-1, 2)[numbers].T
     lengths = np.array([len(text) for text in texts], np.int64)
     rows = np.repeat(np.arange(len(texts)), lengths)
     places = np.arange(len(flat)) - (np.cumsum(lengths) - lengths)[rows]
 
-    words, long = np.flatnonzero(stems != term_hash(STOP)), np.flatnonzero(roots != stems)
+    words = np.flatnonzero(stems != term_hash(STOP))
     paired = np.flatnonzero(unspaced[1:] & unspaced[:-1] & (places[1:] > 0))
-    at = np.concatenate([words, long, paired])
-    terms = np.concatenate(
-        [stems[words], roots[long], (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES]
-    )
+    at = np.concatenate([words, paired])
+    terms = np.concatenate([stems[words], (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES])
     pairs, pair, counts = np.unique(rows[at] * N_HASHES + terms, return_inverse=True, return_counts=True)
     opening = np.minimum(np.bincount(pair, np.exp(-places[at] / OPENING_WORDS)), 1)
     weights = (1 + np.log(counts) + OPENING_BOOST * opening).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -75,7 +76,7 @@ class Words:
     stems: list[list[str]]
 
     @classmethod
-    def of(cls, texts: list[str], language: str) -> "Words":
+    def of(cls, texts: Sequence[str], language: str) -> "Words":
         """Tokenise the texts, stemming each distinct token once."""
         written = [tokens(text) for text in texts]
         distinct = list(set(chain.from_iterable(written)))

@@ -48,8 +48,8 @@ class Learned(Method):
         if not every_row:
             blocks = blocks[: len(blocks) * ENOUGH_ENTRIES // len(examples)]
         self.likeness_ = Likeness(examples)
-        self.names_ = Names(self.likeness_, examples.entries.embedder)
         training = self.likeness_.profiles(examples.entries)
+        self.names_ = Names(self.likeness_.reader, training, examples.entries.embedder)
         self.habits_ = Habits(training, targets)
         self.ridge_ = fit_ridge(self.likeness_, training, targets[:, self.habits_.tagged], blocks)
 

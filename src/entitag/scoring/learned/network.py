@@ -12,7 +12,8 @@ HIDDEN = 48
 BATCH = 512
 PASSES, FEWEST_STEPS, MOST_STEPS = 12, 200, 1000
 LEARNING_RATE = 0.01
-PENALTY = 5.0  # against the summed loss, so that with few examples the given log-odds stand
+LEAST_SPREAD = 0.1  # a feature that hardly varies in training must not decide a new case
+PENALTY = 16.0  # against the summed loss, so that with few examples the given log-odds stand
 # A candidate that is no tag is sampled with this many times its given probability, and at least this often.
 SAMPLING, LEAST_SAMPLING = 12, 0.03
 
@@ -44,7 +45,9 @@ class Network:
             return cls(
                 np.zeros(n_inputs - 1, np.float32), np.ones(n_inputs - 1, np.float32), values[:-1], values[-1]
             )
-        network = cls(features.mean(axis=0), features.std(axis=0) + np.float32(0.02), values[:-1], values[-1])
+        network = cls(
+            features.mean(axis=0), features.std(axis=0) + np.float32(LEAST_SPREAD), values[:-1], values[-1]
+        )
         inputs, size = network._inputs(features), min(BATCH, len(sample))
         n_steps = int(np.clip(PASSES * len(sample) // size, FEWEST_STEPS, MOST_STEPS))
         order = np.concatenate(

@@ -10,9 +10,10 @@ from entitag.scoring.likeness import Likeness, Profiles
 from entitag.storable import storable
 
 PENALTY = 0.26
+INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
 # The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
-NEIGHBOURS = 96
+NEIGHBOURS = 64
 
 
 @storable("exact-ridge")
@@ -27,7 +28,7 @@ class ExactRidge:
         kernel = np.zeros((n, n), np.float32)
 
         def fill(rows: slice) -> None:
-            kernel[rows, rows.start :] = likeness.to_training(training[rows], rows.start)
+            kernel[rows, rows.start :] = likeness.to_training(training[rows], rows.start) + INTERCEPT
 
         in_parallel(fill, row_blocks(n, n), "Comparing entries")
         kernel.flat[:: n + 1] += PENALTY
@@ -40,7 +41,7 @@ class ExactRidge:
 
     def predict(self, profiles: Profiles) -> Floats:
         """A score for each entry and each column of the targets."""
-        return self.likeness.to_training(profiles) @ self.weights
+        return (self.likeness.to_training(profiles) + INTERCEPT) @ self.weights
 
     def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Floats:
         """The scores of some training entries, from all those outside their block."""
@@ -67,8 +68,8 @@ class LocalRidge:
     def _solve(self, near: Floats, n_left_out: int = 0) -> Floats:
         size = min(NEIGHBOURS, near.shape[1] - n_left_out)
         nearest = top_columns(near, size)
-        kernels = self.likeness.among(nearest) + PENALTY * np.eye(size, dtype=np.float32)
-        weights = np.linalg.solve(kernels, np.take_along_axis(near, nearest, axis=1)[..., None])
+        kernels = self.likeness.among(nearest) + (INTERCEPT + PENALTY * np.eye(size, dtype=np.float32))
+        weights = np.linalg.solve(kernels, np.take_along_axis(near, nearest, axis=1)[..., None] + INTERCEPT)
         spread = csr_array(
             (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size), shape=near.shape
         )

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+import entitag
+from entitag.scoring.entries import Examples
+from entitag.scoring.learned import method, ridge
+from entitag.scoring.likeness import Likeness
+
+
+@pytest.fixture(scope="module")
+def examples(sample):
+    return Examples.from_corpus(sample, entitag.get_embedder("local"))[0]
+
+
+@pytest.fixture(scope="module")
+def regression(examples):
+    likeness = Likeness(examples)
+    return likeness, likeness.profiles(examples.entries), examples.tags.astype(np.float32)
+
+
+def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regression, monkeypatch):
+    likeness, training, targets = regression
+    block = examples.blocks(10)[0]
+    others, kernel = (
+        np.delete(np.arange(len(examples)), block),
+        likeness.to_training(training) + ridge.INTERCEPT,
+    )
+    penalised = kernel[np.ix_(others, others)] + ridge.PENALTY * np.eye(len(others))
+    expected = kernel[np.ix_(block, others)] @ np.linalg.solve(penalised, targets[others].toarray())
+    monkeypatch.setattr(ridge, "NEIGHBOURS", len(examples))
+    for solver in (
+        ridge.ExactRidge(likeness, training, targets, [block]),
+        ridge.LocalRidge(likeness, targets),
+    ):
+        np.testing.assert_allclose(solver.held_out(block, training[block], block), expected, atol=1e-4)
+
+
+def test_it_beats_names_alone_and_centroids_alone(sample):
+    learned, *others = entitag.evaluate(sample, methods=["learned", "keyword", "kmeans"]).results
+    for other in others:
+        assert learned.mean["tag_f1"] > other.mean["tag_f1"]
+        assert learned.mean["map_entry"] > other.mean["map_entry"]
+
+
+def test_the_path_for_large_corpora_is_as_accurate(sample, examples, monkeypatch, tmp_path):
+    exact = entitag.evaluate(sample).results[0].mean["map_entry"]
+    monkeypatch.setattr(ridge, "MOST_EXACT_ENTRIES", 50)
+    monkeypatch.setattr(method, "ENOUGH_ENTRIES", 120)
+    assert entitag.evaluate(sample).results[0].mean["map_entry"] > exact - 0.02
+    assert len(entitag.Learned().fit_held_out(examples).rows) < len(examples)
+    assert len(entitag.Learned().fit_held_out(examples, every_row=True).rows) == len(examples)
+    tagger = entitag.Tagger().fit(sample)
+    tagger.save(tmp_path / "model")
+    assert entitag.Tagger.load(tmp_path / "model").rank(sample) == tagger.rank(sample)
+
+
+def test_the_number_of_threads_changes_nothing(examples):
+    def fitted(threads):
+        with threadpool_limits(threads):
+            return entitag.Learned().fit(examples).score(examples.entries).data.tolist()
+
+    assert fitted(1) == fitted(2)
+
+
+def test_shuffled_tags_cannot_be_predicted_out_of_fold(examples):
+    shuffled = replace(examples, tags=examples.tags[np.random.default_rng(0).permutation(len(examples))])
+    _, scores = entitag.Learned().fit_held_out(shuffled)
+    assert entitag.metrics.precision_at_1(shuffled.tags, scores) < 0.2
+
+
+def test_it_beats_annif_on_cosmere(corpora):
+    mean = entitag.evaluate(entitag.read_corpus(corpora / "cosmere.jsonl.gz")).results[0].mean
+    assert mean["tag_f1"] >= 0.71
+    assert mean["map_entry"] >= 0.835
+    assert mean["calibration_error"] < 0.03

@@ -1,0 +1,31 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.sparse import csr_array
+from sklearn.metrics import f1_score
+
+from entitag.scoring.curve import tag_curve
+from entitag.scoring.matrix import best_first, from_dense, keep, stack, values_at
+
+values = arrays(np.float32, (6, 4), elements=st.sampled_from([-1, 0, 0.25, 0.5, 1]))
+masks = arrays(bool, (6, 4))
+
+
+def test_zero_is_a_score():
+    scores = from_dense(np.array([[0.0, -1.0]]), np.array([3, 1]), 5)
+    both = stack([scores, scores], 5)[[1]]
+    assert both.indices[best_first(both)[0]].tolist() == [3, 1]
+
+
+@given(values, masks, masks)
+def test_values_are_looked_up_by_pair(dense, stored, wanted):
+    scores = keep(from_dense(dense, np.arange(4), 4), stored.ravel())
+    assert values_at(scores, csr_array(wanted), 9).tolist() == np.where(stored, dense, 9)[wanted].tolist()
+
+
+@given(values, masks)
+def test_the_curve_agrees_with_scikit_learn(dense, truth):
+    curve = tag_curve(from_dense(dense, np.arange(4), 4), csr_array(truth))
+    expected = [f1_score(truth.ravel(), dense.ravel() >= cut, zero_division=0) for cut in curve.cuts]
+    np.testing.assert_allclose(curve.f1, expected)

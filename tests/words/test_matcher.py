@@ -1,0 +1,108 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from entitag import Entity, InputError, Vocabulary
+from entitag.words.languages import language_code, language_name
+from entitag.words.matcher import NameMatcher
+from entitag.words.mentions import unpack_mentions
+from entitag.words.reader import Reader
+from entitag.words.tokens import token_spans, tokens
+
+
+def found(names, text, language="english"):
+    vocabulary = Vocabulary(names)
+    matches = NameMatcher(vocabulary, language).find(text)
+    return [(vocabulary.names[column], text[start:end]) for column, start, end in matches]
+
+
+@pytest.mark.parametrize("name_form", ["NFC", "NFD"])
+@pytest.mark.parametrize("text_form", ["NFC", "NFD"])
+def test_accents_are_no_word_boundaries(name_form, text_form):
+    name, written = (unicodedata.normalize(form, "Malmö") for form in (name_form, text_form))
+    assert found(["Sal", name], unicodedata.normalize(text_form, "Salé harbour")) == []
+    assert found(["Sal", name], f"ferry to {written}") == [(name, written)]
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "expected"),
+    [
+        (["奈良", "大阪", "art"], "奈良から大阪2日間", ["奈良", "大阪"]),
+        (["奈良", "大阪", "art"], "a cart of apples", []),
+        (["กรุงเทพ"], "ไปกรุงเทพวันนี้", ["กรุงเทพ"]),
+        (["C", "C++", "C#", ".NET"], "ported to C++.", ["C++"]),
+        (["C", "C++", "C#", ".NET"], "C#/.NET shop", ["C#", ".NET"]),
+        (["C", "C++", "C#", ".NET"], "a fishing net", []),
+        (["Red Sea", "sea turtle"], "Red Sea turtle survey", ["Red Sea", "Sea turtle"]),
+        (["sea turtle", "Red Sea"], "Red Sea turtle survey", ["Red Sea", "Sea turtle"]),
+        (["Red Sea"], "The sky was red. Sea birds left.", []),
+        (["shardblades", "air-travel"], "a Shardblade", ["Shardblade"]),
+        (["shardblades", "air-travel"], "air travel", ["air travel"]),
+        (["Kaladin"], "KALADIN’S spear and Kaladin's oath", ["KALADIN", "Kaladin"]),
+        (["Don"], "I don't know", []),
+        (["Malmö", "Tromsø"], "Malmo and Tromso", ["Malmo", "Tromso"]),
+        (["St Louis", "Mrs. Dalloway"], "St. Louis, Mrs Dalloway", ["St. Louis", "Mrs Dalloway"]),
+        (["Mercury (planet)", "Lear, Edward"], "Edward Lear saw Mercury", ["Edward Lear", "Mercury"]),
+        (["salt", "pepper"], "salt+pepper", ["salt", "pepper"]),
+        (["???", "€"], "What??? 5 €", ["€"]),
+    ],
+)
+def test_names_as_people_write_them(names, text, expected):
+    assert [written for _, written in found(names, text)] == expected
+
+
+def test_aliases_match():
+    assert found([Entity("Heracles", ("Hercules",))], "Hercules won") == [("Heracles", "Hercules")]
+
+
+def test_the_language_picks_the_stemmer():
+    assert found(["Haus"], "in den Häusern", "de") == [("Haus", "Häusern")]
+    assert found(["Haus"], "in den Häusern", "en") == []
+
+
+def test_languages_by_name_or_code():
+    assert (language_name("de-AT"), language_code("German")) == ("german", "de")
+    with pytest.raises(InputError, match="Unknown language 'klingon'"):
+        language_name("klingon")
+
+
+def test_mentions_record_how_a_name_is_used():
+    reader = Reader(Vocabulary(["Ruin", "Red Sea", "sea"]), "english")
+    rows, columns, traits = unpack_mentions(
+        reader.read(["", "It is ruined. We fear Ruin", "the Red Sea"]).mentions
+    )
+    assert (rows.tolist(), columns.tolist()) == ([1, 2, 2], [0, 1, 2])
+    assert traits["count"].tolist() == [2, 1, 1]
+    assert traits["first_word"].tolist() == [2, 1, 2]
+    assert traits["exact"].tolist() == traits["capital"].tolist() == [0.5, 1, 1]
+    assert traits["free"].tolist() == [1, 1, 0]
+
+
+@given(st.text())
+def test_spans_hold_the_tokens(text):
+    assert [text[start:end] for start, end in token_spans(text)] == tokens(text)
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_ascii_text_is_split_as_any_other(text):
+    assert tokens(f"é {text}") == ["é", *tokens(f"e {text}")[1:]]
+
+
+@given(st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=12), st.text(max_size=20))
+def test_a_name_matches_itself(name, after):
+    assert found([name], f"see {name} {after}")
+
+
+@given(st.lists(st.text("ab C.'é奈\n", max_size=30), min_size=1, max_size=5))
+def test_a_text_reads_the_same_alone_and_among_others(texts):
+    reader = Reader(Vocabulary(["a", "a b", "奈", "C"]), "english")
+    together = reader.read(texts)
+    for row, text in enumerate(texts):
+        for kind in ("terms", "mentions"):
+            alone, among = getattr(reader.read([text]), kind), getattr(together[row : row + 1], kind)
+            assert (alone.indices.tolist(), alone.data.tolist()) == (
+                among.indices.tolist(),
+                among.data.tolist(),
+            )
