@@ -82,15 +82,21 @@ def shrunk_mixture(points: Floats, covariance: Covariance, random_state: int) ->
     """A mixture over whitened points, whose weights add up to their number. It grows while its BIC falls."""
     n, d = points.shape
     cost = np.log(n) * (1 + d + (d if covariance == "diag" else d * (d + 1) / 2))
-    best: list[Gaussian] = [_shrunk_gaussian(points, np.ones(n, points.dtype), covariance)]
+    prior = COVARIANCE_PRIOR[covariance]
+    # The prior keeps every density below this peak, so most entities need not try a second component.
+    ceiling = n * _log_peak(n, np.full(d, prior / (n + prior)))
+    best = [_shrunk_gaussian(points, np.ones(n, points.dtype), covariance)]
     for size in range(2, min(MAX_COMPONENTS, n - 1) + 1):
+        to_beat = log_density(best, points).sum() + cost / 2
+        if to_beat >= ceiling:
+            break
         shares = cluster(points, size, random_state)
         for _ in range(EM_STEPS):
             mixture = [_shrunk_gaussian(points, share, covariance) for share in shares]
             parts = np.array([gaussian.log_density(points) for gaussian in mixture])
             total = np.logaddexp.reduce(parts)
             shares = np.exp(parts - total)
-        if 2 * (total.sum() - log_density(best, points).sum()) <= cost:
+        if total.sum() <= to_beat:
             break
         best = mixture
     return best
