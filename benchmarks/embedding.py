@@ -39,13 +39,12 @@ def main(corpus: str, n_texts: int) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ENTITAG_CACHE_DIR"] = folder
-        local, whole = (entitag.get_embedder("local", max_tokens=n) for n in (None, peer.max_seq_length))
-        for warm_up in (local.embed, whole.embed, peer.encode):
+        local = entitag.get_embedder("local")
+        for warm_up in (local.embed, peer.encode):
             warm_up(["Loading the models is no part of the times."])
         runs = {
             "sentence-transformers": timed(lambda: peer.encode(texts)),
             "local": timed(lambda: local.embed(texts)),
-            "local, the peer's chunk length": timed(lambda: whole.embed(texts)),
             "local, cached": timed(lambda: local.embed(texts)),
         }
     expected, peer_seconds, _ = runs["sentence-transformers"]

@@ -1,6 +1,7 @@
 """The study's tables, each beside its published figures."""
 
 from collections.abc import Iterable, Sequence
+from operator import call
 from textwrap import fill, shorten
 
 import published
@@ -22,16 +23,8 @@ def section(title: str, explanation: str, header: Sequence[str], rows: Iterable[
 def models(as_published: Evaluation) -> str:
     ours = [(r.embedder, _figures(r)) for r in as_published.results if r.method == "kmeans"]
     theirs = [(f"published: {name}", figures) for name, figures in published.FIGURES.items()]
-    rows = [
-        [
-            name,
-            *(
-                f"{x:,.0f}" if column == "Novel edges" else shown(x)
-                for column, x in zip(published.COLUMNS, figures, strict=True)
-            ),
-        ]
-        for name, figures in ours + theirs
-    ]
+    formats = ["{:,.0f}".format if column == "Novel edges" else shown for column in published.COLUMNS]
+    rows = [[name, *map(call, formats, figures)] for name, figures in ours + theirs]
     explanation = "K-means as published. The edge figures add the true tags to the predicted ones."
     return section("Models", explanation, ["Embedder", *published.COLUMNS], rows)
 
@@ -49,8 +42,8 @@ def representations(as_published: Evaluation, defaults: Evaluation) -> str:
         for r in defaults.results
     ]
     explanation = (
-        "Tag F1 in the study (with Azure OpenAI), here as published, and here by entitag's defaults. The last "
-        "three columns are for the defaults; their edge F1 is of the predicted tags alone."
+        "Tag F1 in the study (with Azure OpenAI), here as published, and here by entitag's defaults. The "
+        "last three columns are for the defaults; their edge F1 is of the predicted tags alone."
     )
     header = ["Embedder", "Method", "Study", "As published", "Default", "Macro F1", "MAP", "Edge F1"]
     return section("Representations", explanation, header, rows)

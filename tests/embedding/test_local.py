@@ -44,13 +44,13 @@ def test_a_vector_is_the_same_to_the_bit_in_any_company(tmp_path, monkeypatch):
 
 
 def test_the_defaults_cache_key_never_changes():
-    assert get_embedder("local").fingerprint == "3b18a1629c63c467f6b7ed191d97caa3"
+    assert get_embedder("local").fingerprint == "1605cc8fab6b4e595ee0b93358842155"
 
 
 def test_chunks_hold_every_token():
     chunker = get_embedder("local").sentence_model.chunker
     chunks = chunker.chunks("river " * 300 + "bank")
-    assert [len(chunk) for chunk in chunks] == [102, 102, 103]
+    assert [len(chunk) for chunk in chunks] == [152, 153]
     assert [chunks[-1][0], *chunks[-1][-2:]] == chunker.chunks("bank")[0]
 
 

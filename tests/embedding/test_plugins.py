@@ -1,11 +1,13 @@
 """Plugins as their authors install them, and the commands that show embedders and the cache."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from loopback import Reply
 
 from entitag import EmbeddingError, InputError, get_embedder
 from entitag.embedding.plugins import installed_plugins, is_hosted
@@ -105,3 +107,16 @@ def test_a_paid_run_is_announced_and_a_dry_run_sends_nothing(cli, server, sample
     assert notice in dry.stderr
     assert f": {len(server.texts)} texts, about " in notice
     assert ": 0 texts" in cli(*command, "--dry-run").stderr
+
+
+def test_the_tutorials_code_works(server, waits, monkeypatch):
+    page, names = (PLUGIN.parents[1] / "docs" / "plugins.md").read_text(), {}
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(code, names)
+    assert names["NgramEmbedder"]().embed(["elm"]).shape == (1, 1024)
+
+    replies = [Reply({"vectors": [[3, 4]]}), Reply({}, 429, {"Retry-After": "5"})]
+    monkeypatch.setattr(server, "answer", lambda *request: replies.pop())
+    acme = names["AcmeEmbedder"](base_url=server.url, api_key="key")
+    assert acme.embed(["elm"])[0] == pytest.approx([0.6, 0.8])
+    assert waits == [5]

@@ -117,7 +117,8 @@ class Embedder:
                 for batch in done:
                     vectors.update(batch)
                     bar.update(len(batch))
-        result = np.empty((len(pieces), cache.dimensions), np.float32)
+        width = len(next(iter(vectors.values()))) if vectors else cache.dimensions
+        result = np.empty((len(pieces), width), np.float32)
         for row, parts in enumerate(pieces):
             result[row] = pool([vectors[part] for part in parts], [len(part) for part in parts])
         return result

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -99,8 +100,9 @@ class HostedEmbedder(Embedder):
     @cached_property
     def client(self) -> Any:
         """The SDK's client. Building it checks the extra, the endpoint and the key, and sends nothing."""
-        sdk = import_extra(self.service.sdk, self.service.extra)
-        self.service.check(self.base_url, self._key)
+        service = self.service
+        sdk = import_extra(service.sdk, service.extra) if service.extra else import_module(service.sdk)
+        service.check(self.base_url, self._key)
         return self.connect(sdk, self._key)
 
     def settings(self) -> dict[str, object]:

@@ -52,9 +52,14 @@ class RequestFailure(Exception):
         """Read an SDK's error by its status, since the error classes have gaps."""
         if isinstance(error, cls):
             return error
-        codes = (getattr(error, name, None) for name in ("status_code", "http_status", "code"))
+        response = getattr(error, "response", None)
+        codes = (
+            getattr(e, name, None)
+            for e in (error, response)
+            for name in ("status_code", "http_status", "code")
+        )
         status = next((code for code in codes if isinstance(code, int)), None)
-        headers = getattr(error, "headers", None) or getattr(getattr(error, "response", None), "headers", {})
+        headers = getattr(error, "headers", None) or getattr(response, "headers", {})
         lost = status is None and any(_LOST.search(kind.__name__) for kind in type(error).__mro__)
         detail = str(getattr(error, "body", None) or error) or type(error).__name__
         return cls(detail, status, _asked_wait(headers), lost, spent=status == 402)

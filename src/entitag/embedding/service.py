@@ -16,21 +16,21 @@ class Service:
     Attributes:
         title: What messages call it.
         sdk: The module to import.
-        extra: The extra of entitag that installs the SDK.
         key_variables: The environment variables that can hold the key, in order.
         url_variable: The environment variable that can name the endpoint.
         default_url: The endpoint otherwise. Empty if the user must name one.
         max_texts: The most texts in one request.
+        extra: The extra of entitag that installs the SDK. A plugin depends on its SDK instead.
         key_optional: Whether endpoints other than the default may need no key.
     """
 
     title: str
     sdk: str
-    extra: str
     key_variables: tuple[str, ...]
     url_variable: str
     default_url: str
     max_texts: int
+    extra: str = ""
     key_optional: bool = False
 
     def url(self, given: str | None = None) -> str:
@@ -65,7 +65,7 @@ class Service:
     def needs(self) -> list[str]:
         """What is still to be installed or set."""
         wanted = {
-            install_command(self.extra): is_installed(self.sdk),
+            install_command(self.extra) if self.extra else self.sdk: is_installed(self.sdk),
             self.url_variable: self.url(),
             " or ".join(self.key_variables): self.key(self.url()),
         }

@@ -22,6 +22,8 @@ POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 _GRAPHS = ["model_quantized.onnx", "model_quint8_avx2.onnx", "model.onnx"]
 # Attention is quadratic, so even a model that could take more is given chunks of this length.
 _LONGEST_CHUNK = 512
+# For a model that names no length. The one in tokenizer.json is no guide: it is often a leftover.
+_USUAL_CHUNK = 256
 
 
 class SentenceModel:
@@ -30,13 +32,7 @@ class SentenceModel:
     def __init__(self, source: ModelSource, pooling: str | None, max_tokens: int | None) -> None:
         if not (tokenizer := source.json("tokenizer.json")):
             raise ValueError("it has no tokenizer.json")
-        max_tokens = max_tokens or min(
-            source.json("sentence_bert_config.json").get("max_seq_length")
-            or (tokenizer.get("truncation") or {}).get("max_length")
-            or source.json("tokenizer_config.json").get("model_max_length", _LONGEST_CHUNK),
-            _LONGEST_CHUNK,
-        )
-        self.chunker = Chunker(tokenizer, int(max_tokens))
+        self.chunker = Chunker(tokenizer, max_tokens or _token_limit(source))
         self._network = _network(source)
         self._pool = (lambda vector: vector) if self._network.pools else _pooling(source, pooling)
 
@@ -46,6 +42,12 @@ class SentenceModel:
         return pool(
             [unit_rows(self._pool(self._network(ids))) for ids in chunks], [len(ids) for ids in chunks]
         )
+
+
+def _token_limit(source: ModelSource) -> int:
+    if own := source.json("sentence_bert_config.json").get("max_seq_length"):
+        return min(own, _LONGEST_CHUNK)
+    return int(min(source.json("tokenizer_config.json").get("model_max_length", _USUAL_CHUNK), _USUAL_CHUNK))
 
 
 def _network(source: ModelSource) -> "OnnxNetwork | BertNetwork":

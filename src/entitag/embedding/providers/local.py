@@ -14,6 +14,9 @@ from entitag.errors import EmbeddingError, EntitagError
 if TYPE_CHECKING:
     from entitag.embedding.onnx.model import SentenceModel
 
+#: Raise this if a change to the code changes the vectors. Caches and model files depend on them.
+VERSION = 1
+
 
 class LocalEmbedder(Embedder):
     """Embeds on this machine's processor, a text per core.
@@ -21,12 +24,13 @@ class LocalEmbedder(Embedder):
     Args:
         model: A folder, or a repository on the model hub.
         pooling: "mean", "cls", "max" or "lasttoken". The default is the model's own, or else the mean.
-        max_tokens: The length of a chunk. The default is the model's own limit, up to 512.
+        max_tokens: The length of a chunk. The default is the model's own, up to 512, or else 256.
     """
 
     provider = "local"
     default_model = ENGLISH
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {"pooling": str, "max_tokens": int}
+    batch_size = 16  # small, so that even a short job reaches several cores
 
     def __init__(
         self, model: str | None = None, *, pooling: str | None = None, max_tokens: int | None = None
@@ -46,7 +50,8 @@ class LocalEmbedder(Embedder):
         return cpu_count()
 
     def settings(self) -> dict[str, object]:
-        return {"local": self.source.identity, "pooling": self.pooling, "max_tokens": self.max_tokens}
+        options = {"pooling": self.pooling, "max_tokens": self.max_tokens}
+        return {"local": self.source.identity, "version": VERSION, **options}
 
     def count_seen(self, texts: Iterable[str]) -> int:
         return seen.count_seen(self.source, texts)
