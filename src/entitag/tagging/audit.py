@@ -21,8 +21,7 @@ def given_other_tags(examples: Examples, held_out: Scores) -> Scores:
     features = []
     for block in blocks:
         others = np.delete(np.arange(len(examples)), block)
-        company = Company(held_out[others], tags[others], tags[others], tags[others])
-        features.append(company.features(held_out[block], tags[block], None))
+        features.append(Company(tags[others]).features(held_out[block], tags[block], None))
     order = np.concatenate(blocks)
     pairs = held_out[order]
     rows, correct = pair_rows(pairs), is_tag(pairs, tags[order])

@@ -39,12 +39,10 @@ class Judge:
         first = with_values(guesses, expit(log_odds))
 
         def held_out_company(number: int) -> Floats:
-            own, others = first[block_of == number], first[block_of != number]
-            all_others = np.delete(np.arange(len(examples)), blocks[number])
-            company = Company(others, targets[rows[block_of != number]], others, targets[all_others])
-            return company.features(own, own, self.name_vectors)
+            own, others = first[block_of == number], np.delete(np.arange(len(examples)), blocks[number])
+            return Company(targets[others]).features(own, own, self.name_vectors)
 
-        self.company = Company(first, targets[rows], first, targets)
+        self.company = Company(targets)
         context = np.concatenate(in_parallel(held_out_company, range(len(blocks)), "Learning"))
         features = np.hstack([features, log_odds[:, None], context])
         turn = block_of[pair_rows(guesses)] % NETWORKS
