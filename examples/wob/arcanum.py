@@ -86,10 +86,12 @@ def _listed_ids(site: Site, events: set[int]) -> Iterator[int]:
 
 def _pages(site: Site, kind: str) -> Iterator[dict[str, Any]]:
     for number in count(1):
-        page = site.get(f"api/{kind}/?page_size=250&page={number}", f"{kind}-page-{number}.json")
+        saved_as = f"{kind}-page-{number}.json"
+        page = site.get(f"api/{kind}/?page_size=250&page={number}", saved_as)
         if page is None and number > 1:  # the list has shrunk since the last page was saved
             return
         if not (isinstance(page, dict) and page.keys() >= {"count", "next", "results"}):
+            (site.folder / saved_as).unlink(missing_ok=True)
             raise EntitagError(f"{site.url}/api/{kind}/ does not answer as Arcanum does.")
         yield page
         if not page["next"]:

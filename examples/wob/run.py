@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import arcanum
 import click
@@ -95,9 +96,8 @@ def main(
 
     note("Running the three small tests...")
     embedder_of: dict[str, Any] = {"none": "none"} | {embedder.name: embedder for embedder in embedders}
-    runs = [(e.name, "kmeans", True) for e in embedders] + [
-        (r.embedder, r.method, False) for r in new.results
-    ]
+    runs = [(embedder.name, "kmeans", True) for embedder in embedders]
+    runs += [(result.embedder, result.method, False) for result in new.results]
     judged = {
         (name, method, as_published): study.measure_disambiguation(
             corpus, cases, embedder_of[name], method, language=language, as_published=as_published
@@ -143,7 +143,8 @@ def load(
         if dump is None:
             delay = max(delay, arcanum.POLITE_DELAY) if "coppermind.net" in arcanum_url.lower() else delay
             dump = data / "entries.json"
-            arcanum.save(dump, arcanum.download_entries(arcanum.Site(arcanum_url, data / "arcanum", delay)))
+            site = arcanum.Site(arcanum_url, data / str(urlsplit(arcanum_url).hostname), delay)
+            arcanum.save(dump, arcanum.download_entries(site))
             note(f"The dump is {dump}")
         corpus = inputs.read_dump(dump, tag_types)
     if cases_file is None:
