@@ -33,12 +33,14 @@ def load(kind: str, source: ModelSource, **options: Any) -> Any:
         raise EmbeddingError(f"{source.name} cannot be loaded: {error}") from error
 
 
-def has_bfloat16(model: Any) -> bool:
-    """Whether the model's device computes in bfloat16 itself, which is about three times as fast."""
-    torch = import_torch()
-    if model.device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return model.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+def mixed_precision(model: Any) -> Any:
+    """A context that computes in bfloat16 where the device has it, which is about three times as fast."""
+    torch, kind = import_torch(), model.device.type
+    if kind == "cuda":
+        return torch.autocast(kind, torch.bfloat16, enabled=torch.cuda.is_bf16_supported(False))
+    return torch.autocast(
+        "cpu", torch.bfloat16, enabled=kind == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    )
 
 
 def forward(model: Any, inputs: Sequence[Any], output: str, at_once: int) -> Any:
@@ -48,7 +50,7 @@ def forward(model: Any, inputs: Sequence[Any], output: str, at_once: int) -> Any
         at_once *= 8
     order = np.argsort([len("".join(item)) for item in inputs], kind="stable")
     prompt, parts = model.prompts.get(model.default_prompt_name), []
-    with torch.autocast(model.device.type, torch.bfloat16, enabled=has_bfloat16(model)):
+    with mixed_precision(model):
         for start in range(0, len(order), at_once):
             features = model.preprocess([inputs[at] for at in order[start : start + at_once]], prompt=prompt)
             parts.append(model(batch_to_device(features, model.device))[output].float())
@@ -66,11 +68,16 @@ def make_trainable(model: Any, frozen_share: float) -> None:
         module.requires_grad_(False)
 
 
+def trainable(model: Any) -> list[Any]:
+    """The weights that are not frozen."""
+    return [weight for weight in model.parameters() if weight.requires_grad]
+
+
 def optimiser(model: Any, learning_rate: float, n_steps: int) -> Callable[[Any], None]:
     """What takes one step of AdamW down a loss. The rate warms up, and falls to zero after `n_steps`."""
     torch = import_torch()
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    adam = torch.optim.AdamW(weights, learning_rate)
+    weights = trainable(model)
+    adam = torch.optim.AdamW(weights, learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         adam,
         lambda step: min(1, (step + 1) / (WARM_UP * n_steps), (n_steps - step) / ((1 - WARM_UP) * n_steps)),

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from entitag.arrays import Bools, Floats
 from entitag.scoring.matrix import Scores, pair_rows, with_values
 from entitag.storable import storable
+
+#: How far a weight is expected to move, per standard deviation of its feature, from where it starts.
+LEEWAY, CALIBRATED_LEEWAY = 2.0, 0.2
 
 
 @storable("blend")
@@ -19,17 +23,28 @@ class Blend:
     bias: float
 
     @classmethod
-    def fit(cls, first: Scores, second: Floats, correct: Bools) -> "Blend":
-        """Learn from pairs that neither scorer was trained on."""
-        from sklearn.linear_model import LogisticRegression
+    def fit(cls, first: Scores, second: Floats, correct: Bools, calibrated: bool) -> "Blend":
+        """Learn from pairs that neither scorer was trained on.
 
+        Where `first` holds calibrated log-odds, they stand until the pairs show something better.
+        """
+        start = np.array([1.0, 0, 0, 0]) * calibrated
+        if not first.nnz:
+            return cls(start, 0.0)
         features = _features(first, second)
         mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
-        # One imagined tag that scores high and one mistake that scores low keep a tiny sample sane.
-        rows = np.vstack([(features - mean) / scale, np.ones_like(mean), -np.ones_like(mean)])
-        model = LogisticRegression().fit(rows, [*correct, True, False])
-        weights = model.coef_[0] / scale
-        return cls(weights, float(model.intercept_[0] - weights @ mean))
+        inputs, given = np.column_stack([(features - mean) / scale, np.ones(len(features))]), features @ start
+        penalty = (CALIBRATED_LEEWAY if calibrated else LEEWAY) ** -2
+
+        def loss(change: Floats) -> tuple[float, Floats]:
+            log_odds = given + inputs @ change
+            log_loss = np.logaddexp(0, log_odds).sum() - log_odds[correct].sum()
+            return log_loss + penalty * change @ change / 2, (
+                expit(log_odds) - correct
+            ) @ inputs + penalty * change
+
+        change = minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+        return cls(start + change[:-1] / scale, float(change[-1] - change[:-1] / scale @ mean))
 
     def __call__(self, first: Scores, second: Floats) -> Scores:
         return with_values(

@@ -95,9 +95,10 @@ class Rerank(Method):
             second.append(self._read(scored.entries.select(block), candidates[block]))
         held = np.concatenate(blocks)
         first, read = candidates[held], stack(second, candidates.shape[1])
-        complete, truth = scored.complete[held], scored.tags[held]
+        complete = scored.complete[held]
+        correct = is_tag(first[complete], scored.tags[held[complete]])
         self.blend_ = Blend.fit(
-            first[complete], read[complete].data, is_tag(first[complete], truth[complete])
+            first[complete], read[complete].data, correct, self.first_.gives_probabilities
         )
         return HeldOut(rows[np.sort(held)], self.blend_(first, read.data)[np.argsort(held)])
 
