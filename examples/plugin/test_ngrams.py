@@ -1,4 +1,4 @@
-from entitag.embedding.contract import check_embedder
+from entitag import check_embedder
 
 
 def test_contract():
