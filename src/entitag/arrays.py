@@ -28,9 +28,19 @@ def row_blocks(n_rows: int, width: int) -> list[slice]:
 
 def top_columns(block: Floats, k: int) -> Ints:
     """The columns of each row's k largest values, in no order."""
-    if k >= block.shape[1]:
-        return np.broadcast_to(np.arange(block.shape[1]), block.shape)
-    return np.argpartition(block, -k, axis=1)[:, -k:]
+    n_rows, width = block.shape
+    if k >= width:
+        return np.broadcast_to(np.arange(width), block.shape)
+    if (depth := int((width / k) ** 0.5)) < 4 or block.size < 50_000:
+        return np.argpartition(block, -k, axis=1)[:, -k:]
+    # In a wide block, the k largest lie in the k piles of columns with the largest maxima, or are left over.
+    n_piles = width // depth
+    maxima = block[:, : depth * n_piles].reshape(n_rows, depth, n_piles).max(axis=1)
+    piles = np.argpartition(maxima, -k, axis=1)[:, -k:, None] + n_piles * np.arange(depth)
+    left_over = np.broadcast_to(np.arange(depth * n_piles, width), (n_rows, width % depth))
+    columns = np.hstack([piles.reshape(n_rows, k * depth), left_over])
+    best = np.argpartition(np.take_along_axis(block, columns, axis=1), -k, axis=1)[:, -k:]
+    return np.take_along_axis(columns, best, axis=1)
 
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:

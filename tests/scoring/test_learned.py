@@ -35,7 +35,7 @@ def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regress
         ridge.ExactRidge(likeness, training, targets, [block]),
         ridge.LocalRidge(likeness, targets),
     ):
-        np.testing.assert_allclose(solver.held_out(block, training[block], block), expected, atol=1e-4)
+        np.testing.assert_allclose(solver.held_out(block, training[block], block).scores, expected, atol=1e-4)
 
 
 def test_it_beats_names_alone_and_centroids_alone(sample):

@@ -5,6 +5,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 
+from entitag.arrays import top_columns
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import best_first, from_dense, keep, stack, values_at
 
@@ -29,3 +30,11 @@ def test_the_curve_agrees_with_scikit_learn(dense, truth):
     curve = tag_curve(from_dense(dense, np.arange(4), 4), csr_array(truth))
     expected = [f1_score(truth.ravel(), dense.ravel() >= cut, zero_division=0) for cut in curve.cuts]
     np.testing.assert_allclose(curve.f1, expected)
+
+
+@given(st.integers(0, 99), st.integers(1, 3000), st.integers(1, 40))
+def test_top_columns_are_the_largest(seed, width, k):
+    block = np.random.default_rng(seed).normal(size=(60, width)).round(2)
+    top = top_columns(block, k)
+    assert all(len(set(row)) == min(k, width) for row in top.tolist())
+    assert (np.sort(np.take_along_axis(block, top, axis=1)) == np.sort(block)[:, -k:]).all()

@@ -8,14 +8,16 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from entitag.arrays import Floats, Ints, top_columns
-from entitag.scoring.learned.habits import CUE_POWER, Habits, is_prominent
+from entitag.scoring.learned.habits import CUE_POWER, Habits, kinds_of_mention
 from entitag.scoring.learned.names import Names
+from entitag.scoring.learned.ridge import Regression
 from entitag.scoring.likeness import Profiles
 from entitag.scoring.matrix import Scores, stack
 from entitag.words.mentions import unpack_mentions
 
 # Besides every name match, an entry's candidates are so many of its best entities by each measure.
 BY_RIDGE, BY_CENTROID, BY_NAME, BY_CUE = 28, 8, 8, 6
+BY_RIDGE_PER_TAG = 8  # where entries have many tags
 
 
 class Candidates(NamedTuple):
@@ -32,7 +34,7 @@ class Candidates(NamedTuple):
 
 
 def propose(
-    profiles: Profiles, ridge: Floats, ridge_entities: Ints, habits: Habits, names: Names
+    profiles: Profiles, ridge: Regression, ridge_entities: Ints, habits: Habits, names: Names
 ) -> Candidates:
     """The candidates of a batch of entries, given their ridge scores for some of the entities."""
     n_entries, n_entities = len(profiles), len(habits.rates)
@@ -49,7 +51,7 @@ def propose(
 
     proposed = [
         named,
-        best(ridge, ridge_entities, BY_RIDGE),
+        best(ridge.scores, ridge_entities, max(BY_RIDGE, round(BY_RIDGE_PER_TAG * habits.tags_per_entry))),
         best(centroid, habits.tagged, BY_CENTROID),
         best(name + coverage / 2, everything, BY_NAME),
         best(cues[1], everything, BY_CUE),
@@ -58,18 +60,24 @@ def propose(
     keys = keys[np.diff(keys, prepend=-1) > 0]
     rows, columns = np.divmod(keys, n_entities)
 
-    def with_gap(scores: Floats, entities: Ints) -> tuple[Floats, Floats]:
-        """Each pair's score, zero for other entities, and how far it falls short of the entry's best."""
+    def at_pairs(scores: Floats, entities: Ints) -> Floats:
+        """Each pair's score, or zero if it is not one of these entities."""
         places, values = np.searchsorted(entities, columns), np.zeros(len(keys), np.float32)
         scored = np.append(entities, -1)[places] == columns
         values[scored] = scores[rows[scored], places[scored]]
+        return values
+
+    def with_gap(scores: Floats, entities: Ints) -> tuple[Floats, Floats]:
+        """Each pair's score, and how far it falls short of the entry's best."""
+        values = at_pairs(scores, entities)
         return values, values - scores.max(axis=1, initial=0)[rows]
 
-    precision = habits.precisions[named_columns, is_prominent(traits).astype(int)]
-    by_match = _match_features(named_rows, traits, precision, n_entries)
+    kinds = zip(habits.precisions, kinds_of_mention(traits), strict=True)
+    precisions = [by_kind[named_columns, kind] for by_kind, kind in kinds]
+    by_match = _match_features(named_rows, traits, precisions, n_entries)
     matched = np.zeros((len(by_match), len(keys)), np.float32)
     matched[:, np.searchsorted(keys, named)] = by_match
-    score, gap = with_gap(ridge, ridge_entities)
+    score, gap = with_gap(ridge.scores, ridge_entities)
     features = [
         score,
         gap,
@@ -80,7 +88,9 @@ def propose(
         *(strength[rows, columns] ** (1 / CUE_POWER) for strength in cues),
         *habits.rates[columns].T,
         *matched,
-        np.maximum(ridge, 0).sum(axis=1)[rows],
+        *(np.sqrt(at_pairs(values, ridge_entities)) for values in ridge.of_pairs),
+        *(values[rows] for values in ridge.of_entries),
+        np.maximum(ridge.scores, 0).sum(axis=1)[rows],
         np.log1p(np.diff(profiles.words.indptr))[rows],
         np.log1p(np.bincount(named_rows, minlength=n_entries))[rows],
     ]
@@ -93,11 +103,12 @@ def propose(
     )
 
 
-def _match_features(rows: Ints, traits: dict[str, Floats], precision: Floats, n_entries: int) -> list[Floats]:
+def _match_features(rows: Ints, traits: dict[str, Floats], precisions: list[Floats], n_entries: int) -> list[Floats]:
     most = np.zeros(n_entries, np.float32)
     np.maximum.at(most, rows, traits["count"])
     return [
-        precision,
+        np.mean(precisions, axis=0),
+        *precisions,
         np.ones(len(rows)),
         np.log(traits["count"]),
         traits["count"] / most[rows],

@@ -8,6 +8,7 @@ from entitag.scoring.matrix import Scores, keep, pair_rows, with_values
 from entitag.storable import storable
 
 LIKELY = 0.02  # less likely candidates are no company
+RARELY = 0.003  # weaker links are dropped
 
 
 @storable("company")
@@ -18,6 +19,7 @@ class Company:
 
     Attributes:
         given: The probability of the column's entity, given the row's.
+        implies: Its fourth power, so that a sum is ruled by the strongest link.
         n_tags: Each entity's number of tags.
     """
 
@@ -25,7 +27,9 @@ class Company:
         together = tags.T.tocsr() @ tags
         together = keep(together, pair_rows(together) != together.indices)
         self.n_tags = tags.sum(axis=0)
-        self.given = with_values(together, together.data / (self.n_tags[pair_rows(together)] + 2))
+        shares = together.data / (self.n_tags[pair_rows(together)] + 2)
+        self.given = keep(with_values(together, shares), shares > RARELY)
+        self.implies = keep(with_values(together, shares**4), shares > 0.1)
 
     def features(self, pairs: Scores, company: Scores, name_vectors: Floats | None) -> Floats:
         """A row for each pair, from its own probability and those of the entry's other entities."""
@@ -33,14 +37,25 @@ class Company:
         total, best = np.bincount(rows, own)[rows], np.zeros(pairs.shape[0], np.float32)
         np.maximum.at(best, rows, own)
         likely = keep(company, company.data > LIKELY)
-        expected, alike = np.zeros((2, pairs.nnz), np.float32)
-        for block in row_blocks(*pairs.shape):
+        expected, implied, alike = np.zeros((3, pairs.nnz), np.float32)
+        for block in row_blocks(pairs.shape[0], max(pairs.shape[1], 20_000)):
             at = slice(pairs.indptr[block.start], pairs.indptr[block.stop])
             cells = (rows[at] - block.start, pairs.indices[at])
             part = likely if block == slice(0, pairs.shape[0]) else likely[block]
             expected[at] = (part @ self.given).toarray()[cells]
+            implied[at] = (with_values(part, part.data**4) @ self.implies).toarray()[cells] ** 0.25
             if name_vectors is not None:
-                alike[at] = (part @ name_vectors @ name_vectors.T - part.toarray())[cells]
+                alike[at] = np.vecdot((part @ name_vectors)[cells[0]], name_vectors[cells[1]])
+                alike[at] -= part.toarray()[cells]
         lift = np.log(expected + 0.01) - np.log1p(self.n_tags[pairs.indices])
-        features = [own, own - best[rows], total - own, own / np.maximum(total, 1e-9), expected, lift, alike]
+        features = [
+            own,
+            own - best[rows],
+            total - own,
+            own / np.maximum(total, 1e-9),
+            expected,
+            lift,
+            implied,
+            alike,
+        ]
         return np.array(features, np.float32).T

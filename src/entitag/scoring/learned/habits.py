@@ -9,14 +9,17 @@ from entitag.scoring.matrix import from_pairs, keep, pair_rows, values_at, with_
 from entitag.storable import storable
 from entitag.words.mentions import unpack_mentions
 
+KINDS = 4
 PSEUDO_COUNT = 2  # how far a rate is drawn toward the broader one
 CUE_POWER = 4  # a norm of this order stands in for the best of an entry's cues
 WEAKEST_CUE = 0.1
 
 
-def is_prominent(traits: dict[str, Floats]) -> Bools:
-    """Whether an entity is named more than once, or in the opening words."""
-    return (traits["count"] > 1) | (traits["first_word"] < 12)
+def kinds_of_mention(traits: dict[str, Floats]) -> list[Ints]:
+    """Ways to sort mentions into `KINDS`: by prominence, and by spelling, which tells Ruin from ruin."""
+    prominence = (traits["count"] > 1) + 2 * (traits["first_word"] < 12)
+    spelling = np.select([traits["exact"] == 0, traits["lower"] == 1, traits["capital"] > 0], [0, 1, 2], 3)
+    return [prominence, spelling]
 
 
 @storable("habits")
@@ -27,7 +30,7 @@ class Habits:
         tagged: The entities that have a tagged entry, in the order of `centroids`.
         rates: Per entity: the logs of its number of tags and of mentions, whether it has no tag, the share
             of its mentions that are tags and of its tags that are mentioned, and the log of its rate unnamed.
-        precisions: Per entity, the share of its passing and of its prominent mentions that are tags.
+        precisions: For each way of sorting mentions, entities by kinds: the share that are tags.
         cues: Terms by entities: learned aliases, by their precision and by their precision and recall.
     """
 
@@ -35,11 +38,7 @@ class Habits:
         n_entries, n_entities = targets.shape
         rows, columns, traits = unpack_mentions(training.mentions)
         hits = values_at(targets, from_pairs(rows, columns, traits["count"], targets.shape))
-        cells = 2 * columns + is_prominent(traits)
-        named_by_kind, hit_by_kind = (
-            np.bincount(cells, w, 2 * n_entities).reshape(-1, 2) for w in (None, hits)
-        )
-        n_named, n_hit = named_by_kind.sum(axis=1), hit_by_kind.sum(axis=1)
+        n_named, n_hit = (np.bincount(columns, weights, n_entities) for weights in (None, hits))
         n_tags = np.bincount(targets.indices, targets.data, n_entities)
 
         precision = _shrunk(n_hit, n_named, _shrunk(n_hit.sum(), n_named.sum(), 0.8))
@@ -47,10 +46,15 @@ class Habits:
         unnamed = np.log((n_tags - n_hit + 0.3) / (n_entries - n_named + 1))
         rates = [np.log1p(n_tags), np.log1p(n_named), n_tags == 0, precision, recall, unnamed]
         self.rates = np.array(rates, np.float32).T
-        self.precisions = _shrunk(hit_by_kind, named_by_kind, precision[:, None]).astype(np.float32)
+        self.precisions = []
+        for kinds in kinds_of_mention(traits):
+            cells = KINDS * columns + kinds
+            hit, named = (np.bincount(cells, w, KINDS * n_entities).reshape(-1, KINDS) for w in (hits, None))
+            self.precisions.append(_shrunk(hit, named, precision[:, None]).astype(np.float32))
 
         by_entity = targets.T.tocsr()
         self.cues = _cues(by_entity @ training.present, training.words.indices, n_tags)
+        self.tags_per_entry = float(n_tags.sum() / n_entries)
         self.tagged = np.flatnonzero(n_tags)
         vectors = training.vectors
         self.centroids = None if vectors is None else unit_rows(by_entity[self.tagged] @ vectors)

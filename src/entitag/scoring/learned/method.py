@@ -22,7 +22,7 @@ from entitag.storable import storable
 
 BLOCKS = 10
 #: The networks learn from at most about this many held-out entries.
-ENOUGH_ENTRIES = 8000
+ENOUGH_ENTRIES = 12_000
 LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
 
 

@@ -8,9 +8,9 @@ from scipy.special import expit
 from entitag.arrays import Bools, Floats
 from entitag.storable import storable
 
-HIDDEN = 48
+HIDDEN = 64
 BATCH = 512
-PASSES, FEWEST_STEPS, MOST_STEPS = 12, 200, 1000
+PASSES, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
 LEARNING_RATE = 0.01
 LEAST_SPREAD = 0.1  # a feature that hardly varies in training must not decide a new case
 PENALTY = 16.0  # against the summed loss, so that with few examples the given log-odds stand

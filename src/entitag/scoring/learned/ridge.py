@@ -1,5 +1,7 @@
 """Kernel ridge regression of all entities at once: exact for most corpora, local for large ones."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
@@ -13,7 +15,15 @@ PENALTY = 0.26
 INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
 # The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
-NEIGHBOURS = 64
+NEIGHBOURS = 128
+
+
+class Regression(NamedTuple):
+    """Scores of entries by the columns of the targets, and what else the solve tells of pairs and entries."""
+
+    scores: Floats
+    of_pairs: tuple[Floats, ...] = ()
+    of_entries: tuple[Floats, ...] = ()
 
 
 @storable("exact-ridge")
@@ -39,13 +49,13 @@ class ExactRidge:
             own = cho_factor(inverse[np.ix_(block, block)], check_finite=False)
             self._held_out[block] -= cho_solve(own, self.weights[block], check_finite=False)
 
-    def predict(self, profiles: Profiles) -> Floats:
+    def predict(self, profiles: Profiles) -> Regression:
         """A score for each entry and each column of the targets."""
-        return (self.likeness.to_training(profiles) + INTERCEPT) @ self.weights
+        return Regression((self.likeness.to_training(profiles) + INTERCEPT) @ self.weights)
 
-    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Floats:
+    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Regression:
         """The scores of some training entries, from all those outside their block."""
-        return self._held_out[rows]
+        return Regression(self._held_out[rows])
 
 
 @storable("local-ridge")
@@ -55,25 +65,34 @@ class LocalRidge:
     def __init__(self, likeness: Likeness, targets: csr_array) -> None:
         self.likeness, self.targets = likeness, targets
 
-    def predict(self, profiles: Profiles) -> Floats:
+    def predict(self, profiles: Profiles) -> Regression:
         """A score for each entry and each column of the targets."""
         return self._solve(self.likeness.to_training(profiles))
 
-    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Floats:
+    def held_out(self, rows: Ints, profiles: Profiles, block: Ints) -> Regression:
         """The scores of some training entries, from all those outside their block."""
         near = self.likeness.to_training(profiles)
         near[:, block] = -1
         return self._solve(near, len(block))
 
-    def _solve(self, near: Floats, n_left_out: int = 0) -> Floats:
-        size = min(NEIGHBOURS, near.shape[1] - n_left_out)
-        nearest = top_columns(near, size)
+    def _solve(self, likeness: Floats, n_left_out: int = 0) -> Regression:
+        """The neighbours also vote, broadly and sharply, and tell how well they cover the entry."""
+        size = min(NEIGHBOURS, likeness.shape[1] - n_left_out)
+        nearest = top_columns(likeness, size)
+        near = np.take_along_axis(likeness, nearest, axis=1)
         kernels = self.likeness.among(nearest) + (INTERCEPT + PENALTY * np.eye(size, dtype=np.float32))
-        weights = np.linalg.solve(kernels, np.take_along_axis(near, nearest, axis=1)[..., None] + INTERCEPT)
-        spread = csr_array(
-            (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size), shape=near.shape
+        weights = np.linalg.solve(kernels, near[..., None] + INTERCEPT)[..., 0]
+
+        def weighted_tags(weights: Floats) -> Floats:
+            parts = (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size)
+            return (csr_array(parts, shape=likeness.shape) @ self.targets).toarray()
+
+        votes = ((near + 0.01) ** power for power in (2, 12))
+        return Regression(
+            weighted_tags(weights),
+            tuple(weighted_tags(vote / vote.sum(axis=1, keepdims=True)) for vote in votes),
+            (near.max(axis=1), near.mean(axis=1), np.vecdot(weights, near + INTERCEPT)),
         )
-        return (spread @ self.targets).toarray()
 
 
 def fit_ridge(
