@@ -1,13 +1,18 @@
 """What every representation shares: a model per entity, fitted on the vectors of its entries."""
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from entitag.arrays import Floats, Ints, row_blocks, unit_rows
+from entitag.cores import one_blas_thread
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, from_dense, stack
 from entitag.scoring.method import Method
+
+_thread_pools = cache(ThreadpoolController)
 
 
 class EntityRepresentation(Method):
@@ -53,7 +58,10 @@ class EntityRepresentation(Method):
         rows = np.split(by_entity.indices, by_entity.indptr[1:-1])
         self.n_entities_, self.random_state_ = len(names), examples.random_state
         self.columns_ = np.flatnonzero(np.diff(by_entity.indptr))
-        self.fit_entities(examples.entries.vectors, {names[column]: rows[column] for column in self.columns_})
+        vectors = _own_vectors(examples.entries)
+        # On a busy machine, threads make the thousands of tiny fits many times slower.
+        with one_blas_thread(), _thread_pools().limit(limits=1, user_api="openmp"):
+            self.fit_entities(vectors, {names[column]: rows[column] for column in self.columns_})
         return self
 
     def score(self, entries: Entries) -> Scores:
@@ -62,6 +70,14 @@ class EntityRepresentation(Method):
         return stack(
             (from_dense(block, self.columns_, self.n_entities_) for block in dense), self.n_entities_
         )
+
+
+def _own_vectors(entries: Entries) -> Floats:
+    """A fine-tuned embedder's entries are scored by their held-out vectors, but fitted on its own."""
+    embedder = entries.embedder
+    if embedder is not None and embedder.count_seen(entries.texts):
+        return entries.feature("own vectors", lambda whole: embedder.embed(whole.texts))
+    return entries.vectors
 
 
 def percentile_cuts(scores: Scores) -> Floats:

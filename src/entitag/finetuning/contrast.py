@@ -1,0 +1,56 @@
+"""The contrastive loss: an entry moves toward the names of its entities, and away from other names.
+
+Entries are never contrasted with each other, so two that share a tag are never each other's negatives.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from entitag.arrays import Ints
+from entitag.embedding.torch_models import forward, import_torch
+from entitag.scoring.entries import Examples
+from entitag.scoring.learned.names import name_texts
+
+#: A tag's cosine should lie above the boundary and any other below, since one threshold serves all entities.
+BOUNDARY, SHARPNESS = 0.55, 20
+#: The weight of a further pull toward the mean of an entry's names, in which the rarest count most.
+PULL = 2
+#: How many of the nearest wrong names each step encodes anew. The others keep their last vectors.
+HARD_NAMES = 24
+
+
+class Contrast:
+    """The loss of a model on batches of these examples."""
+
+    def __init__(self, model: Any, examples: Examples) -> None:
+        self.model, self.examples = model, examples
+        counts = np.bincount(examples.tags.indices, minlength=len(examples.vocabulary))
+        # An entity without a tagged entry would only ever be pushed away.
+        self.columns, names = np.flatnonzero(counts), name_texts(examples.vocabulary)
+        self.names, self.rarity = [names[column] for column in self.columns], 1 / counts[self.columns]
+        with import_torch().no_grad():
+            self.name_vectors = self._encode(self.names, 64)
+
+    def __call__(self, rows: Ints) -> Any:
+        functional, batch = import_torch().nn.functional, self.examples.select(rows)
+        entries = self._encode(batch.entries.texts, 4)
+        is_tag = batch.tags[:, self.columns].toarray()
+        is_known = is_tag | batch.complete[:, None] | batch.rejected[:, self.columns].toarray()
+        tags, known, shares = (entries.new_tensor(a) for a in (is_tag, is_known, is_tag * self.rarity))
+
+        urgency = (entries.detach() @ self.name_vectors.T + 3 * tags).amax(dim=0)
+        fresh = urgency.topk(min(len(urgency), int(is_tag.any(axis=0).sum()) + HARD_NAMES)).indices
+        names = self.name_vectors.index_put(
+            (fresh,), self._encode([self.names[at] for at in fresh.tolist()], 48)
+        )
+        self.name_vectors = names.detach()
+
+        log_odds = SHARPNESS * (entries @ names.T - BOUNDARY)
+        contrast = functional.binary_cross_entropy_with_logits(log_odds, tags, known, reduction="sum")
+        return contrast / tags.sum() - PULL * functional.cosine_similarity(entries, shares @ names).mean()
+
+    def _encode(self, texts: Sequence[str], at_once: int) -> Any:
+        vectors = forward(self.model, texts, "sentence_embedding", at_once)
+        return import_torch().nn.functional.normalize(vectors)
