@@ -21,7 +21,7 @@ def write_held_out(folder: Path, texts: Sequence[str], vectors: Floats) -> None:
     """Record a vector per text, under the text's digest."""
     np.savez(
         folder / FILE,
-        digests=np.array([seen._digest(t) for t in texts], bytes),
+        digests=np.array([seen.digest(t) for t in texts], bytes),
         vectors=vectors.astype(np.float16),
     )
 
@@ -34,7 +34,7 @@ def entry_vectors(
         return embed(texts)
     with np.load(source.path(FILE), allow_pickle=False) as record:
         row_of = {digest.decode(): row for row, digest in enumerate(record["digests"])}
-        rows = np.array([row_of.get(seen._digest(text), -1) for text in texts], int)
+        rows = np.array([row_of.get(seen.digest(text), -1) for text in texts], int)
         vectors = unit_rows(record["vectors"][rows])
     if len(new := np.flatnonzero(rows < 0)):
         vectors[new] = embed([texts[row] for row in new.tolist()])

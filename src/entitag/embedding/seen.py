@@ -14,7 +14,7 @@ FORMAT = 1
 
 def write_seen(folder: Path, texts: Iterable[str]) -> None:
     """Record digests of the texts, not the texts."""
-    (folder / FILE).write_text(json.dumps({"format": FORMAT, "digests": sorted(set(map(_digest, texts)))}))
+    (folder / FILE).write_text(json.dumps({"format": FORMAT, "digests": sorted(set(map(digest, texts)))}))
 
 
 def count_seen(source: ModelSource, texts: Iterable[str]) -> int:
@@ -26,8 +26,8 @@ def count_seen(source: ModelSource, texts: Iterable[str]) -> int:
             f"{source.name}: {FILE} has format {record.get('format')}; this entitag reads {FORMAT}."
         )
     digests = set(record["digests"])
-    return sum(_digest(text) in digests for text in texts)
+    return sum(digest(text) in digests for text in texts)
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(" ".join(text.split()).casefold().encode(errors="replace")).hexdigest()[:16]

@@ -1,11 +1,11 @@
 """The default embedder: a small sentence model on onnxruntime, with no key and no torch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from entitag.arrays import Floats
-from entitag.embedding import seen
+from entitag.embedding import held_out, seen
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.plugins import hookimpl
 from entitag.embedding.sources import ENGLISH, MULTILINGUAL, model_source
@@ -55,6 +55,9 @@ class LocalEmbedder(Embedder):
 
     def count_seen(self, texts: Iterable[str]) -> int:
         return seen.count_seen(self.source, texts)
+
+    def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
+        return held_out.entry_vectors(self.source, texts, self.embed)
 
     def embed_batch(self, texts: list[str]) -> list[Floats]:
         try:

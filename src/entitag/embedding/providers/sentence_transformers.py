@@ -1,14 +1,14 @@
 """Any sentence-transformers model, on torch, on a GPU where there is one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from entitag.arrays import Floats
-from entitag.embedding import seen
+from entitag.embedding import held_out, seen
 from entitag.embedding.embedder import Embedder, pool
 from entitag.embedding.plugins import hookimpl
 from entitag.embedding.service import is_installed
@@ -53,6 +53,9 @@ class SentenceTransformerEmbedder(Embedder):
 
     def count_seen(self, texts: Iterable[str]) -> int:
         return seen.count_seen(self.source, texts)
+
+    def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
+        return held_out.entry_vectors(self.source, texts, self.embed)
 
     def embed_batch(self, texts: list[str]) -> list[Floats]:
         chunked = [self._chunks(text) for text in texts]
