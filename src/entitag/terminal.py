@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -16,7 +16,8 @@ def progress(steps: Iterable[T] | None, label: str, total: int | None = None, un
     """A bar with the time remaining, on standard error, once work has taken a second, on a terminal only."""
     from tqdm import tqdm
 
-    return tqdm(steps, desc=label, total=total, unit=unit, disable=None, delay=1, leave=False)  # type: ignore[arg-type]
+    bar: Any = tqdm(steps, desc=label, total=total, unit=unit, disable=None, delay=1, leave=False)
+    return bar
 
 
 def printable(text: str) -> str:

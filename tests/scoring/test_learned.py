@@ -31,6 +31,7 @@ def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regress
     penalised = kernel[np.ix_(others, others)] + ridge.PENALTY * np.eye(len(others))
     expected = kernel[np.ix_(block, others)] @ np.linalg.solve(penalised, targets[others].toarray())
     monkeypatch.setattr(ridge, "NEIGHBOURS", len(examples))
+    monkeypatch.setattr(ridge, "LOCAL_PENALTY", ridge.PENALTY)
     for solver in (
         ridge.ExactRidge(likeness, training, targets, [block]),
         ridge.LocalRidge(likeness, targets),

@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
@@ -60,7 +59,7 @@ def test_a_few_dozen_entries_are_enough_even_for_an_entity_without_any(sample, e
 def test_degenerate_tags(method):
     texts = [
         f"A beast was seen near the {place}."
-        for place in "bog cliff dam farm hut lake mill pond wood".split()
+        for place in ["bog", "cliff", "dam", "farm", "hut", "lake", "mill", "pond", "wood"]
     ]
     tagger = Tagger(method=method, vocabulary=["otter"]).fit(texts, [["fauna"]] * 8 + [["fauna", "lynx"]])
     assert np.isfinite(tagger.predict_proba([*texts, "an otter"])).all()

@@ -1,8 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
 from entitag.words.languages import language_code, language_name

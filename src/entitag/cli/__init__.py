@@ -12,7 +12,8 @@ from entitag.errors import EntitagError
 from entitag.terminal import printable
 
 COMMANDS = [
-    "evaluate", "suggest", "fit", "tag", "review", "export", "graph", "sweep", "finetune", "embedders", "cache",
+    "evaluate", "suggest", "review", "export", "fit", "tag", "graph",
+    "sweep", "finetune", "embedders", "cache",
 ]  # fmt: skip
 
 

@@ -43,7 +43,7 @@ def prepare(
     seed: int,
     **thresholds: Any,
 ) -> "tuple[Tagger, Corpus]":
-    """The unfitted tagger and the corpus that `training_options` ask for, once any cost has been announced."""
+    """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
     check_outputs([output], [*source.inputs, vectors])
     corpus, vocabulary = source.read(language), source.vocabulary(language)
     from entitag.tagging.tagger import Tagger

@@ -4,6 +4,7 @@ Two entities share an edge when at least two entries carry both. That count is t
 """
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints
@@ -13,6 +14,7 @@ from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, values_at
 
 MIN_WEIGHT = 2
+_EXPECTED_CUTS = np.geomspace(0.05, 20, 301)  # 2% apart
 
 
 def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
@@ -91,9 +93,13 @@ def weight_correlation(truth: Matrix, predicted: Matrix, *, augmented: bool = Fa
 
 
 def expected_edge_cut(truth: Matrix, probabilities: Matrix) -> float:
-    """The cut on expected weights that gives the best edge F1. Choose it on validation entries."""
+    """The cut on expected weights to use. Choose it on validation entries.
+
+    Edges are few, so the peak of their F1 is partly luck. This takes the peak of the smoothed curve.
+    """
     tags, scores = with_scores(truth, probabilities)
-    return tag_curve(cooccurrence(scores), cooccurrence(tags, MIN_WEIGHT)).best_cut
+    curve = tag_curve(cooccurrence(scores), cooccurrence(tags, MIN_WEIGHT), _EXPECTED_CUTS)
+    return float(curve.cuts[gaussian_filter1d(curve.f1, sigma=5, mode="nearest").argmax()])
 
 
 def expected_edge_f1(truth: Matrix, probabilities: Matrix, cut: float) -> float:

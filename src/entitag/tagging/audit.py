@@ -3,18 +3,20 @@
 import numpy as np
 from scipy.special import expit, logit
 
+from entitag.cores import one_blas_thread
 from entitag.scoring.entries import Examples
 from entitag.scoring.learned.company import Company
 from entitag.scoring.learned.network import Network
-from entitag.scoring.matrix import Scores, is_tag, keep, pair_rows, values_at, with_values
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at, with_values
 
 BLOCKS = 10
 # A tag looks wrong below this probability, if its entity has enough tagged entries to judge by.
 DOUBT, FEWEST_TO_DOUBT = 0.02, 5
 
 
-def given_other_tags(examples: Examples, held_out: Scores) -> Scores:
-    """Out-of-fold probabilities, revised by the tags that each entry has."""
+@one_blas_thread()
+def absent_tags(examples: Examples, held_out: Scores) -> Scores:
+    """The out-of-fold probabilities of the pairs that are neither tags nor rejected, given the tags there."""
     tags = examples.tags.astype(np.float32)
     held_out = keep(held_out, held_out.data > 0.002)
     blocks = examples.blocks(BLOCKS)
@@ -35,12 +37,13 @@ def given_other_tags(examples: Examples, held_out: Scores) -> Scores:
     usable = (n_others > 0) & examples.complete[order][rows]
     network = Network.fit(inputs, log_odds, correct, usable, examples.random_state)
     revised = np.where(usable, expit(log_odds + network(inputs)), pairs.data)
-    return with_values(pairs, revised)[np.argsort(order)]
+    scores = with_values(pairs, revised)[np.argsort(order)]
+    return keep(scores, ~is_tag(scores, examples.tags + examples.rejected))
 
 
-def doubtful_tags(examples: Examples, held_out: Scores) -> Scores:
-    """The probabilities of those existing tags that look wrong."""
+def doubtful_tags(examples: Examples, held_out: Scores, confirmed: Tags) -> Scores:
+    """The probabilities of those existing tags that look wrong, and that review has not confirmed."""
     tags = examples.tags
     probabilities = with_values(tags, values_at(held_out, tags))
     established = np.bincount(tags.indices)[tags.indices] >= FEWEST_TO_DOUBT
-    return keep(probabilities, established & (probabilities.data < DOUBT))
+    return keep(probabilities, established & ~is_tag(tags, confirmed) & (probabilities.data < DOUBT))

@@ -1,16 +1,18 @@
 """Finding the evidence for suggestions."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from entitag.arrays import Floats, row_blocks
+from entitag.cores import in_parallel
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.likeness import Likeness
-from entitag.scoring.matrix import Scores
+from entitag.scoring.matrix import Scores, best_first
 from entitag.scoring.method import Method
 from entitag.storable import storable
-from entitag.tagging.suggestion import Evidence, Match, SimilarEntry
+from entitag.tagging.suggestion import Evidence, Kind, Match, SimilarEntry, Suggestion
 
 SIMILAR_ENTRIES = 3
 MOST_MATCHES = 20
@@ -27,19 +29,34 @@ class Witnesses:
             examples, method.uses_vectors
         )
 
-    def evidence(self, entries: Entries, pairs: Scores, *, own_rows: bool = False) -> list[Evidence]:
-        """The evidence for each stored pair. With `own_rows`, the entries are the training entries."""
+    def suggestions(self, entries: Entries, pairs: Scores, kind: Kind) -> list[list[Suggestion]]:
+        """Each entry's pairs with their evidence, best first. All kinds but `new` are for the examples."""
+        evidence = self._evidence(entries, pairs, own_rows=kind != "new")
+        entities = self.likeness.reader.vocabulary.entities
+        columns, values = pairs.indices.tolist(), pairs.data.tolist()
+        return [
+            [Suggestion(entities[columns[at]].name, values[at], evidence[at], kind) for at in row]
+            for row in best_first(pairs)
+        ]
+
+    def _evidence(self, entries: Entries, pairs: Scores, own_rows: bool) -> list[Evidence]:
         rows = np.flatnonzero(np.diff(pairs.indptr))
-        found: list[Evidence] = []
-        for block in row_blocks(len(rows), len(self.ids)):
-            batch = rows[block]
-            likeness = self.likeness.to_training(self.likeness.profiles(entries.select(batch)))
+        if not len(rows):
+            return []
+        profiles = self.likeness.profiles(entries)
+
+        def for_block(block: slice) -> list[Evidence]:
+            batch, found = rows[block], list[Evidence]()
+            likeness = self.likeness.to_training(profiles[batch])
             if own_rows:
                 likeness[np.arange(len(batch)), batch] = 0
             for row, to_training in zip(batch.tolist(), likeness, strict=True):
                 entities = pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]].tolist()
                 found += self._for_entry(entries.texts[row], entities, to_training)
-        return found
+            return found
+
+        blocks = row_blocks(len(rows), len(self.ids))
+        return list(chain.from_iterable(in_parallel(for_block, blocks, "Finding evidence")))
 
     def _for_entry(self, text: str, entities: list[int], likeness: Floats) -> Iterator[Evidence]:
         matches = self.likeness.reader.find(text)

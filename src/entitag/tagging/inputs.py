@@ -56,4 +56,4 @@ def _names(position: int, tags: Any) -> list[str]:
 
 def _is_missing(value: object) -> bool:
     """Whether this is how Python, NumPy or pandas marks an empty cell."""
-    return value is None or str(value) in ("nan", "<NA>") and not isinstance(value, str)
+    return value is None or (str(value) in ("nan", "<NA>") and not isinstance(value, str))

@@ -51,10 +51,14 @@ def read_model(path: StrPath) -> dict[str, Any]:
 
 
 class _Encoder:
-    """Turns values into JSON, in which every object names its kind, and collects their arrays."""
+    """Turns values into JSON, in which every object names its kind, and collects their arrays.
+
+    An array or object that is met again is written as the number of its first occurrence.
+    """
 
     def __init__(self) -> None:
         self.arrays: dict[int, tuple[int, Any]] = {}
+        self._objects: dict[int, int] = {}
         self._names = {cls: name for name, cls in STORABLE.items()}
 
     def encode(self, value: Any) -> Any:
@@ -75,7 +79,10 @@ class _Encoder:
                 return {"array": self.arrays.setdefault(id(value), (len(self.arrays), value))[0]}
             case csr_array():
                 return {"csr": self.encode([value.data, value.indices, value.indptr, list(value.shape)])}
+            case _ if id(value) in self._objects:
+                return {"same as": self._objects[id(value)]}
             case _ if type(value) in self._names:
+                self._objects[id(value)] = len(self._objects)
                 public = {key: item for key, item in vars(value).items() if not key.startswith("_")}
                 return {"object": self._names[type(value)], "attributes": self.encode(public)}
         raise ModelFileError(
@@ -88,6 +95,7 @@ class _Decoder:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._arrays: dict[int, Any] = {}
+        self._objects: list[Any] = []
 
     def decode(self, value: Any) -> Any:
         match value:
@@ -109,6 +117,8 @@ class _Decoder:
                 matrix = csr_array(tuple(arrays), shape=tuple(shape))
                 matrix.check_format(full_check=True)  # scipy trusts the indices when it multiplies
                 return matrix
+            case {"same as": number}:
+                return self._objects[number]
             case {"object": name, "attributes": attributes}:
                 if name not in STORABLE:
                     import_methods()
@@ -117,6 +127,7 @@ class _Decoder:
                         f"{self._archive.filename} holds a {name!r}. Import the module that defines it first."
                     )
                 built: Any = object.__new__(STORABLE[name])
+                self._objects.append(built)
                 vars(built).update(self.decode(attributes))
                 return built
         return value

@@ -21,6 +21,8 @@ class RecordedEmbedder:
     @classmethod
     def of(cls, embedder: Embedder) -> "RecordedEmbedder":
         """The record of this embedder."""
+        if isinstance(embedder, _Withheld):
+            return embedder.record
         # A hosted model is the same at any endpoint, and each file of vectors covers other entries.
         portable = embedder.embeds_any_text and not embedder.hosted
         return cls(embedder.name, embedder.fingerprint if portable else None)
@@ -57,7 +59,7 @@ class RecordedEmbedder:
             same = embedder.name == self.name or self.provider == embedder.provider == "vectors"
         if not same:
             raise ModelFileError(
-                f"The model was fitted with {self.name}, and {embedder.name} as it is here gives other vectors."
+                f"The model was fitted with {self.name}, but {embedder.name} here gives other vectors."
             )
         return embedder
 

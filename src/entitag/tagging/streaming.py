@@ -19,10 +19,8 @@ def suggest_batches(
     map_batches: Callable[..., Iterable[Batch]] = map,
 ) -> Iterator[Batch]:
     """Each batch with its suggestions, in order, as they are ready. `map_batches` may run on a cluster."""
-    with progress(None, "Tagging", unit=" entries") as bar:
-        for batch, suggestions in map_batches(partial(_suggest, tagger, threshold, set(excluded)), batches):
-            yield batch, suggestions
-            bar.update(len(batch))
+    work = partial(_suggest, tagger, threshold, set(excluded))
+    return iter(progress(map_batches(work, batches), "Tagging", unit=" batches"))
 
 
 def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> Batch:

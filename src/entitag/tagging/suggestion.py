@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+Kind = Literal["new", "missing", "doubtful"]
+
 
 class Match(NamedTuple):
     """Words of the entry that name the entity: `entry_text[start:end]`."""
@@ -42,4 +44,4 @@ class Suggestion:
     entity: str
     probability: float
     evidence: Evidence = Evidence()
-    kind: Literal["new", "missing", "doubtful"] = "new"
+    kind: Kind = "new"

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from entitag.arrays import Floats, Ints
+from entitag.cores import one_blas_thread
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
@@ -87,6 +88,9 @@ class Tagger(BaseEstimator):
             tags: A list of names for each text. Entries with none are left out.
             ids: What the evidence calls each entry. By default, its position.
         """
+        by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
+        if by_id and ids is None and not isinstance(texts, Corpus):
+            raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
         self._fit(as_corpus(texts, tags, ids), every_row=False)
         return self
 
@@ -115,7 +119,8 @@ class Tagger(BaseEstimator):
             texts: The entries.
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
         """
-        return self._explain(*self._tags(texts, threshold), "new")
+        entries, tags = self._tags(texts, threshold)
+        return self.witnesses_.suggestions(entries, tags, "new")
 
     def fit_suggest(
         self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False
@@ -132,16 +137,13 @@ class Tagger(BaseEstimator):
         check_share("threshold", threshold)
         corpus = as_corpus(corpus)
         examples, tagged, held_out = self._fit(corpus, every_row=True)
-        revised = audit.given_other_tags(examples, held_out)
-        absent = keep(revised, ~is_tag(revised, examples.tags + examples.rejected))
-        found = self._explain(examples.entries, self._passing(absent, threshold), "missing")
+        missing = self._passing(audit.absent_tags(examples, held_out), threshold)
+        found = self.witnesses_.suggestions(examples.entries, missing, "missing")
         if doubtful:
-            doubts = audit.doubtful_tags(examples, held_out)
-            confirmed = tag_matrix(
-                corpus.select(tagged).accepted or [[]] * len(tagged), self.vocabulary_.names
-            )
-            wrong = self._explain(examples.entries, keep(doubts, ~is_tag(doubts, confirmed)), "doubtful")
-            found = [missing + more for missing, more in zip(found, wrong, strict=True)]
+            accepted = corpus.select(tagged).accepted or [[]] * len(tagged)
+            doubts = audit.doubtful_tags(examples, held_out, tag_matrix(accepted, self.vocabulary_.names))
+            wrong = self.witnesses_.suggestions(examples.entries, doubts, "doubtful")
+            found = [first + second for first, second in zip(found, wrong, strict=True)]
         untagged = np.setdiff1d(np.arange(len(corpus)), tagged)
         found += self.suggest(corpus.select(untagged), threshold)
         return [found[place] for place in np.argsort(np.concatenate([tagged, untagged]))]
@@ -165,7 +167,7 @@ class Tagger(BaseEstimator):
         if not isinstance(saved, dict) or set(saved) != {"embedder", *_SAVED}:
             raise ModelFileError(f"{path} is damaged, or is not an entitag model.")
         record = saved.pop("embedder")
-        vars(tagger).update(saved, vocabulary=saved["vocabulary_"])
+        tagger.__dict__.update(saved, vocabulary=saved["vocabulary_"])
         tagger.embedder_ = None if record is None else record.restore(embedder)
         tagger.embedder = tagger.embedder_ or "none"
         return tagger
@@ -183,6 +185,7 @@ class Tagger(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "thresholds_" in vars(self)
 
+    @one_blas_thread()
     def _fit(self, corpus: Corpus, every_row: bool) -> tuple[Examples, Ints, Scores]:
         """Fit, and give the examples, their positions in the corpus, and their held-out probabilities."""
         check_share("target_precision", self.target_precision)
@@ -193,7 +196,7 @@ class Tagger(BaseEstimator):
         )
         examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, seed)
         texts = examples.entries.texts
-        if len({text_key(texts[row]) for row in np.flatnonzero(examples.complete)}) < 2:
+        if len({text_key(texts[row]) for row in np.flatnonzero(examples.complete).tolist()}) < 2:
             raise InputError(
                 "Fitting needs at least 2 different tagged texts, and does well from a few dozen."
             )
@@ -215,7 +218,7 @@ class Tagger(BaseEstimator):
             probabilities=True,
         )
         if thresholds.overall == np.inf:
-            warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
+            warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=4)
         self.witnesses_ = Witnesses(examples, method)
         self.embedder_, self.vocabulary_, self.method_ = embedder, examples.vocabulary, method
         self.calibration_, self.thresholds_ = calibration, thresholds
@@ -230,6 +233,7 @@ class Tagger(BaseEstimator):
         corpus = as_corpus(texts)
         return Entries(corpus.texts, self.embedder_, corpus.ids if corpus is texts else None), corpus
 
+    @one_blas_thread()
     def _probabilities(self, entries: Entries) -> Scores:
         scores = self.method_.score(entries) if len(entries) else stack([], len(self.vocabulary_))
         return with_values(scores, self.calibration_(scores.data))
@@ -244,13 +248,3 @@ class Tagger(BaseEstimator):
 
     def _passing(self, scores: Scores, threshold: float | None) -> Scores:
         return (self.thresholds_ if threshold is None else Thresholds(threshold)).passing(scores)
-
-    def _explain(
-        self, entries: Entries, pairs: Scores, kind: Literal["new", "missing", "doubtful"]
-    ) -> list[list[Suggestion]]:
-        evidence = self.witnesses_.evidence(entries, pairs, own_rows=kind != "new")
-        entities, columns, values = self.vocabulary_.entities, pairs.indices.tolist(), pairs.data.tolist()
-        return [
-            [Suggestion(entities[columns[at]].name, values[at], evidence[at], kind) for at in row]
-            for row in best_first(pairs)
-        ]

@@ -72,7 +72,7 @@ def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
         return 0.5
     low, high = sorted([half, curve.best_cut])
     gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - half
-    return curve.best_cut if abs(gains.sum()) > 2 * np.linalg.norm(gains) else half
+    return curve.best_cut if abs(gains.sum()) > 3 * np.linalg.norm(gains) else half
 
 
 def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints
+from entitag.arrays import Bools, Floats, Ints
 from entitag.words.matcher import NameMatcher
 from entitag.words.tokens import STOP, Words
 
@@ -63,7 +63,7 @@ def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, dict[str, Floats]]:
     return rows, matrix.indices[::width] // width, traits
 
 
-def _free(firsts: Ints, ends: Ints) -> Ints:
+def _free(firsts: Ints, ends: Ints) -> Bools:
     """Whether each match lies inside no longer one. Matches are ordered by start, then by end."""
     reach = np.append(0, np.maximum.accumulate(ends))
     before, with_same_start = np.searchsorted(firsts, firsts), np.searchsorted(firsts, firsts, side="right")

@@ -60,7 +60,7 @@ class Reader:
             return Reading(*map(vstack, zip(*(vars(part).values() for part in parts), strict=True)))
         words = Words.of(texts, self.language)
         mentions = mention_matrix(words, self._matcher, len(self.vocabulary))
-        return Reading(term_weights(words.stems), mentions, self._parts.in_texts(texts, words))
+        return Reading(term_weights(words), mentions, self._parts.in_texts(texts, words))
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Each name match as the entity's column, and its start and end in the text."""

@@ -103,7 +103,9 @@ def propose(
     )
 
 
-def _match_features(rows: Ints, traits: dict[str, Floats], precisions: list[Floats], n_entries: int) -> list[Floats]:
+def _match_features(
+    rows: Ints, traits: dict[str, Floats], precisions: list[Floats], n_entries: int
+) -> list[Floats]:
     most = np.zeros(n_entries, np.float32)
     np.maximum.at(most, rows, traits["count"])
     return [

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints, unit_rows
+from entitag.arrays import Floats, Ints, unit_rows
 from entitag.scoring.likeness import Profiles
 from entitag.scoring.matrix import from_pairs, keep, pair_rows, values_at, with_values
 from entitag.storable import storable
@@ -70,11 +70,11 @@ class Habits:
         return profiles.vectors @ self.centroids.T
 
 
-def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:
+def _shrunk(hits: Floats | Ints, trials: Floats | Ints, broader: Floats | float) -> Floats:
     return (hits + PSEUDO_COUNT * broader) / (trials + PSEUDO_COUNT)
 
 
-def _cues(together: csr_array, terms: Ints, n_tags: Floats) -> list[csr_array]:
+def _cues(together: csr_array, terms: Ints, n_tags: Floats | Ints) -> list[csr_array]:
     together = keep(together, together.data > 1)
     n_holding = np.bincount(terms, minlength=together.shape[1])
     precision = (together.data - 0.5) / (n_holding[together.indices] + 1)

@@ -10,10 +10,12 @@ from entitag.storable import storable
 
 HIDDEN = 64
 BATCH = 512
-PASSES, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
+PASSES, FEWEST_STEPS, MOST_STEPS = 8, 200, 3000
 LEARNING_RATE = 0.01
 LEAST_SPREAD = 0.1  # a feature that hardly varies in training must not decide a new case
-PENALTY = 16.0  # against the summed loss, so that with few examples the given log-odds stand
+# The weight penalty against the summed loss, over the cube root of the number of tags. With few tags, the
+# given log-odds stand.
+PENALTY = 100
 # A candidate that is no tag is sampled with this many times its given probability, and at least this often.
 SAMPLING, LEAST_SAMPLING = 12, 0.03
 
@@ -53,6 +55,7 @@ class Network:
         order = np.concatenate(
             [rng.permutation(len(sample)) for _ in range(n_steps * size // len(sample) + 1)]
         )
+        penalty = PENALTY / (1 + int(targets.sum())) ** (1 / 3) / len(sample)
         gradient, momentum, scale = np.zeros((3, *values.shape), np.float32)
         for step, batch in enumerate(order[: n_steps * size].reshape(n_steps, size), 1):
             taken = inputs.take(batch, axis=0)
@@ -63,7 +66,7 @@ class Network:
             gradient[-1] = errors @ units
             taken *= errors[:, None]
             gradient[:-1] = (taken.T @ (units > 0).astype(np.float32)) * network.output
-            gradient += PENALTY / len(sample) * values
+            gradient += penalty * values
             momentum += 0.1 * (gradient - momentum)
             scale += 0.01 * (gradient**2 - scale)
             rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / n_steps)

@@ -11,7 +11,7 @@ from entitag.cores import in_parallel
 from entitag.scoring.likeness import Likeness, Profiles
 from entitag.storable import storable
 
-PENALTY = 0.26
+PENALTY, LOCAL_PENALTY = 0.5, 0.25
 INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
 # The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
@@ -80,7 +80,7 @@ class LocalRidge:
         size = min(NEIGHBOURS, likeness.shape[1] - n_left_out)
         nearest = top_columns(likeness, size)
         near = np.take_along_axis(likeness, nearest, axis=1)
-        kernels = self.likeness.among(nearest) + (INTERCEPT + PENALTY * np.eye(size, dtype=np.float32))
+        kernels = self.likeness.among(nearest) + (INTERCEPT + LOCAL_PENALTY * np.eye(size, dtype=np.float32))
         weights = np.linalg.solve(kernels, near[..., None] + INTERCEPT)[..., 0]
 
         def weighted_tags(weights: Floats) -> Floats:

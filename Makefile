@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
+CORPUS ?= examples/myths.csv
+
+.PHONY: demo test lint docs benchmark browser
+
+demo: .venv/base
+	$(BIN)/entitag evaluate $(SAMPLE) --method learned --method kmeans --report out/report.html
+	$(BIN)/entitag suggest $(SAMPLE) -o out/suggestions.csv
+
+test: browser
+	$(BIN)/pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: .venv/dev
+	$(BIN)/mkdocs build --strict
+
+benchmark: .venv/dev .venv-annif/ready
+	$(BIN)/python benchmarks/compare.py $(CORPUS) --annif .venv-annif/bin/python $(OPTIONS)
+
+# The tests of the pages use the chromium on PATH, or else Playwright's own.
+browser: .venv/dev
+	@command -v chromium >/dev/null || \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; \
+	then apt-get update -qq && apt-get install -y -qq chromium >/dev/null; \
+	else $(BIN)/playwright install chromium; fi
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# The tests are pinned to one release of torch, which is by far their largest download.
+.venv/dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]" torch==2.13.0
+	touch $@ .venv/base
+
+# Annif also needs NLTK's sentence splitter. A copy named by NLTK_DATA is used in place of a download.
+.venv-annif/ready:
+	$(PYTHON) -m venv .venv-annif
+	.venv-annif/bin/python -m pip install --quiet "annif==1.5.*" omikuji
+	[ -n "$$NLTK_DATA" ] || .venv-annif/bin/python -m nltk.downloader -e -d .venv-annif/nltk_data punkt_tab
+	touch $@

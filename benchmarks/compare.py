@@ -1,0 +1,160 @@
+"""entitag beside its peers on one corpus file: accuracy, time and peak memory, on the same rounds.
+
+entitag is timed as the whole `entitag evaluate` process. The peers are timed for training and scoring
+alone, without their start-up, their vocabulary or the metrics, which can only favour them.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from processes import ENTITAG, Cost, run
+from scipy.sparse import csr_array, load_npz
+
+import entitag
+from entitag.evaluation.rounds import Round, plan_rounds
+from entitag.evaluation.trial import measure
+from entitag.scoring.curve import tag_curve
+from entitag.scoring.entries import Examples
+from entitag.tagging.thresholds import choose_thresholds
+from entitag.terminal import table
+
+HERE = Path(__file__).parent
+METRICS = ("tag_f1", "macro_f1", "map_entry", "edge_f1")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--annif", metavar="PYTHON", help="the interpreter of an environment with Annif")
+    parser.add_argument(
+        "--every", type=int, metavar="N", help="run round 0 only, on every Nth held-out entry"
+    )
+    parser.add_argument("--skip", action="append", default=[], choices=["svm", "embedding"])
+    options = parser.parse_args()
+
+    corpus = entitag.read_corpus(options.corpus).curated().tagged()
+    examples, _ = Examples.from_corpus(corpus)
+    rounds = plan_rounds(corpus, examples.tags).rounds
+    if not len(rounds[0].validation):  # a published split: every system gives up the same entries to validate
+        rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
+    if options.every:
+        step = slice(None, None, options.every)
+        rounds = [Round(0, rounds[0].train, rounds[0].validation[step], rounds[0].test[step])]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_job(folder, examples, rounds)
+        path = options.corpus if len(rounds) > 1 else write_split(folder, corpus, rounds[0])
+        results, latency = run_entitag(folder, path), None
+        if "svm" not in options.skip:
+            cost, _ = run_peer(sys.executable, "run_svm.py", folder)
+            results["TF-IDF linear SVM"] = accuracy(folder, ["svm"], examples.tags, rounds), cost
+        if options.annif:
+            cost, latency = run_peer(options.annif, "run_annif.py", folder)
+            results["Annif"] = accuracy(folder, ["mllm", "omikuji"], examples.tags, rounds), cost
+        print(f"{options.corpus.name}: {len(corpus):,} tagged entries, rounds: {len(rounds)}\n")
+        print_results(results)
+        if latency:
+            ours = one_entry(folder, corpus, examples.vocabulary, rounds[-1])
+            print(f"\nOne entry: {ours * 1e3:.2f} ms, Annif {latency * 1e3:.2f} ms (x {latency / ours:.1f})")
+    if "embedding" not in options.skip:
+        print(flush=True)
+        subprocess.run([sys.executable, HERE / "embedding.py", options.corpus], check=True)
+
+
+def write_job(folder, examples, rounds):
+    job = {
+        "names": examples.vocabulary.names,
+        "texts": examples.entries.texts,
+        "tags": [row.tolist() for row in np.split(examples.tags.indices, examples.tags.indptr[1:-1])],
+        "rounds": [
+            {part: getattr(r, part).tolist() for part in ("train", "validation", "test")} for r in rounds
+        ],
+    }
+    (folder / "job.json").write_text(json.dumps(job))
+
+
+def write_split(folder, corpus, round):
+    """A single round as a corpus file, with all tag names as its vocabulary."""
+    entries = [
+        {"id": corpus.ids[row], "text": corpus.texts[row], "tags": corpus.tags[row], "split": part}
+        for part in ("train", "validation", "test")
+        for row in getattr(round, part)
+    ]
+    (folder / "round.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    (folder / "names.json").write_text(json.dumps(sorted({tag for tags in corpus.tags for tag in tags})))
+    return folder / "round.jsonl"
+
+
+def run_entitag(folder, path):
+    entitag.get_embedder("local").embed_batch(["Downloading the model is not timed."])
+    vocabulary = ["--vocabulary", folder / "names.json"] * (folder / "names.json").exists()
+    results = {}
+    for name, embedder in {"empty cache": "local", "cached": "local", "words alone": "none"}.items():
+        arguments = ["evaluate", path, "--embedder", embedder, "--json", folder / "out.json", *vocabulary]
+        cost = run(*ENTITAG, *arguments, ENTITAG_CACHE_DIR=folder / "cache")
+        results[f"entitag, {name}"] = (
+            json.loads((folder / "out.json").read_text())["results"][0]["mean"],
+            cost,
+        )
+    return results
+
+
+def run_peer(python, script, folder):
+    cost = run(python, HERE / "peers" / script, folder)
+    times = json.loads((folder / "times.json").read_text())
+    return Cost(times["seconds"], cost.megabytes), times.get("one_entry")
+
+
+def accuracy(folder, backends, tags, rounds):
+    """A peer's mean figures. Two backends are mixed with the weight that is best on the validation fold."""
+    figures = []
+    for number, round in enumerate(rounds):
+        mixes = [csr_array(load_npz(folder / f"{backend}-{number}.npz")) for backend in backends]
+        if len(mixes) == 2:
+            mixes = [weight * mixes[0] + (1 - weight) * mixes[1] for weight in np.linspace(0, 1, 11)]
+        cut, truth = len(round.validation), tags[round.validation]
+        best = max(
+            (mix.sorted_indices() for mix in mixes), key=lambda mix: tag_curve(mix[:cut], truth).best_f1
+        )
+        predicted = choose_thresholds(best[:cut], truth).tags(best[cut:])
+        figures.append(measure(tags[round.test], best[cut:], predicted))
+    return {metric: statistics.mean(figure[metric] for figure in figures) for metric in METRICS}
+
+
+def one_entry(folder, corpus, vocabulary, round):
+    """The median time to tag one entry with a loaded model that uses words alone."""
+    entitag.Tagger("none", vocabulary=vocabulary).fit(corpus.select(round.train)).save(folder / "model")
+    tagger, latencies = entitag.Tagger.load(folder / "model"), []
+    for row in round.test[:200]:
+        start = time.perf_counter()
+        tagger.predict([corpus.texts[row]])
+        latencies.append(time.perf_counter() - start)
+    return statistics.median(latencies)
+
+
+def print_results(results):
+    peer, (_, peer_cost) = list(results.items())[-1]
+    rows = [
+        [
+            name,
+            *(f"{figures[metric]:.3f}" for metric in METRICS),
+            f"{cost.seconds:.1f}",
+            f"{peer_cost.seconds / cost.seconds:.1f}",
+            f"{cost.megabytes:,.0f}",
+            f"{cost.megabytes / peer_cost.megabytes:.1f}",
+        ]
+        for name, (figures, cost) in results.items()
+    ]
+    print(table(["system", *METRICS, "seconds", f"speed / {peer}", "MB", f"memory / {peer}"], rows))
+
+
+if __name__ == "__main__":
+    main()
