@@ -15,6 +15,9 @@ StrPath = str | os.PathLike[str]
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """A temporary path to write a file or folder at. It becomes `path` only if the block finishes."""
+    if Path(path).is_char_device() or Path(path).is_fifo():  # such as /dev/stdout, which must not be replaced
+        yield Path(path)
+        return
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:

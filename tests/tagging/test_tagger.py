@@ -129,6 +129,24 @@ def test_bad_arguments(texts, tags, message):
         Tagger("none").fit(texts, tags)
 
 
+def test_a_vocabulary_is_never_split_into_letters(sample):
+    with pytest.raises(InputError, match="read_vocabulary"):
+        Tagger("none", vocabulary="names.txt").fit(sample)
+
+
+def test_seeds(sample):
+    few = sample.select(range(40))
+    first, second = (Tagger("none", random_state=np.random.RandomState(1)).fit(few) for _ in range(2))
+    assert first.rank([LABOUR]) == second.rank([LABOUR])
+    with pytest.raises(InputError, match="seed must be"):
+        Tagger("none", random_state=-1).fit(few)
+
+
+def test_a_round_needs_two_texts_to_train_on():
+    with pytest.raises(InputError, match="at least 2 different"):
+        entitag.evaluate(Corpus(["1", "2", "3"], ["a", "b", "c"], [["x"]] * 3), n_folds=3)
+
+
 def test_german():
     animals = {"Wolf": "Wölfe", "Fuchs": "Füchse", "Storch": "Störche", "Frosch": "Frösche"}
     scenes = ["Im Wald leben {}.", "Wir zählten drei {}.", "{} sind selten geworden.", "Am Fluss gibt es {}."]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from os import PathLike
 
+from entitag.errors import InputError
 from entitag.storable import storable
 
 
@@ -28,6 +30,13 @@ class Vocabulary:
     """
 
     def __init__(self, entities: Iterable[str | Entity] = (), excluded: Iterable[str] = ()) -> None:
+        for names in (entities, excluded):
+            if isinstance(names, str | PathLike):
+                raise InputError(
+                    f"Expected a list of names, not {names!r}. To read a file, use read_vocabulary."
+                )
+        if isinstance(entities, set | frozenset):  # their order differs from run to run
+            entities = sorted(entities, key=str)
         self.excluded = sorted(set(excluded))
         listed = (Entity(entity) if isinstance(entity, str) else entity for entity in entities)
         banned = set(self.excluded)

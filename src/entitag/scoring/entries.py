@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from entitag.scoring.matrix import Tags, tag_matrix
 from entitag.words.reader import Reader, Reading
 
 Rows = TypeVar("Rows")
+Seed = int | np.random.RandomState | None
 
 
 class Entries:
@@ -91,7 +93,7 @@ class Examples:
         embedder: Embedder | None = None,
         vocabulary: Vocabulary | Iterable[str] | None = None,
         language: str = "english",
-        random_state: int = 0,
+        random_state: Seed = 0,
     ) -> "tuple[Examples, Ints]":
         """The entries with a tag that is not excluded, and their positions in the corpus."""
         vocabulary = as_vocabulary(vocabulary).with_tags(corpus.tags)
@@ -108,7 +110,7 @@ class Examples:
             tag_matrix(tagged.rejected or [[]] * len(rows), names),
             vocabulary,
             language,
-            random_state,
+            _as_number(random_state),
         )
         return examples, rows
 
@@ -119,6 +121,15 @@ class Examples:
     def reader(self) -> Reader:
         """What finds terms and names in this language and vocabulary."""
         return Reader(self.vocabulary, self.language)
+
+    def check_enough(self) -> None:
+        """Refuse examples of which none could be held out."""
+        keys = (text_key(text) for text in compress(self.entries.texts, self.complete))
+        first = next(keys, None)
+        if all(key == first for key in keys):
+            raise InputError(
+                "Training needs at least 2 different tagged texts, and does well from a few dozen."
+            )
 
     def select(self, rows: Ints) -> "Examples":
         """The examples at these positions."""
@@ -141,3 +152,11 @@ class Examples:
 def text_key(text: str) -> str:
     """What copies of a text have in common: they may differ in spacing and letter case."""
     return " ".join(text.split()).casefold()
+
+
+def _as_number(seed: Seed) -> int:
+    if seed is None or isinstance(seed, np.random.RandomState):
+        return int((seed or np.random.RandomState()).randint(2**31 - 1))
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+    return int(seed)

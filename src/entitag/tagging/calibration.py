@@ -35,8 +35,12 @@ class Calibration:
         centres = np.add.reduceat(levels.astype(np.float64) * counts, steps) / sizes
         smoothed = (np.add.reduceat(hits, steps) + 0.5) / (sizes + 1)
         rates = isotonic_regression(smoothed, weights=sizes).x
-        reach = 4 * max(float(levels[-1] - levels[0]), 1e-6)  # beyond what was seen, rise slowly to the ends
-        return cls(np.array([centres[0] - reach, *centres, centres[-1] + reach]), np.array([0, *rates, 1]))
+        # Far beyond the scores that were seen, the odds halve and double.
+        reach = 4 * max(float(levels[-1] - levels[0]), 1e-6)
+        knots = [centres[0] - reach, *centres, centres[-1] + reach]
+        return cls(
+            np.array(knots), np.array([rates[0] / (2 - rates[0]), *rates, 2 * rates[-1] / (1 + rates[-1])])
+        )
 
     def __call__(self, scores: Floats) -> Floats:
         return np.interp(scores, self.scores, self.probabilities)

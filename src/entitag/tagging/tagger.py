@@ -17,7 +17,7 @@ from entitag.embedding.embedder import Embedder
 from entitag.embedding.plugins import resolve_embedder
 from entitag.errors import EntitagError, InputError, ModelFileError
 from entitag.files import StrPath
-from entitag.scoring.entries import Entries, Examples, text_key
+from entitag.scoring.entries import Entries, Examples, Seed
 from entitag.scoring.matrix import Scores, best_first, is_tag, keep, stack, tag_matrix, with_values
 from entitag.scoring.method import Method
 from entitag.scoring.registry import get_method
@@ -66,7 +66,7 @@ class Tagger(BaseEstimator):
         embedder: str | Embedder = "local",
         method: str | Method = "learned",
         vocabulary: Vocabulary | Iterable[str] | None = None,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
         *,
         language: str = "english",
         per_entity_thresholds: bool = False,
@@ -152,7 +152,10 @@ class Tagger(BaseEstimator):
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
         self._check_fitted()
         record = None if self.embedder_ is None else RecordedEmbedder.of(self.embedder_)
-        write_model(path, {"embedder": record, **{name: getattr(self, name) for name in _SAVED}})
+        saved = {name: getattr(self, name) for name in _SAVED}
+        if isinstance(self.random_state, np.random.RandomState):
+            saved["random_state"] = None
+        write_model(path, {"embedder": record, **saved})
 
     @classmethod
     def load(cls, path: StrPath, embedder: str | Embedder | None = None) -> Self:
@@ -191,18 +194,13 @@ class Tagger(BaseEstimator):
         check_share("target_precision", self.target_precision)
         method, language = get_method(self.method), language_name(self.language)
         embedder = resolve_embedder(self.embedder, language) if method.uses_vectors else None
-        seed = (
-            int(np.random.default_rng().integers(2**31)) if self.random_state is None else self.random_state
-        )
-        examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, seed)
-        texts = examples.entries.texts
-        if len({text_key(texts[row]) for row in np.flatnonzero(examples.complete).tolist()}) < 2:
-            raise InputError(
-                "Fitting needs at least 2 different tagged texts, and does well from a few dozen."
-            )
+        examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, self.random_state)
+        examples.check_enough()
         if embedder is not None:
             embedder = embedder.trained_on(examples)
-            examples = replace(examples, entries=Entries(texts, embedder, examples.entries.ids))
+            examples = replace(
+                examples, entries=Entries(examples.entries.texts, embedder, examples.entries.ids)
+            )
 
         held_rows, held_out = method.fit_held_out(examples, every_row=every_row)
         complete = examples.complete[held_rows]
