@@ -1,5 +1,6 @@
 """Writing files so that nothing is lost or left half-written."""
 
+import json
 import os
 import secrets
 import shutil
@@ -34,6 +35,12 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             shutil.rmtree(draft)
         elif draft.exists():
             draft.unlink()
+
+
+def write_json(path: StrPath, value: object) -> None:
+    """Write JSON for people to read, atomically."""
+    with atomic_path(path) as draft:
+        draft.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:

@@ -10,7 +10,14 @@ import click
 from entitag.cli.corpus_options import CorpusSource, corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
 from entitag.cli.method_options import MethodSettings, method_options
-from entitag.cli.shared import OUTPUT_FILE, language_option, note, seed_option, threshold_options
+from entitag.cli.shared import (
+    OUTPUT_FILE,
+    fold_options,
+    language_option,
+    note,
+    seed_option,
+    threshold_options,
+)
 from entitag.files import check_outputs
 from entitag.scoring.registry import METHODS
 
@@ -30,10 +37,7 @@ from entitag.scoring.registry import METHODS
 @click.option("--finetune", is_flag=True, help="Also try an embedder that is fine-tuned in each round.")
 @click.option("--as-published", is_flag=True, help="Use the study's own representations and threshold grids.")
 @threshold_options
-@click.option("--folds", "n_folds", type=int, show_default="the corpus's own, or 5", help="Three or more.")
-@click.option("--new-folds", is_flag=True, help="Ignore the corpus's own fold or split column.")
-@click.option("--keep-groups", is_flag=True, help="Make new folds that keep each group whole.")
-@click.option("--round", "rounds", type=int, multiple=True, help="Run only this round, from 0; repeatable.")
+@fold_options
 @language_option
 @seed_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the rounds on this Dask cluster.")

@@ -76,3 +76,13 @@ suggestion_options = together(
         help="The lowest probability to list.",
     ),
 )
+fold_options = together(
+    click.option(
+        "--folds", "n_folds", type=int, show_default="the corpus's own, or 5", help="Three or more."
+    ),
+    click.option("--new-folds", is_flag=True, help="Ignore the corpus's own fold or split column."),
+    click.option("--keep-groups", is_flag=True, help="Make new folds that keep each group whole."),
+    click.option(
+        "--round", "rounds", type=int, multiple=True, help="Run only this round, from 0; repeatable."
+    ),
+)

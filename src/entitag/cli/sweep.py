@@ -1,6 +1,5 @@
 """`entitag sweep`: find the number of k-means centroids and the threshold."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,8 @@ import click
 
 from entitag.cli.corpus_options import CorpusSource, corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
-from entitag.cli.shared import OUTPUT_FILE, language_option, note, seed_option
-from entitag.files import atomic_path, check_outputs
+from entitag.cli.shared import OUTPUT_FILE, fold_options, language_option, note, seed_option
+from entitag.files import check_outputs, write_json
 
 
 @click.command()
@@ -24,10 +23,7 @@ from entitag.files import atomic_path, check_outputs
     help="A number of centroids to try; repeatable.",
 )
 @click.option("--per-entity", is_flag=True, help="Also list each entity's best number and threshold.")
-@click.option("--folds", "n_folds", type=int, show_default="the corpus's own, or 5", help="Three or more.")
-@click.option("--new-folds", is_flag=True, help="Ignore the corpus's own fold or split column.")
-@click.option("--keep-groups", is_flag=True, help="Make new folds that keep each group whole.")
-@click.option("--round", "rounds", type=int, multiple=True, help="Run only this round, from 0; repeatable.")
+@fold_options
 @language_option
 @seed_option
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
@@ -65,8 +61,5 @@ def sweep(
     if per_entity:
         click.echo(f"\n{found.entity_table()}")
     if json_path:
-        with atomic_path(json_path) as draft:
-            draft.write_text(
-                json.dumps(found.to_dict(), indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-            )
+        write_json(json_path, found.to_dict())
         note(f"Wrote {json_path}")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from entitag.errors import InputError
 from entitag.evaluation.bootstrap import RESAMPLED, Interval
 from entitag.evaluation.result import Result
-from entitag.files import StrPath, atomic_path
+from entitag.files import StrPath, write_json
 from entitag.terminal import printable, table
 
 Key = Result | int | str | tuple[str, str]
@@ -114,10 +114,7 @@ class Evaluation:
 
     def write_json(self, path: StrPath) -> None:
         """Write `to_dict()` to a file."""
-        with atomic_path(path) as draft:
-            draft.write_text(
-                json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-            )
+        write_json(path, self.to_dict())
 
     def __repr__(self) -> str:
         rows = [

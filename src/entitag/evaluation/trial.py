@@ -1,7 +1,7 @@
 """One method in one round: fit, choose the threshold, and measure on the test entries."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.base import clone
 from entitag import metrics
 from entitag.cores import one_blas_thread
 from entitag.evaluation.rounds import Round
-from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags
 from entitag.scoring.method import Method
 from entitag.tagging.thresholds import Thresholds, choose_thresholds
@@ -34,13 +34,9 @@ class Setting:
 
     def for_round(self, round: Round) -> Examples:
         """The examples as this round sees them: an embedder that learns does so once, from `train` alone."""
-        entries = self.examples.entries
-        if entries.embedder is not None and round.number not in self._by_round:
-            trained = entries.embedder.trained_on(self.examples.select(round.train))
-            if trained is not entries.embedder:
-                anew = Entries(entries.texts, trained, entries.ids)
-                self._by_round[round.number] = replace(self.examples, entries=anew)
-        return self._by_round.get(round.number, self.examples)
+        if round.number not in self._by_round:
+            self._by_round[round.number] = self.examples.with_trained_embedder(round.train)
+        return self._by_round[round.number]
 
 
 @dataclass(frozen=True)

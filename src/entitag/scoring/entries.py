@@ -131,6 +131,16 @@ class Examples:
                 "Training needs at least 2 different tagged texts, and does well from a few dozen."
             )
 
+    def with_trained_embedder(self, rows: Ints | None = None) -> "Examples":
+        """These examples, once an embedder that learns has done so from the given ones, or from all."""
+        entries = self.entries
+        if entries.embedder is None:
+            return self
+        trained = entries.embedder.trained_on(self if rows is None else self.select(rows))
+        if trained is entries.embedder:
+            return self
+        return replace(self, entries=Entries(entries.texts, trained, entries.ids))
+
     def select(self, rows: Ints) -> "Examples":
         """The examples at these positions."""
         return replace(

@@ -1,7 +1,6 @@
 """Fitting a method on a whole corpus, with its own scores and threshold and no calibration."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from entitag.arrays import Ints
@@ -9,7 +8,7 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.plugins import resolve_embedder
-from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores
 from entitag.scoring.method import Method
 from entitag.scoring.registry import get_method
@@ -41,10 +40,10 @@ def train(
     """Fit on all tagged entries, and choose the threshold from out-of-fold scores."""
     language = language_name(language)
     fresh = get_method(method, as_published=as_published)
-    examples, rows = Examples.from_corpus(corpus, None, vocabulary, language, random_state)
-    if fresh.uses_vectors and (chosen := resolve_embedder(embedder, language)) is not None:
-        entries = Entries(examples.entries.texts, chosen.trained_on(examples), examples.entries.ids)
-        examples = replace(examples, entries=entries)
+    chosen = resolve_embedder(embedder, language) if fresh.uses_vectors else None
+    examples, rows = Examples.from_corpus(corpus, chosen, vocabulary, language, random_state)
+    examples.check_enough()
+    examples = examples.with_trained_embedder()
     scored, scores = fresh.fit_held_out(examples, every_row=every_row)
     complete = examples.complete[scored]
     thresholds = choose_thresholds(

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -196,11 +195,7 @@ class Tagger(BaseEstimator):
         embedder = resolve_embedder(self.embedder, language) if method.uses_vectors else None
         examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, self.random_state)
         examples.check_enough()
-        if embedder is not None:
-            embedder = embedder.trained_on(examples)
-            examples = replace(
-                examples, entries=Entries(examples.entries.texts, embedder, examples.entries.ids)
-            )
+        examples = examples.with_trained_embedder()
 
         held_rows, held_out = method.fit_held_out(examples, every_row=every_row)
         complete = examples.complete[held_rows]
@@ -218,7 +213,11 @@ class Tagger(BaseEstimator):
         if thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=4)
         self.witnesses_ = Witnesses(examples, method)
-        self.embedder_, self.vocabulary_, self.method_ = embedder, examples.vocabulary, method
+        self.embedder_, self.vocabulary_, self.method_ = (
+            examples.entries.embedder,
+            examples.vocabulary,
+            method,
+        )
         self.calibration_, self.thresholds_ = calibration, thresholds
         return examples, rows, with_values(held_out, calibration(held_out.data))
 
