@@ -16,6 +16,7 @@ from entitag.embedding.providers.sentence_transformers import SentenceTransforme
 from entitag.errors import EmbeddingError, InputError
 from entitag.files import StrPath, atomic_path
 from entitag.finetuning.contrast import Contrast
+from entitag.finetuning.last_layer import add_last_layer
 from entitag.finetuning.plugin import FineTuned
 from entitag.metrics import map_entry
 from entitag.scoring.entries import Examples
@@ -114,11 +115,12 @@ def tune(
             trainer.restore(start)
             runs.append(trainer.run(block, bar.update))
         trainer.restore([sum(same) / RUNS for same in zip(*(run.weights for run in runs), strict=True)])
+        vectors = np.concatenate([run.vectors for run in runs])[np.argsort(np.concatenate(blocks))]
+        vectors = add_last_layer(embedder.encoder, vectors, examples.tags)
 
         embedder.encoder.save(str(draft), create_model_card=False)
-        texts = [examples.entries.texts[row] for row in np.concatenate(blocks)]
-        seen.write_seen(draft, texts)
-        write_held_out(draft, texts, np.concatenate([run.vectors for run in runs]))
+        seen.write_seen(draft, examples.entries.texts)
+        write_held_out(draft, examples.entries.texts, vectors)
     after = np.average([run.quality for run in runs], weights=[len(block) for block in blocks])
     return Tuning(folder, before, float(after), [run.epoch for run in runs])
 

@@ -1,7 +1,11 @@
 """A sentence model put together from its files: tokenizer, network and pooling."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import matmul
 from typing import TYPE_CHECKING
+
+from safetensors.numpy import load_file
 
 from entitag.arrays import Floats, unit_rows
 from entitag.embedding.embedder import pool
@@ -35,13 +39,13 @@ class SentenceModel:
         self.chunker = Chunker(tokenizer, max_tokens or _token_limit(source))
         self._network = _network(source)
         self._pool = (lambda vector: vector) if self._network.pools else _pooling(source, pooling)
+        self._layers = [] if self._network.pools else _linear_layers(source)
 
     def embed(self, text: str) -> Floats:
         """The mean of the text's chunks, weighted by their tokens."""
         chunks = self.chunker.chunks(text)
-        return pool(
-            [unit_rows(self._pool(self._network(ids))) for ids in chunks], [len(ids) for ids in chunks]
-        )
+        vectors = (reduce(matmul, self._layers, self._pool(self._network(ids))) for ids in chunks)
+        return pool([unit_rows(vector) for vector in vectors], [len(ids) for ids in chunks])
 
 
 def _token_limit(source: ModelSource) -> int:
@@ -64,9 +68,19 @@ def _network(source: ModelSource) -> "OnnxNetwork | BertNetwork":
     return BertNetwork(source.path("model.safetensors"), source.json("config.json"))
 
 
+def _linear_layers(source: ModelSource) -> list[Floats]:
+    """The matrices of the layers after pooling, such as the one that fine-tuning adds."""
+    paths = [step["path"] for step in source.json("modules.json") if step["type"].endswith(".Dense")]
+    for config in (source.json(f"{path}/config.json") for path in paths):
+        is_linear = config.get("activation_function", "").endswith("Identity")
+        if not is_linear or config.get("bias") or config.get("use_residual"):
+            raise ValueError("it has a Dense layer that is more than a matrix")
+    return [load_file(source.path(f"{path}/model.safetensors"))["linear.weight"].T for path in paths]
+
+
 def _pooling(source: ModelSource, asked: str | None) -> Callable[[Floats], Floats]:
     steps = {step["type"].rpartition(".")[2]: step["path"] for step in source.json("modules.json")}
-    if others := steps.keys() - {"Transformer", "Pooling", "Normalize"}:
+    if others := steps.keys() - {"Transformer", "Pooling", "Normalize", "Dense"}:
         raise ValueError(f"it has a {min(others)} layer")
     config = source.json(f"{steps.get('Pooling', '1_Pooling')}/config.json")
     # Older files have a flag for each mode, such as pooling_mode_cls_token.
