@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -22,7 +23,7 @@ class FineTuned(SentenceTransformerEmbedder):
     embeds as the base model does. It needs the `sentence-transformers` extra.
 
     Args:
-        model: The base model: a folder, or a repository on the model hub.
+        base: The model to start from: a folder, or a repository on the model hub. The default is MiniLM.
         epochs: As for `finetune`.
         learning_rate: As for `finetune`.
     """
@@ -31,9 +32,9 @@ class FineTuned(SentenceTransformerEmbedder):
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {"epochs": int, "learning_rate": float}
 
     def __init__(
-        self, model: str | None = None, *, epochs: int | None = None, learning_rate: float | None = None
+        self, base: str | None = None, *, epochs: int | None = None, learning_rate: float | None = None
     ) -> None:
-        super().__init__(model and str(model).removeprefix(f"{SentenceTransformerEmbedder.provider}:"))
+        super().__init__(re.sub(r"^(local|sentence-transformers)(:|$)", "", str(base or "")))
         given: dict[str, Any] = {"epochs": epochs, "learning_rate": learning_rate}
         self.options = {name: value for name, value in given.items() if value is not None}
         Embedder.__init__(self, self.model, **self.options)

@@ -16,7 +16,6 @@ from entitag.scoring.rerank.passages import Pair
 from entitag.storable import storable
 from entitag.terminal import progress
 
-PAIRS_PER_WRITE = 1024  # an interrupted run loses at most this many
 BATCH, LEARNING_RATE, FROZEN_SHARE = 32, 1e-4, 1 / 3
 RELEVANT_LABELS = ("entailment", "relevant")
 
@@ -36,13 +35,13 @@ class PairScorer:
         cache, keys = VectorCache(self._fingerprint), [json.dumps(pair) for pair in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
         known = cache.read(list(distinct))
-        missing = [key for key in distinct if key not in known]
-        for start in progress(range(0, len(missing), PAIRS_PER_WRITE), "Reranking", unit="batch"):
-            batch = missing[start : start + PAIRS_PER_WRITE]
+        if missing := [key for key in distinct if key not in known]:
             with torch_models.import_torch().no_grad():
-                fresh = _log_odds(self._encoder, [distinct[key] for key in batch], 32).cpu().numpy()[:, None]
-            cache.write(f"rerank:{self.model.partition('@')[0]}", batch, fresh)
-            known.update(zip(batch, fresh, strict=True))
+                fresh = (
+                    _log_odds(self._encoder, [distinct[key] for key in missing], 32).cpu().numpy()[:, None]
+                )
+            cache.write(f"rerank:{self.model.partition('@')[0]}", missing, fresh)
+            known.update(zip(missing, fresh, strict=True))
         return np.array([known[key][0] for key in keys], np.float32)
 
     def train(self, pairs: list[Pair], correct: Bools) -> None:

@@ -18,11 +18,14 @@ from entitag.scoring.rerank.blend import Blend
 from entitag.scoring.rerank.cross_encoder import PairScorer
 from entitag.scoring.rerank.passages import Passages
 from entitag.storable import storable
+from entitag.terminal import progress
 
 #: The blend has five numbers to learn, and this many entries settle them.
 BLEND_ENTRIES = 400
 #: Each entry trains the cross-encoder on the first method's worst mistakes, and on some of its other ones.
 WORST_MISTAKES, OTHER_MISTAKES = 3, 2
+#: Scores are cached this many at a time, so an interrupted run loses little.
+PAIRS_AT_ONCE = 1024
 
 
 @storable("rerank")
@@ -114,7 +117,11 @@ class Rerank(Method):
         return with_values(best, logit(np.clip(best.data, 1e-6, 1 - 1e-6)))
 
     def _read(self, entries: Entries, candidates: Scores) -> Scores:
-        return with_values(candidates, self.scorer_.scores(self.passages_.pairs(entries.texts, candidates)))
+        step, scores = max(1, PAIRS_AT_ONCE // self.top), [np.empty(0, np.float32)]
+        for start in progress(range(0, len(entries), step), "Reranking", unit="batch"):
+            rows = slice(start, start + step)
+            scores.append(self.scorer_.scores(self.passages_.pairs(entries.texts[rows], candidates[rows])))
+        return with_values(candidates, np.concatenate(scores))
 
     def _blocks(self, examples: Examples, every_row: bool) -> list[Ints]:
         """The examples to hold out, a block at a time. Each block costs a training, if there is any."""
