@@ -147,7 +147,7 @@ def print_results(results):
             name,
             *(f"{figures[metric]:.3f}" for metric in METRICS),
             f"{cost.seconds:.1f}",
-            f"{peer_cost.seconds / cost.seconds:.1f}",
+            f"{peer_cost.seconds / cost.seconds:.2f}",
             f"{cost.megabytes:,.0f}",
             f"{cost.megabytes / peer_cost.megabytes:.1f}",
         ]

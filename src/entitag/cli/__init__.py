@@ -1,5 +1,7 @@
 """The command line: a thin shell over the library. Its modules import the library only when they run."""
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
@@ -47,4 +49,5 @@ def run() -> None:
     """The `entitag` program: warnings are plain lines, and termination removes unfinished files."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # or a last collection walks every imported library, for a third of a second
     main(prog_name="entitag")

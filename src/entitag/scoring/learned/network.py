@@ -76,7 +76,11 @@ class Network:
 
     def __call__(self, features: Floats) -> Floats:
         """What to add to each candidate's log-odds."""
-        return np.maximum(self._inputs(features) @ self.hidden, 0) @ self.output
+        result = np.empty(len(features), np.float32)
+        for start in range(0, len(features), BATCH):  # few enough rows to stay in the processor's cache
+            units = self._inputs(features[start : start + BATCH]) @ self.hidden
+            result[start : start + BATCH] = np.maximum(units, 0) @ self.output
+        return result
 
     def _inputs(self, features: Floats) -> Floats:
         inputs = np.ones((len(features), len(self.hidden)), np.float32)
