@@ -18,7 +18,9 @@ def field_notes(n_entries=90, names=ANIMALS, seed=0, **columns):
     for row in range(n_entries):
         own = [names[place] for place in random.permutation(len(names))[: random.integers(1, 3)]]
         named = [name for name in names if random.random() < (0.85 if name in own else 0.08)]
-        texts.append(f"note {row} of {' and '.join(named)} near the {random.choice(['weir', 'ford', 'marsh'])}")
+        texts.append(
+            f"note {row} of {' and '.join(named)} near the {random.choice(['weir', 'ford', 'marsh'])}"
+        )
         tags.append(own)
     return entitag.Corpus([f"n{row}" for row in range(n_entries)], texts, tags, **columns)
 

@@ -2,8 +2,7 @@ import csv
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from entitag import InputError, read_corpus
 from entitag.corpus.cells import clean_name

@@ -7,11 +7,9 @@ import networkx as nx
 import numpy as np
 import pytest
 from evaluation_support import field_notes
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary
-from entitag import graph as graphs
+from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary, graph as graphs
 from entitag.corpus.tables import write_table
 from entitag.review.decisions import Decision, Edge, append_to_log, log_path
 

@@ -1,8 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from entitag import Corpus, InputError, read_corpus
 from entitag.review import apply_decisions, read_decisions

@@ -72,6 +72,15 @@ def test_shuffled_tags_cannot_be_predicted_out_of_fold(examples):
     assert entitag.metrics.precision_at_1(shuffled.tags, scores) < 0.2
 
 
+def test_the_end_of_a_long_entry_is_read_but_embedded_only_on_request(sample):
+    text = "The road was long and the day was hot. " * 20 + "Then came Heracles, Heracles, Heracles."
+    local = entitag.get_embedder("local")
+    assert "Heracles" in entitag.Tagger().fit(sample).predict([text])[0]
+    assert local.uncached([text, local.opening(text)]) == [text]
+    entitag.Tagger(method=entitag.Learned(embeds_openings=False)).fit(sample).predict([text])
+    assert local.uncached([text]) == []
+
+
 def test_it_beats_annif_on_cosmere(corpora):
     mean = entitag.evaluate(entitag.read_corpus(corpora / "cosmere.jsonl.gz")).results[0].mean
     assert mean["tag_f1"] >= 0.71

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from evaluation_support import WordCounts, field_notes
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from evaluation_support import WordCounts, field_notes
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.special import expit
 
 import entitag

@@ -46,7 +46,9 @@ def chosen_embedders(
     return [*chosen, PrecomputedVectors.read(vectors)] if vectors else chosen
 
 
-def announce_cost(embedders: "Iterable[Embedder | str | None]", texts: Iterable[str], dry_run: bool) -> None:
+def announce_cost(
+    embedders: "Iterable[Embedder | str | None]", texts: Iterable[str], dry_run: bool, openings: bool = False
+) -> None:
     """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
     from entitag.embedding.embedder import Embedder
     from entitag.embedding.hosted import HostedEmbedder
@@ -55,7 +57,7 @@ def announce_cost(embedders: "Iterable[Embedder | str | None]", texts: Iterable[
     announced = [embedder for embedder in able if embedder.hosted or dry_run]
     texts = list(texts) if announced else []
     for embedder in announced:
-        missing = embedder.uncached(texts)
+        missing = embedder.uncached(map(embedder.opening, texts) if openings else texts)
         tokens = -(-sum(len(text.encode()) for text in missing) // BYTES_PER_TOKEN)
         note(f"{embedder.name}: {len(missing):,} texts, about {tokens:,} tokens, are not cached.")
         if missing and not dry_run and isinstance(embedder, HostedEmbedder):

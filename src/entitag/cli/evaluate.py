@@ -19,7 +19,7 @@ from entitag.cli.shared import (
     threshold_options,
 )
 from entitag.files import check_outputs
-from entitag.scoring.registry import METHODS
+from entitag.scoring.registry import METHODS, get_method
 
 
 @click.command()
@@ -62,6 +62,7 @@ def evaluate(
     """Measure how well tagging works on the tagged entries of CORPUS, and compare configurations."""
     check_outputs([json_path, report], [*source.inputs, vectors])
     chosen = method_settings.apply(list(dict.fromkeys(methods)))
+    openings = all(method.embeds_openings or not method.uses_vectors for method in map(get_method, chosen))
     import entitag
 
     corpus = source.read(language)
@@ -81,7 +82,7 @@ def evaluate(
             language=language,
             rounds=rounds or None,
             random_state=seed,
-            before_embedding=partial(announce_cost, dry_run=dry_run),
+            before_embedding=partial(announce_cost, dry_run=dry_run, openings=openings),
             **settings,
         )
     click.echo(evaluation)

@@ -53,7 +53,12 @@ def tag(
 
     read = partial(source.batches, BATCH, tagger.language)
     if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
-        announce_cost([tagger.embedder_], (text for batch in read() for text in batch.texts), dry_run)
+        announce_cost(
+            [tagger.embedder_],
+            (text for batch in read() for text in batch.texts),
+            dry_run,
+            tagger.method_.embeds_openings,
+        )
     with ExitStack() as stack:
         mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
         batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper)

@@ -51,5 +51,10 @@ def prepare(
     chosen = get_method(*method_settings.apply([method]))
     embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
     texts = (corpus if tags_the_rest else corpus.tagged()).texts
-    announce_cost(embedders, [*texts, *chosen.entity_texts(vocabulary.with_tags(corpus.tags))], dry_run)
+    announce_cost(
+        embedders,
+        [*texts, *chosen.entity_texts(vocabulary.with_tags(corpus.tags))],
+        dry_run,
+        chosen.embeds_openings,
+    )
     return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds), corpus

@@ -74,6 +74,10 @@ class Embedder:
         """The text in pieces that the model can take whole. Their vectors are averaged by length."""
         return [text]
 
+    def opening(self, text: str) -> str:
+        """How much of a text to embed for a method that reads all its words anyway. By default, all of it."""
+        return text
+
     def batches(self, texts: list[str]) -> list[list[str]]:
         """The texts in groups that `embed_batch` can take."""
         return [texts[start : start + self.batch_size] for start in range(0, len(texts), self.batch_size)]

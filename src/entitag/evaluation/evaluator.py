@@ -106,7 +106,16 @@ def evaluate(
         name = method.name + f" #{uses[names]}" * (uses[names] > 1)
         own = list(islice(outcomes, len(plan.rounds)))
         results.append(
-            Result(names[0], name, method.gives_probabilities, setting.examples, plan.rounds, own, bootstrap)
+            Result(
+                names[0],
+                name,
+                method.gives_probabilities,
+                setting.examples,
+                plan.rounds,
+                own,
+                bootstrap,
+                method.embeds_openings,
+            )
         )
     return Evaluation(
         results, f"{len(tagged):,} tagged entries, {len(examples.vocabulary):,} entities. {plan.description}"
@@ -161,6 +170,7 @@ def _embed(
     if before_embedding:
         names = [text for _, method in configurations for text in method.entity_texts(examples.vocabulary)]
         before_embedding(list(embedders.values()), texts + list(dict.fromkeys(names)))
-    for entries, embedder in embedders.items():
-        if type(embedder).trained_on is Embedder.trained_on:
-            _ = entries.vectors
+    for setting, method in configurations:
+        entries = setting.examples.entries
+        if entries in embedders and type(embedders[entries]).trained_on is Embedder.trained_on:
+            entries.vectors_of(method.embeds_openings)

@@ -34,6 +34,7 @@ class Result:
     _rounds: list[Round]
     _outcomes: list[Outcome]
     _bootstrap: Bootstrap
+    _embeds_openings: bool = False
     _resamples: dict[str, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -102,6 +103,11 @@ class Result:
     def predicted(self) -> Tags:
         """The predicted tags of `rows`."""
         return stack((outcome.predicted for outcome in self._outcomes), self.truth.shape[1])
+
+    @property
+    def vectors(self) -> Floats:
+        """The vectors of `examples`, as the method used them."""
+        return self.examples.entries.vectors_of(self._embeds_openings)
 
     def entities(self) -> list[EntityResult]:
         """The figures of each entity that is tagged or was predicted, most frequent first."""

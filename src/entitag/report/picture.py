@@ -32,7 +32,7 @@ def entity_picture(result: Result, entity: str) -> Figure:
         raise InputError(f"No entry is tagged {entity!r}, so there is nothing to draw.")
     random = np.random.default_rng(0)
     own, others = (
-        examples.entries.vectors[random.permutation(np.flatnonzero(rows))[:MOST_POINTS]].astype(float)
+        result.vectors[random.permutation(np.flatnonzero(rows))[:MOST_POINTS]].astype(float)
         for rows in (carries, ~carries)
     )
     centre = own.mean(axis=0)

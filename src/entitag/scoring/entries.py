@@ -59,6 +59,17 @@ class Entries:
             raise InputError('This method needs vectors, so it cannot work with the embedder "none".')
         return self.feature("vectors", lambda whole: embedder.embed_entries(whole.ids, whole.texts))
 
+    def vectors_of(self, openings: bool) -> Floats:
+        """The vectors of the entries' openings, as the embedder measures those, or of the whole entries."""
+        if not openings or (embedder := self.embedder) is None:
+            return self.vectors
+
+        def embed(whole: Entries) -> Floats:
+            texts = [embedder.opening(text) for text in whole.texts]
+            return whole.vectors if texts == list(whole.texts) else embedder.embed_entries(whole.ids, texts)
+
+        return self.feature("vectors of openings", embed)
+
     def read_by(self, reader: Reader) -> Reading:
         """The entries' terms and mentions."""
         return self.feature(reader, lambda whole: reader.read(whole.texts))

@@ -49,14 +49,14 @@ class Likeness:
     With w the cosine of TF-IDF rows and v that of centred vectors, it mixes (w + w²) / 2 and exp(2 (v - 1)).
     """
 
-    def __init__(self, examples: Examples, use_vectors: bool = True) -> None:
-        self.reader = examples.reader
+    def __init__(self, examples: Examples, use_vectors: bool = True, openings: bool = False) -> None:
+        self.reader, self.openings = examples.reader, openings
         entries = examples.entries
         held = entries.read_by(self.reader).terms.indices
         self.terms, counts = np.unique(held, return_counts=True)
         counts = np.append(counts, 1)  # the last stands for terms never seen
         self.weights = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
-        self.mean = entries.vectors.mean(axis=0) if use_vectors and entries.embedder else None
+        self.mean = entries.vectors_of(openings).mean(axis=0) if use_vectors and entries.embedder else None
         training = self.profiles(entries)
         self.words, self.vectors = training.words, training.vectors
 
@@ -67,11 +67,12 @@ class Likeness:
         """The entries in the form that they are compared in."""
         reading, vectors = entries.read_by(self.reader), None
         if self.mean is not None:
-            if (size := entries.vectors.shape[1]) != len(self.mean):
+            vectors = entries.vectors_of(self.openings)
+            if (size := vectors.shape[1]) != len(self.mean):
                 raise InputError(
                     f"These vectors have {size} dimensions, but the model's have {len(self.mean)}."
                 )
-            vectors = unit_rows(entries.vectors - self.mean)
+            vectors = unit_rows(vectors - self.mean)
         return Profiles(self._tfidf(reading.terms), vectors, reading.mentions, reading.name_parts)
 
     def _tfidf(self, terms: csr_array) -> csr_array:

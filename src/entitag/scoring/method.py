@@ -28,6 +28,8 @@ class Method(BaseEstimator, ABC):
     uses_vectors = True
     #: Whether it cannot work without them.
     needs_vectors = False
+    #: Whether it asks for the vectors of the entries' openings, and not of the whole entries.
+    embeds_openings = False
     #: Whether the scores are calibrated probabilities already.
     gives_probabilities = False
 

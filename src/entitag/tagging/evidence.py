@@ -25,9 +25,8 @@ class Witnesses:
     def __init__(self, examples: Examples, method: Method) -> None:
         self.ids = list(examples.entries.ids or map(str, range(len(examples))))
         self.by_entity = examples.tags.T.tocsr()
-        self.likeness: Likeness = getattr(method, "likeness_", None) or Likeness(
-            examples, method.uses_vectors
-        )
+        own = getattr(method, "likeness_", None)
+        self.likeness: Likeness = own or Likeness(examples, method.uses_vectors, method.embeds_openings)
 
     def suggestions(self, entries: Entries, pairs: Scores, kind: Kind) -> list[list[Suggestion]]:
         """Each entry's pairs with their evidence, best first. All kinds but `new` are for the examples."""

@@ -13,6 +13,8 @@ from entitag.storable import storable
 # An entity with this many held-out tags moves half way from the overall threshold to its own.
 SHRINKAGES = (100, 30, 10, 3)
 SHRINKAGE_FOLDS = 5
+# Tag F1 is flat around its peak at 0.5 of the best F1, and rare entities gain from a little less.
+STEADY_SHARE = 0.42
 
 
 @storable("thresholds")
@@ -46,8 +48,8 @@ def choose_thresholds(
     """The thresholds with the best Tag F1 on held-out scores, or the lowest that reach a precision.
 
     The threshold is infinite where none reaches the precision. For calibrated `probabilities`, the best
-    threshold in the long run is half the best F1. It is taken, unless a cut does clearly better on these
-    scores: on few entries the best cut is mostly luck, and would shut out cases that they do not show.
+    threshold in the long run is about half the best F1. That is taken, unless a cut does clearly better on
+    these scores: on few entries the best cut is mostly luck, and would shut out cases that they do not show.
     """
     check_share("target_precision", target_precision)
     curve = tag_curve(scores, truth, cuts)
@@ -67,12 +69,12 @@ def check_share(name: str, value: float | None) -> None:
 
 
 def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
-    half = curve.best_f1 / 2
-    if not half:
+    if not curve.best_f1:
         return 0.5
-    low, high = sorted([half, curve.best_cut])
-    gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - half
-    return curve.best_cut if abs(gains.sum()) > 3 * np.linalg.norm(gains) else half
+    steady = STEADY_SHARE * curve.best_f1
+    low, high = sorted([steady, curve.best_cut])
+    gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - curve.best_f1 / 2
+    return curve.best_cut if abs(gains.sum()) > 3 * np.linalg.norm(gains) else steady
 
 
 def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:

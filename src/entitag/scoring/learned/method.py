@@ -32,10 +32,17 @@ class Learned(Method):
 
     Sharing is why rare and unseen entities work. The networks learn from held-out features, for which every
     statistic is worked out again without the entry's block.
+
+    Args:
+        embeds_openings: Let the `local` embedder take only about the first 100 words of each entry, which
+            halves a first run. Names and words are read from the whole entry either way.
     """
 
     name = "learned"
     gives_probabilities = True
+
+    def __init__(self, embeds_openings: bool = True) -> None:
+        self.embeds_openings = embeds_openings
 
     def fit(self, examples: Examples) -> Self:
         self.fit_held_out(examples)
@@ -47,7 +54,7 @@ class Learned(Method):
         blocks = examples.blocks(max(BLOCKS, 2 * NETWORKS * len(examples) // ENOUGH_ENTRIES))
         if not every_row:
             blocks = blocks[: len(blocks) * ENOUGH_ENTRIES // len(examples)]
-        self.likeness_ = Likeness(examples)
+        self.likeness_ = Likeness(examples, openings=self.embeds_openings)
         training = self.likeness_.profiles(examples.entries)
         self.names_ = Names(self.likeness_.reader, training, examples.entries.embedder)
         self.habits_ = Habits(training, targets)

@@ -10,7 +10,7 @@ from entitag.storable import storable
 
 HIDDEN = 64
 BATCH = 512
-PASSES, FEWEST_STEPS, MOST_STEPS = 8, 200, 3000
+TAGS_PER_STEP, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
 LEARNING_RATE = 0.01
 LEAST_SPREAD = 0.1  # a feature that hardly varies in training must not decide a new case
 # The weight penalty against the summed loss, over the cube root of the number of tags. With few tags, the
@@ -51,7 +51,7 @@ class Network:
             features.mean(axis=0), features.std(axis=0) + np.float32(LEAST_SPREAD), values[:-1], values[-1]
         )
         inputs, size = network._inputs(features), min(BATCH, len(sample))
-        n_steps = int(np.clip(PASSES * len(sample) // size, FEWEST_STEPS, MOST_STEPS))
+        n_steps = int(np.clip(targets.sum() // TAGS_PER_STEP, FEWEST_STEPS, MOST_STEPS))
         order = np.concatenate(
             [rng.permutation(len(sample)) for _ in range(n_steps * size // len(sample) + 1)]
         )

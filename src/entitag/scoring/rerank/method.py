@@ -73,6 +73,10 @@ class Rerank(Method):
     def needs_vectors(self) -> bool:  # type: ignore[override]
         return get_method(self.first).needs_vectors
 
+    @property
+    def embeds_openings(self) -> bool:  # type: ignore[override]
+        return get_method(self.first).embeds_openings
+
     def entity_texts(self, vocabulary: Vocabulary) -> list[str]:
         return get_method(self.first).entity_texts(vocabulary)
 

@@ -1,0 +1,33 @@
+"""Add small models of the current format: `PYTHONPATH=tests python tests/tagging/stored/write.py`."""
+
+import json
+from pathlib import Path
+from unittest.mock import patch
+
+from letters import Letters
+
+import entitag
+from entitag.scoring.learned import ridge
+from entitag.tagging.model_file import FORMAT
+
+HERE = Path(__file__).parent
+EXAMPLES = HERE.parents[2] / "examples"
+TEXTS = ["Hercules and Zeus's daughters. An echo!", "The god of the sea shook Troy", "Pan à 奈良"]
+
+
+def write(name, method):
+    path = HERE / f"{FORMAT}-{name}.entitag"
+    if not path.exists():
+        corpus = entitag.read_corpus(EXAMPLES / "myths.csv").tagged().select(range(24))
+        vocabulary = [entitag.Entity("Heracles", ("Hercules",)), "Echo", "Pan", "Troy"]
+        tagger = entitag.Tagger(Letters(), method, vocabulary).fit(corpus)
+        tagger.save(path)
+        expected = {"texts": TEXTS, "probabilities": tagger.predict_proba(TEXTS).round(5).tolist()}
+        path.with_suffix(".json").write_text(json.dumps(expected) + "\n")
+
+
+for method in ("learned", "hybrid", "gmm-diag", "gmm-full", "kde"):
+    write(method, method)
+write("rerank", entitag.Rerank(first="keyword"))
+with patch.object(ridge, "MOST_EXACT_ENTRIES", 0):
+    write("learned-local", "learned")
