@@ -164,8 +164,9 @@ class Examples:
 
     def blocks(self, n_blocks: int) -> list[Ints]:
         """The examples' positions in random blocks, to hold out in turn. Copies of a text share one."""
+        keys = self.entries.feature("keys", lambda whole: np.array([*map(text_key, whole.texts)], object))
         first_seen: dict[str, int] = {}
-        distinct = np.array([first_seen.setdefault(text_key(t), len(first_seen)) for t in self.entries.texts])
+        distinct = np.array([first_seen.setdefault(key, len(first_seen)) for key in keys])
         block_of = np.random.default_rng(self.random_state).permutation(len(first_seen))[distinct] % n_blocks
         return [np.flatnonzero(block_of == block) for block in np.unique(block_of)]
 

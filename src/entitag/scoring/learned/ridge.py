@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.linalg import blas, cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints, row_blocks, top_columns
@@ -42,12 +42,20 @@ class ExactRidge:
 
         in_parallel(fill, row_blocks(n, n), "Comparing entries")
         kernel.flat[:: n + 1] += PENALTY
-        inverse = _invert(kernel)
-        self.weights = np.ascontiguousarray((targets.T.tocsr() @ inverse).T)
+        # The kernel's inverse is root @ root.T. Only its blocks on the diagonal are ever formed.
+        factor, _ = lapack.spotrf(kernel.T, lower=True, clean=True, overwrite_a=True)
+        root = lapack.strtri(factor, lower=True, overwrite_c=True)[0].T
+        self.weights = blas.strmm(1, root.T, targets.T.tocsr() @ root, side=True, lower=True).T
         self._held_out = targets.toarray()
-        for block in blocks:
-            own = cho_factor(inverse[np.ix_(block, block)], check_finite=False)
-            self._held_out[block] -= cho_solve(own, self.weights[block], check_finite=False)
+
+        def hold_out(block: Ints) -> None:
+            own = np.zeros((len(block), len(block)), np.float32)
+            for start in range(0, n, 1024):  # the root is triangular, so later rows add nothing
+                part = root[block[block < start + 1024], start : start + 1024]
+                own[: len(part), : len(part)] += part @ part.T
+            self._held_out[block] -= cho_solve(cho_factor(own), self.weights[block])
+
+        in_parallel(hold_out, blocks, "Holding out")
 
     def predict(self, profiles: Profiles) -> Regression:
         """A score for each entry and each column of the targets."""
@@ -103,14 +111,3 @@ def fit_ridge(
     if n_entries <= MOST_EXACT_ENTRIES and n_entries * n_entities <= MOST_EXACT_WEIGHTS:
         return ExactRidge(likeness, training, targets, blocks)
     return LocalRidge(likeness, targets)
-
-
-def _invert(upper: Floats) -> Floats:
-    """In place, the whole inverse of a positive definite matrix given by its upper triangle."""
-    factor, _ = lapack.spotrf(upper.T, lower=True, clean=True, overwrite_a=True)
-    inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
-    for start in range(0, len(inverse), 256):
-        rows = slice(start, start + 256)
-        inverse[rows, :start] = inverse[:start, rows].T
-        inverse[rows, rows] += np.triu(inverse[rows, rows], 1).T
-    return inverse
