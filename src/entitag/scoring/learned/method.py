@@ -35,7 +35,7 @@ class Learned(Method):
 
     Args:
         embeds_openings: Let the `local` embedder take only about the first 100 words of each entry, which
-            halves a first run. Names and words are read from the whole entry either way.
+            shortens a first run. Names and words are read from the whole entry either way.
     """
 
     name = "learned"
