@@ -26,7 +26,7 @@ class Blend:
     def fit(cls, first: Scores, second: Floats, correct: Bools, calibrated: bool) -> "Blend":
         """Learn from pairs that neither scorer was trained on.
 
-        Where `first` holds calibrated log-odds, they stand until the pairs show something better.
+        Where `first` holds calibrated log-odds, they stand until the pairs show something clearly better.
         """
         start = np.array([1.0, 0, 0, 0]) * calibrated
         if not first.nnz:
@@ -43,7 +43,11 @@ class Blend:
                 expit(log_odds) - correct
             ) @ inputs + penalty * change
 
-        change = minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+        none = np.zeros(inputs.shape[1])
+        change = minimize(loss, none, jac=True).x
+        clear_gain = len(change) / 2 * np.log1p(correct.sum())  # by the BIC
+        if calibrated and loss(none)[0] - loss(change)[0] < clear_gain:
+            return cls(start, 0.0)
         return cls(start + change[:-1] / scale, float(change[-1] - change[:-1] / scale @ mean))
 
     def __call__(self, first: Scores, second: Floats) -> Scores:
