@@ -85,8 +85,6 @@ def evaluate(
         rounds=rounds,
         random_state=random_state,
     )
-    for round in plan.rounds:
-        examples.select(round.train).check_enough()
     specs = _listed(embedders, "embedder") if any(method.uses_vectors for method in chosen) else []
     configurations = _configurations(examples, [resolve_embedder(spec, language) for spec in specs], chosen)
     _embed(configurations, before_embedding)

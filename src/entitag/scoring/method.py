@@ -48,6 +48,7 @@ class Method(BaseEstimator, ABC):
 
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
         """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
+        examples.check_enough()
         parts = examples.blocks(HELD_OUT_BLOCKS)
         scores = []
         for rows in parts:

@@ -42,7 +42,6 @@ def train(
     fresh = get_method(method, as_published=as_published)
     chosen = resolve_embedder(embedder, language) if fresh.uses_vectors else None
     examples, rows = Examples.from_corpus(corpus, chosen, vocabulary, language, random_state)
-    examples.check_enough()
     examples = examples.with_trained_embedder()
     scored, scores = fresh.fit_held_out(examples, every_row=every_row)
     complete = examples.complete[scored]

@@ -194,7 +194,6 @@ class Tagger(BaseEstimator):
         method, language = get_method(self.method), language_name(self.language)
         embedder = resolve_embedder(self.embedder, language) if method.uses_vectors else None
         examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, self.random_state)
-        examples.check_enough()
         examples = examples.with_trained_embedder()
 
         held_rows, held_out = method.fit_held_out(examples, every_row=every_row)

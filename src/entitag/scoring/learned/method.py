@@ -50,6 +50,7 @@ class Learned(Method):
 
     @one_blas_thread()
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
+        examples.check_enough()
         targets = self._targets(examples)
         blocks = examples.blocks(max(BLOCKS, 2 * NETWORKS * len(examples) // ENOUGH_ENTRIES))
         if not every_row:
