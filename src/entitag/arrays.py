@@ -26,6 +26,13 @@ def row_blocks(n_rows: int, width: int) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
+def row_maxima(rows: Ints, values: Floats) -> Floats:
+    """For each value, the largest of those that belong to the same row."""
+    maxima = np.full((rows.max(initial=-1) + 1, *values.shape[1:]), -np.inf, values.dtype)
+    np.maximum.at(maxima, rows, values)
+    return maxima[rows]
+
+
 def top_columns(block: Floats, k: int) -> Ints:
     """The columns of each row's k largest values, in no order."""
     n_rows, width = block.shape

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-from entitag.arrays import Floats, Ints, top_columns
+from entitag.arrays import Floats, Ints, row_maxima, top_columns
 from entitag.scoring.learned.habits import CUE_POWER, Habits, kinds_of_mention
 from entitag.scoring.learned.names import Names
 from entitag.scoring.learned.ridge import Regression
@@ -74,7 +74,7 @@ def propose(
 
     kinds = zip(habits.precisions, kinds_of_mention(traits), strict=True)
     precisions = [by_kind[named_columns, kind] for by_kind, kind in kinds]
-    by_match = _match_features(named_rows, traits, precisions, n_entries)
+    by_match = _match_features(named_rows, traits, precisions)
     matched = np.zeros((len(by_match), len(keys)), np.float32)
     matched[:, np.searchsorted(keys, named)] = by_match
     score, gap = with_gap(ridge.scores, ridge_entities)
@@ -103,17 +103,13 @@ def propose(
     )
 
 
-def _match_features(
-    rows: Ints, traits: dict[str, Floats], precisions: list[Floats], n_entries: int
-) -> list[Floats]:
-    most = np.zeros(n_entries, np.float32)
-    np.maximum.at(most, rows, traits["count"])
+def _match_features(rows: Ints, traits: dict[str, Floats], precisions: list[Floats]) -> list[Floats]:
     return [
         np.mean(precisions, axis=0),
         *precisions,
         np.ones(len(rows)),
         np.log(traits["count"]),
-        traits["count"] / most[rows],
+        traits["count"] / row_maxima(rows, traits["count"]),
         1 / (1 + traits["first_word"] / 10),
         1 / (1 + traits["first_sentence"]),
         np.log(traits["words"]),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, row_blocks
+from entitag.arrays import Floats, row_blocks, row_maxima
 from entitag.scoring.matrix import Scores, keep, pair_rows, with_values
 from entitag.storable import storable
 
@@ -34,8 +34,7 @@ class Company:
     def features(self, pairs: Scores, company: Scores, name_vectors: Floats | None) -> Floats:
         """A row for each pair, from its own probability and those of the entry's other entities."""
         rows, own = pair_rows(pairs), pairs.data
-        total, best = np.bincount(rows, own)[rows], np.zeros(pairs.shape[0], np.float32)
-        np.maximum.at(best, rows, own)
+        total, best = np.bincount(rows, own)[rows], row_maxima(rows, own)
         likely = keep(company, company.data > LIKELY)
         expected, implied, alike = np.zeros((3, pairs.nnz), np.float32)
         for block in row_blocks(pairs.shape[0], max(pairs.shape[1], 20_000)):
@@ -50,7 +49,7 @@ class Company:
         lift = np.log(expected + 0.01) - np.log1p(self.n_tags[pairs.indices])
         features = [
             own,
-            own - best[rows],
+            own - best,
             total - own,
             own / np.maximum(total, 1e-9),
             expected,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from entitag.arrays import Bools, Floats
+from entitag.arrays import Bools, Floats, row_maxima
 from entitag.scoring.matrix import Scores, pair_rows, with_values
 from entitag.storable import storable
 
@@ -58,6 +58,4 @@ class Blend:
 
 def _features(first: Scores, second: Floats) -> Floats:
     scores, rows = np.column_stack([first.data, second]).astype(np.float64), pair_rows(first)
-    best = np.full((first.shape[0], 2), -np.inf)
-    np.maximum.at(best, rows, scores)
-    return np.hstack([scores, scores - best[rows]])
+    return np.hstack([scores, scores - row_maxima(rows, scores)])
