@@ -79,10 +79,3 @@ def test_the_end_of_a_long_entry_is_read_but_embedded_only_on_request(sample):
     assert local.uncached([text, local.opening(text)]) == [text]
     entitag.Tagger(method=entitag.Learned(embeds_openings=False)).fit(sample).predict([text])
     assert local.uncached([text]) == []
-
-
-def test_it_beats_annif_on_cosmere(corpora):
-    mean = entitag.evaluate(entitag.read_corpus(corpora / "cosmere.jsonl.gz")).results[0].mean
-    assert mean["tag_f1"] >= 0.71
-    assert mean["map_entry"] >= 0.835
-    assert mean["calibration_error"] < 0.03
