@@ -7,6 +7,8 @@ from hypothesis import settings
 
 import entitag
 from entitag.cli import main
+from entitag.embedding.lookup import installed_embedders
+from entitag.methods.registry import installed_methods
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,3 +48,23 @@ def cli():
     return lambda *args, **options: CliRunner().invoke(
         main, [str(arg) for arg in args], catch_exceptions=False, **options
     )
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Install a one-module plugin with this source."""
+
+    def forget_plugins():
+        installed_embedders.cache_clear()
+        installed_methods.cache_clear()
+
+    def install(name, source):
+        (tmp_path / f"plugin_{name}.py").write_text(source)
+        (info := tmp_path / f"plugin_{name}-1.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: plugin_{name}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(f"[entitag]\n{name} = plugin_{name}\n")
+        monkeypatch.syspath_prepend(tmp_path)
+        forget_plugins()
+
+    yield install
+    forget_plugins()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import entitag
-from entitag.scoring.learned.network import Network
+from entitag.learning.network import Network
 
 # The least Tag F1 and MAP, and the most calibration error. Each leaves room for another seed or processor.
 FLOORS = {"cosmere": (0.715, 0.835, 0.03), "cooking": (0.62, 0.74, 0.025)}
@@ -30,5 +30,5 @@ def test_the_default_reaches_its_floors(corpora, name):
 
 @pytest.mark.parametrize("name", FLOORS)
 def test_untrained_networks_fall_below_the_floors(corpora, name, monkeypatch):
-    monkeypatch.setattr(Network, "__call__", lambda self, features: np.float32(0))
+    monkeypatch.setattr(Network, "__call__", lambda self, table: np.float32(0))
     assert shortfalls(corpora, name).keys() >= {"tag_f1", "calibration_error"}

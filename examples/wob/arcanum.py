@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.request import Request, urlopen
 
-from entitag import EntitagError
-from entitag.cli.shared import note
-from entitag.embedding.retries import RequestFailure, Retrier
-from entitag.files import atomic_path
-from entitag.terminal import progress
+import click
+
+from entitag import EntitagError, RequestFailure, Retrier
+from entitag.terminal import printable, progress
 
 LIVE_SITE = "https://wob.coppermind.net"
 #: Arcanum allows 30 requests a minute.
@@ -100,5 +99,12 @@ def _pages(site: Site, kind: str) -> Iterator[dict[str, Any]]:
 
 def save(path: Path, document: Any) -> None:
     """Write JSON, all of it or none."""
-    with atomic_path(path) as draft:
-        draft.write_text(json.dumps(document))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".partial")
+    draft.write_text(json.dumps(document))
+    draft.replace(path)
+
+
+def note(message: str) -> None:
+    """Tell the user something on standard error."""
+    click.echo(printable(message), err=True)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from arcanum import Site
 
-from entitag import Corpus, InputError
-from entitag.corpus.cells import plain_text
+from entitag import Corpus, InputError, read_corpus
 from entitag.study import Case
 
 STUDY_DATA = (
@@ -32,11 +31,15 @@ def read_dump(dump: Path, tag_types: Path) -> Corpus:
         entities = {tag for tag, facts in types.items() if facts["type"] not in ("meta", "book")}
     with _expecting(dump, "a JSON list of Arcanum entries (for other files, use --corpus)"):
         entries = {str(entry["id"]): entry for entry in json.loads(dump.read_bytes())}
-        parts = ([*(line["text"] for line in e["lines"]), e["note"] or ""] for e in entries.values())
-        texts = ["\n".join(filter(None, map(plain_text, html))) for html in parts]
-        return Corpus(
-            list(entries), texts, [sorted(entities.intersection(e["tags"])) for e in entries.values()]
-        )
+        records = [
+            {
+                "id": entry["id"],
+                "text": "<br>".join([*(line["text"] for line in entry["lines"]), entry["note"] or ""]),
+                "tags": sorted(entities.intersection(entry["tags"])),
+            }
+            for entry in entries.values()
+        ]
+    return read_corpus(records, strip_html=True)
 
 
 def read_cases(path: Path, corpus: Corpus) -> tuple[list[Case], int]:

@@ -11,16 +11,13 @@ import click
 import inputs
 import published
 import tables
+from arcanum import note
 
 import entitag
 from entitag import study
-from entitag.cli.embedder_options import announce_cost
-from entitag.cli.shared import INPUT_FILE, language_option, note
-from entitag.embedding.cache import cache_folder
-from entitag.evaluation.analysis import entity_column
-from entitag.scoring.registry import METHODS, get_method
 from entitag.terminal import printable, progress
 
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 REPRESENTATIONS = ["kmeans", "gmm-diag", "gmm-full", "kde"]
 
 
@@ -35,14 +32,14 @@ REPRESENTATIONS = ["kmeans", "gmm-diag", "gmm-full", "kde"]
 @click.option(
     "--method",
     "methods",
-    type=click.Choice(list(METHODS)),
+    type=click.Choice(entitag.method_names()),
     multiple=True,
-    default=[method for method in METHODS if method != "rerank"],
+    default=["learned", *REPRESENTATIONS, "keyword", "hybrid"],
     help="Run only these, and k-means.",
 )
 @click.option("--rerank", is_flag=True, help="Add rerank, which needs torch and takes hours without a GPU.")
 @click.option("--entity", show_default="the most frequent", help="Whose errors and neighbours to show.")
-@language_option
+@click.option("--language", default="english", help="The language of the texts.")
 @click.option("--dry-run", is_flag=True, help="Get the data, say how much would be embedded, and stop.")
 @click.option(
     "--data",
@@ -74,10 +71,14 @@ def main(
     frequent = [name for name, _ in Counter(tag for tags in corpus.tags for tag in tags).most_common()]
     if not frequent:
         raise entitag.InputError(f"None of the {len(corpus):,} entries is tagged with an entity.")
-    entity = frequent[entity_column(frequent, entity) if entity else 0]
+    if (entity := entity or frequent[0]) not in frequent:
+        raise entitag.InputError(f"No entity is named {entity!r}. The most frequent is {frequent[0]!r}.")
     vocabulary = entitag.Vocabulary({*frequent, *(case.entity for case in cases)})
-    entity_texts = [text for method in chosen for text in get_method(method).entity_texts(vocabulary)]
-    announce_cost(embedders, [*corpus.texts, *(case.text for case in cases), *entity_texts], dry_run)
+    entity_texts = [text for method in chosen for text in entitag.get_method(method).entity_texts(vocabulary)]
+    announce_cost(embedders, [*corpus.texts, *(case.text for case in cases), *entity_texts])
+    if dry_run:
+        note("Dry run: nothing was embedded.")
+        return
 
     note("Evaluating the representations as published...")
     old_methods = [method for method in chosen if method in REPRESENTATIONS]
@@ -120,6 +121,15 @@ def main(
     click.echo(tables.rankings(old, judged))
 
 
+def announce_cost(embedders: list[entitag.Embedder], texts: list[str]) -> None:
+    """Say how much each embedder has yet to embed."""
+    for embedder in embedders:
+        missing = embedder.uncached(texts)
+        note(
+            f"{embedder.name}: {len(missing):,} texts ({sum(map(len, missing)):,} characters) are not cached."
+        )
+
+
 def load(
     language: str,
     dump: Path | None,
@@ -136,7 +146,7 @@ def load(
     if corpus_file:
         corpus = entitag.read_corpus(corpus_file)
     else:
-        data = data or cache_folder() / "wob"
+        data = data or entitag.cache_folder() / "wob"
         study_site = arcanum.Site(study_url, data)
         tag_types = inputs.study_file(study_site, inputs.TAG_TYPES)
         cases_file = cases_file or inputs.study_file(study_site, inputs.CASES)

@@ -8,12 +8,15 @@ import published
 
 from entitag import Evaluation
 from entitag.evaluation.result import Result
-from entitag.evaluation.results import shown
 from entitag.study import Disambiguation, Discovery
 from entitag.terminal import printable, table
 
 #: By embedder, method, and whether the method is in its published form.
 Disambiguations = dict[tuple[str, str, bool], Disambiguation]
+
+
+def shown(value: float) -> str:
+    return f"{value:.3f}".replace("nan", "n/a")
 
 
 def section(title: str, explanation: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

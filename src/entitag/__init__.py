@@ -12,16 +12,20 @@ _PUBLIC = {
     "corpus.vocabulary_files": ["read_vocabulary"],
     "embedding.embedder": ["Embedder"],
     "embedding.contract": ["check_embedder"],
-    "embedding.hosted": ["HostedEmbedder"],
-    "embedding.service": ["Service"],
-    "embedding.plugins": ["get_embedder", "hookimpl"],
+    "embedding.hosted.hosted_embedder": ["HostedEmbedder"],
+    "embedding.hosted.service": ["Service"],
+    "embedding.lookup": ["get_embedder"],
+    "embedding.cache": ["cache_folder"],
+    "embedding.hosted.retries": ["RequestFailure", "Retrier"],
+    "plugins": ["hookimpl"],
+    "methods.registry": ["get_method", "method_names"],
     "embedding.precomputed": ["PrecomputedVectors"],
     "scoring.method": ["Method"],
-    "scoring.keyword": ["Keyword"],
-    "scoring.hybrid": ["Hybrid"],
-    "scoring.learned": ["Learned"],
-    "scoring.rerank": ["Rerank"],
-    "scoring.representations": [
+    "methods.keyword": ["Keyword"],
+    "methods.hybrid": ["Hybrid"],
+    "methods.learned": ["Learned"],
+    "methods.rerank": ["Rerank"],
+    "methods.representations": [
         "EntityRepresentation",
         "KMeansRepresentation",
         "GMMRepresentation",
@@ -29,9 +33,8 @@ _PUBLIC = {
     ],
     "tagging.suggestion": ["Suggestion"],
     "tagging.tagger": ["Tagger"],
-    "evaluation.evaluator": ["evaluate"],
+    "cross_validation": ["evaluate", "Evaluation"],
     "evaluation.splitter": ["Splitter"],
-    "evaluation.results": ["Evaluation"],
     "evaluation.sweep": ["sweep_centroids"],
     "finetuning": ["finetune", "FineTuned"],
 }
@@ -54,12 +57,15 @@ if TYPE_CHECKING:
     from entitag.corpus.reading import read_corpus as read_corpus
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary
+    from entitag.cross_validation import Evaluation as Evaluation, evaluate as evaluate
+    from entitag.embedding.cache import cache_folder as cache_folder
     from entitag.embedding.contract import check_embedder as check_embedder
     from entitag.embedding.embedder import Embedder as Embedder
-    from entitag.embedding.hosted import HostedEmbedder as HostedEmbedder
-    from entitag.embedding.plugins import get_embedder as get_embedder, hookimpl as hookimpl
+    from entitag.embedding.hosted.hosted_embedder import HostedEmbedder as HostedEmbedder
+    from entitag.embedding.hosted.retries import RequestFailure as RequestFailure, Retrier as Retrier
+    from entitag.embedding.hosted.service import Service as Service
+    from entitag.embedding.lookup import get_embedder as get_embedder
     from entitag.embedding.precomputed import PrecomputedVectors as PrecomputedVectors
-    from entitag.embedding.service import Service as Service
     from entitag.errors import (
         EmbeddingError as EmbeddingError,
         EntitagError as EntitagError,
@@ -67,22 +73,22 @@ if TYPE_CHECKING:
         MissingExtraError as MissingExtraError,
         ModelFileError as ModelFileError,
     )
-    from entitag.evaluation.evaluator import evaluate as evaluate
-    from entitag.evaluation.results import Evaluation as Evaluation
     from entitag.evaluation.splitter import Splitter as Splitter
     from entitag.evaluation.sweep import sweep_centroids as sweep_centroids
     from entitag.finetuning import FineTuned as FineTuned, finetune as finetune
-    from entitag.scoring.hybrid import Hybrid as Hybrid
-    from entitag.scoring.keyword import Keyword as Keyword
-    from entitag.scoring.learned import Learned as Learned
-    from entitag.scoring.method import Method as Method
-    from entitag.scoring.representations import (
+    from entitag.methods.hybrid import Hybrid as Hybrid
+    from entitag.methods.keyword import Keyword as Keyword
+    from entitag.methods.learned import Learned as Learned
+    from entitag.methods.registry import get_method as get_method, method_names as method_names
+    from entitag.methods.representations import (
         EntityRepresentation as EntityRepresentation,
         GMMRepresentation as GMMRepresentation,
         KDERepresentation as KDERepresentation,
         KMeansRepresentation as KMeansRepresentation,
     )
-    from entitag.scoring.rerank import Rerank as Rerank
+    from entitag.methods.rerank import Rerank as Rerank
+    from entitag.plugins import hookimpl as hookimpl
+    from entitag.scoring.method import Method as Method
     from entitag.tagging.suggestion import Suggestion as Suggestion
     from entitag.tagging.tagger import Tagger as Tagger
 

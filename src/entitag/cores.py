@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from entitag.terminal import progress
 
 Piece = TypeVar("Piece")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 MOST_THREADS = 8  # each holds a block of rows in memory
 
@@ -42,7 +42,7 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @one_blas_thread()
-def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece], label: str) -> list[Result]:
+def in_parallel(work: Callable[[Piece], Output], pieces: Sequence[Piece], label: str) -> list[Output]:
     """The result for each piece, in order."""
     if len(pieces) < 2:
         return [work(piece) for piece in pieces]

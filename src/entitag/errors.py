@@ -1,6 +1,7 @@
 """The errors that entitag raises on purpose."""
 
 import importlib
+from importlib.util import find_spec
 from types import ModuleType
 
 
@@ -27,6 +28,14 @@ class MissingExtraError(EntitagError, ImportError):
 def install_command(extra: str) -> str:
     """The command that installs one of entitag's extras."""
     return f'pip install "entitag[{extra}]"'
+
+
+def is_installed(module: str) -> bool:
+    """Whether the module could be imported. It is not."""
+    try:
+        return find_spec(module) is not None
+    except ImportError:
+        return False
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

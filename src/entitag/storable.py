@@ -1,20 +1,44 @@
-"""The closed list of classes that a model file may hold."""
+"""The closed list of classes that a model file may hold, and how each says what it saves."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 T = TypeVar("T", bound=type)
 
+#: Marks an attribute whose method must be fitted. Other attributes may hold one as a mere setting.
+FITTED = "fitted"
+
+
+class Shape:
+    """Names the axes of a saved array, the length of a list, or the size that a number gives.
+
+    Axes of the same name must be of the same size. `below` names the size that an array's numbers index.
+    """
+
+    def __init__(self, *axes: str, below: str | None = None) -> None:
+        self.axes, self.below = axes, below
+
+
+class Part(NamedTuple):
+    """One of entitag's own classes in a model file."""
+
+    kind: type
+    shares: tuple[str, ...]
+
+
+#: entitag's own classes and users' classes have names apart, so a new part never takes a user's name.
+PARTS: dict[str, Part] = {}
 STORABLE: dict[str, type] = {}
 
 
 def storable(name: str) -> Callable[[T], T]:
-    """Let a class be saved in model files under a fixed name.
+    """Let a class of your own be saved in model files under a fixed name.
 
     Its public attributes are saved, and set again on loading with no call to `__init__`. They may be JSON
     values, numeric arrays, CSR arrays, other storable objects, and lists, tuples and string-keyed dicts of
-    those. Attributes that start with an underscore are left out. The name and the attributes' names are
-    part of the file format.
+    those. Attributes that start with an underscore are left out. Keep the name and the attributes' names
+    for as long as you keep the files.
     """
 
     def register(cls: T) -> T:
@@ -22,3 +46,34 @@ def storable(name: str) -> Callable[[T], T]:
         return cls
 
     return register
+
+
+def model_part(name: str, shares: tuple[str, ...] = ()) -> Callable[[T], T]:
+    """Let one of entitag's classes be saved. It saves its annotated attributes, which loading checks.
+
+    `shares` names the sizes that must also agree with the part that holds this one. If the class has a method
+    `check_usable`, that is called once the attributes have passed.
+    """
+
+    def register(cls: T) -> T:
+        PARTS[name] = Part(cls, shares)
+        return cls
+
+    return register
+
+
+def declared_attributes(part: object) -> dict[str, Any]:
+    """What a part saves: each attribute's name and annotation. Base classes of other libraries add none."""
+    kind: Any = type(part)
+    return _annotations(kind)
+
+
+@cache
+def _annotations(kind: Any) -> dict[str, Any]:
+    own = {
+        name
+        for base in kind.__mro__
+        if base.__module__.startswith("entitag.")
+        for name in vars(base).get("__annotations__", ())
+    }
+    return {name: hint for name, hint in get_type_hints(kind, include_extras=True).items() if name in own}

@@ -11,8 +11,8 @@ from loopback import DROP, Reply
 from sklearn.base import clone
 
 from entitag import EmbeddingError, InputError, get_embedder
-from entitag.embedding.providers.openai import OpenAIEmbedder
-from entitag.embedding.retries import ATTEMPTS, PATIENCE, RequestFailure, Retrier
+from entitag.embedding.hosted.openai import OpenAIEmbedder
+from entitag.embedding.hosted.retries import ATTEMPTS, PATIENCE, RequestFailure, Retrier
 
 
 @given(st.text(max_size=400) | st.text("a 語🦦\n", min_size=60))

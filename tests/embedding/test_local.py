@@ -12,8 +12,8 @@ from loopback import Loopback, Reply
 
 from entitag import EmbeddingError, get_embedder
 from entitag.embedding.contract import check_embedder
-from entitag.embedding.seen import write_seen
-from entitag.embedding.sources import ENGLISH, Repository
+from entitag.embedding.local.seen import write_seen
+from entitag.embedding.local.sources import ENGLISH, Repository
 
 TEXTS = ["An otter swims upstream.", "Otters swim in rivers.", "Bond prices fell again."]
 

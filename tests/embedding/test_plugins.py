@@ -10,25 +10,9 @@ import pytest
 from loopback import Reply
 
 from entitag import EmbeddingError, InputError, get_embedder
-from entitag.embedding.plugins import installed_plugins, is_hosted
+from entitag.embedding.lookup import is_hosted
 
 PLUGIN = Path(__file__).parents[2] / "examples" / "plugin"
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Install a one-module plugin with this source."""
-
-    def install(name, source):
-        (tmp_path / f"plugin_{name}.py").write_text(source)
-        (info := tmp_path / f"plugin_{name}-1.dist-info").mkdir()
-        (info / "METADATA").write_text(f"Name: plugin_{name}\nVersion: 1\n")
-        (info / "entry_points.txt").write_text(f"[entitag]\n{name} = plugin_{name}\n")
-        monkeypatch.syspath_prepend(tmp_path)
-        installed_plugins.cache_clear()
-
-    yield install
-    installed_plugins.cache_clear()
 
 
 def test_the_example_plugin_installs_and_works(tmp_path, sample_path):

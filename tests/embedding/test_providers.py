@@ -10,7 +10,7 @@ from loopback import DROP, Reply
 
 from entitag import EmbeddingError, MissingExtraError, get_embedder
 from entitag.embedding.contract import check_embedder
-from entitag.embedding.retries import ATTEMPTS
+from entitag.embedding.hosted.retries import ATTEMPTS
 
 pytestmark = [pytest.mark.parametrize("provider", PROVIDERS), pytest.mark.usefixtures("waits")]
 

@@ -7,10 +7,9 @@ from evaluation_support import ANIMALS, Naming, WordCounts, field_notes
 
 import entitag
 from entitag import Corpus, InputError, Vocabulary, evaluate, metrics
-from entitag.scoring.registry import METHODS
 
 FOLDS = [row % 5 for row in range(90)]
-TORCH_FREE = [name for name in METHODS if name != "rerank"]
+TORCH_FREE = [name for name in entitag.method_names() if name != "rerank"]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,9 @@ def test_round_k_tests_on_fold_k_and_validates_on_the_next():
             calls.append({int(id[1:]) % 5 for id in entries.ids})
             return super().score(entries)
 
-    evaluation = evaluate(field_notes(folds=[10 + fold for fold in FOLDS]), methods=Watching(), rounds=[4, 1])
+    evaluation = evaluate(
+        field_notes(folds=[10 + fold for fold in FOLDS]), methods=Watching(), rounds=[4, 1], as_published=True
+    )
     assert calls == [{0, 3, 4}, {2}, {1}, {1, 2, 3}, {0}, {4}]
     assert "own 5 folds" in evaluation.description
     assert "Only rounds 1, 4" in evaluation.description
@@ -80,8 +81,19 @@ def test_each_text_is_embedded_once_and_a_method_without_vectors_runs_once():
     assert first.embedded == second.embedded == corpus.texts
 
 
-def test_only_methods_with_probabilities_get_their_metrics():
-    kmeans, naming = evaluate(field_notes(), WordCounts(), ["kmeans", Naming()])
+@pytest.mark.parametrize("method", TORCH_FREE)
+def test_it_measures_the_very_tagger_that_fit_ships(method):
+    corpus = field_notes(splits=["train"] * 60 + ["test"] * 30)
+    result = evaluate(corpus, WordCounts(), method).best
+    tagger = entitag.Tagger(WordCounts(), method).fit(corpus.select(range(60)))
+    np.testing.assert_allclose(result.scores.toarray(), tagger.predict_proba(corpus.texts[60:]), atol=1e-5)
+    assert result.mean["threshold"] == pytest.approx(tagger.threshold_)
+    assert result.mean["predict_f1"] == result.mean["tag_f1"]
+
+
+def test_the_studys_protocol_leaves_scores_on_their_own_scale():
+    kmeans, naming = evaluate(field_notes(), WordCounts(), ["kmeans", Naming()], as_published=True)
+    assert round(kmeans.rounds[0]["threshold"] * 100, 6) % 5 == 0
     extra = {"expected_edge_f1", "calibration_error", "predict_f1", "predict_precision"}
     assert naming.mean.keys() - kmeans.mean.keys() == extra
     assert kmeans.mean["augmented_edge_recall"] == 1

@@ -9,7 +9,7 @@ import pytest
 from evaluation_support import field_notes
 
 import entitag
-from entitag.embedding import torch_models
+from entitag.embedding.local import torch_models
 from entitag.finetuning import training
 from entitag.finetuning.contrast import Contrast
 from entitag.finetuning.last_layer import damping

@@ -11,7 +11,7 @@ from hypothesis import given, strategies as st
 
 from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary, graph as graphs
 from entitag.corpus.tables import write_table
-from entitag.review.decisions import Decision, Edge, append_to_log, log_path
+from entitag.review.decisions import Decision, EdgeSubject, append_to_log, log_path
 
 names = st.lists(st.sampled_from("abcde"), max_size=3, unique=True)
 
@@ -115,7 +115,7 @@ def test_the_command_goes_from_suggestions_to_an_estimate(cli, files):
         "has been accepted or rejected yet" in cli("graph", "notes.csv", "--estimate", "edges.jsonl").stderr
     )
 
-    verdicts = [(Edge("lynx", "otter"), "accept"), (Edge("heron", "lynx"), "reject")]
+    verdicts = [(EdgeSubject("lynx", "otter"), "accept"), (EdgeSubject("heron", "lynx"), "reject")]
     append_to_log(log_path("notes.csv"), [Decision(edge, verdict, "page") for edge, verdict in verdicts])
     assert "About 50% of the 2 novel edges" in cli("graph", "notes.csv", "--estimate", "edges.jsonl").stdout
 

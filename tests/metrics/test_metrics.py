@@ -10,7 +10,7 @@ from sklearn import metrics as reference
 
 from entitag import InputError, metrics
 from entitag.metrics import edges, rankings, tags
-from entitag.metrics.inputs import with_scores, with_tags
+from entitag.metrics.arguments import with_scores, with_tags
 
 
 @st.composite

@@ -90,7 +90,7 @@ def test_a_notebook_shows_the_report_and_single_figures(opened, evaluation):
 def test_the_curves_show_the_results(evaluation):
     best_f1 = report.threshold_figure(evaluation["kde"]).axes[0].lines[2].get_ydata().max()
     assert best_f1 == pytest.approx(evaluation["kde"].mean["tag_f1"], abs=0.05)
-    promised, observed = report.calibration_figure(evaluation).axes[0].lines[1].get_data()
+    promised, observed = report.calibration_figure(evaluation).axes[0].lines[-1].get_data()
     assert (*promised, *observed) == pytest.approx((0.8, evaluation["Naming"].mean["precision"]), abs=0.02)
     bars = report.frequency_figure(evaluation).axes[0].patches
     assert bars[4].get_height() == evaluation["kde"].sparsity()[4].f1

@@ -5,7 +5,7 @@ from hypothesis import given, strategies as st
 
 from entitag import Corpus, InputError, read_corpus
 from entitag.review import apply_decisions, read_decisions
-from entitag.review.decisions import Decision, Edge, Tag, append_to_log
+from entitag.review.decisions import Decision, EdgeSubject, TagSubject, append_to_log
 from entitag.review.feedback import Feedback, edge_verdicts
 from entitag.review.identity import EntryRef
 
@@ -15,7 +15,7 @@ NOTES = Corpus(
 
 
 def on(corpus, row, entity, verdict="accept"):
-    return Decision(Tag(EntryRef.of(corpus, row), entity), verdict)
+    return Decision(TagSubject(EntryRef.of(corpus, row), entity), verdict)
 
 
 def tags_after(decisions, corpus):
@@ -68,7 +68,7 @@ def test_a_line_cut_short_costs_no_other(tmp_path, cut, kept):
     append_to_log(log, [on(NOTES, 0, "otter"), on(NOTES, 0, "mill")])
     log.write_bytes(before := log.read_bytes()[:-cut])
     assert len(read_decisions(log)) == kept - 1
-    append_to_log(log, [Decision(Edge("a", "b"), "accept")])
+    append_to_log(log, [Decision(EdgeSubject("a", "b"), "accept")])
     assert len(read_decisions(log)) == kept
     assert log.read_bytes().startswith(before)
 

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
-from entitag.words.languages import language_code, language_name
+from entitag.languages import language_code, language_name
 from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import unpack_mentions
-from entitag.words.reader import Reader
+from entitag.words.rules import WordRules
+from entitag.words.text_reader import TextReader
 from entitag.words.tokens import token_spans, tokens
 
 
@@ -68,7 +69,7 @@ def test_languages_by_name_or_code():
 
 
 def test_mentions_record_how_a_name_is_used():
-    reader = Reader(Vocabulary(["Ruin", "Red Sea", "sea"]), "english")
+    reader = TextReader(Vocabulary(["Ruin", "Red Sea", "sea"]), WordRules.current("english"))
     rows, columns, traits = unpack_mentions(
         reader.read(["", "It is ruined. We fear Ruin", "the Red Sea"]).mentions
     )
@@ -96,7 +97,7 @@ def test_a_name_matches_itself(name, after):
 
 @given(st.lists(st.text("ab C.'é奈\n", max_size=30), min_size=1, max_size=5))
 def test_a_text_reads_the_same_alone_and_among_others(texts):
-    reader = Reader(Vocabulary(["a", "a b", "奈", "C"]), "english")
+    reader = TextReader(Vocabulary(["a", "a b", "奈", "C"]), WordRules.current("english"))
     together = reader.read(texts)
     for row, text in enumerate(texts):
         for kind in ("terms", "mentions"):

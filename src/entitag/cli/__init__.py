@@ -15,12 +15,12 @@ from entitag.terminal import printable
 
 COMMANDS = [
     "evaluate", "suggest", "review", "export", "fit", "tag", "graph",
-    "sweep", "finetune", "embedders", "cache",
+    "sweep", "finetune", "embedders", "methods", "cache",
 ]  # fmt: skip
 
 
 class Commands(click.Group):
-    """Finds each command in the module of its name, and shows the library's errors as plain messages."""
+    """Finds each command in the module named after it, and shows the library's errors as plain messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
@@ -28,7 +28,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(import_module(f"entitag.cli.{cmd_name}"), cmd_name)
+        return getattr(import_module(f"entitag.cli.{cmd_name}_command"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -48,7 +48,7 @@ class CorpusSource:
 
     def vocabulary(self, language: str = "english") -> "Vocabulary":
         """The entities of --vocabulary, without those of --exclude."""
-        from entitag.corpus.tags import clean_names
+        from entitag.corpus.tag_cells import clean_names
         from entitag.corpus.vocabulary import Vocabulary
         from entitag.corpus.vocabulary_files import read_vocabulary
 

@@ -34,7 +34,7 @@ def chosen_embedders(
     embedder: str | Sequence[str] | None, vectors: Path | None, language: str
 ) -> "list[Embedder | str]":
     """The embedders that the options ask for, with "none" for words alone. The default is the local one."""
-    from entitag.embedding.plugins import resolve_embedder
+    from entitag.embedding.lookup import resolve_embedder
     from entitag.embedding.precomputed import PrecomputedVectors
 
     if isinstance(embedder, str):
@@ -51,7 +51,7 @@ def announce_cost(
 ) -> None:
     """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
     from entitag.embedding.embedder import Embedder
-    from entitag.embedding.hosted import HostedEmbedder
+    from entitag.embedding.hosted.hosted_embedder import HostedEmbedder
 
     able = [embedder for embedder in embedders if isinstance(embedder, Embedder) and embedder.embeds_any_text]
     announced = [embedder for embedder in able if embedder.hosted or dry_run]

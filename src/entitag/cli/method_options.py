@@ -8,10 +8,30 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from entitag.cli.shared import together
-from entitag.scoring.registry import METHODS, get_method
+from entitag.errors import InputError
+from entitag.terminal import printable
 
 if TYPE_CHECKING:
     from entitag.scoring.method import Method
+
+
+class _MethodName(click.types.StringParamType):
+    """The name of an installed method. Plugins are loaded only once one is given, so `--help` stays quick."""
+
+    name = "method"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from entitag.methods.registry import get_method
+
+        try:
+            get_method(value)
+        except InputError as error:
+            self.fail(printable(str(error)), param, ctx)
+        return str(value).lower()
+
+
+METHOD = _MethodName()
+METHOD_HELP = "How to score entities: learned, keyword, kmeans or another; see `entitag methods`."
 
 _OPTIONS = together(
     click.option(
@@ -22,7 +42,7 @@ _OPTIONS = together(
     ),
     click.option(
         "--rerank-first",
-        type=click.Choice([name for name in METHODS if name != "rerank"]),
+        type=METHOD,
         show_default="learned",
         help="The method whose best entities are reranked.",
     ),
@@ -49,15 +69,19 @@ class MethodSettings:
     cross_encoder: str | None
     train_reranker: bool
 
-    def apply(self, names: Sequence[str]) -> "list[str | Method]":
+    def apply(self, names: Sequence[str]) -> "list[Method]":
         """The methods of these names, with their settings. A setting that none of them uses is refused."""
         if "rerank" not in names and self._of_rerank():
             raise click.UsageError("The reranking options need --method rerank.")
+        if self.rerank_first == "rerank":
+            raise click.UsageError("--rerank-first takes another method than rerank.")
         if self.centroids and not {"kmeans", "hybrid"} & {*names, self.rerank_first}:
             raise click.UsageError("--centroids needs the method kmeans or hybrid.")
         return [self._method(name) for name in names]
 
-    def _method(self, name: str) -> "str | Method":
+    def _method(self, name: str) -> "Method":
+        from entitag.methods.registry import get_method
+
         settings: dict[str, object] = {}
         if name == "rerank":
             settings = self._of_rerank()
@@ -65,7 +89,7 @@ class MethodSettings:
             settings = {"representation": self._method("kmeans")}
         elif name == "kmeans" and self.centroids:
             settings = {"n_centroids": self.centroids}
-        return get_method(name).set_params(**settings) if settings else name
+        return get_method(name).set_params(**settings)
 
     def _of_rerank(self) -> dict[str, object]:
         given = {

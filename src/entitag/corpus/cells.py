@@ -24,6 +24,11 @@ def cell_text(cell: object) -> str:
     raise InputError(f"expected text or a number, but found a {type(cell).__name__}.")
 
 
+def is_missing(value: object) -> bool:
+    """Whether this is how Python, NumPy or pandas marks an empty cell."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
+
+
 @lru_cache(maxsize=4096)
 def clean_name(name: str) -> str:
     """The one spelling of names that differ only in spacing or Unicode form."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
+from entitag.corpus.known import Known
 from entitag.errors import InputError
 
 
@@ -52,13 +53,18 @@ class Corpus:
         """The entries that have a tag."""
         return self.select(row for row, tags in enumerate(self.tags) if tags)
 
+    def known(self) -> list[Known]:
+        """What is known about each entry's tags."""
+        none: list[list[str]] = [[]] * len(self)
+        return list(map(Known, self.tags, self.accepted or none, self.rejected or none))
+
+    def with_known(self, known: list[Known]) -> "Corpus":
+        """The same entries, with other knowledge of their tags."""
+        return replace(self, **{name: [getattr(entry, name) for entry in known] for name in Known._fields})
+
     def curated(self) -> "Corpus":
         """The corpus without what came from review: the only tags that a model may be scored on."""
-        if self.accepted is None:
-            return self
-        pairs = zip(self.tags, self.accepted, strict=True)
-        tags = [[tag for tag in tags if tag not in accepted] for tags, accepted in pairs]
-        return replace(self, tags=tags, accepted=None, rejected=None)
+        return replace(self, tags=[entry.curated for entry in self.known()], accepted=None, rejected=None)
 
     def _columns(self) -> dict[str, list]:  # type: ignore[type-arg]
         return {f.name: column for f in fields(self) if (column := getattr(self, f.name)) is not None}

@@ -6,7 +6,7 @@ from typing import Any
 
 from entitag.corpus.columns import TAGS_NAMES, ReadOptions, find_column, missing_column
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.entries import Entry, EntryReader
+from entitag.corpus.entry_reader import EntryReader, ParsedEntry
 from entitag.corpus.records import source_name
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
@@ -34,7 +34,7 @@ def read_corpus(
     """
     settings = ReadOptions(**options)
     reader = EntryReader(source, settings, as_vocabulary(vocabulary), streaming=False)
-    corpus = as_corpus([entry for entry, _, _ in reader])
+    corpus = collect_entries([entry for entry, _, _ in reader])
     if require_tags and not any(corpus.tags):
         header = list(reader.header)
         if settings.tags_column or any(find_column(header, [name]) for name in TAGS_NAMES):
@@ -55,10 +55,10 @@ def read_batches(
     reader = EntryReader(source, ReadOptions(**options), as_vocabulary(vocabulary), streaming=True)
     entries = (entry for entry, _, _ in reader)
     while batch := list(islice(entries, size)):
-        yield as_corpus(batch)
+        yield collect_entries(batch)
 
 
-def as_corpus(entries: list[Entry]) -> Corpus:
+def collect_entries(entries: list[ParsedEntry]) -> Corpus:
     """Entries as a corpus, which has an optional list only if some entry fills it."""
     ids, texts, tags, *optional = map(list, zip(*entries, strict=True))
     return Corpus(ids, texts, tags, *(c if any(v or v == 0 for v in c) else None for c in optional))

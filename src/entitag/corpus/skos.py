@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from entitag.corpus import limits
 from entitag.corpus.lines import extension, read_bytes
-from entitag.corpus.tags import clean_names
+from entitag.corpus.tag_cells import clean_names
 from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
+from entitag.languages import language_code
 
 if TYPE_CHECKING:
     from rdflib import Graph, URIRef
@@ -23,8 +24,6 @@ SKOS_FORMATS = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".s
 def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
     """Every concept that is not deprecated, with its place. A shared label gets the URI added."""
     from rdflib import OWL, RDF, SKOS, Graph
-
-    from entitag.words.languages import language_code
 
     code, data = language_code(language), read_bytes(path, limits.DOCUMENT_BYTES)
     try:

@@ -12,7 +12,7 @@ from typing import IO, Any
 from entitag.corpus.lines import extension, is_gzipped
 from entitag.corpus.records import JSON_LINES
 from entitag.corpus.spreadsheet import as_text
-from entitag.corpus.tags import join_names
+from entitag.corpus.tag_cells import join_names
 from entitag.errors import InputError
 from entitag.files import StrPath, atomic_path
 

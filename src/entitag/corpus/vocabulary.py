@@ -1,14 +1,17 @@
 """The entities that entries can be tagged with."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike
+from typing import Annotated
 
+from entitag.corpus.cells import is_missing
 from entitag.errors import InputError
-from entitag.storable import storable
+from entitag.storable import Shape, model_part
 
 
-@storable("entity")
+@model_part("entity")
 @dataclass(frozen=True)
 class Entity:
     """Something that an entry can be about."""
@@ -19,8 +22,22 @@ class Entity:
     type: str = ""
     uri: str = ""
 
+    def __post_init__(self) -> None:
+        """Details may come from a data frame, as lists, numbers or missing values."""
+        aliases = [self.aliases] if isinstance(self.aliases, str) else self.aliases
+        object.__setattr__(self, "aliases", tuple(aliases) if isinstance(aliases, Iterable) else ())
+        for detail in ("description", "type", "uri"):
+            if not isinstance(value := getattr(self, detail), str):
+                object.__setattr__(self, detail, "" if is_missing(value) else str(value))
 
-@storable("vocabulary")
+    @property
+    def card(self) -> str:
+        """The entity as a text for models to read: its names and its description."""
+        names = ", ".join([re.sub("[-_]", " ", self.name), *self.aliases])
+        return f"{names}: {self.description}" if self.description else names
+
+
+@model_part("vocabulary", shares=("entities",))
 class Vocabulary:
     """Entities in a fixed order, which is the column order of every score matrix.
 
@@ -28,6 +45,9 @@ class Vocabulary:
         entities: Names or `Entity` objects. They need no tagged entry.
         excluded: Names that are never learned, suggested or evaluated, even where entries carry them.
     """
+
+    entities: Annotated[list[Entity], Shape("entities")]
+    excluded: list[str]
 
     def __init__(self, entities: Iterable[str | Entity] = (), excluded: Iterable[str] = ()) -> None:
         for names in (entities, excluded):
@@ -52,6 +72,11 @@ class Vocabulary:
     def names(self) -> list[str]:
         """The entities' names, in order."""
         return [entity.name for entity in self.entities]
+
+    @property
+    def cards(self) -> list[str]:
+        """The entities' cards, in order."""
+        return [entity.card for entity in self.entities]
 
     def with_tags(self, tags: Iterable[Iterable[str]]) -> "Vocabulary":
         """This vocabulary followed, in sorted order, by the tags that it lacks and does not exclude."""

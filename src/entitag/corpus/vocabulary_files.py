@@ -10,7 +10,7 @@ from entitag.corpus.columns import find_column, missing_column
 from entitag.corpus.lines import extension, read_lines
 from entitag.corpus.records import Record, read_records
 from entitag.corpus.skos import SKOS_FORMATS, read_skos
-from entitag.corpus.tags import as_list, clean_names
+from entitag.corpus.tag_cells import as_list, clean_names
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath

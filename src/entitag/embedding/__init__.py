@@ -1,1 +1,1 @@
-"""From texts to vectors: embedders, their plugins and the vector cache."""
+"""From texts to vectors: what an embedder promises, the vector cache, and finding embedders by name."""

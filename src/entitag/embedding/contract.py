@@ -9,7 +9,7 @@ import numpy as np
 
 from entitag.arrays import Floats
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.plugins import get_embedder
+from entitag.embedding.lookup import get_embedder
 
 _TEXTS = ["An otter swims upstream.", "Bond prices fell again.", "Salé, 奈良 and Malmö 🦦"]
 _LONG = "The heron waits by the river. " * 400

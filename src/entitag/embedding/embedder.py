@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -19,8 +20,6 @@ from entitag.terminal import progress
 
 if TYPE_CHECKING:
     from tqdm import tqdm
-
-    from entitag.scoring.entries import Examples
 
 #: What is embedded in place of a blank text, which providers refuse.
 BLANK = "-"
@@ -53,6 +52,8 @@ class Embedder:
     batch_size = 32
     #: How many threads may call `embed_batch` at once.
     concurrency = 1
+    #: The length of an `opening`. None leaves texts whole.
+    opening_characters: int | None = None
 
     def __init__(self, model: str | None = None, **options: object) -> None:
         self.model = model or self.default_model
@@ -76,7 +77,9 @@ class Embedder:
 
     def opening(self, text: str) -> str:
         """How much of a text to embed for a method that reads all its words anyway. By default, all of it."""
-        return text
+        if self.opening_characters is None or len(text) <= self.opening_characters:
+            return text
+        return re.sub(r"\s+\S{0,40}\Z", "", text.lstrip()[: self.opening_characters])  # no half word
 
     def batches(self, texts: list[str]) -> list[list[str]]:
         """The texts in groups that `embed_batch` can take."""
@@ -92,8 +95,8 @@ class Embedder:
         """What the user must still install or set, for `entitag embedders` to show."""
         return []
 
-    def trained_on(self, examples: "Examples") -> "Embedder":
-        """The embedder to use with these training examples. One that learns returns a tuned one."""
+    def trained_on(self, examples: Any) -> "Embedder":
+        """The embedder to use with these training `Examples`. One that learns returns a tuned one."""
         return self
 
     def count_seen(self, texts: Iterable[str]) -> int:

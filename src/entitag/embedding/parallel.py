@@ -7,20 +7,20 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Batch = TypeVar("Batch")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _stop: ContextVar[threading.Event] = ContextVar("stop")
 
 
 def run_batches(
-    work: Callable[[Batch], Result], batches: Sequence[Batch], threads: int
-) -> Generator[Result, None, None]:
+    work: Callable[[Batch], Output], batches: Sequence[Batch], threads: int
+) -> Generator[Output, None, None]:
     """Each batch's result, as it is ready. After a failure, running batches finish and no more start."""
     # The first goes alone: it loads the model once, and finds a wrong key with one request.
     yield from map(work, batches[:1])
     stop = threading.Event()
 
-    def work_unless_stopped(batch: Batch) -> list[Result]:
+    def work_unless_stopped(batch: Batch) -> list[Output]:
         try:
             return [] if stop.is_set() else [work(batch)]
         except CancelledError:

@@ -51,7 +51,7 @@ class Bucket(NamedTuple):
     f1: float
 
 
-class Analysis:
+class ErrorAnalysis:
     """The work behind `Result.entities`, `Result.errors` and `Result.sparsity`."""
 
     def __init__(self, examples: Examples, rows: Ints, scores: Scores, predicted: Tags) -> None:

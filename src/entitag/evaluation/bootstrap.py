@@ -9,8 +9,8 @@ import numpy as np
 from entitag.arrays import Floats, Ints, row_blocks
 from entitag.cores import one_blas_thread
 from entitag.evaluation.splitter import linked_units
+from entitag.metrics.arguments import Weighted
 from entitag.metrics.edges import weighted_edge_f1
-from entitag.metrics.inputs import Weighted
 from entitag.metrics.rankings import weighted_map_entity, weighted_map_entry, weighted_precision_at_1
 from entitag.metrics.tags import weighted_f1, weighted_macro_f1, weighted_precision, weighted_recall
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from entitag.arrays import Floats, Ints
 from entitag.errors import InputError
-from entitag.evaluation.analysis import Analysis, Bucket, EntityResult, Errors
+from entitag.evaluation.analysis import Bucket, EntityResult, ErrorAnalysis, Errors
 from entitag.evaluation.bootstrap import OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
 from entitag.evaluation.rounds import Round
 from entitag.evaluation.trial import Outcome
@@ -133,8 +133,8 @@ class Result:
         }
 
     @cached_property
-    def _analysis(self) -> Analysis:
-        return Analysis(self.examples, self.rows, self.scores, self.predicted)
+    def _analysis(self) -> ErrorAnalysis:
+        return ErrorAnalysis(self.examples, self.rows, self.scores, self.predicted)
 
 
 def _mean_of_defined(by_round: Floats) -> Floats:

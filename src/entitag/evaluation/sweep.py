@@ -9,15 +9,15 @@ import numpy as np
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.plugins import resolve_embedder
+from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError
 from entitag.evaluation import trial
 from entitag.evaluation.rounds import Round, plan_rounds
+from entitag.methods.representations import KMeansRepresentation
 from entitag.metrics import tag_f1
 from entitag.scoring.curve import sweep, tag_curve
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, ranks, stack
-from entitag.scoring.representations import KMeansRepresentation
 from entitag.tagging.thresholds import Thresholds
 from entitag.terminal import progress, table
 
@@ -29,7 +29,7 @@ KEPT = 100
 
 
 @dataclass(frozen=True)
-class Setting:
+class CentroidChoice:
     """A number of centroids, its best threshold, and the F1 that they give on validation entries."""
 
     n_centroids: int
@@ -49,13 +49,13 @@ class Sweep:
         description: Where the folds came from.
     """
 
-    settings: list[Setting]
-    entities: dict[str, Setting]
+    settings: list[CentroidChoice]
+    entities: dict[str, CentroidChoice]
     test_f1: dict[str, float]
     description: str
 
     @property
-    def best(self) -> Setting:
+    def best(self) -> CentroidChoice:
         """The best setting for all entities together."""
         return _best(self.settings)
 
@@ -114,7 +114,7 @@ def sweep_centroids(
         raise InputError(
             f"{source.name} was fine-tuned on some of these entries, which would flatter the sweep."
         )
-    setting, steps = trial.Setting(examples), progress(plan.rounds, "Sweeping", unit="round")
+    setting, steps = trial.Embedded(examples), progress(plan.rounds, "Sweeping", unit="round")
     rounds = [_run(setting.for_round(round_), round_, counts) for round_ in steps]
     names = examples.vocabulary.names
     pooled = {count: stack((r.scores[count] for r in rounds), len(names)) for count in counts}
@@ -123,7 +123,7 @@ def sweep_centroids(
     return Sweep(settings, {names[column]: own[column] for column in own}, test_f1, plan.description)
 
 
-class _Outcome(NamedTuple):
+class _SweptRound(NamedTuple):
     """One round's validation scores by number of centroids, their true tags, and its test figures."""
 
     scores: dict[int, Scores]
@@ -131,7 +131,7 @@ class _Outcome(NamedTuple):
     test_f1: dict[str, float]
 
 
-def _run(examples: Examples, round_: Round, counts: list[int]) -> _Outcome:
+def _run(examples: Examples, round_: Round, counts: list[int]) -> _SweptRound:
     rows = round_.train, round_.validation
     if not len(round_.validation):
         held = examples.select(round_.train).blocks(5)[0]
@@ -146,34 +146,36 @@ def _run(examples: Examples, round_: Round, counts: list[int]) -> _Outcome:
     validated = {count: both[count][0] for count in counts}
     settings, own = _choose(validated, validation.tags)
 
-    def tested(chosen: dict[int, Setting]) -> float:
+    def tested(chosen: dict[int, CentroidChoice]) -> float:
         each = [chosen.get(column, _best(settings)) for column in range(len(examples.vocabulary))]
         cuts = {count: [s.threshold if s.n_centroids == count else np.inf for s in each] for count in counts}
         return tag_f1(test.tags, sum(Thresholds(0, np.array(cuts[n])).tags(both[n][1]) for n in counts))
 
     by_rule, on_test = scores(None)
     rule = tag_f1(test.tags, Thresholds(tag_curve(by_rule, validation.tags).best_cut).tags(on_test))
-    return _Outcome(
+    return _SweptRound(
         validated, validation.tags, {"rule": rule, "overall": tested({}), "per_entity": tested(own)}
     )
 
 
-def _choose(scores: dict[int, Scores], truth: Tags) -> tuple[list[Setting], dict[int, Setting]]:
+def _choose(scores: dict[int, Scores], truth: Tags) -> tuple[list[CentroidChoice], dict[int, CentroidChoice]]:
     """Each number's setting for all entities, and by column the best of each entity with enough entries."""
     curves = {count: tag_curve(matrix, truth) for count, matrix in scores.items()}
     n_true = np.bincount(truth.indices, minlength=truth.shape[1])
-    tried: dict[int, list[Setting]] = {int(column): [] for column in np.flatnonzero(n_true >= MIN_ENTRIES)}
+    tried: dict[int, list[CentroidChoice]] = {
+        int(column): [] for column in np.flatnonzero(n_true >= MIN_ENTRIES)
+    }
     for count, matrix in scores.items():
         correct, order = is_tag(matrix, truth), np.argsort(matrix.indices, kind="stable")
         by_column = np.split(order, np.searchsorted(matrix.indices[order], np.arange(1, len(n_true))))
         for column, own in tried.items():
             curve = sweep(matrix.data[by_column[column]], correct[by_column[column]], n_true[column])
-            own.append(Setting(count, curve.best_cut, curve.best_f1))
-    overall = [Setting(count, curve.best_cut, curve.best_f1) for count, curve in curves.items()]
+            own.append(CentroidChoice(count, curve.best_cut, curve.best_f1))
+    overall = [CentroidChoice(count, curve.best_cut, curve.best_f1) for count, curve in curves.items()]
     return overall, {column: best for column, own in tried.items() if (best := _best(own)).validation_f1}
 
 
-def _best(settings: list[Setting]) -> Setting:
+def _best(settings: list[CentroidChoice]) -> CentroidChoice:
     return max(settings, key=lambda setting: setting.validation_f1)  # the fewest centroids win a tie
 
 
@@ -184,5 +186,5 @@ def _top(scores: Scores) -> Scores:
 _HEADER = ["centroids", "threshold", "validation F1"]
 
 
-def _cells(setting: Setting) -> list[object]:
+def _cells(setting: CentroidChoice) -> list[object]:
     return [setting.n_centroids, f"{setting.threshold:.3f}", f"{setting.validation_f1:.3f}"]

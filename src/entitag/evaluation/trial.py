@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 
 from entitag import metrics
 from entitag.cores import one_blas_thread
 from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags
-from entitag.scoring.method import Method
-from entitag.tagging.thresholds import Thresholds, choose_thresholds
+from entitag.tagging.pipeline import Recipe
 
 
 class Outcome(NamedTuple):
@@ -26,7 +24,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class Setting:
+class Embedded:
     """The examples under one embedder, shared by all the methods and rounds that use it."""
 
     examples: Examples
@@ -43,36 +41,32 @@ class Setting:
 class Trial:
     """All that one round of one configuration needs. It can be pickled and run elsewhere."""
 
-    setting: Setting
-    method: Method
+    embedded: Embedded
+    recipe: Recipe
     round: Round
-    per_entity_thresholds: bool = False
-    target_precision: float | None = None
 
     @one_blas_thread()
     def run(self) -> Outcome:
         """Fit and measure. The test entries' tags are read only after they have been scored."""
         start = time.perf_counter()
-        examples, method = self.setting.for_round(self.round), clone(self.method)
+        examples, recipe = self.embedded.for_round(self.round), self.recipe
         train, validation = examples.select(self.round.train), examples.select(self.round.validation)
-        if method.gives_probabilities or not len(validation):
-            # The thresholds that `Tagger.fit` would ship, which are all there is without validation entries.
-            held_out = method.fit_held_out(train)
-            tuning_scores, tuning_tags = held_out.scores, train.tags[held_out.rows]
-            thresholds = shipped = self._choose(
-                method, tuning_scores, tuning_tags, method.gives_probabilities
-            )
+        if len(validation) and not recipe.gives_probabilities:  # the study's protocol holds nothing else out
+            pipeline, held_out = recipe.fit(train, validation=validation)
+            thresholds = pipeline.thresholds
         else:
-            method.fit(train)
-        if len(validation):
-            tuning_scores, tuning_tags = method.score(validation.entries), validation.tags
-            thresholds = self._choose(method, tuning_scores, tuning_tags)
-        scores = method.score(examples.entries.select(self.round.test))
+            pipeline, held_out = recipe.fit(train)
+            thresholds, tuning = pipeline.thresholds, (train.tags[held_out.rows], held_out.scores)
+            if len(validation):
+                own_scores = pipeline.method.score(validation.entries)
+                thresholds = recipe.thresholds(pipeline, own_scores, validation.tags, steady=False)
+                tuning = validation.tags, pipeline.calibrated(own_scores)
+        scores = pipeline.score(examples.entries.select(self.round.test))
 
         truth, predicted = examples.tags[self.round.test], thresholds.tags(scores)
         values = measure(truth, scores, predicted)
-        if method.gives_probabilities:
-            edge_cut, as_shipped = metrics.expected_edge_cut(tuning_tags, tuning_scores), shipped.tags(scores)
+        if recipe.gives_probabilities:
+            edge_cut, as_shipped = metrics.expected_edge_cut(*tuning), pipeline.thresholds.tags(scores)
             values |= {
                 "expected_edge_f1": metrics.expected_edge_f1(truth, scores, edge_cut),
                 "calibration_error": metrics.calibration_error(truth, scores),
@@ -81,16 +75,6 @@ class Trial:
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
         return Outcome(scores, predicted, values, time.perf_counter() - start)
-
-    def _choose(self, method: Method, scores: Scores, truth: Tags, probabilities: bool = False) -> Thresholds:
-        return choose_thresholds(
-            scores,
-            truth,
-            per_entity=self.per_entity_thresholds,
-            target_precision=self.target_precision,
-            cuts=method.cuts(scores),
-            probabilities=probabilities,
-        )
 
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from entitag.finetuning.plugin import FineTuned
+from entitag.finetuning.tuned_embedder import FineTuned
 
 if TYPE_CHECKING:
     from entitag.finetuning.training import finetune

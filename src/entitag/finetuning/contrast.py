@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from entitag.arrays import Ints
-from entitag.embedding.torch_models import forward, import_torch
+from entitag.embedding.local.torch_models import forward, import_torch
 from entitag.scoring.entries import Examples
-from entitag.scoring.learned.names import name_texts
 
 #: A tag's cosine should lie above the boundary and any other below, since one threshold serves all entities.
 BOUNDARY, SHARPNESS = 0.55, 20
@@ -28,7 +27,7 @@ class Contrast:
         self.model, self.examples = model, examples
         counts = np.bincount(examples.tags.indices, minlength=len(examples.vocabulary))
         # An entity without a tagged entry would only ever be pushed away.
-        self.columns, names = np.flatnonzero(counts), name_texts(examples.vocabulary)
+        self.columns, names = np.flatnonzero(counts), examples.vocabulary.cards
         self.names, self.rarity = [names[column] for column in self.columns], 1 / counts[self.columns]
         with import_torch().no_grad():
             self.name_vectors = self._encode(self.names, 64)
@@ -37,7 +36,7 @@ class Contrast:
         functional, batch = import_torch().nn.functional, self.examples.select(rows)
         entries = self._encode(batch.entries.texts, 4)
         is_tag = batch.tags[:, self.columns].toarray()
-        is_known = is_tag | batch.complete[:, None] | batch.rejected[:, self.columns].toarray()
+        is_known = batch.known.known_among(self.columns)
         tags, known, shares = (entries.new_tensor(a) for a in (is_tag, is_known, is_tag * self.rarity))
 
         urgency = (entries.detach() @ self.name_vectors.T + 3 * tags).amax(dim=0)

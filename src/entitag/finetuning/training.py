@@ -10,20 +10,19 @@ import numpy as np
 from entitag.arrays import Floats, Ints, row_blocks
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.embedding import seen, torch_models
-from entitag.embedding.held_out import write_held_out
-from entitag.embedding.providers.sentence_transformers import SentenceTransformerEmbedder
+from entitag.embedding.local import seen, torch_models
+from entitag.embedding.local.held_out import write_held_out
+from entitag.embedding.local.torch_embedder import SentenceTransformerEmbedder
 from entitag.errors import EmbeddingError, InputError
 from entitag.files import StrPath, atomic_path
 from entitag.finetuning.contrast import Contrast
 from entitag.finetuning.last_layer import add_last_layer
-from entitag.finetuning.plugin import FineTuned
+from entitag.finetuning.tuned_embedder import FineTuned
+from entitag.languages import language_name
 from entitag.metrics import map_entry
 from entitag.scoring.entries import Examples
-from entitag.scoring.learned.names import name_texts
 from entitag.scoring.matrix import from_dense, stack
 from entitag.terminal import progress
-from entitag.words.languages import language_name
 
 RUNS, BATCH, FROZEN_SHARE = 3, 32, 1 / 3
 EPOCHS, LEARNING_RATE = 3, 2e-4
@@ -156,7 +155,7 @@ class _Trainer:
         examples = self.examples.select(rows)
         vectors, names = (
             self._embed(list(examples.entries.texts)),
-            self._embed(name_texts(examples.vocabulary)),
+            self._embed(examples.vocabulary.cards),
         )
         columns = np.arange(len(names))
         blocks = (vectors[block] @ names.T for block in row_blocks(len(rows), len(names)))

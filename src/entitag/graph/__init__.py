@@ -1,6 +1,6 @@
 """Which entities occur together, by curated and by suggested tags."""
 
-from entitag.graph.network import build_graph, graph_format, write_graph
+from entitag.graph.building import build_graph, graph_format, write_graph
 from entitag.graph.sample import (
     EdgeSample,
     PrecisionEstimate,

@@ -4,7 +4,6 @@ Both arguments are entries-by-entities matrices, sparse or dense. In sparse scor
 stored has no score; in dense scores, NaN or minus infinity says the same. Such a pair ranks last.
 """
 
-from entitag.metrics.calibration import calibration_bins, calibration_error
 from entitag.metrics.edges import (
     edge_f1,
     edge_metrics,
@@ -16,6 +15,7 @@ from entitag.metrics.edges import (
     weight_correlation,
 )
 from entitag.metrics.rankings import map_entity, map_entry, precision_at_1
+from entitag.metrics.reliability import calibration_bins, calibration_error
 from entitag.metrics.tags import entity_counts, macro_f1, precision, recall, tag_f1
 
 __all__ = [

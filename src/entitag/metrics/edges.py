@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints
-from entitag.metrics.inputs import Matrix, Weighted, with_scores, with_tags
+from entitag.metrics.arguments import Matrix, Weighted, with_scores, with_tags
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, values_at

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats
-from entitag.metrics.inputs import Matrix, Weighted, ratio, unweighted, with_scores
+from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_scores
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at
 
 

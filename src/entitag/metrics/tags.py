@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints
-from entitag.metrics.inputs import Matrix, Weighted, ratio, unweighted, with_tags
+from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_tags
 from entitag.scoring.matrix import Tags, is_tag, keep
 
 

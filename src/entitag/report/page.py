@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.sparse import csr_array
 
 from entitag.evaluation.bootstrap import RESAMPLED
+from entitag.evaluation.leaderboard import Key, Leaderboard, shown
 from entitag.evaluation.result import Result
-from entitag.evaluation.results import Evaluation, Key, shown
 from entitag.files import StrPath, atomic_path
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.report import figures
@@ -23,7 +23,7 @@ N_EDGES = 12
 LONGEST_TEXT = 4000
 
 
-class Edge(NamedTuple):
+class EdgeWeights(NamedTuple):
     """Two entities, and the numbers of test entries that carry both and were predicted to."""
 
     source: str
@@ -32,14 +32,14 @@ class Edge(NamedTuple):
     predicted: int
 
 
-def write_report(evaluation: Evaluation, path: StrPath, focus: Key | None = None) -> None:
+def write_report(evaluation: Leaderboard, path: StrPath, focus: Key | None = None) -> None:
     """Write the report to a file. `focus` is the result that it describes in detail; by default the best."""
     page = report_html(evaluation, focus)
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def report_html(evaluation: Evaluation, focus: Key | None = None) -> str:
+def report_html(evaluation: Leaderboard, focus: Key | None = None) -> str:
     """The report as a complete HTML document."""
     result = evaluation.best if focus is None else evaluation[focus]
     environment = Environment(
@@ -59,7 +59,7 @@ def report_html(evaluation: Evaluation, focus: Key | None = None) -> str:
     )
 
 
-def notebook_html(evaluation: Evaluation) -> str:
+def notebook_html(evaluation: Leaderboard) -> str:
     """The report in a frame, so that its styles and a notebook's stay apart."""
     return (
         '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '
@@ -76,15 +76,15 @@ def _pictures(results: list[Result]) -> list[dict[str, Any]]:
     return []
 
 
-def _strongest_edges(result: Result) -> dict[str, list[Edge]]:
+def _strongest_edges(result: Result) -> dict[str, list[EdgeWeights]]:
     names = result.examples.vocabulary.names
     true, predicted = cooccurrence(result.truth), cooccurrence(result.predicted)
 
-    def strongest(edges: csr_array) -> list[Edge]:
+    def strongest(edges: csr_array) -> list[EdgeWeights]:
         top = np.argsort(-edges.data, kind="stable")[:N_EDGES]
         columns = pair_rows(edges), edges.indices, values_at(true, edges), values_at(predicted, edges)
         rows = np.column_stack(columns)[top].astype(int).tolist()
-        return [Edge(names[source], names[target], *weights) for source, target, *weights in rows]
+        return [EdgeWeights(names[source], names[target], *weights) for source, target, *weights in rows]
 
     curated = keep(true, true.data >= MIN_WEIGHT)
     novel = keep(predicted, (predicted.data >= MIN_WEIGHT) & ~is_tag(predicted, curated))

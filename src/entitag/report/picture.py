@@ -9,8 +9,8 @@ from entitag.cores import one_blas_thread
 from entitag.errors import InputError
 from entitag.evaluation.analysis import entity_column
 from entitag.evaluation.result import Result
+from entitag.methods.representations import KMeansRepresentation
 from entitag.report.style import COLOURS, add_legend, new_figure
-from entitag.scoring.representations import KMeansRepresentation
 
 MOST_POINTS = 500
 MOST_COMPONENTS = 5

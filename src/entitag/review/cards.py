@@ -5,7 +5,7 @@ from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.review import evidence
-from entitag.review.decisions import Edge
+from entitag.review.decisions import EdgeSubject
 from entitag.review.session import Item, Session
 from entitag.review.suggestions_file import EdgeRow, TagRow
 from entitag.words.matcher import NameMatcher
@@ -13,7 +13,7 @@ from entitag.words.matcher import NameMatcher
 Card = dict[str, Any]
 
 
-class Cards:
+class CardWriter:
     """Describes the items of a session, with what the vocabulary says about their entities."""
 
     def __init__(self, session: Session, vocabulary: Vocabulary, language: str) -> None:
@@ -31,7 +31,7 @@ class Cards:
         return {
             "key": item.key,
             "entity": item.entity,
-            "names": list(subject) if isinstance(subject, Edge) else [subject.entity],
+            "names": list(subject) if isinstance(subject, EdgeSubject) else [subject.entity],
             "id": None if item.position is None else self._corpus.ids[item.position],
             "verdict": item.verdict,
         }

@@ -18,14 +18,14 @@ _CUT_SHORT = b" [cut short]"
 Verdict = Literal["accept", "reject", "skip", "undo"]
 
 
-class Tag(NamedTuple):
+class TagSubject(NamedTuple):
     """An entity on an entry."""
 
     entry: EntryRef
     entity: str
 
 
-class Edge(NamedTuple):
+class EdgeSubject(NamedTuple):
     """Two entities that belong together, in sorted order."""
 
     source: str
@@ -42,7 +42,7 @@ class Decision(NamedTuple):
         curated: Whether the verdict is on the curator's own tag, and not on one that a model suggested.
     """
 
-    subject: Tag | Edge
+    subject: TagSubject | EdgeSubject
     verdict: Verdict
     via: str = "page"
     curated: bool = False
@@ -92,7 +92,7 @@ def append_to_log(path: Path, decisions: Iterable[Decision]) -> None:
 def standing(decisions: Iterable[Decision]) -> list[Decision]:
     """The decisions that were not undone, oldest first."""
     kept: dict[int, Decision] = {}
-    earlier: dict[Tag | Edge, list[int]] = {}
+    earlier: dict[TagSubject | EdgeSubject, list[int]] = {}
     for number, decision in enumerate(decisions):
         numbers = earlier.setdefault(decision.subject, [])
         if decision.verdict != "undo":
@@ -107,7 +107,7 @@ def _line(decision: Decision) -> str:
     subject, verdict, via, curated = decision
     about = (
         {"edge": subject}
-        if isinstance(subject, Edge)
+        if isinstance(subject, EdgeSubject)
         else {"entity": subject.entity, "entry": subject.entry._asdict(), "curated": curated}
     )
     time = datetime.now(UTC).isoformat(timespec="seconds")
@@ -125,7 +125,9 @@ def _decision(line: bytes, place: str) -> Decision:
     if fields["verdict"] not in get_args(Verdict):
         raise ValueError(f"unknown verdict {fields['verdict']!r}")
     subject = (
-        Edge(*fields["edge"]) if "edge" in fields else Tag(EntryRef(**fields["entry"]), fields["entity"])
+        EdgeSubject(*fields["edge"])
+        if "edge" in fields
+        else TagSubject(EntryRef(**fields["entry"]), fields["entity"])
     )
     return Decision(subject, fields["verdict"], fields["via"], fields.get("curated", False))
 

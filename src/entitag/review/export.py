@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from entitag.corpus.columns import ACCEPTED, REJECTED, ReadOptions
-from entitag.corpus.entries import EntryReader
+from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.grids import csv_dialect
 from entitag.corpus.lines import extension, read_lines
-from entitag.corpus.reading import as_corpus
+from entitag.corpus.reading import collect_entries
 from entitag.corpus.records import DELIMITED
 from entitag.corpus.spreadsheet import as_harmless
 from entitag.corpus.tables import is_json, table_format, write_table
-from entitag.corpus.tags import as_list, join_names
+from entitag.corpus.tag_cells import as_list, join_names
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.files import StrPath, check_outputs
 from entitag.review.decisions import Decision
@@ -51,9 +51,9 @@ def export_corpus(
     settings, vocabulary = ReadOptions(**options), as_vocabulary(vocabulary)
     reader = EntryReader(source, settings, vocabulary, streaming=False)
     entries, records, layouts = zip(*reader, strict=True)
-    before = as_corpus(list(entries))
+    before = collect_entries(list(entries))
     feedback = Feedback(decisions, [before])
-    after = feedback.apply(before)
+    after = feedback.apply(before).known()
 
     tags_column = next((c.tags for c in layouts if c.tags), "tags")
     accepted_column = next((c.accepted for c in layouts if c.accepted), ACCEPTED)
@@ -76,10 +76,10 @@ def export_corpus(
     def rows() -> Iterator[list[object]]:
         for row, (record, columns) in enumerate(zip(records, layouts, strict=True)):
             cells = dict(record.cells)
-            if after.tags[row] != before.tags[row] or is_json(output) != is_json(source):
-                cells[columns.tags or tags_column] = as_cell(after.tags[row])
-            cells[accepted_column] = as_cell(after.accepted[row] if after.accepted else [])
-            cells[rejected_column] = as_cell(after.rejected[row] if after.rejected else [])
+            if after[row].tags != before.tags[row] or is_json(output) != is_json(source):
+                cells[columns.tags or tags_column] = as_cell(after[row].tags)
+            cells[accepted_column] = as_cell(after[row].accepted)
+            cells[rejected_column] = as_cell(after[row].rejected)
             yield [cells.get(name) for name in header]
 
     titles = header if is_json(output) else [name.rstrip() for name in header]

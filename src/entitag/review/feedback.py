@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.known import Known
 from entitag.errors import InputError
 from entitag.files import StrPath
-from entitag.review.decisions import Decision, Edge, Tag, is_log, read_log, standing
+from entitag.review.decisions import Decision, EdgeSubject, TagSubject, is_log, read_log, standing
 from entitag.review.identity import locate
 from entitag.review.suggestions_file import TagRow, read_suggestions
 from entitag.tagging.suggestion import Suggestion
@@ -29,7 +29,7 @@ def typed_decisions(path: StrPath) -> list[Decision]:
 
 def edge_verdicts(decisions: Iterable[Decision]) -> dict[tuple[str, str], bool]:
     """Whether each reviewed edge is right, by its two names in sorted order."""
-    return {d.subject: d.verdict == "accept" for d in decisions if isinstance(d.subject, Edge)}
+    return {d.subject: d.verdict == "accept" for d in decisions if isinstance(d.subject, EdgeSubject)}
 
 
 class Feedback:
@@ -44,7 +44,7 @@ class Feedback:
     """
 
     def __init__(self, decisions: Iterable[Decision], batches: Iterable[Corpus]) -> None:
-        on_tags = [(d.subject, d) for d in decisions if isinstance(d.subject, Tag)]
+        on_tags = [(d.subject, d) for d in decisions if isinstance(d.subject, TagSubject)]
         ids = locate((tag.entry for tag, _ in on_tags), batches)
         self.lost = list(dict.fromkeys(tag for tag, _ in on_tags if not ids[tag.entry]))
         self._decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
@@ -60,37 +60,13 @@ class Feedback:
         """The corpus, or a batch of it, with accepted tags added and rejected ones taken away."""
         if not self._decisions:
             return corpus
-        none: list[list[str]] = [[]] * len(corpus)
-        before = zip(corpus.ids, corpus.tags, corpus.accepted or none, corpus.rejected or none, strict=True)
-        after = [self._applied(*entry) for entry in before]
-        tags, accepted, rejected = ([entry[part] for entry in after] for part in range(3))
-        return replace(corpus, tags=tags, accepted=accepted, rejected=rejected)
+        return corpus.with_known(list(map(self._applied, corpus.ids, corpus.known())))
 
-    def _applied(
-        self, entry_id: str, tags: list[str], accepted: list[str], rejected: list[str]
-    ) -> tuple[list[str], list[str], list[str]]:
-        for name, decision in self._decisions.get(entry_id, {}).items():
-            if decision.verdict == "accept":
-                # A suggestion stays marked after the curator has copied it into the corpus.
-                if name not in tags or not decision.curated:
-                    tags, accepted = _with(tags, name), _with(accepted, name)
-                rejected = _without(rejected, name)
-            # A tag that the curator has added since its rejection stays.
-            elif decision.curated or name in accepted or name not in tags:
-                tags, accepted, rejected = (
-                    _without(tags, name),
-                    _without(accepted, name),
-                    _with(rejected, name),
-                )
-        return tags, accepted, rejected
-
-
-def _with(names: list[str], name: str) -> list[str]:
-    return names if name in names else [*names, name]
-
-
-def _without(names: list[str], name: str) -> list[str]:
-    return [other for other in names if other != name]
+    def _applied(self, entry_id: str, known: Known) -> Known:
+        for entity, decision in self._decisions.get(entry_id, {}).items():
+            change = known.after_accepting if decision.verdict == "accept" else known.after_rejecting
+            known = change(entity, decision.curated)
+        return known
 
 
 def apply_decisions(corpus: Corpus, *paths: StrPath) -> Corpus:
@@ -108,7 +84,8 @@ def suggestions_for(corpus: Corpus, path: StrPath) -> list[list[Suggestion]]:
     for row in rows:
         for entry_id in ids[row.subject.entry]:
             found[entry_id][row.subject.entity] = row.suggestion
-    entries = zip(corpus.ids, corpus.rejected or [[]] * len(corpus), strict=True)
+    entries = zip(corpus.ids, corpus.known(), strict=True)
     return [
-        [s for name, s in found[entry_id].items() if name not in rejected] for entry_id, rejected in entries
+        [s for name, s in found[entry_id].items() if name not in known.rejected]
+        for entry_id, known in entries
     ]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, import_extra
-from entitag.review.cards import Cards
+from entitag.review.cards import CardWriter
 from entitag.review.session import ORDERS, Item, Session
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None, language:
 
     app = Flask(__name__)
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]  # another site's name may be pointed at this machine
-    cards, lock = Cards(session, as_vocabulary(vocabulary), language), threading.Lock()
+    cards, lock = CardWriter(session, as_vocabulary(vocabulary), language), threading.Lock()
 
     def state(shown: Item | None = None) -> dict[str, Any]:
         entity, order = request.args.get("entity", ""), request.args.get("order")

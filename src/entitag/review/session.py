@@ -9,7 +9,16 @@ from pathlib import Path
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError
 from entitag.files import StrPath
-from entitag.review.decisions import Decision, Edge, Tag, Verdict, append_to_log, is_log, read_log, standing
+from entitag.review.decisions import (
+    Decision,
+    EdgeSubject,
+    TagSubject,
+    Verdict,
+    append_to_log,
+    is_log,
+    read_log,
+    standing,
+)
 from entitag.review.identity import EntryRef, locate
 from entitag.review.suggestions_file import EdgeRow, TagRow, read_suggestions
 
@@ -69,14 +78,16 @@ class Session:
         earlier: Iterable[Decision] = (),
         excluded: Collection[str] = (),
     ) -> None:
-        self.corpus, self.log = corpus, Path(log)
+        self.corpus, self.log, self._known = corpus, Path(log), corpus.known()
         if self.log.exists() and self.log.stat().st_size and not is_log(self.log):
             raise InputError(f"{log}: this is not a decisions file, so nothing is added to it.")
         self.positions = {entry_id: position for position, entry_id in enumerate(corpus.ids)}
         rows, earlier = list(read_suggestions(suggestions)), list(earlier)
         logged = read_log(self.log) if self.log.exists() else []
         subjects = [about.subject for about in (*rows, *logged, *earlier)]
-        self._ids = locate((subject.entry for subject in subjects if isinstance(subject, Tag)), [corpus])
+        self._ids = locate(
+            (subject.entry for subject in subjects if isinstance(subject, TagSubject)), [corpus]
+        )
         self.lost = sum(self._key(row.subject) is None for row in rows)
         if rows and self.lost == len(rows):
             raise InputError(f"{suggestions}: none of these suggestions is for an entry of this corpus.")
@@ -123,7 +134,9 @@ class Session:
         """Record a verdict. It is on the disk when this returns."""
         decision = item.row.decision(verdict, "page")
         if item.position is not None:  # the entry as it is now
-            decision = decision._replace(subject=Tag(EntryRef.of(self.corpus, item.position), item.entity))
+            decision = decision._replace(
+                subject=TagSubject(EntryRef.of(self.corpus, item.position), item.entity)
+            )
         append_to_log(self.log, [decision])
         self._set(item, verdict)
         self.history.append((item, decision))
@@ -145,8 +158,8 @@ class Session:
         for entity in {"", item.entity}:
             self._tallies[entity][item.verdict] += change
 
-    def _key(self, subject: Tag | Edge) -> str | None:
-        if isinstance(subject, Edge):
+    def _key(self, subject: TagSubject | EdgeSubject) -> str | None:
+        if isinstance(subject, EdgeSubject):
             question: object = tuple(subject)
         elif ids := self._ids[subject.entry]:
             question = (ids[0], self.corpus.texts[self.positions[ids[0]]][:200], subject.entity)
@@ -161,10 +174,8 @@ class Session:
         if isinstance(row, EdgeRow):
             return Item(key, row, None)
         position, entity = self.positions[self._ids[row.subject.entry][0]], row.subject.entity
-        rejected = self.corpus.rejected[position] if self.corpus.rejected else []
-        if entity in rejected or (entity in self.corpus.tags[position]) != (
-            row.suggestion.kind == "doubtful"
-        ):
+        known, doubted = self._known[position], row.suggestion.kind == "doubtful"
+        if entity in known.rejected or (entity in known.tags) != doubted:
             return None
         return Item(key, row, position)
 

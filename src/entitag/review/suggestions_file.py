@@ -16,7 +16,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
 from entitag.review import evidence
-from entitag.review.decisions import Decision, Edge, Tag, Verdict, is_log
+from entitag.review.decisions import Decision, EdgeSubject, TagSubject, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
 from entitag.tagging.suggestion import Suggestion
 
@@ -35,7 +35,7 @@ _KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)/([^/]+)")
 class TagRow(NamedTuple):
     """A suggestion as a file holds it."""
 
-    subject: Tag
+    subject: TagSubject
     verdict: Verdict | None
     suggestion: Suggestion
     type: str
@@ -50,7 +50,7 @@ class TagRow(NamedTuple):
 class EdgeRow(NamedTuple):
     """An edge of the graph's sample, with the entries that support it."""
 
-    subject: Edge
+    subject: EdgeSubject
     verdict: Verdict | None
     entries: list[dict[str, str]]
     weight: int
@@ -156,12 +156,12 @@ def _tag_row(cells: dict[str, Any]) -> TagRow:
     kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
     suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
     details = (cell_text(cells.get(name)) for name in ("type", "uri"))
-    return TagRow(Tag(entry, entity), _verdict(cells), suggestion, *details)
+    return TagRow(TagSubject(entry, entity), _verdict(cells), suggestion, *details)
 
 
 def _edge_row(cells: dict[str, Any]) -> EdgeRow:
     entries = [{"id": str(entry["id"]), "text": str(entry["text"])} for entry in cells["entries"]]
-    edge = Edge(*sorted([str(cells["source"]), str(cells["target"])]))
+    edge = EdgeSubject(*sorted([str(cells["source"]), str(cells["target"])]))
     return EdgeRow(edge, _verdict(cells), entries, int(cells.get("weight", len(entries))))
 
 

@@ -1,1 +1,1 @@
-"""From entries to scores: the methods, and the matrix that they all yield."""
+"""The types that every method takes and gives: entries, what is known about their tags, and scores."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, TypeVar
 
@@ -11,11 +12,16 @@ from entitag.arrays import Bools, Floats, Ints
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
+from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError
-from entitag.scoring.matrix import Tags, tag_matrix
-from entitag.words.reader import Reader, Reading
+from entitag.languages import language_name
+from entitag.scoring.matrix import Tags
+from entitag.scoring.pairs import KnownPairs
+from entitag.words.rules import WordRules
+from entitag.words.text_reader import Reading, TextReader
 
 Rows = TypeVar("Rows")
+Shared = TypeVar("Shared")
 Seed = int | np.random.RandomState | None
 
 
@@ -70,7 +76,7 @@ class Entries:
 
         return self.feature("vectors of openings", embed)
 
-    def read_by(self, reader: Reader) -> Reading:
+    def read_by(self, reader: TextReader) -> Reading:
         """The entries' terms and mentions."""
         return self.feature(reader, lambda whole: reader.read(whole.texts))
 
@@ -108,30 +114,58 @@ class Examples:
     ) -> "tuple[Examples, Ints]":
         """The entries with a tag that is not excluded, and their positions in the corpus."""
         vocabulary = as_vocabulary(vocabulary).with_tags(corpus.tags)
-        names = vocabulary.names
-        tags = tag_matrix(corpus.tags, names)
-        rows = np.flatnonzero(np.diff(tags.indptr))
+        known = KnownPairs.of(corpus, vocabulary.names)
+        rows = np.flatnonzero(np.diff(known.tags.indptr))
         if not len(rows):
             raise InputError(f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.")
-        tagged = corpus.select(rows)
+        entries = Entries([corpus.texts[row] for row in rows], embedder, [corpus.ids[row] for row in rows])
         examples = cls(
-            Entries(tagged.texts, embedder, tagged.ids),
-            tags[rows],
-            np.array([bool(curated) for curated in tagged.curated().tags]),
-            tag_matrix(tagged.rejected or [[]] * len(rows), names),
-            vocabulary,
-            language,
-            _as_number(random_state),
+            entries,
+            **vars(known[rows]),
+            vocabulary=vocabulary,
+            language=language,
+            random_state=_as_number(random_state),
         )
         return examples, rows
+
+    @classmethod
+    def for_method(
+        cls,
+        uses_vectors: bool,
+        corpus: Corpus,
+        embedder: str | Embedder,
+        vocabulary: Vocabulary | Iterable[str] | None,
+        language: str,
+        random_state: Seed,
+    ) -> "tuple[Examples, Ints]":
+        """As `from_corpus`, from settings as users give them, and ready to fit on."""
+        language = language_name(language)
+        source = resolve_embedder(embedder, language) if uses_vectors else None
+        examples, rows = cls.from_corpus(corpus, source, vocabulary, language, random_state)
+        return examples.with_trained_embedder(), rows
 
     def __len__(self) -> int:
         return len(self.entries)
 
     @property
-    def reader(self) -> Reader:
+    def known(self) -> KnownPairs:
+        """Whether each pair of an example and an entity is a yes, a no or unknown."""
+        return KnownPairs(self.tags, self.complete, self.rejected)
+
+    @property
+    def reader(self) -> TextReader:
         """What finds terms and names in this language and vocabulary."""
-        return Reader(self.vocabulary, self.language)
+        return TextReader(self.vocabulary, WordRules.current(self.language))
+
+    def once(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """Something that depends on all these examples, worked out once for all who ask with the same key."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    @cached_property
+    def _shared(self) -> dict[Hashable, Any]:
+        return {}
 
     def check_enough(self) -> None:
         """Refuse examples of which none could be held out."""
@@ -154,13 +188,7 @@ class Examples:
 
     def select(self, rows: Ints) -> "Examples":
         """The examples at these positions."""
-        return replace(
-            self,
-            entries=self.entries.select(rows),
-            tags=self.tags[rows],
-            complete=self.complete[rows],
-            rejected=self.rejected[rows],
-        )
+        return replace(self, entries=self.entries.select(rows), **vars(self.known[rows]))
 
     def blocks(self, n_blocks: int) -> list[Ints]:
         """The examples' positions in random blocks, to hold out in turn. Copies of a text share one."""

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
 
 from entitag.arrays import Floats, Ints
@@ -11,7 +12,7 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, stack
 
-HELD_OUT_BLOCKS = 5
+HELD_OUT_BLOCKS = 5  # each costs a fit
 
 
 class HeldOut(NamedTuple):
@@ -35,7 +36,7 @@ class Method(BaseEstimator, ABC):
 
     @property
     def name(self) -> str:
-        """What tables call this method."""
+        """What tables call this method and, if a plugin offers it, what users type."""
         return type(self).__name__
 
     @abstractmethod
@@ -48,8 +49,10 @@ class Method(BaseEstimator, ABC):
 
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
         """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
-        examples.check_enough()
         parts = examples.blocks(HELD_OUT_BLOCKS)
+        if len(parts) == 1:  # the only text has no others to be scored by
+            self.fit(examples)
+            return HeldOut(parts[0], csr_array(examples.tags.shape, dtype=np.float32))
         scores = []
         for rows in parts:
             others = examples.select(np.delete(np.arange(len(examples)), rows))

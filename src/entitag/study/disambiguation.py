@@ -11,13 +11,14 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
+from entitag.languages import language_name
+from entitag.methods.registry import get_method
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import Curve, sweep
-from entitag.scoring.entries import Entries, text_key
+from entitag.scoring.entries import Entries, Examples, text_key
 from entitag.scoring.matrix import tag_matrix, values_at
 from entitag.scoring.method import Method
-from entitag.study.training import train
-from entitag.words.languages import language_name
+from entitag.tagging.pipeline import Recipe
 from entitag.words.matcher import NameMatcher
 
 # A shorter text can turn up inside an entry by chance.
@@ -96,21 +97,16 @@ def measure_disambiguation(
         raise InputError(f"There is a case for {min(excluded)!r}, which the vocabulary excludes.")
     tagged = corpus.tagged()
     unseen = tagged.select(_rows_without(tagged.texts, texts))
-    trained = train(
-        unseen,
-        embedder,
-        method,
-        vocabulary=vocabulary,
-        language=language,
-        as_published=as_published,
-        random_state=random_state,
-        every_row=False,
+    chosen = get_method(method, as_published=as_published)
+    examples, _ = Examples.for_method(
+        chosen.uses_vectors, unseen, embedder, vocabulary, language, random_state
     )
-    scores = trained.method.score(Entries(texts, trained.examples.entries.embedder))
+    pipeline, _ = Recipe(chosen, calibrate=False).fit(examples)
+    scores = pipeline.score(Entries(texts, examples.entries.embedder))
     return Disambiguation(
         values_at(scores, tag_matrix(entities, vocabulary.names), -np.inf),
         np.array([case.is_about for case in listed], bool),
-        trained.threshold,
+        pipeline.thresholds.overall,
         sorted({case.entity for case in listed}.difference(*unseen.tags)),
         len(tagged) - len(unseen),
     )

@@ -8,11 +8,13 @@ import numpy as np
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
+from entitag.methods.registry import get_method
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
-from entitag.scoring.entries import Entries
-from entitag.scoring.matrix import Tags, is_tag, keep, pair_rows, stack, tag_matrix
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.matrix import Tags, pair_rows, stack
 from entitag.scoring.method import Method
-from entitag.study.training import train
+from entitag.scoring.pairs import KnownPairs
+from entitag.tagging.pipeline import Recipe
 from entitag.tagging.thresholds import Thresholds
 
 
@@ -53,30 +55,20 @@ def measure_discovery(
 
     The default threshold has the best out-of-fold Tag F1. The other arguments are those of `evaluate`.
     """
-    trained = train(
-        corpus,
-        embedder,
-        method,
-        vocabulary=vocabulary,
-        language=language,
-        as_published=as_published,
-        random_state=random_state,
-        every_row=True,
+    chosen = get_method(method, as_published=as_published)
+    examples, rows = Examples.for_method(
+        chosen.uses_vectors, corpus, embedder, vocabulary, language, random_state
     )
-    names, blocks = trained.examples.vocabulary.names, [trained.held_out]
-    other_rows = np.setdiff1d(np.arange(len(corpus)), trained.rows)
+    pipeline, held_out = Recipe(chosen, calibrate=False).fit(examples, every_row=True)
+    names, blocks = examples.vocabulary.names, [held_out.scores]
+    other_rows = np.setdiff1d(np.arange(len(corpus)), rows)
     if untagged := corpus.select(other_rows):
-        entries = Entries(untagged.texts, trained.examples.entries.embedder, untagged.ids)
-        blocks.append(trained.method.score(entries))
-    in_order = corpus.select([*trained.rows, *other_rows])
-    tags, rejected = (
-        tag_matrix(lists or [[]] * len(corpus), names) for lists in (in_order.tags, in_order.rejected)
-    )
+        blocks.append(pipeline.score(Entries(untagged.texts, examples.entries.embedder, untagged.ids)))
+    known = KnownPairs.of(corpus.select([*rows, *other_rows]), names)
 
-    cut = Thresholds(trained.threshold if threshold is None else threshold)
-    predicted = stack(map(cut.tags, blocks), len(names))
-    new = keep(predicted, ~is_tag(predicted, tags + rejected))
-    newly_tagged = np.count_nonzero(np.diff(new.indptr)[len(trained.rows) :])
+    cut = pipeline.thresholds if threshold is None else Thresholds(threshold)
+    tags, new = known.tags, known.without_stated(stack(map(cut.tags, blocks), len(names)))
+    newly_tagged = np.count_nonzero(np.diff(new.indptr)[len(rows) :])
     return Discovery(
         cut.overall, new.nnz, int(newly_tagged), *_graph_counts(tags + new), *_graph_counts(tags)
     )

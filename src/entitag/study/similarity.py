@@ -7,7 +7,7 @@ import numpy as np
 from entitag.arrays import unit_rows
 from entitag.corpus.corpus import Corpus
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.plugins import get_embedder
+from entitag.embedding.lookup import get_embedder
 from entitag.evaluation.analysis import entity_column
 from entitag.scoring.entries import Examples
 

@@ -1,27 +1,25 @@
 """From any method's scores to probabilities."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from entitag.arrays import Floats
 from entitag.scoring.matrix import Scores, Tags, is_tag
-from entitag.storable import storable
+from entitag.storable import Shape, model_part
+
+REACH = 4  # so many times the range of the seen scores beyond them, the odds have halved or doubled
 
 
-@storable("calibration")
+@model_part("calibration")
 @dataclass(frozen=True)
 class Calibration:
     """A rising broken line from scores to probabilities."""
 
-    scores: Floats
-    probabilities: Floats
-
-    @classmethod
-    def identity(cls) -> "Calibration":
-        """For scores that are probabilities already."""
-        return cls(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
+    scores: Annotated[Floats, Shape("knots")]
+    probabilities: Annotated[Floats, Shape("knots")]
 
     @classmethod
     def fit(cls, scores: Scores, truth: Tags) -> "Calibration":
@@ -35,8 +33,7 @@ class Calibration:
         centres = np.add.reduceat(levels.astype(np.float64) * counts, steps) / sizes
         smoothed = (np.add.reduceat(hits, steps) + 0.5) / (sizes + 1)
         rates = isotonic_regression(smoothed, weights=sizes).x
-        # Far beyond the scores that were seen, the odds halve and double.
-        reach = 4 * max(float(levels[-1] - levels[0]), 1e-6)
+        reach = REACH * max(float(levels[-1] - levels[0]), 1e-6)
         knots = [centres[0] - reach, *centres, centres[-1] + reach]
         return cls(
             np.array(knots), np.array([rates[0] / (2 - rates[0]), *rates, 2 * rates[-1] / (1 + rates[-1])])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from entitag.corpus.cells import is_missing
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError
 
@@ -18,7 +19,7 @@ def as_corpus(texts: Texts, tags: TagLists | None = None, ids: Iterable[object] 
         return texts
     texts = _column("texts", texts)
     for position, text in enumerate(texts):
-        if not isinstance(text, str) and not _is_missing(text):
+        if not isinstance(text, str) and not is_missing(text):
             raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")
     tag_lists = [None] * len(texts) if tags is None else _column("tags", tags)
     return Corpus(
@@ -41,7 +42,7 @@ def _column(name: str, values: Any) -> list[Any]:
 
 
 def _names(position: int, tags: Any) -> list[str]:
-    if _is_missing(tags):
+    if is_missing(tags):
         return []
     if isinstance(tags, str) and ";" in tags:
         raise InputError(
@@ -52,8 +53,3 @@ def _names(position: int, tags: Any) -> list[str]:
     if wrong := [name for name in names if not isinstance(name, str)]:
         raise InputError(f"The tag {wrong[0]!r:.40} at position {position} is not a name. Pass strings.")
     return [str(name) for name in names if name.strip()]
-
-
-def _is_missing(value: object) -> bool:
-    """Whether this is how Python, NumPy or pandas marks an empty cell."""
-    return value is None or (str(value) in ("nan", "<NA>") and not isinstance(value, str))

@@ -1,22 +1,24 @@
 """How a model file records its embedder, and which embedder a loaded model may use."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from entitag.arrays import Floats
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.plugins import get_embedder, is_hosted
+from entitag.embedding.lookup import get_embedder, is_hosted
 from entitag.errors import EntitagError, ModelFileError
-from entitag.storable import storable
+from entitag.storable import model_part
 
 
-@storable("recorded-embedder")
+@model_part("recorded-embedder")
 @dataclass(frozen=True)
 class RecordedEmbedder:
-    """An embedder's name, which holds no key and no endpoint, and a digest of its vectors' origin."""
+    """An embedder's name, without key or endpoint; a digest of its vectors' origin; and how much it read."""
 
     name: str
     fingerprint: str | None
+    opening_characters: int | None
 
     @classmethod
     def of(cls, embedder: Embedder) -> "RecordedEmbedder":
@@ -25,7 +27,7 @@ class RecordedEmbedder:
             return embedder.record
         # A hosted model is the same at any endpoint, and each file of vectors covers other entries.
         portable = embedder.embeds_any_text and not embedder.hosted
-        return cls(embedder.name, embedder.fingerprint if portable else None)
+        return cls(embedder.name, embedder.fingerprint if portable else None, embedder.opening_characters)
 
     @property
     def provider(self) -> str:
@@ -61,6 +63,9 @@ class RecordedEmbedder:
             raise ModelFileError(
                 f"The model was fitted with {self.name}, but {embedder.name} here gives other vectors."
             )
+        if embedder.opening_characters != self.opening_characters:
+            embedder = copy(embedder)
+            embedder.opening_characters = self.opening_characters
         return embedder
 
 

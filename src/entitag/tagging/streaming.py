@@ -8,7 +8,7 @@ from entitag.tagging.suggestion import Suggestion
 from entitag.tagging.tagger import Tagger
 from entitag.terminal import progress
 
-Batch = tuple[Corpus, list[list[Suggestion]]]
+SuggestedBatch = tuple[Corpus, list[list[Suggestion]]]
 
 
 def suggest_batches(
@@ -16,14 +16,14 @@ def suggest_batches(
     batches: Iterable[Corpus],
     threshold: float | None = None,
     excluded: Collection[str] = (),
-    map_batches: Callable[..., Iterable[Batch]] = map,
-) -> Iterator[Batch]:
+    map_batches: Callable[..., Iterable[SuggestedBatch]] = map,
+) -> Iterator[SuggestedBatch]:
     """Each batch with its suggestions, in order, as they are ready. `map_batches` may run on a cluster."""
     work = partial(_suggest, tagger, threshold, set(excluded))
     return iter(progress(map_batches(work, batches), "Tagging", unit=" batches"))
 
 
-def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> Batch:
+def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> SuggestedBatch:
     return batch, [
         [s for s in found if s.entity not in excluded] for found in tagger.suggest(batch, threshold)
     ]

@@ -2,38 +2,49 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
 from entitag.arrays import Floats, Ints
-from entitag.cores import one_blas_thread
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.plugins import resolve_embedder
-from entitag.errors import EntitagError, InputError, ModelFileError
+from entitag.errors import EntitagError, InputError
 from entitag.files import StrPath
+from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Examples, Seed
-from entitag.scoring.matrix import Scores, best_first, is_tag, keep, stack, tag_matrix, with_values
+from entitag.scoring.matrix import Scores, best_first, stack, tag_matrix
 from entitag.scoring.method import Method
-from entitag.scoring.registry import get_method
-from entitag.tagging import audit
-from entitag.tagging.calibration import Calibration
-from entitag.tagging.evidence import Witnesses
+from entitag.scoring.pairs import KnownPairs
+from entitag.storable import model_part
+from entitag.storage.model_file import read_model, write_model
+from entitag.tagging import missing_tags
+from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagLists, Texts, as_corpus
-from entitag.tagging.model_file import read_model, write_model
+from entitag.tagging.pipeline import Pipeline, Recipe
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.suggestion import Suggestion
-from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
-from entitag.words.languages import language_name
+from entitag.tagging.thresholds import Thresholds, check_share
 
-_SAVED = (
-    "method", "language", "per_entity_thresholds", "target_precision", "random_state",
-    "vocabulary_", "method_", "calibration_", "thresholds_", "witnesses_",
-)  # fmt: skip
+
+@model_part("tagger")
+@dataclass(frozen=True)
+class SavedTagger:
+    """What a model file holds: a tagger's settings, and what it learned."""
+
+    embedder: RecordedEmbedder | None
+    method: str | Method
+    vocabulary: Vocabulary
+    random_state: int | None
+    language: str
+    per_entity_thresholds: bool
+    target_precision: float | None
+    pipeline: Pipeline
+    example_index: ExampleIndex
 
 
 class UnfittedError(EntitagError, NotFittedError):
@@ -57,6 +68,7 @@ class Tagger(BaseEstimator):
     Attributes:
         classes_: The entities' names, in column order.
         vocabulary_: The entities, with their aliases, descriptions, types and URIs.
+        method_: The fitted method.
         threshold_: The probability from which an entity is a tag.
     """
 
@@ -119,7 +131,7 @@ class Tagger(BaseEstimator):
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
         """
         entries, tags = self._tags(texts, threshold)
-        return self.witnesses_.suggestions(entries, tags, "new")
+        return self.example_index_.suggestions(entries, tags, "new")
 
     def fit_suggest(
         self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False
@@ -136,12 +148,14 @@ class Tagger(BaseEstimator):
         check_share("threshold", threshold)
         corpus = as_corpus(corpus)
         examples, tagged, held_out = self._fit(corpus, every_row=True)
-        missing = self._passing(audit.absent_tags(examples, held_out), threshold)
-        found = self.witnesses_.suggestions(examples.entries, missing, "missing")
+        missing = self._passing(missing_tags.absent_tags(examples, held_out), threshold)
+        found = self.example_index_.suggestions(examples.entries, missing, "missing")
         if doubtful:
-            accepted = corpus.select(tagged).accepted or [[]] * len(tagged)
-            doubts = audit.doubtful_tags(examples, held_out, tag_matrix(accepted, self.vocabulary_.names))
-            wrong = self.witnesses_.suggestions(examples.entries, doubts, "doubtful")
+            accepted = [entry.accepted for entry in corpus.select(tagged).known()]
+            doubts = missing_tags.doubtful_tags(
+                examples, held_out, tag_matrix(accepted, self.vocabulary_.names)
+            )
+            wrong = self.example_index_.suggestions(examples.entries, doubts, "doubtful")
             found = [first + second for first, second in zip(found, wrong, strict=True)]
         untagged = np.setdiff1d(np.arange(len(corpus)), tagged)
         found += self.suggest(corpus.select(untagged), threshold)
@@ -150,11 +164,18 @@ class Tagger(BaseEstimator):
     def save(self, path: StrPath) -> None:
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
         self._check_fitted()
-        record = None if self.embedder_ is None else RecordedEmbedder.of(self.embedder_)
-        saved = {name: getattr(self, name) for name in _SAVED}
-        if isinstance(self.random_state, np.random.RandomState):
-            saved["random_state"] = None
-        write_model(path, {"embedder": record, **saved})
+        saved = SavedTagger(
+            embedder=None if self.embedder_ is None else RecordedEmbedder.of(self.embedder_),
+            method=clone(self.method) if isinstance(self.method, Method) else self.method,
+            vocabulary=self.vocabulary_,
+            random_state=None if isinstance(self.random_state, np.random.RandomState) else self.random_state,
+            language=self.language,
+            per_entity_thresholds=bool(self.per_entity_thresholds),
+            target_precision=self.target_precision,
+            pipeline=self.pipeline_,
+            example_index=self.example_index_,
+        )
+        write_model(path, saved)
 
     @classmethod
     def load(cls, path: StrPath, embedder: str | Embedder | None = None) -> Self:
@@ -165,13 +186,19 @@ class Tagger(BaseEstimator):
             embedder: Needed for a model that was fitted with a hosted embedder (name its provider), with
                 precomputed vectors (give the new entries') or with an `Embedder` that is no plugin.
         """
-        saved, tagger = read_model(path), cls()
-        if not isinstance(saved, dict) or set(saved) != {"embedder", *_SAVED}:
-            raise ModelFileError(f"{path} is damaged, or is not an entitag model.")
-        record = saved.pop("embedder")
-        tagger.__dict__.update(saved, vocabulary=saved["vocabulary_"])
-        tagger.embedder_ = None if record is None else record.restore(embedder)
-        tagger.embedder = tagger.embedder_ or "none"
+        saved = read_model(path, SavedTagger)
+        restored = None if saved.embedder is None else saved.embedder.restore(embedder)
+        tagger = cls(
+            restored or "none",
+            saved.method,
+            saved.vocabulary,
+            saved.random_state,
+            language=saved.language,
+            per_entity_thresholds=saved.per_entity_thresholds,
+            target_precision=saved.target_precision,
+        )
+        tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
+        tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
         return tagger
 
     @property
@@ -182,43 +209,31 @@ class Tagger(BaseEstimator):
     @property
     def threshold_(self) -> float:
         self._check_fitted()
-        return self.thresholds_.overall
+        return self.pipeline_.thresholds.overall
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "thresholds_" in vars(self)
+        return "pipeline_" in vars(self)
 
-    @one_blas_thread()
     def _fit(self, corpus: Corpus, every_row: bool) -> tuple[Examples, Ints, Scores]:
         """Fit, and give the examples, their positions in the corpus, and their held-out probabilities."""
-        check_share("target_precision", self.target_precision)
-        method, language = get_method(self.method), language_name(self.language)
-        embedder = resolve_embedder(self.embedder, language) if method.uses_vectors else None
-        examples, rows = Examples.from_corpus(corpus, embedder, self.vocabulary, language, self.random_state)
-        examples = examples.with_trained_embedder()
+        method = get_method(self.method)
+        recipe = Recipe(method, self.per_entity_thresholds, self.target_precision)
+        examples, rows = Examples.for_method(
+            method.uses_vectors, corpus, self.embedder, self.vocabulary, self.language, self.random_state
+        )
+        examples.check_enough()
+        pipeline, held_out = recipe.fit(examples, every_row=every_row)
+        if pipeline.thresholds.overall == np.inf:
+            warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
+        self.example_index_ = ExampleIndex.of(examples, method)
+        self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
+        self.pipeline_ = pipeline
+        return examples, rows, held_out.scores
 
-        held_rows, held_out = method.fit_held_out(examples, every_row=every_row)
-        complete = examples.complete[held_rows]
-        scores, truth = held_out[complete], examples.tags[held_rows[complete]]
-        calibration = Calibration.identity() if method.gives_probabilities else Calibration.fit(scores, truth)
-        cuts = method.cuts(scores)
-        thresholds = choose_thresholds(
-            with_values(scores, calibration(scores.data)),
-            truth,
-            per_entity=self.per_entity_thresholds,
-            target_precision=self.target_precision,
-            cuts=None if cuts is None else calibration(cuts),
-            probabilities=True,
-        )
-        if thresholds.overall == np.inf:
-            warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=4)
-        self.witnesses_ = Witnesses(examples, method)
-        self.embedder_, self.vocabulary_, self.method_ = (
-            examples.entries.embedder,
-            examples.vocabulary,
-            method,
-        )
-        self.calibration_, self.thresholds_ = calibration, thresholds
-        return examples, rows, with_values(held_out, calibration(held_out.data))
+    @property
+    def method_(self) -> Method:
+        self._check_fitted()
+        return self.pipeline_.method
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -229,18 +244,16 @@ class Tagger(BaseEstimator):
         corpus = as_corpus(texts)
         return Entries(corpus.texts, self.embedder_, corpus.ids if corpus is texts else None), corpus
 
-    @one_blas_thread()
     def _probabilities(self, entries: Entries) -> Scores:
-        scores = self.method_.score(entries) if len(entries) else stack([], len(self.vocabulary_))
-        return with_values(scores, self.calibration_(scores.data))
+        return self.pipeline_.score(entries) if len(entries) else stack([], len(self.vocabulary_))
 
     def _tags(self, texts: Texts, threshold: float | None) -> tuple[Entries, Scores]:
         check_share("threshold", threshold)
         entries, corpus = self._entries(texts)
         tags = self._passing(self._probabilities(entries), threshold)
         if corpus.rejected is not None:
-            tags = keep(tags, ~is_tag(tags, tag_matrix(corpus.rejected, self.vocabulary_.names)))
+            tags = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(tags)
         return entries, tags
 
     def _passing(self, scores: Scores, threshold: float | None) -> Scores:
-        return (self.thresholds_ if threshold is None else Thresholds(threshold)).passing(scores)
+        return (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)

@@ -1,6 +1,7 @@
 """Where a score becomes a tag."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -8,22 +9,24 @@ from entitag.arrays import Bools, Floats, Ints
 from entitag.errors import InputError
 from entitag.scoring.curve import Curve, tag_curve
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, with_values
-from entitag.storable import storable
+from entitag.storable import Shape, model_part
 
 # An entity with this many held-out tags moves half way from the overall threshold to its own.
 SHRINKAGES = (100, 30, 10, 3)
 SHRINKAGE_FOLDS = 5
 # Tag F1 is flat around its peak at 0.5 of the best F1, and rare entities gain from a little less.
 STEADY_SHARE = 0.42
+# The standard errors by which a choice must beat the plain one. The best cut is the best of very many.
+CLEARLY_BETTER_CUT, CLEARLY_BETTER_OFFSETS = 3, 2
 
 
-@storable("thresholds")
+@model_part("thresholds", shares=("entities",))
 @dataclass(frozen=True)
 class Thresholds:
     """The overall threshold, and each entity's own where they differ. A score at or above it is a tag."""
 
     overall: float
-    per_entity: Floats | None = None
+    per_entity: Annotated[Floats | None, Shape("entities")] = None
 
     def passing(self, scores: Scores) -> Scores:
         """The scores that are tags."""
@@ -74,7 +77,7 @@ def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
     steady = STEADY_SHARE * curve.best_f1
     low, high = sorted([steady, curve.best_cut])
     gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - curve.best_f1 / 2
-    return curve.best_cut if abs(gains.sum()) > 3 * np.linalg.norm(gains) else steady
+    return curve.best_cut if abs(gains.sum()) > CLEARLY_BETTER_CUT * np.linalg.norm(gains) else steady
 
 
 def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
@@ -88,7 +91,7 @@ def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
 def _entity_offsets(scores: Scores, truth: Tags, curve: Curve) -> Floats | None:
     """How far each entity's threshold lies from the overall one; None unless that clearly helps.
 
-    The shrinkage is cross-validated, and must beat the overall threshold by two standard errors.
+    The shrinkage is cross-validated, and must clearly beat the overall threshold.
     """
     values, columns, correct = scores.data.astype(np.float64), scores.indices, is_tag(scores, truth)
     overall, n_entities = curve.best_cut, scores.shape[1]
@@ -106,7 +109,7 @@ def _entity_offsets(scores: Scores, truth: Tags, curve: Curve) -> Floats | None:
         for change, offset in zip(changes, offsets(~held), strict=True):
             chosen = values[held] >= overall + offset[columns[held]]
             change[held] = gains[held] * (chosen.astype(int) - (values[held] >= overall))
-    assured = changes.sum(axis=1) - 2 * np.linalg.norm(changes, axis=1)
+    assured = changes.sum(axis=1) - CLEARLY_BETTER_OFFSETS * np.linalg.norm(changes, axis=1)
     return offsets(np.ones(len(values), bool))[assured.argmax()] if assured.max() > 0 else None
 
 

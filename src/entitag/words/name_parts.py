@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from entitag.arrays import presence
 from entitag.corpus.vocabulary import Vocabulary
+from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
-ROOT_LETTERS = 5  # what `Uganda` and `Ugandan` share
 _TITLE = regex.compile(r"\p{Lu}\p{Ll}+(?: (?:\p{Ll}{2,3} )?\p{Lu}\p{Ll}+)+")
 
 
@@ -21,16 +21,17 @@ class NameParts:
         of_names: Entities by roots.
     """
 
-    def __init__(self, vocabulary: Vocabulary, language: str) -> None:
-        names = Words.of(vocabulary.names, language).stems
-        roots = [[stem[:ROOT_LETTERS] for stem in name if stem != STOP] for name in names]
+    def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
+        self._letters = rules.root_letters
+        names = Words.of(vocabulary.names, rules.language).stems
+        roots = [[stem[: self._letters] for stem in name if stem != STOP] for name in names]
         self._column = {root: column for column, root in enumerate(dict.fromkeys(chain.from_iterable(roots)))}
         self.of_names = presence(roots, self._column)
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
         """Texts by roots. `Tokyo Stock Exchange` also counts as `tse`."""
         roots = (
-            [stem[:ROOT_LETTERS] for stem in set(stems)]
+            [stem[: self._letters] for stem in set(stems)]
             + [_initials(title) for title in _TITLE.findall(text)]
             for text, stems in zip(texts, words.stems, strict=True)
         )

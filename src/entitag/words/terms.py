@@ -6,15 +6,13 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
+from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
 N_HASHES = 2**31 - 1
-# A text's opening says most about it: its first word weighs this much more, and that fades over some words.
-OPENING_BOOST, OPENING_WORDS = 2, 20
-VARIANT_WEIGHT = 0.5
 
 
-def term_weights(words: Words) -> csr_array:
+def term_weights(words: Words, rules: WordRules) -> csr_array:
     """A row per stemmed text, with sublinear counts of its stems.
 
     A capitalised word counts again as such. Neighbouring stems also count as pairs, in the opening and
@@ -33,15 +31,15 @@ def term_weights(words: Words) -> csr_array:
     rows = np.repeat(np.arange(len(texts)), lengths)
     places = np.arange(len(flat)) - (np.cumsum(lengths) - lengths)[rows]
 
-    pairable = is_word & (unspaced | (places < OPENING_WORDS))
+    pairable = is_word & (unspaced | (places < rules.opening_words))
     single, paired = np.flatnonzero(is_word), np.flatnonzero(pairable[:-1] & pairable[1:] & (places[1:] > 0))
     at = np.concatenate([single, capital, paired])
     terms = np.concatenate(
         [stems[single], stems[capital] // 2, (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES]
     )
     cells, cell, counts = np.unique(rows[at] * N_HASHES + terms, return_inverse=True, return_counts=True)
-    opening = np.minimum(np.bincount(cell, np.exp(-places[at] / OPENING_WORDS)), 1)
-    weights = (1 + np.log(counts) + OPENING_BOOST * opening).astype(np.float32)
-    weights[cell[len(single) :]] *= VARIANT_WEIGHT
+    opening = np.minimum(np.bincount(cell, np.exp(-places[at] / rules.opening_words)), 1)
+    weights = (1 + np.log(counts) + rules.opening_boost * opening).astype(np.float32)
+    weights[cell[len(single) :]] *= rules.variant_weight
     indptr = np.searchsorted(cells, np.arange(len(texts) + 1) * N_HASHES)
     return csr_array((weights, cells % N_HASHES, indptr), shape=(len(texts), N_HASHES))

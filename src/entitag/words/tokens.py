@@ -9,7 +9,7 @@ from itertools import chain
 import regex
 import Stemmer
 
-from entitag.words.languages import has_stemmer, language_code
+from entitag.languages import has_stemmer, language_code
 
 #: What every sentence-ending mark is reduced to.
 STOP = "."

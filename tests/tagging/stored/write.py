@@ -7,8 +7,8 @@ from unittest.mock import patch
 from letters import Letters
 
 import entitag
-from entitag.scoring.learned import ridge
-from entitag.tagging.model_file import FORMAT
+from entitag.methods.learned import ridge
+from entitag.storage.model_file import FORMAT
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[2] / "examples"

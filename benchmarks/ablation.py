@@ -1,0 +1,87 @@
+"""What each group of the default method's features pays: the change when it is left out.
+
+The measures are taken on the validation folds, so that no test fold has a part in choosing features. A
+retired group is put back instead.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+import entitag
+from entitag import metrics
+from entitag.cores import in_parallel
+from entitag.evaluation.rounds import plan_rounds
+from entitag.learning.cooccurrence import context_features
+from entitag.learning.feature_table import FeatureTable
+from entitag.methods.learned import estimator
+from entitag.methods.learned.features import RETIRED, pair_features
+from entitag.methods.learned.stacking import Described, StackedClassifier
+from entitag.scoring.curve import tag_curve
+from entitag.scoring.entries import Examples
+from entitag.scoring.matrix import stack
+from entitag.terminal import table
+
+GROUP_OF = pair_features.group_of | context_features.group_of
+
+
+def measure(train, validation, variants, n_seeds):
+    """Tag F1 and MAP without each set of groups. Only the networks are fitted again for each."""
+    with (
+        patch.object(estimator, "RETIRED", frozenset()),
+        patch.object(StackedClassifier, "fit", wraps=StackedClassifier.fit) as fit,
+        patch.object(StackedClassifier, "__call__", return_value=stack([], 1)) as score,
+        patch.object(estimator, "in_parallel", lambda work, pieces, _: list(map(work, pieces))),
+    ):
+        entitag.Learned().fit(train).score(validation.entries)
+    (guesses, features), blocks, _, targets, names, name_vectors = fit.call_args.args
+    batches = [call.args[0] for call in score.call_args_list]
+
+    def without(groups, seed):
+        kept = [name for name in features.names if GROUP_OF[name] not in groups]
+        described = Described(guesses, FeatureTable(kept, features.columns(kept)))
+        used = [name for name in names if GROUP_OF[name] not in groups]
+        examples = replace(train, random_state=seed)
+        classifier, _ = StackedClassifier.fit(described, blocks, examples, targets, used, name_vectors)
+        scores = stack(map(classifier, batches), len(train.vocabulary))
+        return tag_curve(scores, validation.tags).best_f1, metrics.map_entry(validation.tags, scores)
+
+    def mean_without(groups):
+        return np.mean([without(groups, seed) for seed in range(n_seeds)], axis=0)
+
+    return in_parallel(mean_without, variants, "Dropping features")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--rounds", type=int, default=5, help="how many of the rounds to run")
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--embedder", default="local")
+    parser.add_argument("--language", default="english")
+    parser.add_argument("--without", action="append", help="groups to drop together, joined by +; repeatable")
+    options = parser.parse_args()
+
+    names = options.without or list(dict.fromkeys(GROUP_OF.values()))
+    variants = [RETIRED, *(RETIRED ^ set(name.split("+")) for name in names)]
+    rows = [["nothing"], *([f"{name} (put back)" if name in RETIRED else name] for name in names)]
+    for path in options.corpora:
+        corpus = entitag.read_corpus(path).curated().tagged()
+        examples, _ = Examples.for_method(True, corpus, options.embedder, None, options.language, 0)
+        by_round = [
+            measure(examples.select(round.train), examples.select(round.validation), variants, options.seeds)
+            for round in plan_rounds(corpus, examples.tags).rounds[: options.rounds]
+        ]
+        base, *others = np.mean(by_round, axis=0)
+        rows[0] += [f"{figure:.4f}" for figure in base]
+        for row, figures in zip(rows[1:], others, strict=True):
+            row += [f"{change:+.4f}" for change in figures - base]
+    header = [f"{path.name.partition('.')[0]} {what}" for path in options.corpora for what in ("F1", "MAP")]
+    print(table(["Without", *header], rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""`entitag evaluate`: cross-validate and compare."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.method_options import METHOD, METHOD_HELP, MethodSettings, method_options
+from entitag.cli.shared import (
+    OUTPUT_FILE,
+    fold_options,
+    language_option,
+    note,
+    seed_option,
+    threshold_options,
+)
+from entitag.files import check_outputs
+
+
+@click.command()
+@corpus_options
+@embedder_options(multiple=True)
+@click.option(
+    "--method",
+    "methods",
+    type=METHOD,
+    multiple=True,
+    default=["learned"],
+    help=f"{METHOD_HELP} Repeat it to compare several.",
+)
+@method_options
+@click.option("--finetune", is_flag=True, help="Also try an embedder that is fine-tuned in each round.")
+@click.option(
+    "--as-published", is_flag=True, help="Follow the study's protocol, with its own representations."
+)
+@threshold_options
+@fold_options
+@language_option
+@seed_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run the rounds on this Dask cluster.")
+@click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
+@click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML report to this file.")
+def evaluate(
+    source: CorpusSource,
+    embedder: tuple[str, ...],
+    vectors: Path | None,
+    dry_run: bool,
+    methods: tuple[str, ...],
+    method_settings: MethodSettings,
+    finetune: bool,
+    rounds: tuple[int, ...],
+    language: str,
+    seed: int,
+    scheduler: str | None,
+    json_path: Path | None,
+    report: Path | None,
+    **settings: Any,
+) -> None:
+    """Measure how well tagging works on the tagged entries of CORPUS, and compare configurations."""
+    check_outputs([json_path, report], [*source.inputs, vectors])
+    chosen = method_settings.apply(list(dict.fromkeys(methods)))
+    openings = all(method.embeds_openings or not method.uses_vectors for method in chosen)
+    import entitag
+
+    corpus = source.read(language)
+    embedders = chosen_embedders(embedder, vectors, language)
+    if finetune:
+        embedders.append(entitag.get_embedder("finetuned", language))
+    with ExitStack() as stack:
+        if scheduler:
+            from entitag.distributed import cluster_map
+
+            settings["map_rounds"] = stack.enter_context(cluster_map(scheduler))
+        evaluation = entitag.evaluate(
+            corpus,
+            embedders,
+            chosen,
+            vocabulary=source.vocabulary(language),
+            language=language,
+            rounds=rounds or None,
+            random_state=seed,
+            before_embedding=partial(announce_cost, dry_run=dry_run, openings=openings),
+            **settings,
+        )
+    click.echo(evaluation)
+    if json_path:
+        evaluation.write_json(json_path)
+        note(f"Wrote {json_path}")
+    if report:
+        entitag.report.write_report(evaluation, report)
+        note(f"Wrote {report}")

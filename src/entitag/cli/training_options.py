@@ -1,0 +1,57 @@
+"""The options of the commands that fit a tagger."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.method_options import METHOD, METHOD_HELP, MethodSettings, method_options
+from entitag.cli.shared import language_option, seed_option, threshold_options, together
+from entitag.files import check_outputs
+
+if TYPE_CHECKING:
+    from entitag.corpus.corpus import Corpus
+    from entitag.tagging.tagger import Tagger
+
+training_options = together(
+    corpus_options,
+    embedder_options(multiple=False),
+    click.option("--method", type=METHOD, default="learned", help=METHOD_HELP),
+    method_options,
+    threshold_options,
+    language_option,
+    seed_option,
+)
+
+
+def prepare(
+    output: Path,
+    tags_the_rest: bool,
+    *,
+    source: CorpusSource,
+    embedder: str | None,
+    vectors: Path | None,
+    dry_run: bool,
+    method: str,
+    method_settings: MethodSettings,
+    language: str,
+    seed: int,
+    **thresholds: Any,
+) -> "tuple[Tagger, Corpus]":
+    """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
+    check_outputs([output], [*source.inputs, vectors])
+    corpus, vocabulary = source.read(language), source.vocabulary(language)
+    from entitag.tagging.tagger import Tagger
+
+    [chosen] = method_settings.apply([method])
+    embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
+    texts = (corpus if tags_the_rest else corpus.tagged()).texts
+    announce_cost(
+        embedders,
+        [*texts, *chosen.entity_texts(vocabulary.with_tags(corpus.tags))],
+        dry_run,
+        chosen.embeds_openings,
+    )
+    return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds), corpus

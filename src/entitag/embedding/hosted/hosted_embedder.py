@@ -1,0 +1,166 @@
+"""What all hosted embedders share: limits, long texts, keys, retries and clear errors."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from importlib import import_module
+from types import ModuleType
+from typing import Any, ClassVar
+
+from numpy.typing import ArrayLike
+
+from entitag.arrays import Floats
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.hosted.retries import RequestFailure, Retrier
+from entitag.embedding.hosted.service import Service
+from entitag.errors import EmbeddingError, InputError, import_extra
+
+# Room in each text for special tokens and a task prefix.
+_SPARE_TOKENS = 48
+
+
+class HostedEmbedder(Embedder):
+    """An embedder behind an HTTP API. A subclass gives its `service`, limits, `connect` and `request`.
+
+    Limits on tokens are applied to UTF-8 bytes. No token is shorter than a byte, so they hold with any
+    tokenizer, and none has to be downloaded.
+
+    Args:
+        model: The model's name, or on Azure the deployment's.
+        dimensions: The length of the vectors, where the model offers a choice.
+        input_type: The task that the vectors are for, in the provider's words.
+        max_tokens: The model's limit for one text. Longer texts are sent in pieces.
+        base_url: The endpoint. The default is the environment's, or else the provider's own.
+        api_key: The key. The default is the environment's, but only for the environment's endpoint.
+        batch_size: The most texts in a request. The provider's own limit still holds.
+        concurrency: The most requests at once.
+        timeout: The seconds to wait for a reply.
+    """
+
+    hosted = True
+    name_options: ClassVar[dict[str, Callable[[str], object]]] = {
+        "dimensions": int, "input_type": str, "max_tokens": int, "batch_size": int, "concurrency": int,
+    }  # fmt: skip
+
+    service: ClassVar[Service]
+    #: Tokens per text, by a part of the model's name. The first that fits counts, and "" fits all.
+    text_limits: ClassVar[dict[str, int]] = {"": 512}
+    #: Tokens per request.
+    request_limit = 120_000
+    #: The input type to use when the user names none.
+    default_input_type: str | None = None
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        dimensions: int | None = None,
+        input_type: str | None = None,
+        max_tokens: int | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        batch_size: int = 128,
+        concurrency: int = 8,
+        timeout: float = 120,
+    ) -> None:
+        super().__init__(model, dimensions=dimensions, input_type=input_type, max_tokens=max_tokens)
+        self.dimensions, self.input_type = dimensions, input_type or self.default_input_type
+        limits = (limit for part, limit in self.text_limits.items() if part in self.model.lower())
+        self.max_tokens = next(limits) if max_tokens is None else max_tokens
+        self.base_url, self._api_key = self.service.url(base_url), api_key
+        self.batch_size = min(batch_size, self.service.max_texts)
+        self.concurrency, self.timeout = concurrency, timeout
+        if min(batch_size, concurrency, 1 if dimensions is None else dimensions) < 1 or self.max_tokens < 64:
+            raise InputError(
+                f"{self.name}: dimensions, batch_size and concurrency must be 1 or more, and max_tokens 64."
+            )
+        if input_type and "input_type" not in self.name_options:
+            raise InputError(f"{self.service.title} has no input types.")
+
+    # What a subclass fills in.
+
+    def connect(self, sdk: ModuleType, key: str) -> Any:
+        """The SDK's client for `base_url`, with `timeout` set and its own retries off."""
+        raise NotImplementedError
+
+    def request(self, texts: list[str]) -> ArrayLike:
+        """Make one request with `client`, and return the vectors in the order of the texts."""
+        raise NotImplementedError
+
+    def failure(self, error: Exception) -> RequestFailure:
+        """Read one of the SDK's errors."""
+        return RequestFailure.of(error)
+
+    # What they share.
+
+    @classmethod
+    def needs(cls) -> list[str]:
+        return cls.service.needs()
+
+    @cached_property
+    def client(self) -> Any:
+        """The SDK's client. Building it checks the extra, the endpoint and the key, and sends nothing."""
+        service = self.service
+        sdk = import_extra(service.sdk, service.extra) if service.extra else import_module(service.sdk)
+        service.check(self.base_url, self._key)
+        return self.connect(sdk, self._key)
+
+    def settings(self) -> dict[str, object]:
+        names = ("provider", "base_url", "model", "dimensions", "input_type", "max_tokens")
+        return {name: getattr(self, name) for name in names}
+
+    def split(self, text: str) -> list[str]:
+        room, data = self.max_tokens - _SPARE_TOKENS, text.encode()
+        if len(data) <= room:
+            return [text]
+        # Each piece ends after a space if it can, and otherwise between two characters.
+        piece = rb"(?s).{1,%d}\Z|.{%d,%d}(?<=\s)|.{1,%d}(?![\x80-\xbf])" % (room, room // 2, room, room)
+        return [found.decode() for found in re.findall(piece, data)]
+
+    def batches(self, texts: list[str]) -> list[list[str]]:
+        batches: list[list[str]] = []
+        room = 0
+        for text in texts:
+            size = len(text.encode()) + _SPARE_TOKENS
+            if size > room or len(batches[-1]) == self.batch_size:
+                batches.append([])
+                room = self.request_limit
+            batches[-1].append(text)
+            room -= size
+        return batches
+
+    def embed_batch(self, texts: list[str]) -> ArrayLike:
+        _ = self.client  # a missing key or extra is no failed request
+        try:
+            return self._retrier.call(lambda: self.request(texts))
+        except RequestFailure as failure:
+            advice = f"{self.service.title} {self.service.advice(failure, self.base_url)}"
+            status = f"HTTP {failure.status}: " if failure.status else ""
+            detail = " ".join(failure.detail.replace(self._key, "[key]").split())[:300]
+        # Raised out here, so that no traceback holds the SDK's error, which can quote the key.
+        raise EmbeddingError(f"{self.name}: {advice} Vectors received so far are cached. ({status}{detail})")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_api_key": None}  # another process uses its own environment's key
+
+    @property
+    def _key(self) -> str:
+        return self.service.key(self.base_url, self._api_key)
+
+    @cached_property
+    def _retrier(self) -> Retrier:
+        return Retrier(self.failure)
+
+    def _checked(self, reply: ArrayLike, n_texts: int) -> Floats:
+        vectors = super()._checked(reply, n_texts)
+        if self.dimensions not in (None, vectors.shape[1]):
+            raise EmbeddingError(f"{self.name} gave {vectors.shape[1]} dimensions. Leave that option out.")
+        return vectors
+
+
+def in_order(items: Iterable[Any]) -> list[Any]:
+    """The vectors of a reply whose items each have an `index` and an `embedding`."""
+    items = sorted(items, key=lambda item: item.index)
+    if [item.index for item in items] != list(range(len(items))):
+        raise ValueError("its indices repeat or have a gap")
+    return [item.embedding for item in items]

@@ -1,0 +1,57 @@
+"""Voyage AI."""
+
+from functools import partial
+from types import ModuleType
+from typing import Any, ClassVar
+
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.hosted.hosted_embedder import HostedEmbedder, in_order
+from entitag.embedding.hosted.retries import RequestFailure
+from entitag.embedding.hosted.service import Service
+from entitag.plugins import hookimpl
+
+
+class VoyageEmbedder(HostedEmbedder):
+    """Embeds through the `voyageai` SDK."""
+
+    provider = "voyage"
+    default_model = "voyage-4"
+    service = Service(
+        title="Voyage",
+        sdk="voyageai",
+        extra="voyage",
+        key_variables=("VOYAGE_API_KEY",),
+        url_variable="VOYAGE_BASE_URL",
+        default_url="https://api.voyageai.com/v1",
+        max_texts=1000,
+    )
+    text_limits: ClassVar[dict[str, int]] = {"voyage-4": 32_000, "voyage-3": 32_000, "": 4000}
+
+    def connect(self, sdk: ModuleType, key: str) -> Any:
+        # Keys issued by MongoDB have an endpoint of their own, which the SDK knows.
+        url = (
+            sdk.util.get_default_base_url(key) if self.base_url == self.service.default_url else self.base_url
+        )
+        # Not Client.embed, which drops the indices of the vectors.
+        return partial(sdk.Embedding.create, api_key=key, base_url=url, request_timeout=self.timeout)
+
+    def request(self, texts: list[str]) -> list[Any]:
+        reply = self.client(
+            input=texts,
+            model=self.model,
+            input_type=self.input_type,
+            output_dimension=self.dimensions,
+            truncation=False,
+        )
+        return in_order(reply.data)
+
+    def failure(self, error: Exception) -> RequestFailure:
+        # The SDK takes a 5xx that it does not know for a success, and then finds no data in it.
+        if isinstance(error, AttributeError) and str(error) == "data":
+            return RequestFailure("a reply without data", status=500)
+        return super().failure(error)
+
+
+@hookimpl
+def entitag_embedders() -> list[type[Embedder]]:
+    return [VoyageEmbedder]

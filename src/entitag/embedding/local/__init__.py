@@ -1,0 +1,1 @@
+"""Embedders that run on this machine: their models' files, and the runtimes for them."""

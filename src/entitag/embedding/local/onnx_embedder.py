@@ -1,0 +1,91 @@
+"""The default embedder: a small sentence model on onnxruntime, with no key and no torch."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from entitag.arrays import Floats
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.local import held_out, seen
+from entitag.embedding.local.sources import ENGLISH, MULTILINGUAL, model_source
+from entitag.errors import EmbeddingError, EntitagError
+from entitag.plugins import hookimpl
+
+if TYPE_CHECKING:
+    from entitag.embedding.local.sentence_model import SentenceModel
+
+#: Raise this if a change to the code changes the vectors. Caches and model files depend on them.
+VERSION = 1
+
+
+class LocalEmbedder(Embedder):
+    """Embeds on this machine's processor, a text per core.
+
+    Args:
+        model: A folder, or a repository on the model hub.
+        pooling: "mean", "cls", "max" or "lasttoken". The default is the model's own, or else the mean.
+        max_tokens: The length of a chunk. The default is the model's own, up to 512, or else 256.
+    """
+
+    provider = "local"
+    default_model = ENGLISH
+    name_options: ClassVar[dict[str, Callable[[str], object]]] = {"pooling": str, "max_tokens": int}
+    batch_size = 16  # small, so that even a short job reaches several cores
+    opening_characters = (
+        640  # embedding takes most of a first run, and the rest adds little to a text's words
+    )
+
+    def __init__(
+        self, model: str | None = None, *, pooling: str | None = None, max_tokens: int | None = None
+    ) -> None:
+        self.source = model_source(model or self.default_model)
+        self.pooling, self.max_tokens = pooling, max_tokens
+        super().__init__(self.source.name, pooling=pooling, max_tokens=max_tokens)
+
+    @classmethod
+    def model_for(cls, language: str) -> str:
+        return ENGLISH if language == "english" else MULTILINGUAL
+
+    @cached_property
+    def concurrency(self) -> int:  # type: ignore[override]
+        from joblib import cpu_count  # it knows of a container's limits
+
+        return cpu_count()
+
+    def settings(self) -> dict[str, object]:
+        options = {"pooling": self.pooling, "max_tokens": self.max_tokens}
+        return {"local": self.source.identity, "version": VERSION, **options}
+
+    def opening(self, text: str) -> str:
+        return (
+            text if held_out.FILE in self.source.files else super().opening(text)
+        )  # those go by whole texts
+
+    def count_seen(self, texts: Iterable[str]) -> int:
+        return seen.count_seen(self.source, texts)
+
+    def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
+        return held_out.entry_vectors(self.source, texts, self.embed)
+
+    def embed_batch(self, texts: list[str]) -> list[Floats]:
+        try:
+            return [self.sentence_model.embed(text) for text in texts]
+        except EntitagError:
+            raise
+        except Exception as error:  # onnxruntime and tokenizers have no base class for theirs
+            raise EmbeddingError(
+                f"{self.name} cannot be run: {error}. Check its files and options, or run it on torch as "
+                f'"sentence-transformers:{self.model}".'
+            ) from error
+
+    @cached_property
+    def sentence_model(self) -> "SentenceModel":
+        """The model, loaded on first use."""
+        from entitag.embedding.local.sentence_model import SentenceModel
+
+        return SentenceModel(self.source, self.pooling, self.max_tokens)
+
+
+@hookimpl
+def entitag_embedders() -> list[type[Embedder]]:
+    return [LocalEmbedder]

@@ -1,0 +1,33 @@
+"""The record, in a fine-tuned model's folder, of the texts that it was tuned on."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from entitag.embedding.local.sources import ModelSource
+from entitag.errors import EmbeddingError
+
+FILE = "entitag-seen.json"
+FORMAT = 1
+
+
+def write_seen(folder: Path, texts: Iterable[str]) -> None:
+    """Record digests of the texts, not the texts."""
+    (folder / FILE).write_text(json.dumps({"format": FORMAT, "digests": sorted(set(map(digest, texts)))}))
+
+
+def count_seen(source: ModelSource, texts: Iterable[str]) -> int:
+    """How many of the texts are in the model's record. Spacing and letter case do not count."""
+    if not (record := source.json(FILE)):
+        return 0
+    if record.get("format") != FORMAT:
+        raise EmbeddingError(
+            f"{source.name}: {FILE} has format {record.get('format')}; this entitag reads {FORMAT}."
+        )
+    digests = set(record["digests"])
+    return sum(digest(text) in digests for text in texts)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).casefold().encode(errors="replace")).hexdigest()[:16]

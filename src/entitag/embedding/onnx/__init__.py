@@ -1,1 +1,0 @@
-"""Running sentence models on onnxruntime."""

@@ -1,1 +1,0 @@
-"""The built-in embedders. Each module is a plugin, listed among the entry points."""

@@ -1,0 +1,132 @@
+"""The results of an evaluation, side by side."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from entitag.errors import InputError
+from entitag.evaluation.bootstrap import RESAMPLED, Interval
+from entitag.evaluation.result import Result
+from entitag.files import StrPath, write_json
+from entitag.terminal import printable, table
+
+Key = Result | int | str | tuple[str, str]
+
+#: The table's columns after Tag F1 and its interval.
+COLUMNS = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "macro_f1": "Macro F1",
+    "map_entry": "MAP",
+    "edge_f1": "Edge F1",
+    "threshold": "Threshold",
+}
+
+
+class Comparison(NamedTuple):
+    """By how much the first configuration's mean exceeds the second's, on the same resampled entries."""
+
+    first: Result
+    second: Result
+    metric: str
+    difference: float
+    interval: Interval
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval excludes 0, so that chance is an unlikely cause of the difference."""
+        return self.interval.low > 0 or self.interval.high < 0
+
+    def __str__(self) -> str:
+        verdict = "not clearly different from"
+        if self.is_clear:
+            verdict = "better than" if self.difference > 0 else "worse than"
+        return (
+            f"{self.first.name} is {verdict} {self.second.name}: "
+            f"{self.metric} {self.difference:+.3f} ({self.interval:+.3f})"
+        )
+
+
+@dataclass(repr=False)
+class Leaderboard:
+    """A `Result` for each configuration. It prints as a table.
+
+    Index it by position, by method, by embedder, or by `(embedder, method)`.
+
+    Attributes:
+        results: In the order in which the embedders and methods were given.
+        description: What was evaluated, and on which folds.
+    """
+
+    results: list[Result]
+    description: str
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, key: Key) -> Result:
+        if isinstance(key, Result | int):
+            return key if isinstance(key, Result) else self.results[key]
+        wanted = {key} if isinstance(key, str) else set(key)
+        found = [r for r in self.results if wanted <= {r.method, r.embedder, r.embedder.partition(":")[0]}]
+        if len(found) != 1:
+            choices = ", ".join(repr((result.embedder, result.method)) for result in found or self.results)
+            raise InputError(f"{key!r} names {len(found)} results. Choose one of {choices}.")
+        return found[0]
+
+    @property
+    def best(self) -> Result:
+        """The result with the highest mean Tag F1."""
+        return max(self.results, key=lambda result: result.mean["tag_f1"])
+
+    def compare(self, first: Key, second: Key, metric: str = "tag_f1") -> Comparison:
+        """Is the first configuration really better than the second? A paired bootstrap answers."""
+        a, b = self[first], self[second]
+        resamples, difference = a.resamples(metric) - b.resamples(metric), a.mean[metric] - b.mean[metric]
+        return Comparison(a, b, metric, difference, Interval.around(difference, resamples, lowest=-1))
+
+    def comparisons(self, metric: str = "tag_f1") -> list[Comparison]:
+        """The best configuration against each of the others."""
+        best = self.best
+        return [self.compare(best, other, metric) for other in self.results if other is not best]
+
+    def to_dict(self) -> dict[str, Any]:
+        """All figures as JSON values. One that is undefined is None."""
+        comparisons = [
+            {
+                "first": {"embedder": first.embedder, "method": first.method},
+                "second": {"embedder": second.embedder, "method": second.method},
+                "metric": metric,
+                "difference": difference,
+                "interval": list(interval),
+            }
+            for name in RESAMPLED
+            for first, second, metric, difference, interval in self.comparisons(name)
+        ]
+        results = [result.to_dict() for result in self.results]
+        whole = {"description": self.description, "results": results, "comparisons": comparisons}
+        return json.loads(json.dumps(whole), parse_constant=lambda _: None)
+
+    def write_json(self, path: StrPath) -> None:
+        """Write `to_dict()` to a file."""
+        write_json(path, self.to_dict())
+
+    def __repr__(self) -> str:
+        rows = [
+            [r.embedder, r.method, shown(r.mean["tag_f1"]), f"{r.interval():.3f}"]
+            + [shown(r.mean[metric]) for metric in COLUMNS]
+            for r in self.results
+        ]
+        figures = table(["Embedder", "Method", "Tag F1", "95% interval", *COLUMNS.values()], rows)
+        verdicts = "\n".join(printable(str(comparison)) for comparison in self.comparisons())
+        return "\n\n".join(filter(None, [self.description, figures, verdicts]))
+
+
+def shown(value: float) -> str:
+    """A figure as tables show it."""
+    return "n/a" if math.isnan(value) else f"{value:.3f}"

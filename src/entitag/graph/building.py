@@ -1,0 +1,122 @@
+"""The co-occurrence graph, and its files."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.tables import table_format, write_table
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
+from entitag.errors import InputError
+from entitag.files import StrPath, atomic_path
+from entitag.metrics.edges import MIN_WEIGHT, cooccurrence, supporting_entries
+from entitag.scoring.matrix import pair_rows, tag_matrix, values_at
+from entitag.tagging.suggestion import Suggestion
+
+EDGE_ATTRIBUTES = ["kind", "weight", "curated_weight", "entries"]
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def build_graph(
+    corpus: Corpus,
+    suggestions: Sequence[Iterable[Suggestion | str]] | None = None,
+    *,
+    vocabulary: Vocabulary | Iterable[str] | None = None,
+    min_weight: int = MIN_WEIGHT,
+) -> nx.Graph:
+    """The graph of the entities that share entries.
+
+    Args:
+        corpus: The entries. Tags accepted in review count as curated; rejected ones never count.
+        suggestions: Further tags for each entry, from `Tagger.fit_suggest`, `suggest` or `predict`.
+        vocabulary: Gives nodes their `type`, `description` and `uri`, and can exclude entities.
+        min_weight: How many entries must carry both entities of an edge.
+
+    Returns:
+        A node for each entity in use, with its numbers of `curated` and `suggested` entries. An edge has a
+        `weight`, the `curated_weight` from curated tags alone, the ids of its `entries`, and a `kind`:
+        `curated` if curated tags alone make it an edge, and else `novel`.
+    """
+    if min_weight < 1:
+        raise InputError(f"An edge needs at least 1 entry, not {min_weight}.")
+    suggested = _suggested_names(corpus, suggestions)
+    vocabulary = as_vocabulary(vocabulary).with_tags([*corpus.tags, *suggested])
+    names = vocabulary.names
+    curated = tag_matrix(corpus.tags, names)
+    tags = curated + tag_matrix(suggested, names)
+
+    graph = nx.Graph()
+    for entity, n_curated, n in zip(
+        vocabulary, curated.sum(axis=0).tolist(), tags.sum(axis=0).tolist(), strict=True
+    ):
+        if n:
+            known = {key: value for key in ("type", "description", "uri") if (value := getattr(entity, key))}
+            graph.add_node(entity.name, curated=n_curated, suggested=n - n_curated, **known)
+
+    edges = cooccurrence(tags, min_weight)
+    support, ids = supporting_entries(tags, edges), np.array(corpus.ids, dtype=object)
+    columns = pair_rows(edges), edges.indices, edges.data, values_at(cooccurrence(curated), edges)
+    for edge, (source, target, weight, curated_weight) in enumerate(
+        np.column_stack(columns).astype(int).tolist()
+    ):
+        graph.add_edge(
+            names[source],
+            names[target],
+            kind="curated" if curated_weight >= min_weight else "novel",
+            weight=weight,
+            curated_weight=curated_weight,
+            entries=ids[support.indices[support.indptr[edge] : support.indptr[edge + 1]]].tolist(),
+        )
+    return graph
+
+
+def graph_format(path: StrPath) -> str:
+    """The format that `write_graph` would give this file. Call it early, to refuse a name before the work."""
+    try:
+        return ".graphml" if Path(path).suffix.lower() == ".graphml" else table_format(path)
+    except InputError as error:
+        raise InputError(f"{error} For GraphML, end it in .graphml.") from error
+
+
+def write_graph(graph: nx.Graph, path: StrPath) -> None:
+    """Write GraphML, or a table of the edges, heaviest first, as the file's extension says."""
+    if graph_format(path) != ".graphml":
+        edges = sorted(graph.edges(data=True), key=lambda edge: -edge[2]["weight"])
+        rows = ([source, target, *(data[key] for key in EDGE_ATTRIBUTES)] for source, target, data in edges)
+        write_table(path, ["source", "target", *EDGE_ATTRIBUTES], rows)
+        return
+    plain = nx.Graph()
+    plain.add_nodes_from((_for_xml(name), _for_xml(data)) for name, data in graph.nodes(data=True))
+    plain.add_edges_from(tuple(map(_for_xml, edge)) for edge in graph.edges(data=True))
+    with atomic_path(path) as draft:
+        nx.write_graphml(plain, draft, named_key_ids=True)
+
+
+def _suggested_names(
+    corpus: Corpus, suggestions: Sequence[Iterable[Suggestion | str]] | None
+) -> list[list[str]]:
+    if suggestions is None:
+        suggestions = [[]] * len(corpus)
+    if len(suggestions) != len(corpus) or any(isinstance(entry, str) for entry in suggestions):
+        raise InputError(f"The graph needs a list of suggestions for each of the {len(corpus):,} entries.")
+    names = (
+        [s if isinstance(s, str) else s.entity for s in entry if getattr(s, "kind", "") != "doubtful"]
+        for entry in suggestions
+    )
+    pairs = zip(names, corpus.known(), strict=True)
+    return [[name for name in entry if name not in known.rejected] for entry, known in pairs]
+
+
+def _for_xml(value: Any) -> Any:
+    """GraphML has no lists, so they become JSON; XML has no control characters, so they are spelled out."""
+    if isinstance(value, dict):
+        return {key: _for_xml(item) for key, item in value.items()}
+    if isinstance(value, list):
+        value = json.dumps(value, ensure_ascii=False)
+    return _NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", value) if isinstance(value, str) else value

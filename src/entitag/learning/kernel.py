@@ -1,0 +1,179 @@
+"""How alike entries are, by their words and their vectors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats, Ints, unit_rows
+from entitag.errors import InputError
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.matrix import keep, pair_rows, with_values
+from entitag.storable import Shape, model_part
+from entitag.words.text_reader import TextReader
+
+VECTOR_SHARE = 0.37  # words tell more than a small embedder does; the best mix on validation folds
+VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entries keep about an eighth
+# Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
+COMMON_ONE_IN, MOST_COMMON = 40, 512
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Entries as TF-IDF rows and centred vectors, both of length 1, and the names in them."""
+
+    words: csr_array
+    vectors: Floats | None
+    mentions: csr_array
+    name_parts: csr_array
+
+    def __len__(self) -> int:
+        return self.words.shape[0]
+
+    @cached_property
+    def present(self) -> csr_array:
+        """1 for each term that an entry holds."""
+        return with_values(self.words, np.ones(self.words.nnz, np.float32))
+
+    def __getitem__(self, rows: Ints | slice) -> "Profiles":
+        if isinstance(rows, slice) and rows == slice(0, len(self)):
+            return self
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
+
+
+@model_part("kernel", shares=("entities", "examples", "terms", "dimensions"))
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """The likeness of entries to the training entries, from 0 to 1.
+
+    With w the cosine of TF-IDF rows and v that of centred vectors, it mixes (w + w²) / 2 and exp(2 (v - 1)).
+
+    Attributes:
+        openings: Whether the vectors are those of the entries' openings.
+        terms: The hashes of the training entries' terms, ascending.
+        unseen_idf: The weight of any other term, which counts only toward a row's length.
+        mean: The centre of the training vectors.
+    """
+
+    reader: TextReader
+    openings: bool
+    terms: Annotated[Ints, Shape("terms")]
+    idf: Annotated[Floats, Shape("terms")]
+    unseen_idf: float
+    mean: Annotated[Floats | None, Shape("dimensions")]
+    words: Annotated[csr_array, Shape("examples", "terms")]
+    vectors: Annotated[Floats | None, Shape("examples", "dimensions")]
+
+    @classmethod
+    def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> "Kernel":
+        """The kernel over these examples. A method and the tagger that ask for the same one share it."""
+        use_vectors = use_vectors and examples.entries.embedder is not None
+        return examples.once(
+            ("kernel", use_vectors, openings), lambda: cls._fit(examples, use_vectors, openings)
+        )
+
+    @classmethod
+    def _fit(cls, examples: Examples, use_vectors: bool, openings: bool) -> "Kernel":
+        entries, reader = examples.entries, examples.reader
+        weights = entries.read_by(reader).terms
+        terms, counts = np.unique(weights.indices, return_counts=True)
+        idf = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
+        unseen_idf = float(1 + np.log((1 + len(entries)) / 2))  # as for a term of one entry
+        mean = vectors = None
+        if use_vectors:
+            mean = entries.vectors_of(openings).mean(axis=0)
+            vectors = unit_rows(entries.vectors_of(openings) - mean)
+        return cls(
+            reader, openings, terms, idf, unseen_idf, mean, _tfidf(weights, terms, idf, unseen_idf), vectors
+        )
+
+    def __len__(self) -> int:
+        return self.words.shape[0]
+
+    def profiles(self, entries: Entries) -> Profiles:
+        """The entries in the form that they are compared in."""
+        reading, vectors = entries.read_by(self.reader), None
+        if self.mean is not None:
+            vectors = entries.vectors_of(self.openings)
+            if (size := vectors.shape[1]) != len(self.mean):
+                raise InputError(
+                    f"These vectors have {size} dimensions, but the model's have {len(self.mean)}."
+                )
+            vectors = unit_rows(vectors - self.mean)
+        words = _tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
+        return Profiles(words, vectors, reading.mentions, reading.name_parts)
+
+    def training_profiles(self, entries: Entries) -> Profiles:
+        """The profiles of the very entries that the kernel is over, which it mostly holds already."""
+        reading = entries.read_by(self.reader)
+        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts)
+
+    def to_training(self, profiles: Profiles, first: int = 0) -> Floats:
+        """The likeness of each entry to each training entry, from the `first` on."""
+        place, common, rare = self._by_frequency
+        words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
+        dense[pair_rows(words), place[words.indices]] = words.data
+        cosines = dense[:, :-1] @ common[first:].T
+        cosines += (words @ rare).toarray()[:, first:]
+        if profiles.vectors is None or self.vectors is None:
+            return mix(cosines, None)
+        return mix(cosines, profiles.vectors @ self.vectors[first:].T)
+
+    def among(self, groups: Ints) -> Floats:
+        """For each row of training entries, their likeness to one another."""
+        n_groups, size = groups.shape
+        words = self.words[groups.ravel()]
+        # With columns of its own for each group, one sparse product gives only the pairs within groups.
+        own = np.unique(pair_rows(words) // size * len(self.terms) + words.indices, return_inverse=True)[1]
+        words = csr_array((words.data, own, words.indptr), shape=(words.shape[0], len(own) + 1))
+        product = words @ words.T
+        cosines = csr_array((product.data, product.indices % size, product.indptr), shape=(groups.size, size))
+        vectors = None if self.vectors is None else self.vectors[groups]
+        return mix(
+            cosines.toarray().reshape(n_groups, size, size), None if vectors is None else vectors @ vectors.mT
+        )
+
+    @cached_property
+    def _by_frequency(self) -> tuple[Ints, Floats, csr_array]:
+        """Each term's dense column or -1, the dense columns, and the other terms as rows."""
+        counts = np.bincount(self.words.indices, minlength=len(self.terms))
+        common = np.argsort(-counts, kind="stable")[
+            : min(MOST_COMMON, (counts > len(self) / COMMON_ONE_IN).sum())
+        ]
+        place = np.full(len(self.terms), -1)
+        place[common] = np.arange(len(common))
+        return (
+            place,
+            self.words[:, common].toarray(),
+            keep(self.words, place[self.words.indices] < 0).T.tocsr(),
+        )
+
+
+def _tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
+    """Rows of hashed terms as rows of length 1 over the known terms."""
+    columns = np.searchsorted(terms, weights.indices)
+    known = columns < len(terms)
+    known[known] = terms[columns[known]] == weights.indices[known]
+    factors = np.full(weights.nnz, unseen_idf, np.float32)
+    factors[known] = idf[columns[known]]
+    values, rows = weights.data * factors, pair_rows(weights)
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    indptr = np.append(0, np.cumsum(known))[weights.indptr].astype(np.int32)
+    shape = (weights.shape[0], len(terms))
+    return csr_array((values[known], columns[known].astype(np.int32), indptr), shape=shape)
+
+
+def mix(word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
+    """The kernel, from the two cosines. Both are overwritten."""
+    word_cosines *= word_cosines + 1
+    if vector_cosines is None:
+        word_cosines /= 2
+        return word_cosines
+    word_cosines *= (1 - VECTOR_SHARE) / 2
+    vector_cosines *= VECTOR_SHARPNESS
+    vector_cosines += np.float32(np.log(VECTOR_SHARE) - VECTOR_SHARPNESS)
+    word_cosines += np.exp(vector_cosines, out=vector_cosines)
+    return word_cosines

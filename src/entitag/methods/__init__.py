@@ -1,0 +1,1 @@
+"""From entries to scores: the built-in methods, and finding methods by name."""

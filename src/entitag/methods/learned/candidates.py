@@ -1,0 +1,96 @@
+"""The entities that an entry might be about, and all that their features are computed from."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats, Ints, top_columns
+from entitag.learning.kernel import Profiles
+from entitag.methods.learned.label_statistics import LabelStatistics
+from entitag.methods.learned.name_index import NameIndex
+from entitag.methods.learned.ridge import Regression
+from entitag.scoring.matrix import Scores
+from entitag.words.mentions import unpack_mentions
+
+# Besides every name match, an entry's candidates are so many of its best entities by each measure. Twice as
+# many gained nothing.
+BY_RIDGE, BY_CENTROID, BY_NAME, BY_CUE = 28, 8, 8, 6
+BY_RIDGE_PER_TAG = 8  # where entries have many tags
+COVERAGE_WEIGHT = 0.5  # beside a name's cosine, which seldom passes that
+LEAST_SCORE = 1e-4  # anything less is no sign at all, and would only break ties
+
+
+class Candidates:
+    """The candidate pairs of a batch of entries, ordered by entry and then by entity.
+
+    Attributes:
+        rows: Each pair's entry.
+        columns: Each pair's entity.
+        mention_rows: The entry of each pair whose entity is named in it.
+        mention_columns: The entity of each such pair.
+        traits: How each such pair's entity is named.
+    """
+
+    def __init__(
+        self, profiles: Profiles, regression: Regression, statistics: LabelStatistics, names: NameIndex
+    ) -> None:
+        self.profiles, self.regression, self.statistics = profiles, regression, statistics
+        self.n_entities = len(statistics.n_tags)
+        self.mention_rows, self.mention_columns, self.traits = unpack_mentions(profiles.mentions)
+        # Entries by tagged entities:
+        self.centroid_cosines = statistics.centroid_cosines(profiles)
+        # Entries by all entities:
+        self.name_cosines, self.name_coverage = names.cosines(profiles), names.coverage(profiles)
+        self.balanced_cues = (profiles.present @ statistics.balanced_cues).toarray()
+
+        everything = np.arange(self.n_entities)
+        mentioned = self.mention_rows * self.n_entities + self.mention_columns
+        n_by_ridge = max(BY_RIDGE, round(BY_RIDGE_PER_TAG * statistics.tags_per_entry))
+        proposed = [
+            mentioned,
+            self._best(regression.scores, regression.entities, n_by_ridge),
+            self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID),
+            self._best(self.name_cosines + COVERAGE_WEIGHT * self.name_coverage, everything, BY_NAME),
+            self._best(self.balanced_cues, everything, BY_CUE),
+        ]
+        keys = np.sort(np.concatenate(proposed))
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        self.rows, self.columns = np.divmod(keys, self.n_entities)
+        self._mentioned = np.searchsorted(keys, mentioned)
+
+    @cached_property
+    def ridge_scores(self) -> Floats:
+        """Each pair's ridge score."""
+        return self.of_some(self.regression.scores, self.regression.entities)
+
+    def as_scores(self, values: Floats) -> Scores:
+        """The pairs as a matrix of these values."""
+        indptr = np.searchsorted(self.rows, np.arange(len(self.profiles) + 1))
+        return csr_array((values, self.columns, indptr), shape=(len(self.profiles), self.n_entities))
+
+    def of_all(self, scores: Floats) -> Floats:
+        """Each pair's score, from a block of entries by all entities."""
+        return scores[self.rows, self.columns]
+
+    def of_some(self, scores: Floats, entities: Ints) -> Floats:
+        """Each pair's score, from a block of entries by these entities. Other entities get zero."""
+        places, values = np.searchsorted(entities, self.columns), np.zeros(len(self.rows), np.float32)
+        scored = np.append(entities, -1)[places] == self.columns
+        values[scored] = scores[self.rows[scored], places[scored]]
+        return values
+
+    def of_mentions(self, values: Floats | float) -> Floats:
+        """Each pair's value, from those of the pairs whose entity is named. Other pairs get zero."""
+        spread = np.zeros(len(self.rows), np.float32)
+        spread[self._mentioned] = values
+        return spread
+
+    def best_of_entry(self, scores: Floats) -> Floats:
+        """For each pair, the best of its entry's scores in a block, or zero if that is more."""
+        return scores.max(axis=1, initial=0)[self.rows]
+
+    def _best(self, scores: Floats, entities: Ints, count: int) -> Ints:
+        top = top_columns(scores, count)
+        keys = np.arange(len(scores))[:, None] * self.n_entities + entities[top]
+        return keys[np.take_along_axis(scores, top, axis=1) > LEAST_SCORE]

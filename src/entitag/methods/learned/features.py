@@ -1,0 +1,230 @@
+"""The features of a candidate pair. None names the entity, so one classifier serves all entities.
+
+A function's name is the feature's name in model files. Once a release has weighed a feature, neither its
+name nor its values may change: add another, and retire the old one.
+"""
+
+import numpy as np
+from scipy.special import logit
+
+from entitag.arrays import Bools, Floats, row_maxima
+from entitag.learning.feature_table import FeatureSet
+from entitag.methods.learned.candidates import Candidates
+from entitag.methods.learned.label_statistics import CUE_POWER, by_prominence, by_spelling
+
+pair_features = feature = FeatureSet[Candidates]()
+
+#: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models weigh them.
+RETIRED: frozenset[str] = frozenset()
+#: The group that only the local ridge can compute.
+NEIGHBOURS = "neighbours"
+
+GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so the networks can overrule it
+RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
+MENTION_TRUST = 0.8  # a name match and the ridge score partly rest on the same words
+HALF_WAY_WORD = 10  # a first mention matters most among the opening words, and is worth half at this one
+
+
+def first_guess(pairs: Candidates) -> Floats:
+    """The log-odds that the networks correct: either the ridge score or a name match can make a tag."""
+    by_ridge = np.clip(pairs.ridge_scores, 0, 1) ** RIDGE_POWER
+    by_name = MENTION_TRUST * mention_precision(pairs)
+    return logit(GUESS_FLOOR + GUESS_RANGE * (1 - (1 - by_ridge) * (1 - by_name)))
+
+
+@feature("ridge")
+def ridge(pairs: Candidates) -> Floats:
+    return pairs.ridge_scores
+
+
+@feature("ridge")
+def ridge_gap(pairs: Candidates) -> Floats:
+    return pairs.ridge_scores - pairs.best_of_entry(pairs.regression.scores)
+
+
+@feature("ridge")
+def ridge_root(pairs: Candidates) -> Floats:
+    """Spreads out the many scores near zero."""
+    return np.sign(pairs.ridge_scores) * np.sqrt(np.abs(pairs.ridge_scores))
+
+
+@feature("centroid")
+def centroid_cosine(pairs: Candidates) -> Floats:
+    return pairs.of_some(pairs.centroid_cosines, pairs.statistics.tagged)
+
+
+@feature("centroid")
+def centroid_gap(pairs: Candidates) -> Floats:
+    return centroid_cosine(pairs) - pairs.best_of_entry(pairs.centroid_cosines)
+
+
+@feature("name vector")
+def name_cosine(pairs: Candidates) -> Floats:
+    return pairs.of_all(pairs.name_cosines)
+
+
+@feature("name vector")
+def name_gap(pairs: Candidates) -> Floats:
+    return name_cosine(pairs) - pairs.best_of_entry(pairs.name_cosines)
+
+
+@feature("name parts")
+def name_coverage(pairs: Candidates) -> Floats:
+    return pairs.of_all(pairs.name_coverage)
+
+
+@feature("cues")
+def precise_cue(pairs: Candidates) -> Floats:
+    powers = (pairs.profiles.present @ pairs.statistics.precise_cues).toarray()
+    return pairs.of_all(powers) ** (1 / CUE_POWER)
+
+
+@feature("cues")
+def balanced_cue(pairs: Candidates) -> Floats:
+    return pairs.of_all(pairs.balanced_cues) ** (1 / CUE_POWER)
+
+
+@feature("entity")
+def entity_tags(pairs: Candidates) -> Floats:
+    return np.log1p(pairs.statistics.n_tags[pairs.columns])
+
+
+@feature("entity")
+def entity_mentions(pairs: Candidates) -> Floats:
+    return np.log1p(pairs.statistics.n_mentions[pairs.columns])
+
+
+@feature("entity")
+def entity_unseen(pairs: Candidates) -> Bools:
+    return pairs.statistics.n_tags[pairs.columns] == 0
+
+
+@feature("entity")
+def entity_precision(pairs: Candidates) -> Floats:
+    return pairs.statistics.precision[pairs.columns]
+
+
+@feature("entity")
+def entity_recall(pairs: Candidates) -> Floats:
+    return pairs.statistics.recall[pairs.columns]
+
+
+@feature("entity")
+def entity_unnamed_rate(pairs: Candidates) -> Floats:
+    return np.log(pairs.statistics.unnamed_rate[pairs.columns])
+
+
+@feature("mention precision")
+def mention_precision(pairs: Candidates) -> Floats:
+    """How often a mention like this one was a tag."""
+    return (precision_by_prominence(pairs) + precision_by_spelling(pairs)) / 2
+
+
+@feature("mention precision")
+def precision_by_prominence(pairs: Candidates) -> Floats:
+    kinds = by_prominence(pairs.traits)
+    return pairs.of_mentions(pairs.statistics.precision_by_prominence[pairs.mention_columns, kinds])
+
+
+@feature("mention precision")
+def precision_by_spelling(pairs: Candidates) -> Floats:
+    kinds = by_spelling(pairs.traits)
+    return pairs.of_mentions(pairs.statistics.precision_by_spelling[pairs.mention_columns, kinds])
+
+
+@feature("mention count")
+def mentioned(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(1)
+
+
+@feature("mention count")
+def mention_count(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(np.log(pairs.traits["count"]))
+
+
+@feature("mention count")
+def mention_share(pairs: Candidates) -> Floats:
+    """Its mentions, against those of the entity that the entry names most."""
+    counts = pairs.traits["count"]
+    return pairs.of_mentions(counts / row_maxima(pairs.mention_rows, counts))
+
+
+@feature("mention position")
+def first_word(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(1 / (1 + pairs.traits["first_word"] / HALF_WAY_WORD))
+
+
+@feature("mention position")
+def first_sentence(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(1 / (1 + pairs.traits["first_sentence"]))
+
+
+@feature("mention form")
+def name_length(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(np.log(pairs.traits["words"]))
+
+
+@feature("mention position")
+def last_position(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(pairs.traits["last_share"])
+
+
+@feature("mention form")
+def capitalised(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(pairs.traits["capital"])
+
+
+@feature("mention form")
+def lower_case(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(pairs.traits["lower"])
+
+
+@feature("mention form")
+def exact_form(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(pairs.traits["exact"])
+
+
+@feature("mention form")
+def free_standing(pairs: Candidates) -> Floats:
+    """The share of its mentions that lie inside no longer name."""
+    return pairs.of_mentions(pairs.traits["free"])
+
+
+@feature(NEIGHBOURS)
+def broad_vote(pairs: Candidates) -> Floats:
+    return np.sqrt(pairs.of_some(pairs.regression.neighbours.broad_votes, pairs.regression.entities))
+
+
+@feature(NEIGHBOURS)
+def sharp_vote(pairs: Candidates) -> Floats:
+    return np.sqrt(pairs.of_some(pairs.regression.neighbours.sharp_votes, pairs.regression.entities))
+
+
+@feature(NEIGHBOURS)
+def nearest_likeness(pairs: Candidates) -> Floats:
+    return pairs.regression.neighbours.likeness.max(axis=1)[pairs.rows]
+
+
+@feature(NEIGHBOURS)
+def mean_likeness(pairs: Candidates) -> Floats:
+    return pairs.regression.neighbours.likeness.mean(axis=1)[pairs.rows]
+
+
+@feature(NEIGHBOURS)
+def neighbour_coverage(pairs: Candidates) -> Floats:
+    return pairs.regression.neighbours.coverage[pairs.rows]
+
+
+@feature("entry")
+def ridge_total(pairs: Candidates) -> Floats:
+    return np.maximum(pairs.regression.scores, 0).sum(axis=1)[pairs.rows]
+
+
+@feature("entry")
+def entry_length(pairs: Candidates) -> Floats:
+    return np.log1p(np.diff(pairs.profiles.words.indptr))[pairs.rows]
+
+
+@feature("entry")
+def entities_mentioned(pairs: Candidates) -> Floats:
+    return np.log1p(np.bincount(pairs.mention_rows, minlength=len(pairs.profiles)))[pairs.rows]

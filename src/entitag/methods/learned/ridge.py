@@ -1,0 +1,169 @@
+"""Kernel ridge regression of all entities at once: exact for most corpora, local for large ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from scipy.linalg import blas, cho_factor, cho_solve, lapack
+from scipy.sparse import csr_array
+
+from entitag.arrays import Floats, Ints, row_blocks, top_columns
+from entitag.cores import in_parallel
+from entitag.errors import EntitagError
+from entitag.learning.kernel import Kernel, Profiles
+from entitag.storable import Shape, model_part
+
+# Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.
+PENALTY, LOCAL_PENALTY = 0.5, 0.25
+INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
+# The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
+MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
+STRIP = 1024  # columns of the inverse's root that are copied at a time
+N_NEIGHBOURS = 128  # about as accurate as the exact solve
+# Neighbours vote by a power of their likeness: most count under the first, and only near copies next.
+BROAD_POWER, SHARP_POWER = 2, 12
+VOTE_FLOOR = 0.01  # so that the votes add up even for an entry unlike all others
+
+
+class Neighbours(NamedTuple):
+    """What the local solve also tells of each entry.
+
+    Attributes:
+        broad_votes: The share of its neighbours that carry each entity.
+        sharp_votes: The same, of the very nearest.
+        likeness: Its likeness to each neighbour.
+        coverage: How much of the entry the neighbours explain together.
+    """
+
+    broad_votes: Floats
+    sharp_votes: Floats
+    likeness: Floats
+    coverage: Floats
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The scores of some entries, with a column for each of the given entities."""
+
+    scores: Floats
+    entities: Ints
+    _neighbours: Neighbours | None = None
+
+    @property
+    def neighbours(self) -> Neighbours:
+        """What only the local solve has."""
+        assert self._neighbours is not None
+        return self._neighbours
+
+
+#: Scores some training entries, given by position and as profiles, from all those outside their block.
+HoldOut = Callable[[Ints, Profiles, Ints], Regression]
+
+_SIZES = ("entities", "examples", "terms", "dimensions", "tagged entities")
+
+
+@model_part("exact-ridge", shares=_SIZES)
+@dataclass(frozen=True)
+class ExactRidge:
+    """One solve for all entries. Held-out scores follow from it in closed form."""
+
+    kernel: Kernel
+    weights: Annotated[Floats, Shape("examples", "tagged entities")]
+
+    @classmethod
+    def fit(
+        cls, kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
+    ) -> tuple["ExactRidge", HoldOut]:
+        """The regression of these entities' targets, and its scores for the blocks."""
+        targets, root = targets[:, entities], _root_of_inverse(kernel, training)
+        weights = blas.strmm(1, root.T, targets.T.tocsr() @ root, side=True, lower=True).T
+        held_out = targets.toarray()
+
+        def hold_out(block: Ints) -> None:
+            inverse = np.zeros((len(block), len(block)), np.float32)  # only this block of it is ever formed
+            for start in range(0, len(root), STRIP):  # the root is triangular, so later rows add nothing
+                part = root[block[block < start + STRIP], start : start + STRIP]
+                inverse[: len(part), : len(part)] += part @ part.T
+            held_out[block] -= cho_solve(cho_factor(inverse), weights[block])
+
+        in_parallel(hold_out, blocks, "Holding out")
+        return cls(kernel, weights), lambda rows, *_: Regression(held_out[rows], entities)
+
+    def predict(self, profiles: Profiles, entities: Ints) -> Regression:
+        """A score for each entry and each of the entities that were fitted."""
+        return Regression((self.kernel.to_training(profiles) + INTERCEPT) @ self.weights, entities)
+
+
+@model_part("local-ridge", shares=_SIZES)
+@dataclass(frozen=True)
+class LocalRidge:
+    """The same regression, solved for each entry on its nearest training entries."""
+
+    kernel: Kernel
+    targets: Annotated[csr_array, Shape("examples", "tagged entities")]
+
+    @classmethod
+    def fit(cls, kernel: Kernel, targets: csr_array, entities: Ints) -> tuple["LocalRidge", HoldOut]:
+        """The regression of these entities' targets, and its scores for any block."""
+        ridge = cls(kernel, targets[:, entities])
+
+        def hold_out(rows: Ints, profiles: Profiles, block: Ints) -> Regression:
+            likeness = kernel.to_training(profiles)
+            likeness[:, block] = -1
+            return ridge._solve(likeness, entities, len(block))
+
+        return ridge, hold_out
+
+    def predict(self, profiles: Profiles, entities: Ints) -> Regression:
+        """A score for each entry and each of the entities that were fitted."""
+        return self._solve(self.kernel.to_training(profiles), entities)
+
+    def _solve(self, likeness: Floats, entities: Ints, n_left_out: int = 0) -> Regression:
+        size = min(N_NEIGHBOURS, likeness.shape[1] - n_left_out)
+        nearest = top_columns(likeness, size)
+        near = np.take_along_axis(likeness, nearest, axis=1)
+        grams = self.kernel.among(nearest) + (INTERCEPT + LOCAL_PENALTY * np.eye(size, dtype=np.float32))
+        weights = np.linalg.solve(grams, near[..., None] + INTERCEPT)[..., 0]
+
+        def weighted_tags(weights: Floats) -> Floats:
+            parts = (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size)
+            return (csr_array(parts, shape=likeness.shape) @ self.targets).toarray()
+
+        def votes(power: int) -> Floats:
+            shares = (near + VOTE_FLOOR) ** power
+            return weighted_tags(shares / shares.sum(axis=1, keepdims=True))
+
+        coverage = np.vecdot(weights, near + INTERCEPT)
+        neighbours = Neighbours(votes(BROAD_POWER), votes(SHARP_POWER), near, coverage)
+        return Regression(weighted_tags(weights), entities, neighbours)
+
+
+def fit_ridge(
+    kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
+) -> tuple[ExactRidge | LocalRidge, HoldOut]:
+    """The exact regression where it is affordable, and the local one beyond."""
+    if len(training) <= MOST_EXACT_ENTRIES and len(training) * len(entities) <= MOST_EXACT_WEIGHTS:
+        return ExactRidge.fit(kernel, training, targets, entities, blocks)
+    return LocalRidge.fit(kernel, targets, entities)
+
+
+def _root_of_inverse(kernel: Kernel, training: Profiles) -> Floats:
+    """The upper triangle whose product with its transpose is the inverse of the penalised Gram matrix."""
+    n = len(training)
+    gram = np.zeros((n, n), np.float32)
+
+    def fill(rows: slice) -> None:
+        gram[rows, rows.start :] = kernel.to_training(training[rows], rows.start) + INTERCEPT
+
+    in_parallel(fill, row_blocks(n, n), "Comparing entries")
+    gram.flat[:: n + 1] += PENALTY
+    factor, failure = lapack.spotrf(gram.T, lower=True, clean=True, overwrite_a=True)
+    if not failure:
+        factor, failure = lapack.strtri(factor, lower=True, overwrite_c=True)
+    if failure or not np.isfinite(factor.diagonal()).all():  # some builds pass over NaN
+        raise EntitagError(
+            f"The regression over the tagged entries has no solution (LAPACK's code: {failure}). "
+            "Check that the embedder gives finite vectors."
+        )
+    return factor.T

@@ -1,0 +1,99 @@
+"""The cross-encoder: it reads an entity's card and a passage together, and gives one score."""
+
+import hashlib
+import json
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from entitag.arrays import Bools, Floats
+from entitag.embedding.cache import VectorCache
+from entitag.embedding.local import torch_models
+from entitag.embedding.local.sources import Repository, model_source
+from entitag.errors import ModelFileError
+from entitag.methods.rerank.passages import Pair
+from entitag.storable import model_part
+from entitag.terminal import progress
+
+# One pass must do, so the rate is high. The lowest layers hold general language, and cost most to train.
+BATCH, LEARNING_RATE, FROZEN_SHARE = 32, 1e-4, 1 / 3
+RELEVANT_LABELS = ("entailment", "relevant")
+
+
+@model_part("pair-scorer")
+class PairScorer:
+    """A cross-encoder at a fixed revision, with the weights that training changed. Its scores are cached."""
+
+    model: str
+    identity: str
+    weights: dict[str, Floats]
+
+    def __init__(self, model: str) -> None:
+        source = model_source(model)
+        self.model = source.identity if isinstance(source, Repository) else source.name
+        self.identity = source.identity
+        self.weights = {}
+
+    def scores(self, pairs: list[Pair]) -> Floats:
+        """The log-odds that each passage is about its entity."""
+        cache, keys = VectorCache(self._fingerprint), [json.dumps(pair) for pair in pairs]
+        distinct = dict(zip(keys, pairs, strict=True))
+        known = cache.read(list(distinct))
+        if missing := [key for key in distinct if key not in known]:
+            with torch_models.import_torch().no_grad():
+                fresh = (
+                    _log_odds(self._encoder, [distinct[key] for key in missing], 32).cpu().numpy()[:, None]
+                )
+            cache.write(f"rerank:{self.model.partition('@')[0]}", missing, fresh)
+            known.update(zip(missing, fresh, strict=True))
+        return np.array([known[key][0] for key in keys], np.float32)
+
+    def train(self, pairs: list[Pair], correct: Bools) -> None:
+        """One pass over the pairs, in the order given. Call it before any scoring."""
+        if not pairs:
+            return
+        torch, encoder = torch_models.import_torch(), self._encoder
+        torch_models.make_trainable(encoder, FROZEN_SHARE)
+        starts = range(0, len(pairs), BATCH)
+        descend = torch_models.optimiser(encoder, LEARNING_RATE, len(starts))
+        targets = torch.tensor(correct, dtype=torch.float32, device=encoder.device)
+        for start in progress(starts, "Training the reranker", unit="batch"):
+            log_odds = _log_odds(encoder, pairs[start : start + BATCH], 16)
+            descend(
+                torch.nn.functional.binary_cross_entropy_with_logits(log_odds, targets[start : start + BATCH])
+            )
+        changed = ((name, weight) for name, weight in encoder.named_parameters() if weight.requires_grad)
+        self.weights = {name: weight.detach().half().cpu().numpy() for name, weight in changed}
+        del self._encoder  # it is built again from the weights as they are saved
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        digest = hashlib.sha256(f"pair scores of {self.identity}".encode())
+        for weight in self.weights.values():
+            digest.update(weight.tobytes())
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def _encoder(self) -> Any:
+        torch, source = torch_models.import_torch(), model_source(self.model)
+        if source.identity != self.identity:
+            raise ModelFileError(f"The cross-encoder {self.model} has changed since this model was fitted.")
+        encoder = torch_models.load("CrossEncoder", source, activation_fn=torch.nn.Identity())
+        encoder.load_state_dict(
+            {name: torch.tensor(array) for name, array in self.weights.items()}, strict=False
+        )
+        return encoder
+
+
+def _log_odds(encoder: Any, pairs: list[Pair], at_once: int) -> Any:
+    """Of a model with several labels, the log-odds of the one that means relevant, or else of the last."""
+    logits = torch_models.forward(encoder, pairs, "scores", at_once).reshape(len(pairs), -1)
+    if (n_labels := logits.shape[1]) == 1:
+        return logits[:, 0]
+    labels = encoder.config.id2label.items()
+    label = next((at for at, name in labels if name.lower() in RELEVANT_LABELS), n_labels - 1)
+    return logits[:, label] - logits[:, np.delete(np.arange(n_labels), label)].logsumexp(dim=1)

@@ -1,0 +1,54 @@
+"""What the cross-encoder reads: an entity's card, and the short passage of an entry that bears on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from entitag.scoring.matrix import Scores
+from entitag.storable import model_part
+from entitag.words.text_reader import TextReader
+from entitag.words.tokens import Words, token_spans
+
+Pair = tuple[str, str]
+
+#: Shorter words of a name or description say little about where an entry speaks of the entity.
+MIN_CLUE_LETTERS = 4
+
+
+@model_part("passages", shares=("entities",))
+@dataclass(frozen=True)
+class Passages:
+    """Cuts out the words around an entity's name; failing that, around a word of its card, or the start.
+
+    A card is the entity's name, aliases and description.
+    """
+
+    reader: TextReader
+    length: int
+
+    def pairs(self, texts: Sequence[str], candidates: Scores) -> list[Pair]:
+        """A card and a passage for each stored pair, in order."""
+        pairs, texts = [], [text.encode(errors="replace").decode() for text in texts]  # no half emoji
+        for row, (text, stems) in enumerate(
+            zip(texts, Words.of(texts, self.reader.rules.language).stems, strict=True)
+        ):
+            starts = [0, *(start for start, _ in token_spans(text)[1:])]
+            named = {
+                column: first for column, first, _ in reversed(list(self.reader.matcher.find_in_stems(stems)))
+            }
+            places = {stem: place for place, stem in reversed(list(enumerate(stems)))}
+            for column in candidates.indices[candidates.indptr[row] : candidates.indptr[row + 1]].tolist():
+                card, clues = self._cards[column]
+                centre = named.get(column, next((places[clue] for clue in clues if clue in places), 0))
+                first = max(0, min(centre - self.length // 2, len(starts) - self.length))
+                end = starts[first + self.length] if first + self.length < len(starts) else None
+                pairs.append((card, text[starts[first] : end]))
+        return pairs
+
+    @cached_property
+    def _cards(self) -> list[tuple[str, list[str]]]:
+        """Each entity's card, and its stems that are long enough to be clues."""
+        cards = self.reader.vocabulary.cards
+        stems = Words.of(cards, self.reader.rules.language).stems
+        clues = ([stem for stem in card if len(stem) >= MIN_CLUE_LETTERS] for card in stems)
+        return list(zip(cards, clues, strict=True))

@@ -1,0 +1,69 @@
+"""Embedders and methods arrive through pluggy hooks: the built-in ones just as anyone else's."""
+
+import re
+from collections.abc import Callable, Iterable
+from importlib.metadata import entry_points
+from typing import Any, Generic, TypeVar
+
+import pluggy
+
+Offer = TypeVar("Offer")
+
+PROJECT = "entitag"
+
+#: Marks a plugin's `entitag_embedders` or `entitag_methods` function.
+hookimpl = pluggy.HookimplMarker(PROJECT)
+_hookspec = pluggy.HookspecMarker(PROJECT)
+
+
+class Hooks:
+    """What a plugin can implement."""
+
+    @_hookspec
+    def entitag_embedders(self) -> Iterable[type]:
+        """The plugin's `Embedder` subclasses. Users choose each by its `provider`."""
+        raise NotImplementedError
+
+    @_hookspec
+    def entitag_methods(self) -> Iterable[object]:
+        """The plugin's `Method` subclasses, or objects with their settings. Users choose each by `name`."""
+        raise NotImplementedError
+
+
+class Catalogue(Generic[Offer]):
+    """What the installed plugins offer through one hook, by name, and what is wrong with the broken ones.
+
+    Args:
+        hook: The hook's name.
+        identify: Gives the name and the usable form of what a plugin offers, or raises an error.
+    """
+
+    def __init__(self, hook: str, identify: Callable[[Any], tuple[str, Offer]]) -> None:
+        self.offers: dict[str, Offer] = {}
+        self.broken: dict[str, str] = {}
+        # Built-in ones come first, so that no package can take over their names.
+        for entry in sorted(
+            entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")
+        ):
+            try:
+                for offer in _call(hook, entry.load()):
+                    self._add(*identify(offer))
+            except (Exception, SystemExit) as error:  # a broken plugin must harm no other
+                self.broken[entry.name] = f"{entry.value}: {type(error).__name__}: {error}"
+
+    def _add(self, name: str, offer: Offer) -> None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]+", name):
+            raise ValueError(f"the name {name!r} is not a lower-case word")
+        if name in (*self.offers, "none"):
+            raise ValueError(f"the name {name!r} is taken")
+        self.offers[name] = offer
+
+
+def _call(hook: str, plugin: object) -> list[Any]:
+    manager = pluggy.PluginManager(PROJECT)
+    manager.add_hookspecs(Hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    if not manager.get_hookcallers(plugin):
+        raise ValueError("it offers nothing; is its function marked with @entitag.hookimpl?")
+    return [offer for offers in getattr(manager.hook, hook)() for offer in offers]

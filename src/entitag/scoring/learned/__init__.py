@@ -1,5 +1,0 @@
-"""The default method: kernel ridge and name matches propose candidates, and a small network weighs them."""
-
-from entitag.scoring.learned.method import Learned
-
-__all__ = ["Learned"]

@@ -1,0 +1,71 @@
+"""What is known about the pairs of many entries, as matrices. `entitag.corpus.known` defines it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from entitag.arrays import Bools, Ints
+from entitag.corpus.corpus import Corpus
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, tag_matrix
+
+
+@dataclass(frozen=True)
+class KnownPairs:
+    """Whether each pair of an entry and an entity is a yes, a no or unknown. Indexing selects entries.
+
+    Attributes:
+        tags: The pairs that are a yes.
+        complete: For each entry, whether all its other pairs are a no.
+        rejected: The pairs that are a no even where the entry is not complete.
+    """
+
+    tags: Tags
+    complete: Bools
+    rejected: Tags
+
+    @classmethod
+    def of(cls, corpus: Corpus, names: Sequence[str]) -> "KnownPairs":
+        """What a corpus says about these entities."""
+        known = corpus.known()
+        return cls(
+            tag_matrix((entry.tags for entry in known), names),
+            np.array([entry.complete for entry in known], bool),
+            tag_matrix((entry.rejected for entry in known), names),
+        )
+
+    def __getitem__(self, rows: Ints | Bools) -> "KnownPairs":
+        return KnownPairs(self.tags[rows], self.complete[rows], self.rejected[rows])
+
+    @property
+    def stated(self) -> Tags:
+        """The pairs that someone decided one by one: the tags and the rejections."""
+        return self.tags + self.rejected
+
+    def is_yes(self, pairs: Scores) -> Bools:
+        """Whether each stored pair is a tag."""
+        return is_tag(pairs, self.tags)
+
+    def is_known(self, pairs: Scores) -> Bools:
+        """Whether each stored pair is a yes or a no."""
+        return self.complete[pair_rows(pairs)] | is_tag(pairs, self.stated)
+
+    def known_among(self, entities: Ints) -> Bools:
+        """The same for all pairs with these entities, as a dense block."""
+        return self.complete[:, None] | self.stated[:, entities].toarray()
+
+    def is_no(self, pairs: Scores) -> Bools:
+        """Whether each stored pair is known to be no tag."""
+        return self.is_known(pairs) & ~self.is_yes(pairs)
+
+    def without_stated(self, pairs: Scores) -> Scores:
+        """The pairs that are neither tags nor rejected."""
+        return keep(pairs, ~is_tag(pairs, self.stated))
+
+    def without_rejected(self, pairs: Scores) -> Scores:
+        """The pairs that were not rejected."""
+        return keep(pairs, ~is_tag(pairs, self.rejected))
+
+    def measurable(self, scores: Scores) -> tuple[Scores, Tags]:
+        """The scores and the tags of the complete entries, on which alone precision and recall are fair."""
+        return scores[self.complete], self.tags[self.complete]

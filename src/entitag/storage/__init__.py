@@ -1,0 +1,1 @@
+"""Model files: writing them, checking them, and migrating those of earlier formats."""

@@ -1,0 +1,97 @@
+"""The model file: a ZIP archive of `model.json` and NumPy arrays. Reading one runs no code from it."""
+
+import json
+import zipfile
+import zlib
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+from entitag.errors import ModelFileError
+from entitag.files import StrPath, atomic_path
+from entitag.methods.registry import installed_methods
+from entitag.storable import PARTS, STORABLE, declared_attributes
+from entitag.storage.archive import Decoder, Encoder
+from entitag.storage.migration import from_format_1
+from entitag.storage.stored import Stored
+from entitag.storage.validation import Misfit, Validator
+
+Model = TypeVar("Model")
+
+FORMAT = 2
+_INDEX = "model.json"
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, MemoryError,
+    AttributeError, LookupError, TypeError, ValueError, RuntimeError,
+)  # fmt: skip
+
+
+def write_model(path: StrPath, model: object) -> None:
+    """Save a part and all that it holds. An earlier file stays as it is until the new one is whole."""
+    encoder = Encoder()
+    index = {"format": FORMAT, "entitag": version("entitag"), "model": encoder.encode(model)}
+    try:
+        Validator().check(model)
+    except Misfit as error:
+        raise ModelFileError(f"This model cannot be saved, because {error}.") from error
+    with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, allow_nan=False))
+        encoder.write_arrays(archive)
+
+
+def read_model(path: StrPath, kind: type[Model]) -> Model:
+    """The part of this kind that `write_model` saved, in this format or an earlier one."""
+    installed_methods()  # so that their classes are known
+    try:
+        model = _build(_read_stored(path), {})
+        Validator().check(model, kind)
+    except OSError as error:
+        raise ModelFileError(f"{path} cannot be read: {error.strerror or error}.") from error
+    except ModelFileError as error:
+        raise ModelFileError(f"{path}: {error}") from error
+    except _DAMAGE as error:
+        raise ModelFileError(f"{path} is damaged, or is not an entitag model ({error}).") from error
+    return model
+
+
+def _read_stored(path: StrPath) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+            raise ValueError("it is compressed")  # so what is read is never larger than the file
+        index = json.loads(archive.read(_INDEX))
+        if index["format"] > FORMAT:
+            raise ModelFileError(
+                f"it has model format {index['format']}, from entitag {index['entitag']}. This is "
+                f"entitag {version('entitag')}, which reads formats up to {FORMAT}. Upgrade entitag."
+            )
+        stored = Decoder(archive).decode(index["model"])
+    return from_format_1(stored) if index["format"] == 1 else stored
+
+
+def _build(value: Any, built: dict[Stored, Any]) -> Any:
+    """The value with each stored object as an instance of its class. No constructor runs."""
+    match value:
+        case list() | tuple():
+            return type(value)(_build(item, built) for item in value)
+        case dict():
+            return {key: _build(item, built) for key, item in value.items()}
+        case Stored():
+            if value not in built:
+                built[value] = _empty_instance(value)
+                vars(built[value]).update(_build(value.attributes, built))
+            return built[value]
+    return value
+
+
+def _empty_instance(stored: Stored) -> object:
+    if stored.kind == "object":
+        if stored.name not in STORABLE:
+            raise ModelFileError(
+                f"it holds a {stored.name!r}. Install the plugin, or import the module, that defines it."
+            )
+        return object.__new__(STORABLE[stored.name])
+    if stored.name not in PARTS:
+        raise Misfit(f"entitag has no part {stored.name!r}")
+    part: object = object.__new__(PARTS[stored.name].kind)
+    if unknown := stored.attributes.keys() - declared_attributes(part).keys():
+        raise Misfit(f"the {stored.name} has no {min(unknown)!r}")
+    return part

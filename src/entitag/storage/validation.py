@@ -1,0 +1,124 @@
+"""Checking a model's parts against what they declare: the names, types and shapes of their attributes."""
+
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.storable import FITTED, PARTS, STORABLE, Shape, declared_attributes
+
+Sizes = dict[str, int]
+
+# A whole number may stand for a float, and 0 or 1 for a truth value.
+_SCALARS: dict[Any, tuple[type, ...]] = {
+    float: (float, int, np.floating, np.integer),
+    int: (int, np.integer),
+    bool: (int, np.bool_),
+}
+
+
+class Misfit(ValueError):
+    """A part is not as it is declared."""
+
+
+class Validator:
+    """Checks values, and each object in them once."""
+
+    def __init__(self) -> None:
+        self._parts = {part.kind: (name, part.shares) for name, part in PARTS.items()}
+        self._storable = set(STORABLE.values())
+        self._shared_sizes: dict[int, Sizes] = {}
+
+    def check(
+        self, value: Any, hint: Any = Any, place: str = "the model", sizes: Sizes | None = None
+    ) -> None:
+        """Raise a `Misfit` unless the value fits the annotation and the sizes so far, to which it adds."""
+        sizes = {} if sizes is None else sizes
+        origin, arguments = get_origin(hint), get_args(hint)
+        if origin is Annotated:
+            self.check(value, arguments[0], place, sizes)
+            _check_mark(value, arguments[1], place, sizes)
+        elif origin in (Union, UnionType):
+            fitting = next((option for option in arguments if _is_a(value, option)), arguments[0])
+            self.check(value, fitting, place, sizes)
+        elif not _is_a(value, hint):
+            found = f"an array of {value.dtype}" if isinstance(value, np.ndarray) else f"{value!r:.40}"
+            raise Misfit(f"{place} cannot be {found}")
+        elif isinstance(value, list | tuple | dict):
+            item_hint = arguments[origin is dict] if arguments else Any
+            for item in value.values() if isinstance(value, dict) else value:
+                self.check(item, item_hint, f"an item of {place}", sizes if arguments else None)
+        elif type(value) in self._parts:
+            _agree(sizes, self._check_part(value), place)
+        elif type(value) in self._storable:
+            self._check_users_object(value)
+
+    def _check_part(self, part: Any) -> Sizes:
+        """The sizes that the part shares with the one around it."""
+        if id(part) in self._shared_sizes:
+            return self._shared_sizes[id(part)]
+        (name, shares), sizes = self._parts[type(part)], Sizes()
+        self._shared_sizes[id(part)] = {}
+        for attribute, hint in declared_attributes(part).items():
+            if attribute in vars(part):
+                self.check(vars(part)[attribute], hint, f"{attribute!r} of the {name}", sizes)
+            elif not attribute.endswith("_") or _is_fitted(part):
+                raise Misfit(f"the {name} lacks its {attribute!r}")
+        if hasattr(part, "check_usable"):
+            part.check_usable()
+        self._shared_sizes[id(part)] = {axis: sizes[axis] for axis in shares if axis in sizes}
+        return self._shared_sizes[id(part)]
+
+    def _check_users_object(self, value: Any) -> None:
+        """It declares nothing, but may hold parts that do."""
+        if id(value) not in self._shared_sizes:
+            self._shared_sizes[id(value)] = {}
+            self.check({name: item for name, item in vars(value).items() if not name.startswith("_")})
+
+
+def _is_a(value: Any, hint: Any) -> bool:
+    """Whether the value is of the annotation's type, whatever it holds."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _is_a(value, arguments[0])
+    if origin is Literal:
+        return isinstance(value, str) and value in arguments
+    if origin is np.ndarray:
+        scalar = get_args(arguments[1])[0]
+        return isinstance(value, np.ndarray) and np.issubdtype(value.dtype, get_origin(scalar) or scalar)
+    return hint is Any or isinstance(value, _SCALARS.get(hint, origin or hint))
+
+
+def _is_fitted(estimator: Any) -> bool:
+    return any(name.endswith("_") for name in vars(estimator))
+
+
+def _check_mark(value: Any, mark: Shape | str, place: str, sizes: Sizes) -> None:
+    if value is None:
+        return
+    if isinstance(mark, Shape):
+        _check_shape(value, mark, place, sizes)
+    elif mark == FITTED and type(value) not in STORABLE.values() and not _is_fitted(value):
+        raise Misfit(f"{place} is not fitted")
+
+
+def _check_shape(value: Any, declared: Shape, place: str, sizes: Sizes) -> None:
+    if isinstance(value, np.ndarray | csr_array):
+        shape, numbers = value.shape, value.data if isinstance(value, csr_array) else value
+        if np.isnan(numbers.max(initial=0)):
+            raise Misfit(f"{place} holds something that is not a number")
+    else:
+        shape = (len(value),) if isinstance(value, list) else (value,)
+    if len(shape) != len(declared.axes):
+        raise Misfit(f"{place} has the shape {shape}, and not {' by '.join(declared.axes)}")
+    for axis, size in zip(declared.axes, shape, strict=True):
+        _agree(sizes, {axis: size}, place)
+    if declared.below and ((value < 0) | (value >= sizes[declared.below])).any():
+        raise Misfit(f"{place} points outside the {sizes[declared.below]:,} {declared.below}")
+
+
+def _agree(sizes: Sizes, more: Sizes, place: str) -> None:
+    for axis, size in more.items():
+        if sizes.setdefault(axis, size) != size:
+            raise Misfit(f"{place} is for {size:,} {axis}, but the rest for {sizes[axis]:,}")

@@ -1,0 +1,112 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+import entitag
+from entitag.learning.kernel import Kernel
+from entitag.methods.learned import estimator, ridge
+from entitag.methods.learned.features import pair_features
+from entitag.scoring.entries import Examples
+
+DEVELOPMENT = Path(__file__).parents[2] / "docs" / "development.md"
+
+
+@pytest.fixture(scope="module")
+def examples(sample):
+    return Examples.from_corpus(sample, entitag.get_embedder("local"))[0]
+
+
+@pytest.fixture(scope="module")
+def regression(examples):
+    likeness = Kernel.of(examples)
+    return likeness, likeness.profiles(examples.entries), examples.tags.astype(np.float32)
+
+
+def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regression, monkeypatch):
+    likeness, training, targets = regression
+    block = examples.blocks(10)[0]
+    others, kernel = (
+        np.delete(np.arange(len(examples)), block),
+        likeness.to_training(training) + ridge.INTERCEPT,
+    )
+    penalised = kernel[np.ix_(others, others)] + ridge.PENALTY * np.eye(len(others))
+    expected = kernel[np.ix_(block, others)] @ np.linalg.solve(penalised, targets[others].toarray())
+    monkeypatch.setattr(ridge, "N_NEIGHBOURS", len(examples))
+    monkeypatch.setattr(ridge, "LOCAL_PENALTY", ridge.PENALTY)
+    entities = np.arange(targets.shape[1])
+    for _, hold_out in (
+        ridge.ExactRidge.fit(likeness, training, targets, entities, [block]),
+        ridge.LocalRidge.fit(likeness, targets, entities),
+    ):
+        np.testing.assert_allclose(hold_out(block, training[block], block).scores, expected, atol=1e-4)
+
+
+def test_a_failed_solve_is_an_error(examples, monkeypatch):
+    monkeypatch.setattr(ridge, "PENALTY", -5)
+    with pytest.raises(entitag.EntitagError, match="LAPACK's code: 1"):
+        entitag.Learned().fit(examples)
+
+
+def test_a_new_feature_reaches_new_models_and_leaves_old_ones_alone(sample, tmp_path, monkeypatch):
+    before = entitag.Tagger("none").fit(sample)
+    before.save(tmp_path / "before")
+    with monkeypatch.context() as patch:
+        for registry in ("_functions", "group_of"):
+            patch.setattr(pair_features, registry, dict(getattr(pair_features, registry)))
+        names = {"feature": pair_features, "Candidates": None, "Floats": None}
+        exec(re.search(r"```python\n(.*?)```", DEVELOPMENT.read_text(), re.DOTALL)[1], names)
+        after = entitag.Tagger("none").fit(sample)
+        after.save(tmp_path / "after")
+        assert set(after.method_.classifier_.features) - set(before.method_.classifier_.features) == {
+            "ridge_if_named"
+        }
+        assert entitag.Tagger.load(tmp_path / "before").rank(sample) == before.rank(sample)
+        assert entitag.Tagger.load(tmp_path / "after").rank(sample) == after.rank(sample)
+    with pytest.raises(entitag.ModelFileError, match=r"'ridge_if_named'.*Upgrade entitag"):
+        entitag.Tagger.load(tmp_path / "after")
+
+
+def test_it_beats_names_alone_and_centroids_alone(sample):
+    learned, *others = entitag.evaluate(sample, methods=["learned", "keyword", "kmeans"]).results
+    for other in others:
+        assert learned.mean["tag_f1"] > other.mean["tag_f1"]
+        assert learned.mean["map_entry"] > other.mean["map_entry"]
+
+
+def test_the_path_for_large_corpora_is_as_accurate(sample, examples, monkeypatch, tmp_path):
+    exact = entitag.evaluate(sample).results[0].mean["map_entry"]
+    monkeypatch.setattr(ridge, "MOST_EXACT_ENTRIES", 50)
+    monkeypatch.setattr(estimator, "ENOUGH_ENTRIES", 120)
+    assert entitag.evaluate(sample).results[0].mean["map_entry"] > exact - 0.02
+    assert len(entitag.Learned().fit_held_out(examples).rows) < len(examples)
+    assert len(entitag.Learned().fit_held_out(examples, every_row=True).rows) == len(examples)
+    tagger = entitag.Tagger().fit(sample)
+    tagger.save(tmp_path / "model")
+    assert entitag.Tagger.load(tmp_path / "model").rank(sample) == tagger.rank(sample)
+
+
+def test_the_number_of_threads_changes_nothing(examples):
+    def fitted(threads):
+        with threadpool_limits(threads):
+            return entitag.Learned().fit(examples).score(examples.entries).data.tolist()
+
+    assert fitted(1) == fitted(2)
+
+
+def test_shuffled_tags_cannot_be_predicted_out_of_fold(examples):
+    shuffled = replace(examples, tags=examples.tags[np.random.default_rng(0).permutation(len(examples))])
+    _, scores = entitag.Learned().fit_held_out(shuffled)
+    assert entitag.metrics.precision_at_1(shuffled.tags, scores) < 0.2
+
+
+def test_the_end_of_a_long_entry_is_read_but_embedded_only_on_request(sample):
+    text = "The road was long and the day was hot. " * 20 + "Then came Heracles, Heracles, Heracles."
+    local = entitag.get_embedder("local")
+    assert "Heracles" in entitag.Tagger().fit(sample).predict([text])[0]
+    assert local.uncached([text, local.opening(text)]) == [text]
+    entitag.Tagger(method=entitag.Learned(embeds_openings=False)).fit(sample).predict([text])
+    assert local.uncached([text]) == []
