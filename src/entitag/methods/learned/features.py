@@ -15,7 +15,7 @@ from entitag.methods.learned.label_statistics import CUE_POWER, by_prominence, b
 pair_features = feature = FeatureSet[Candidates]()
 
 #: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models weigh them.
-RETIRED: frozenset[str] = frozenset()
+RETIRED = frozenset({"entry", "first pass"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
 
