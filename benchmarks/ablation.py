@@ -21,8 +21,8 @@ from entitag.methods.learned import estimator
 from entitag.methods.learned.features import RETIRED, pair_features
 from entitag.methods.learned.stacking import Described, StackedClassifier
 from entitag.scoring.curve import tag_curve
-from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import stack
+from entitag.tagging.pipeline import Recipe
 from entitag.terminal import table
 
 GROUP_OF = pair_features.group_of | context_features.group_of
@@ -70,10 +70,12 @@ def main():
     rows = [["nothing"], *([f"{name} (put back)" if name in RETIRED else name] for name in names)]
     for path in options.corpora:
         corpus = entitag.read_corpus(path).curated().tagged()
-        examples, _ = Examples.for_method(True, corpus, options.embedder, None, options.language, 0)
+        examples, _ = Recipe(entitag.Learned()).examples(
+            corpus, options.embedder, sorted(set().union(*corpus.tags)), options.language, 0
+        )
         by_round = [
             measure(examples.select(round.train), examples.select(round.validation), variants, options.seeds)
-            for round in plan_rounds(corpus, examples.tags).rounds[: options.rounds]
+            for round in plan_rounds(corpus, examples).rounds[: options.rounds]
         ]
         base, *others = np.mean(by_round, axis=0)
         rows[0] += [f"{figure:.4f}" for figure in base]

@@ -41,7 +41,7 @@ def main():
 
     corpus = entitag.read_corpus(options.corpus).curated().tagged()
     examples, _ = Examples.from_corpus(corpus)
-    rounds = plan_rounds(corpus, examples.tags).rounds
+    rounds = plan_rounds(corpus, examples).rounds
     if not len(rounds[0].validation):  # a published split: every system gives up the same entries to validate
         rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
     if options.every:
@@ -50,7 +50,8 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_job(folder, examples, rounds)
+        write_job(folder, examples.vocabulary.names, corpus.texts, examples.tags, rounds)
+        (folder / "names.json").write_text(json.dumps(examples.vocabulary.names))
         path = options.corpus if len(rounds) > 1 else write_split(folder, corpus, rounds[0])
         results, latency = run_entitag(folder, path), None
         if "svm" not in options.skip:
@@ -69,11 +70,11 @@ def main():
         subprocess.run([sys.executable, HERE / "embedding.py", options.corpus], check=True)
 
 
-def write_job(folder, examples, rounds):
+def write_job(folder, names, texts, tags, rounds):
     job = {
-        "names": examples.vocabulary.names,
-        "texts": examples.entries.texts,
-        "tags": [row.tolist() for row in np.split(examples.tags.indices, examples.tags.indptr[1:-1])],
+        "names": names,
+        "texts": texts,
+        "tags": [row.tolist() for row in np.split(tags.indices, tags.indptr[1:-1])],
         "rounds": [
             {part: getattr(r, part).tolist() for part in ("train", "validation", "test")} for r in rounds
         ],
@@ -82,20 +83,19 @@ def write_job(folder, examples, rounds):
 
 
 def write_split(folder, corpus, round):
-    """A single round as a corpus file, with all tag names as its vocabulary."""
+    """A single round as a corpus file."""
     entries = [
         {"id": corpus.ids[row], "text": corpus.texts[row], "tags": corpus.tags[row], "split": part}
         for part in ("train", "validation", "test")
         for row in getattr(round, part)
     ]
     (folder / "round.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
-    (folder / "names.json").write_text(json.dumps(sorted({tag for tags in corpus.tags for tag in tags})))
     return folder / "round.jsonl"
 
 
 def run_entitag(folder, path):
     entitag.get_embedder("local").embed_batch(["Downloading the model is not timed."])
-    vocabulary = ["--vocabulary", folder / "names.json"] * (folder / "names.json").exists()
+    vocabulary = ["--vocabulary", folder / "names.json"]
     results = {}
     for name, embedder in {"empty cache": "local", "cached": "local", "words alone": "none"}.items():
         arguments = ["evaluate", path, "--embedder", embedder, "--json", folder / "out.json", *vocabulary]

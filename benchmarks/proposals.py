@@ -15,8 +15,14 @@ from entitag import FineTuned, Rerank, graph
 METRICS = ["tag_f1", "map_entry"]
 
 
+def tag_names(corpus):
+    return sorted(set().union(*corpus.tags))
+
+
 def measure(corpus, method, embedder="local", **options):
-    mean = entitag.evaluate(corpus, embedder, method, rounds=[0], **options).best.mean
+    mean = entitag.evaluate(
+        corpus, embedder, method, vocabulary=tag_names(corpus), rounds=[0], **options
+    ).best.mean
     return "  ".join(f"{metric} {mean[metric]:.3f}" for metric in METRICS)
 
 
@@ -27,7 +33,7 @@ def sweep(corpus):
 
 def edge_sample(corpus):
     """Stand in for a reviewer: an edge is right if curators gave both tags to any one entry of the corpus."""
-    result = entitag.evaluate(corpus, rounds=[0]).best
+    result = entitag.evaluate(corpus, vocabulary=tag_names(corpus), rounds=[0]).best
     names = result.examples.vocabulary.names
     predicted = [[names[column] for column in row] for row in result.predicted.tolil().rows]
     network = graph.build_graph(corpus.select(result.rows), predicted)

@@ -76,6 +76,8 @@ def test_a_data_frame_is_tagged(cluster, model, sample):
     tagger = entitag.Tagger.load(model)
     frame = dd.from_pandas(pd.DataFrame({"body": sample.texts}, index=sample.ids), npartitions=4, sort=False)
     tags = distributed.tag_frame(tagger, frame, "body").compute(scheduler=cluster.client)
+    on_topic = distributed.on_topic_series(tagger, frame, "body").compute(scheduler=cluster.client)
+    assert on_topic.tolist() == pytest.approx(tagger.on_topic(sample).tolist(), abs=1e-4)
     expected = [
         (entry, *tag) for entry, found in zip(sample.ids, tagger.rank(sample), strict=True) for tag in found
     ]

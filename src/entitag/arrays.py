@@ -33,6 +33,13 @@ def row_maxima(rows: Ints, values: Floats) -> Floats:
     return maxima[rows]
 
 
+def best_of_rows(rows: Ints, values: Floats, n_rows: int) -> Floats:
+    """For each row, the largest of its values, or zero if that is more."""
+    best = np.zeros(n_rows)
+    np.maximum.at(best, rows, values.astype(np.float64))
+    return best
+
+
 def top_columns(block: Floats, k: int) -> Ints:
     """The columns of each row's k largest values, in no order."""
     n_rows, width = block.shape

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError
@@ -18,10 +19,12 @@ from entitag.evaluation.rounds import plan_rounds
 from entitag.evaluation.trial import Embedded, Trial
 from entitag.languages import language_name
 from entitag.methods.registry import get_method
-from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.entries import Examples
 from entitag.scoring.method import Method
 from entitag.tagging.pipeline import Recipe
 from entitag.terminal import progress
+
+MOST_UNTAGGED = 1000  # enough for an outlook, and few enough not to slow a first run
 
 
 class Evaluation(Leaderboard):
@@ -46,7 +49,7 @@ def evaluate(
     as_published: bool = False,
     n_folds: int | None = None,
     new_folds: bool = False,
-    keep_groups: bool = False,
+    keep_groups: bool | None = None,
     rounds: Iterable[int] | None = None,
     per_entity_thresholds: bool = False,
     target_precision: float | None = None,
@@ -56,20 +59,22 @@ def evaluate(
 ) -> Evaluation:
     """Measure how well each embedder and method would tag entries that it has not seen.
 
-    Round k tests on fold k, chooses the threshold on the next fold, and trains on the others. Untagged
-    entries, and tags that came from review, take no part.
+    Round k tests on fold k, chooses the threshold on the next fold, and trains on the others. It knows
+    only the entities of the vocabulary and of its training entries. Entries that are tagged or marked
+    complete are scored, without any tags that came from review. A sample of the untagged ones gives the
+    `outlook`.
 
     Args:
         corpus: The entries. Its `splits` or `folds`, where it has them, fix the rounds.
         embedders: Names or objects; `"none"` is words alone.
         methods: Names or objects. One that uses no vectors runs once, whatever the embedders.
-        vocabulary: Aliases, descriptions, exclusions and further entities. All tag names are added to it.
+        vocabulary: Aliases, descriptions, exclusions and further entities.
         language: The language of the texts.
         as_published: Follow the study's protocol: its forms of the representations, its grids of thresholds,
-            and scores that are not calibrated.
+            scores that are not calibrated, all tag names known, and folds that ignore groups.
         n_folds: Three or more. By default the corpus's own number, or five.
         new_folds: Ignore the corpus's own folds or split.
-        keep_groups: Make new folds that keep each group whole.
+        keep_groups: True makes new folds that keep each group whole, and False lets new folds split groups.
         rounds: Run only the rounds with these numbers, from 0.
         per_entity_thresholds: Let each entity have its own threshold.
         target_precision: Choose the threshold to reach this precision, and not the best F1.
@@ -89,11 +94,15 @@ def evaluate(
         m: Recipe(m, per_entity_thresholds, target_precision, calibrate=not as_published) for m in chosen
     }
     curated = corpus.curated()
-    examples, rows = Examples.from_corpus(curated, None, vocabulary, language, random_state)
+    most_untagged = min(MOST_UNTAGGED, *(method.most_untagged for method in chosen))
+    if as_published:
+        vocabulary = as_vocabulary(vocabulary).with_tags(curated.tags)
+        curated, keep_groups = curated.tagged(), bool(keep_groups)
+    examples, rows = Examples.from_corpus(curated, None, vocabulary, language, random_state, most_untagged)
     tagged = curated.select(rows)
     plan = plan_rounds(
         tagged,
-        examples.tags,
+        examples,
         n_folds=n_folds,
         new_folds=new_folds,
         keep_groups=keep_groups,
@@ -105,7 +114,7 @@ def evaluate(
     _embed(configurations, before_embedding)
 
     trials = [
-        Trial(embedded, recipes[method], round)
+        Trial(embedded, recipes[method], round, with_outlook=round is plan.rounds[0])
         for embedded, method in configurations
         for round in plan.rounds
     ]
@@ -130,9 +139,10 @@ def evaluate(
                 method.embeds_openings,
             )
         )
-    return Evaluation(
-        results, f"{len(tagged):,} tagged entries, {len(examples.vocabulary):,} entities. {plan.description}"
-    )
+    n_empty = int((np.diff(examples.tags.indptr) == 0).sum())
+    empty = f" and {n_empty:,} that are complete with no tag" if n_empty else ""
+    counts = f"{len(tagged) - n_empty:,} tagged entries{empty}, {len(examples.vocabulary):,} entities."
+    return Evaluation(results, f"{counts} {plan.description}")
 
 
 def _listed(given: Any, what: str) -> list[Any]:
@@ -146,14 +156,9 @@ def _configurations(
     examples: Examples, embedders: list[Embedder | None], methods: list[Method]
 ) -> list[tuple[Embedded, Method]]:
     """Each embedder with each method that can use it, then the methods that use no vectors."""
-    texts, ids, words_alone = examples.entries.texts, examples.entries.ids, Embedded(examples)
-    configurations = []
+    words_alone, configurations = Embedded(examples), []
     for embedder in embedders:
-        embedded = (
-            words_alone
-            if embedder is None
-            else Embedded(replace(examples, entries=Entries(texts, embedder, ids)))
-        )
+        embedded = words_alone if embedder is None else Embedded(examples.with_embedder(embedder))
         for method in methods:
             if embedder is None and method.needs_vectors:
                 if not any(embedders):
@@ -169,7 +174,7 @@ def _embed(
     configurations: list[tuple[Embedded, Method]],
     before_embedding: Callable[[list[Embedder], list[str]], None] | None,
 ) -> None:
-    """Refuse an embedder that has seen the answers, then embed once for all rounds, wherever they run."""
+    """Refuse an embedder that has seen the answers, then read and embed once for all rounds."""
     examples = configurations[0][0].examples
     texts = list(examples.entries.texts)
     all_entries = dict.fromkeys(embedded.examples.entries for embedded, _ in configurations)
@@ -182,8 +187,13 @@ def _embed(
             )
     if before_embedding:
         names = [text for _, method in configurations for text in method.entity_texts(examples.vocabulary)]
-        before_embedding(list(embedders.values()), texts + list(dict.fromkeys(names)))
+        before_embedding(list(embedders.values()), examples.texts + list(dict.fromkeys(names)))
     for embedded, method in configurations:
-        entries = embedded.examples.entries
-        if entries in embedders and type(embedders[entries]).trained_on is Embedder.trained_on:
-            entries.vectors_of(method.embeds_openings)
+        own = embedded.examples
+        learns = (
+            own.entries in embedders and type(embedders[own.entries]).trained_on is not Embedder.trained_on
+        )
+        for entries in [own.entries, own.untagged.entries] if own.untagged else [own.entries]:
+            entries.read_by(own.reader)
+            if entries.embedder is not None and not learns:
+                entries.vectors_of(method.embeds_openings)

@@ -41,15 +41,30 @@ def tag_frame(tagger: Tagger, frame: Any, text_column: str = "text", threshold: 
     Returns:
         A Dask data frame with a row per suggestion: the entry's index, `entity` and `probability`.
     """
-    dask = import_extra("dask", "dask")
     check_share("threshold", threshold)
+    return _by_partition(partial(_tag_partition, threshold=threshold), tagger, frame, text_column)
+
+
+def on_topic_series(tagger: Tagger, frame: Any, text_column: str = "text") -> Any:
+    """`Tagger.on_topic` for each row of a Dask data frame, lazily.
+
+    Under 0.5, it looks unlike the tagged ones.
+    """
+    return _by_partition(_on_topic_partition, tagger, frame, text_column)
+
+
+def _by_partition(work: Callable[[Any, Tagger], Any], tagger: Tagger, frame: Any, text_column: str) -> Any:
+    dask = import_extra("dask", "dask")
     if text_column not in frame.columns:
         raise InputError(
             f"The frame has no column {text_column!r}, only {', '.join(map(repr, frame.columns))}."
         )
     texts = frame[text_column]
-    meta = _tag_partition(texts._meta, tagger, threshold)
-    return texts.map_partitions(_tag_partition, dask.delayed(tagger, traverse=False), threshold, meta=meta)
+    return texts.map_partitions(work, dask.delayed(tagger, traverse=False), meta=work(texts._meta, tagger))
+
+
+def _on_topic_partition(texts: Any, tagger: Tagger) -> Any:
+    return import_extra("pandas", "dask").Series(tagger.on_topic(texts), texts.index, name="on_topic")
 
 
 def _tag_partition(texts: Any, tagger: Tagger, threshold: float | None) -> Any:

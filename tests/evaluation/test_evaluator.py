@@ -166,7 +166,7 @@ def test_rounds_give_the_same_results_when_pickled():
 def test_a_target_precision_trades_recall_for_precision():
     balanced, careful = (
         evaluate(field_notes(300), WordCounts(), "kde", target_precision=target).best
-        for target in (None, 0.9)
+        for target in (None, 0.8)
     )
     assert careful.mean["precision"] > balanced.mean["precision"]
     assert metrics.recall(careful.truth, careful.predicted) < metrics.recall(

@@ -103,7 +103,7 @@ def test_every_attribute_is_checked_on_loading(stored, tmp_path, damage):
     assert len(names) > 20
 
 
-@pytest.mark.parametrize("name", ["1-learned", "2-learned", "2-learned-local", "2-hybrid", "2-kde"])
+@pytest.mark.parametrize("name", ["1-learned", "2-learned-untagged", "2-learned-local", "2-hybrid", "2-kde"])
 @pytest.mark.parametrize("damage", [lambda a: a[:-1], lambda a: a[None], lambda a: a * np.nan])
 def test_every_array_is_checked_on_loading(name, tmp_path, damage):
     def change(content):

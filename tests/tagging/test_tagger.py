@@ -86,8 +86,12 @@ def test_a_string_is_one_tag():
     ]
 
 
-def test_untagged_entries_are_no_negative_examples(tagger, sample):
-    assert Tagger().fit(sample.tagged()).rank(sample) == tagger.rank(sample)
+def test_untagged_entries_are_no_negative_examples(sample):
+    hidden = replace(sample, tags=[tags if row % 2 else [] for row, tags in enumerate(sample.tags)])
+    alone, among_untagged = (
+        Tagger().fit(corpus).predict_proba(sample) for corpus in (hidden.tagged(), hidden)
+    )
+    assert among_untagged.sum() == pytest.approx(alone.sum(), rel=0.03)
 
 
 def test_pandas_columns_with_gaps(tagger, sample):

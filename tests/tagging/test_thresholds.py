@@ -64,3 +64,11 @@ def test_calibration_keeps_the_order(seed, n_entries):
     probabilities = Calibration.fit(*drawn(seed, n_entries=n_entries))(np.linspace(-9, 9, 200))
     assert (np.diff(probabilities) >= -1e-12).all()
     assert 0 <= probabilities[0] <= probabilities[-1] <= 1
+
+
+def test_a_target_precision_leaves_a_margin_for_a_small_sample():
+    scores, truth = drawn(999, n_entries=20_000)
+    chosen = [choose_thresholds(*drawn(seed, n_entries=100), target_precision=0.8) for seed in range(100)]
+    precisions = [metrics.precision(truth, t.tags(scores)) for t in chosen if np.isfinite(t.overall)]
+    assert len(precisions) > 50
+    assert np.mean(np.greater_equal(precisions, 0.8)) > 0.8

@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import assume, given, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
 from entitag.languages import language_code, language_name
@@ -9,12 +9,12 @@ from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import unpack_mentions
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import token_spans, tokens
+from entitag.words.tokens import lower, token_spans, tokens
 
 
 def found(names, text, language="english"):
     vocabulary = Vocabulary(names)
-    matches = NameMatcher(vocabulary, language).find(text)
+    matches = NameMatcher(vocabulary, WordRules.current(language)).find(text)
     return [(vocabulary.names[column], text[start:end]) for column, start, end in matches]
 
 
@@ -92,6 +92,7 @@ def test_ascii_text_is_split_as_any_other(text):
 
 @given(st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=12), st.text(max_size=20))
 def test_a_name_matches_itself(name, after):
+    assume(lower(name) not in WordRules.current("en").stop_words)
     assert found([name], f"see {name} {after}")
 
 
@@ -106,3 +107,31 @@ def test_a_text_reads_the_same_alone_and_among_others(texts):
                 among.indices.tolist(),
                 among.data.tolist(),
             )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Are they here? They are. Ares is.", ["Ares"]),
+        ("Who told the WHO? Ask Those Who Know.", ["WHO"]),
+        ("May I? You may see May in May.", ["May", "May"]),
+        ("It can open cans.", ["cans"]),
+        ("the will of the people", ["will of the people"]),
+    ],
+)
+def test_a_stop_word_is_a_mention_only_when_written_as_the_name(text, expected):
+    matcher = NameMatcher(
+        Vocabulary(["Ares", "WHO", "May", "cans", "will of the people"]), WordRules.current("en")
+    )
+    assert [text[start:end] for _, start, end in matcher.find(text)] == expected
+
+
+@given(st.lists(st.text("ab c.", max_size=15), max_size=5), st.sets(st.integers(0, 4)))
+def test_a_narrowed_reading_equals_a_new_one(texts, columns):
+    wide = TextReader(Vocabulary(["a b", "b", "c", "b c", "ab"]), WordRules.current("en"))
+    narrow = TextReader(
+        Vocabulary(wide.vocabulary.entities[column] for column in sorted(columns)), wide.rules
+    )
+    assert narrow.is_within(wide)
+    ours, fresh = narrow.narrow(wide.read(texts), wide), narrow.read(texts)
+    assert (ours.mentions != fresh.mentions).nnz == (ours.name_parts != fresh.name_parts).nnz == 0

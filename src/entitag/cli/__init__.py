@@ -14,7 +14,7 @@ from entitag.errors import EntitagError
 from entitag.terminal import printable
 
 COMMANDS = [
-    "evaluate", "suggest", "review", "export", "fit", "tag", "graph",
+    "evaluate", "suggest", "review", "audit", "export", "fit", "tag", "graph",
     "sweep", "finetune", "embedders", "methods", "cache",
 ]  # fmt: skip
 

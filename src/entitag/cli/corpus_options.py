@@ -94,8 +94,9 @@ class CorpusSource:
 def note_feedback(feedback: "Feedback") -> None:
     """Say how many decisions are used, and how many have lost their entry."""
     accepted, rejected = feedback.count("accept"), feedback.count("reject")
-    if accepted or rejected:
-        note(f"From review: {accepted:,} accepted, {rejected:,} rejected.")
+    if accepted or rejected or feedback.n_audited:
+        audited = f" Entries audited: {feedback.n_audited:,}." if feedback.n_audited else ""
+        note(f"From review: {accepted:,} accepted, {rejected:,} rejected.{audited}")
     if lost := feedback.lost:
         note(
             f"Left out: {len(lost):,} of the decisions, whose entry is gone or has another text. "

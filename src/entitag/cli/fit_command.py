@@ -13,10 +13,12 @@ from entitag.cli.training_options import prepare, training_options
 @training_options
 @click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The model file to write.")
 def fit(output: Path, **options: Any) -> None:
-    """Learn from the tagged entries of CORPUS, and save the model."""
+    """Learn from CORPUS, and save the model."""
     tagger, corpus = prepare(output, tags_the_rest=False, **options)
     tagger.fit(corpus).save(output)
     note(
         f"Wrote {output}: {len(tagger.classes_):,} entities, learned from {len(tagger.example_index_.ids):,} "
         f"entries, with the threshold {tagger.threshold_:.2f}."
     )
+    if tagger.outlook_ is not None:
+        note(str(tagger.outlook_))

@@ -63,6 +63,7 @@ def graph(
     if not (outputs or sample):
         return
 
+    suggested: Any
     if suggestions or curated_only:
         corpus = source.read(language, require_tags=curated_only)
         suggested = suggestions_for(corpus, suggestions) if suggestions else None

@@ -39,8 +39,8 @@ def review(
 ) -> None:
     """Accept or reject suggestions on a local page.
 
-    SUGGESTIONS comes from `suggest`, `tag` or `graph --sample`. Decisions are appended to a file beside the
-    corpus, which every command then uses.
+    SUGGESTIONS comes from `suggest`, `tag`, `audit` or `graph --sample`. Decisions are appended to a file
+    beside the corpus, which every command then uses.
     """
     from entitag.corpus.reading import read_corpus
     from entitag.languages import language_name

@@ -75,13 +75,23 @@ suggestion_options = together(
         show_default="the one that fitting chose",
         help="The lowest probability to list.",
     ),
+    click.option(
+        "--unlike",
+        type=OUTPUT_TABLE,
+        help="Also list the entries that look unlike the tagged ones, in this file.",
+    ),
 )
 fold_options = together(
     click.option(
         "--folds", "n_folds", type=int, show_default="the corpus's own, or 5", help="Three or more."
     ),
     click.option("--new-folds", is_flag=True, help="Ignore the corpus's own fold or split column."),
-    click.option("--keep-groups", is_flag=True, help="Make new folds that keep each group whole."),
+    click.option(
+        "--keep-groups/--split-groups",
+        default=None,
+        help="Make new folds that keep each group whole, or let new folds split groups. By default they "
+        "keep them.",
+    ),
     click.option(
         "--round", "rounds", type=int, multiple=True, help="Run only this round, from 0; repeatable."
     ),

@@ -9,6 +9,7 @@ import click
 from entitag.cli.corpus_options import CorpusSource, corpus_options
 from entitag.cli.embedder_options import announce_cost
 from entitag.cli.shared import INPUT_FILE, note, suggestion_options
+from entitag.cli.unlike_entries import UnlikeEntries
 from entitag.files import check_outputs
 
 BATCH = 2000
@@ -33,13 +34,14 @@ def tag(
     source: CorpusSource,
     output: Path,
     threshold: float | None,
+    unlike: Path | None,
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,
     scheduler: str | None,
 ) -> None:
     """Suggest tags for every entry of CORPUS with a saved MODEL."""
-    check_outputs([output], [model, *source.inputs, vectors])
+    check_outputs([output, unlike], [model, *source.inputs, vectors])
     if embedder and vectors:
         raise click.UsageError("Give --embedder or --vectors, not both.")
     import entitag
@@ -59,8 +61,10 @@ def tag(
             dry_run,
             tagger.method_.embeds_openings,
         )
+    unlike_entries = UnlikeEntries(unlike)
     with ExitStack() as stack:
         mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
         batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper)
-        written = write_suggestions(output, batches, tagger.vocabulary_)
+        written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_)
     note(f"Wrote {output}: {written:,} tags.")
+    unlike_entries.report()

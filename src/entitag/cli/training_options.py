@@ -1,5 +1,6 @@
 """The options of the commands that fit a tagger."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,15 +44,16 @@ def prepare(
     """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
     check_outputs([output], [*source.inputs, vectors])
     corpus, vocabulary = source.read(language), source.vocabulary(language)
+    from entitag.scoring.entries import Examples
     from entitag.tagging.tagger import Tagger
 
     [chosen] = method_settings.apply([method])
     embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
-    texts = (corpus if tags_the_rest else corpus.tagged()).texts
-    announce_cost(
-        embedders,
-        [*texts, *chosen.entity_texts(vocabulary.with_tags(corpus.tags))],
-        dry_run,
-        chosen.embeds_openings,
-    )
+
+    def texts() -> "Iterator[str]":
+        examples, _ = Examples.from_corpus(corpus, None, vocabulary, language, seed, chosen.most_untagged)
+        yield from corpus.texts if tags_the_rest else examples.texts
+        yield from chosen.entity_texts(examples.vocabulary)
+
+    announce_cost(embedders, texts(), dry_run, chosen.embeds_openings)
     return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds), corpus

@@ -9,6 +9,25 @@ from numbers import Number
 
 from entitag.errors import InputError
 
+_YES = {
+    "true",
+    "t",
+    "yes",
+    "y",
+    "1",
+    "x",
+    "✓",
+    "✔",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "vero",
+    "waar",
+    "sant",
+    "tosi",
+}
+_NO = {"", "false", "f", "no", "n", "0", "falsch", "faux", "falso", "onwaar", "falskt", "epätosi"}
+
 
 def cell_text(cell: object) -> str:
     """A single value as the user sees it: a spreadsheet's 7.0 is `7`, and a missing value is empty."""
@@ -22,6 +41,14 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, Number | Decimal | datetime.date | datetime.time | datetime.timedelta):
         return str(cell)
     raise InputError(f"expected text or a number, but found a {type(cell).__name__}.")
+
+
+def is_ticked(cell: object, column: str) -> bool:
+    """Whether a cell says yes, as people type that or as a spreadsheet in their language writes it."""
+    word = cell_text(None if is_missing(cell) else cell).strip().casefold().removesuffix(".0")
+    if word not in _YES | _NO:
+        raise InputError(f"the {column!r} is {word!r:.40}. Write true or false, or leave it empty.")
+    return word in _YES
 
 
 def is_missing(value: object) -> bool:

@@ -13,6 +13,7 @@ TAGS_NAMES = (
     "tags", "tag", "entities", "labels", "label", "subjects", "subject", "keywords", "topics", "categories",
 )  # fmt: skip
 ACCEPTED, REJECTED = "tags_from_review", "tags_rejected"
+COMPLETE, AUDITED = "tags_complete", "tags_audited"
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Columns(NamedTuple):
     split: str | None
     accepted: str | None
     rejected: str | None
+    complete: str | None
+    audited: str | None
 
 
 def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
@@ -86,7 +89,7 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
         texts,
         find(options.tags_column, TAGS_NAMES, "--tags-column"),
         find(options.group_column, ["group"]),
-        *(find(None, [name]) for name in ("fold", "split", ACCEPTED, REJECTED)),
+        *(find(None, [name]) for name in ("fold", "split", ACCEPTED, REJECTED, COMPLETE, AUDITED)),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from entitag.corpus.known import Known
 from entitag.errors import InputError
@@ -9,7 +10,7 @@ from entitag.errors import InputError
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """Entries as parallel lists. An entry without tags has not been looked at yet.
+    """Entries as parallel lists. An entry without tags has not been looked at yet, unless it is `complete`.
 
     Attributes:
         ids: Each entry's id, as the user wrote it.
@@ -21,6 +22,9 @@ class Corpus:
         accepted: Those of each entry's tags that came from review.
         rejected: The entities that review turned down for each entry.
         fingerprints: In a file without ids, a digest of each entry's cells, which sorting does not change.
+        complete: Whether someone has checked the entry, so that its tags are all of them, even if there are
+            none.
+        audited: The same, where that was done in an audit.
     """
 
     ids: list[str]
@@ -32,6 +36,8 @@ class Corpus:
     accepted: list[list[str]] | None = None
     rejected: list[list[str]] | None = None
     fingerprints: list[str] | None = None
+    complete: list[bool] | None = None
+    audited: list[bool] | None = None
 
     def __post_init__(self) -> None:
         for name, column in self._columns().items():
@@ -56,15 +62,20 @@ class Corpus:
     def known(self) -> list[Known]:
         """What is known about each entry's tags."""
         none: list[list[str]] = [[]] * len(self)
-        return list(map(Known, self.tags, self.accepted or none, self.rejected or none))
+        marks = (map(bool, column or [False] * len(self)) for column in (self.complete, self.audited))
+        return list(map(Known, self.tags, self.accepted or none, self.rejected or none, *marks))
 
     def with_known(self, known: list[Known]) -> "Corpus":
         """The same entries, with other knowledge of their tags."""
-        return replace(self, **{name: [getattr(entry, name) for entry in known] for name in Known._fields})
+        columns: dict[str, Any] = {name: [getattr(entry, name) for entry in known] for name in Known._fields}
+        columns.update({name: None for name in ("complete", "audited") if not any(columns[name])})
+        return replace(self, **columns)
 
     def curated(self) -> "Corpus":
         """The corpus without what came from review: the only tags that a model may be scored on."""
-        return replace(self, tags=[entry.curated for entry in self.known()], accepted=None, rejected=None)
+        return replace(
+            self.with_known([entry.unaided() for entry in self.known()]), accepted=None, rejected=None
+        )
 
     def _columns(self) -> dict[str, list]:  # type: ignore[type-arg]
         return {f.name: column for f in fields(self) if (column := getattr(self, f.name)) is not None}

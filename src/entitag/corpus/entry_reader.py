@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, column_key, plain_text
+from entitag.corpus.cells import cell_text, column_key, is_ticked, plain_text
 from entitag.corpus.columns import Columns, ReadOptions, find_columns, missing_column
 from entitag.corpus.records import Record, read_records, source_name
 from entitag.corpus.tag_cells import TagReader, as_list
@@ -27,6 +27,8 @@ class ParsedEntry(NamedTuple):
     accepted: list[str]
     rejected: list[str]
     fingerprint: str | None
+    complete: bool
+    audited: bool
 
 
 class EntryReader:
@@ -99,6 +101,9 @@ class EntryReader:
         def names(column: str | None, place: str | None = None) -> list[str]:
             return [] if column is None else self.tags.read(cells[column], place)
 
+        def ticked(column: str | None) -> bool:
+            return column is not None and is_ticked(cells[column], column)
+
         if columns.texts[0] in record.unwritten:
             raise InputError(
                 f"the row ends before its {columns.texts[0]!r} cell. If it is no entry, delete it."
@@ -120,6 +125,8 @@ class EntryReader:
             [tag for tag in names(columns.accepted) if tag in tags],
             [tag for tag in names(columns.rejected) if tag not in tags],
             None if columns.id is not None else _fingerprint(record, columns),
+            ticked(columns.complete),
+            ticked(columns.audited),
         )
 
     def _text(self, cells: list[object]) -> str:
@@ -141,7 +148,7 @@ def _check_unique(seen: sqlite3.Connection, entry_id: str, place: str) -> None:
 
 def _fingerprint(record: Record, columns: Columns) -> str:
     """A digest of the cells that tagging leaves alone."""
-    changing = (columns.tags, columns.accepted, columns.rejected)
+    changing = (columns.tags, columns.accepted, columns.rejected, columns.complete, columns.audited)
     kept = sorted(
         str(cell) for name, cell in record.cells.items() if name not in changing and cell is not None
     )

@@ -61,4 +61,4 @@ def read_batches(
 def collect_entries(entries: list[ParsedEntry]) -> Corpus:
     """Entries as a corpus, which has an optional list only if some entry fills it."""
     ids, texts, tags, *optional = map(list, zip(*entries, strict=True))
-    return Corpus(ids, texts, tags, *(c if any(v or v == 0 for v in c) else None for c in optional))
+    return Corpus(ids, texts, tags, *(c if any(v or type(v) is int for v in c) else None for c in optional))

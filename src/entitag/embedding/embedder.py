@@ -134,6 +134,10 @@ class Embedder:
         """The vectors of entries, which precomputed vectors find by id."""
         return self.embed(texts)
 
+    def covers(self, entry_id: str) -> bool:
+        """Whether the entry with this id can be given a vector."""
+        return True
+
     def uncached(self, texts: Iterable[str]) -> list[str]:
         """The distinct texts, or pieces of long ones, that `embed` would have to work on."""
         return _look_up(self._pieces(texts), VectorCache(self.fingerprint))[1]

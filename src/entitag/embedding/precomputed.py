@@ -65,6 +65,9 @@ class PrecomputedVectors(Embedder):
     def embed(self, texts: Iterable[str]) -> Floats:
         raise InputError(f"{self.model}: precomputed vectors are found by id, so pass a Corpus, not texts.")
 
+    def covers(self, entry_id: str) -> bool:
+        return entry_id in self._row_of
+
     def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
         if ids is None:
             return self.embed(texts)

@@ -124,7 +124,20 @@ class Leaderboard:
         ]
         figures = table(["Embedder", "Method", "Tag F1", "95% interval", *COLUMNS.values()], rows)
         verdicts = "\n".join(printable(str(comparison)) for comparison in self.comparisons())
-        return "\n\n".join(filter(None, [self.description, figures, verdicts]))
+        return "\n\n".join(filter(None, [self.description, figures, verdicts, "\n".join(self._cautions())]))
+
+    def _cautions(self) -> list[str]:
+        """Sentences on what the table leaves out: unknown entities, and the untagged entries."""
+        result, sentences = self.best, []
+        if (unknown := result.mean["unknown_tags"]) > 0:
+            sentences.append(
+                f"{unknown:.1%} of the tags could not be found, as their entity is in neither the training "
+                "entries nor a vocabulary."
+            )
+        if result.outlook is not None:
+            by = f"With {printable(result.name)}: " if len(self) > 1 else ""
+            sentences.append(f"{by}{result.outlook}")
+        return sentences
 
 
 def shown(value: float) -> str:

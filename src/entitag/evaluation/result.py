@@ -14,6 +14,7 @@ from entitag.evaluation.rounds import Round
 from entitag.evaluation.trial import Outcome
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
+from entitag.tagging.outlook import Outlook
 
 
 @dataclass(eq=False, repr=False)
@@ -61,6 +62,11 @@ class Result:
     def seconds(self) -> float:
         """The time that the rounds took together, once the entries were embedded."""
         return sum(outcome.seconds for outcome in self._outcomes)
+
+    @property
+    def outlook(self) -> Outlook | None:
+        """What the first round's model expects for the untagged entries; None if the corpus has none."""
+        return self._outcomes[0].outlook
 
     def interval(self, metric: str = "tag_f1") -> Interval:
         """The 95% confidence interval of a metric's mean."""
@@ -130,6 +136,7 @@ class Result:
             "intervals": {metric: list(self.interval(metric)) for metric in RESAMPLED},
             "rounds": self.rounds,
             "seconds": self.seconds,
+            "untagged": self.outlook and self.outlook._asdict(),
         }
 
     @cached_property

@@ -1,6 +1,5 @@
 """Which entries each round trains, validates and tests on."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,9 +8,8 @@ import numpy as np
 from entitag.arrays import Ints
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError
-from entitag.evaluation.splitter import MIN_FOLDS, Splitter
-from entitag.scoring.entries import text_key
-from entitag.scoring.matrix import Tags
+from entitag.evaluation.splitter import MIN_FOLDS, Splitter, linked_units
+from entitag.scoring.entries import Examples
 
 SPLITS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "dev": 1, "test": 2}
 
@@ -34,32 +32,33 @@ class Plan(NamedTuple):
 
 def plan_rounds(
     corpus: Corpus,
-    tags: Tags,
+    examples: Examples,
     *,
     n_folds: int | None = None,
     new_folds: bool = False,
-    keep_groups: bool = False,
+    keep_groups: bool | None = None,
     rounds: Iterable[int] | None = None,
     random_state: int = 0,
 ) -> Plan:
-    """The rounds for a corpus of tagged entries: from its `split`, from its `fold`, or from new folds.
+    """The rounds for a corpus of these examples: from its `split`, from its `fold`, or from new folds.
 
     Asking for groups to be kept, or for another number of folds than the corpus has, asks for new folds.
+    New folds keep groups whole where they can, unless `keep_groups` is False.
     """
     fixed = sorted({fold for fold in corpus.folds or () if fold is not None})
     as_given = not (new_folds or keep_groups)
     if as_given and n_folds is None and any(corpus.splits or ()):
-        plan = _published_split(corpus)
+        plan = _published_split(corpus, examples.copies)
     elif as_given and fixed and n_folds in (None, len(fixed)):
-        plan = _fixed_folds(corpus, fixed)
+        plan = _fixed_folds(corpus, examples.copies, fixed)
     else:
         plan = _new_folds(
-            corpus, tags, Splitter(5 if n_folds is None else n_folds, random_state), keep_groups
+            corpus, examples, Splitter(5 if n_folds is None else n_folds, random_state), keep_groups
         )
     return plan if rounds is None else _only(plan, sorted(set(rounds)))
 
 
-def _published_split(corpus: Corpus) -> Plan:
+def _published_split(corpus: Corpus, copies: Ints) -> Plan:
     parts = np.array([SPLITS.get(split or "", -1) for split in corpus.splits or ()])
     _require(corpus, (parts >= 0).tolist(), "a split of train, validation or test")
     train, validation, test = (np.flatnonzero(parts == part) for part in range(3))
@@ -70,10 +69,10 @@ def _published_split(corpus: Corpus) -> Plan:
         )
     validating = f"{len(validation):,} to validate, " if len(validation) else ""
     description = f"The corpus's own split: {len(train):,} to train, {validating}{len(test):,} to test."
-    return Plan([Round(0, train, validation, test)], description + _crossing(corpus, parts))
+    return Plan([Round(0, train, validation, test)], description + _crossing(copies, parts))
 
 
-def _fixed_folds(corpus: Corpus, fixed: list[int]) -> Plan:
+def _fixed_folds(corpus: Corpus, copies: Ints, fixed: list[int]) -> Plan:
     _require(corpus, [fold is not None for fold in corpus.folds or ()], "a fold")
     if len(fixed) < MIN_FOLDS:
         raise InputError(
@@ -81,20 +80,25 @@ def _fixed_folds(corpus: Corpus, fixed: list[int]) -> Plan:
             f"{MIN_FOLDS}. Use --new-folds to ignore them."
         )
     folds = np.searchsorted(fixed, np.array(corpus.folds))
-    return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _crossing(corpus, folds))
+    return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _crossing(copies, folds))
 
 
-def _new_folds(corpus: Corpus, tags: Tags, splitter: Splitter, keep_groups: bool) -> Plan:
+def _new_folds(corpus: Corpus, examples: Examples, splitter: Splitter, keep_groups: bool | None) -> Plan:
     if keep_groups and not any(corpus.groups or ()):
         raise InputError("Groups cannot be kept together, because no tagged entry has a group.")
-    folds = splitter.assign(tags, corpus.texts, corpus.groups if keep_groups else None)
-    description = (
-        f"{splitter.n_folds} new folds{', groups kept whole' * keep_groups} (seed {splitter.random_state})."
-    )
-    if copies := _copies(corpus, folds):
-        entries = sum(map(len, copies))
-        description += f" Duplicate texts kept together: {len(copies):,} ({entries:,} entries)."
-    return Plan(_rotate(folds), description)
+    copies, about_groups = examples.copies, ""
+    units = linked_units(len(corpus), copies.tolist())
+    if keep_groups is not False and any(corpus.groups or ()):
+        whole = linked_units(len(corpus), copies.tolist(), corpus.groups)
+        sizes = np.bincount(whole)
+        if keep_groups or (len(sizes) >= splitter.n_folds and sizes.max() <= len(corpus) / 2):
+            units, about_groups = whole, ", groups kept whole"
+        else:
+            about_groups = ", across groups that are too few or too large to keep whole"
+    description = f"{splitter.n_folds} new folds{about_groups} (seed {splitter.random_state})."
+    if (repeated := np.bincount(copies)[copies] > 1).any():
+        description += f" Copies and near copies kept together: {_counted(copies[repeated])}."
+    return Plan(_rotate(splitter.assign_units(examples.tags, units)), description)
 
 
 def _rotate(folds: Ints) -> list[Round]:
@@ -122,19 +126,15 @@ def _require(corpus: Corpus, present: list[bool], what: str) -> None:
         )
 
 
-def _copies(corpus: Corpus, places: Ints) -> list[list[object]]:
-    """For each text that occurs more than once, the places of its copies."""
-    by_text = defaultdict(list)
-    for text, place in zip(corpus.texts, places.tolist(), strict=True):
-        by_text[text_key(text)].append(place)
-    return [copies for copies in by_text.values() if len(copies) > 1]
-
-
-def _crossing(corpus: Corpus, places: Ints) -> str:
-    crossing = [copies for copies in _copies(corpus, places) if len(set(copies)) > 1]
-    if not crossing:
-        return " No duplicate text crosses them."
+def _crossing(copies: Ints, places: Ints) -> str:
+    crossing = np.isin(copies, copies[places != places[copies]])
+    if not crossing.any():
+        return " No copy or near copy crosses them."
     return (
-        f" Duplicate texts that cross them: {len(crossing):,} ({sum(map(len, crossing)):,} entries), which "
-        "flatters the figures; --new-folds keeps copies together."
+        f" Copies and near copies that cross them: {_counted(copies[crossing])}, which flatters the figures; "
+        "--new-folds keeps them together."
     )
+
+
+def _counted(copies: Ints) -> str:
+    return f"{len(np.unique(copies)):,} ({len(copies):,} entries)"

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components
 
 from entitag.arrays import Ints
 from entitag.errors import InputError
-from entitag.scoring.entries import text_key
 from entitag.scoring.matrix import Tags, pair_rows, tag_matrix
+from entitag.words.copies import find_copies
 
 MIN_FOLDS = 3
 
@@ -38,12 +38,18 @@ class Splitter:
         texts: Sequence[str] | None = None,
         groups: Sequence[Hashable | None] | None = None,
     ) -> Ints:
-        """Each entry's fold, from 0. Copies of a text share a fold, and so do the entries of a group."""
+        """Each entry's fold, from 0.
+
+        Copies and near copies share a fold, and so do the entries of a group.
+        """
         if not isinstance(tags, csr_array):
             tags = tag_matrix(tags, sorted({tag for entry_tags in tags for tag in entry_tags}))
+        copies = None if texts is None else find_copies(list(texts)).tolist()
+        return self.assign_units(tags, linked_units(tags.shape[0], copies, groups))
+
+    def assign_units(self, tags: Tags, units: Ints) -> Ints:
+        """Each entry's fold, where entries with the same unit number share one."""
         n_entries = tags.shape[0]
-        keys = None if texts is None else [text_key(text) for text in texts]
-        units = linked_units(n_entries, keys, groups)
         sizes = np.bincount(units)
         self._check(n_entries, len(sizes))
         counts = csr_array((np.ones(n_entries), (units, np.arange(n_entries)))) @ tags.astype(float)

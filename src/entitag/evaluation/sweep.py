@@ -109,7 +109,7 @@ def sweep_centroids(
         raise InputError("Give at least one number of centroids to try.")
     corpus, source = corpus.curated(), resolve_embedder(embedder, language)
     examples, rows = Examples.from_corpus(corpus, source, vocabulary, language, random_state)
-    plan = plan_rounds(corpus.select(rows), examples.tags, random_state=random_state, **folds)
+    plan = plan_rounds(corpus.select(rows), examples, random_state=random_state, **folds)
     if source is not None and source.count_seen(examples.entries.texts):
         raise InputError(
             f"{source.name} was fine-tuned on some of these entries, which would flatter the sweep."

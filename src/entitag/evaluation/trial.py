@@ -8,9 +8,11 @@ import numpy as np
 
 from entitag import metrics
 from entitag.cores import one_blas_thread
+from entitag.errors import InputError
 from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import Scores, Tags
+from entitag.scoring.matrix import Scores, Tags, widen
+from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Recipe
 
 
@@ -21,6 +23,7 @@ class Outcome(NamedTuple):
     predicted: Tags
     metrics: dict[str, float]
     seconds: float
+    outlook: Outlook | None
 
 
 @dataclass
@@ -44,29 +47,47 @@ class Trial:
     embedded: Embedded
     recipe: Recipe
     round: Round
+    with_outlook: bool = False
 
     @one_blas_thread()
     def run(self) -> Outcome:
         """Fit and measure. The test entries' tags are read only after they have been scored."""
         start = time.perf_counter()
         examples, recipe = self.embedded.for_round(self.round), self.recipe
-        train, validation = examples.select(self.round.train), examples.select(self.round.validation)
+        validation, test = examples.select(self.round.validation), examples.select(self.round.test)
+        train, entities = examples.select(self.round.train).without_unknown_entities()
+
+        def of_all_entities(matrix: Scores) -> Scores:
+            return widen(matrix, entities, len(examples.vocabulary))
+
+        if not train.tags.nnz:
+            raise InputError(f"Round {self.round.number} has no tag to train on. Tag more entries.")
         if len(validation) and not recipe.gives_probabilities:  # the study's protocol holds nothing else out
             pipeline, held_out = recipe.fit(train, validation=validation)
-            thresholds = pipeline.thresholds
         else:
             pipeline, held_out = recipe.fit(train)
-            thresholds, tuning = pipeline.thresholds, (train.tags[held_out.rows], held_out.scores)
-            if len(validation):
-                own_scores = pipeline.method.score(validation.entries)
-                thresholds = recipe.thresholds(pipeline, own_scores, validation.tags, steady=False)
-                tuning = validation.tags, pipeline.calibrated(own_scores)
-        scores = pipeline.score(examples.entries.select(self.round.test))
+        known_scores = pipeline.score(test.entries)
+        scores, as_shipped = (
+            of_all_entities(known_scores),
+            of_all_entities(pipeline.thresholds.tags(known_scores)),
+        )
+        if len(validation):
+            tuning = validation.tags, of_all_entities(pipeline.score(validation.entries))
+            own_scores = pipeline.own_scores(validation.entries)
+            thresholds = recipe.thresholds(pipeline, own_scores, tuning[1], validation.tags, steady=False)
+            predicted = thresholds.tags(scores)
+        else:
+            tuning, thresholds, predicted = (
+                (train.tags[held_out.rows], held_out.scores),
+                pipeline.thresholds,
+                as_shipped,
+            )
 
-        truth, predicted = examples.tags[self.round.test], thresholds.tags(scores)
+        truth = test.tags
         values = measure(truth, scores, predicted)
+        values["unknown_tags"] = 1 - float(np.isin(truth.indices, entities).mean()) if truth.nnz else np.nan
         if recipe.gives_probabilities:
-            edge_cut, as_shipped = metrics.expected_edge_cut(*tuning), pipeline.thresholds.tags(scores)
+            edge_cut = metrics.expected_edge_cut(*tuning)
             values |= {
                 "expected_edge_f1": metrics.expected_edge_f1(truth, scores, edge_cut),
                 "calibration_error": metrics.calibration_error(truth, scores),
@@ -74,7 +95,11 @@ class Trial:
                 "predict_precision": _precision(truth, as_shipped),
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
-        return Outcome(scores, predicted, values, time.perf_counter() - start)
+        seconds = time.perf_counter() - start
+        outlook = (
+            Outlook.of_untagged(recipe.adapt(pipeline, train, held_out), train) if self.with_outlook else None
+        )
+        return Outcome(scores, predicted, values, seconds, outlook)
 
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:

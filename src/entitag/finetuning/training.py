@@ -82,7 +82,11 @@ def finetune(
         raise InputError(f"{folder} already exists, and will not be replaced. Choose a new folder.")
     examples, _ = Examples.from_corpus(corpus, None, vocabulary, language, random_state)
     return tune(
-        FineTuned(base or FineTuned.model_for(language)).model, examples, folder, epochs, learning_rate
+        FineTuned(base or FineTuned.model_for(language)).model,
+        examples.tagged(),
+        folder,
+        epochs,
+        learning_rate,
     )
 
 

@@ -87,7 +87,7 @@ class Kernel:
             mean = entries.vectors_of(openings).mean(axis=0)
             vectors = unit_rows(entries.vectors_of(openings) - mean)
         return cls(
-            reader, openings, terms, idf, unseen_idf, mean, _tfidf(weights, terms, idf, unseen_idf), vectors
+            reader, openings, terms, idf, unseen_idf, mean, tfidf(weights, terms, idf, unseen_idf), vectors
         )
 
     def __len__(self) -> int:
@@ -95,16 +95,18 @@ class Kernel:
 
     def profiles(self, entries: Entries) -> Profiles:
         """The entries in the form that they are compared in."""
-        reading, vectors = entries.read_by(self.reader), None
-        if self.mean is not None:
-            vectors = entries.vectors_of(self.openings)
-            if (size := vectors.shape[1]) != len(self.mean):
-                raise InputError(
-                    f"These vectors have {size} dimensions, but the model's have {len(self.mean)}."
-                )
-            vectors = unit_rows(vectors - self.mean)
-        words = _tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
-        return Profiles(words, vectors, reading.mentions, reading.name_parts)
+        reading = entries.read_by(self.reader)
+        words = tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
+        return Profiles(words, self.centred_vectors(entries), reading.mentions, reading.name_parts)
+
+    def centred_vectors(self, entries: Entries) -> Floats | None:
+        """The entries' vectors as they are compared, if vectors are used."""
+        if self.mean is None:
+            return None
+        vectors = entries.vectors_of(self.openings)
+        if (size := vectors.shape[1]) != len(self.mean):
+            raise InputError(f"These vectors have {size} dimensions, but the model's have {len(self.mean)}.")
+        return unit_rows(vectors - self.mean)
 
     def training_profiles(self, entries: Entries) -> Profiles:
         """The profiles of the very entries that the kernel is over, which it mostly holds already."""
@@ -152,7 +154,7 @@ class Kernel:
         )
 
 
-def _tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
+def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
     """Rows of hashed terms as rows of length 1 over the known terms."""
     columns = np.searchsorted(terms, weights.indices)
     known = columns < len(terms)

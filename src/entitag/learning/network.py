@@ -43,13 +43,18 @@ class Network:
 
     @classmethod
     def fit(
-        cls, table: FeatureTable, log_odds: Floats, targets: Bools, usable: Bools, seed: int
+        cls,
+        table: FeatureTable,
+        log_odds: Floats,
+        targets: Floats | Bools,
+        weights: Floats | Bools,
+        seed: int,
     ) -> "Network":
-        """Minimise the log loss of the usable rows. Easy negatives are sampled, and weighted up."""
+        """Minimise the weighted log loss. Easy negatives are sampled, and weighted up."""
         rng, n_features = np.random.default_rng(seed), len(table.names)
         least = max(LEAST_SAMPLING, min(1, FEWEST_SAMPLED / (len(targets) + 1)))
-        chance = np.where(targets, 1, np.clip(SAMPLING * expit(log_odds), least, 1))
-        sample = np.flatnonzero(usable & (rng.random(len(chance)) < chance))
+        chance = np.where(targets == 1, 1, np.clip(SAMPLING * expit(log_odds), least, 1))
+        sample = np.flatnonzero((weights > 0) & (rng.random(len(chance)) < chance))
 
         # A row for each feature, one for the biases, and one for the output weights, which start at zero.
         parameters = np.zeros((n_features + 2, UNITS), np.float32)
@@ -62,7 +67,7 @@ class Network:
             centre, spread = values.mean(axis=0), values.std(axis=0) + np.float32(LEAST_SPREAD)
             inputs = np.ones((len(sample), n_features + 1), np.float32)
             inputs[:, :-1] = _standardised(values, centre, spread)
-            row_weights = (1 / chance[sample]).astype(np.float32)
+            row_weights = (weights[sample] / chance[sample]).astype(np.float32)
             _train(parameters, inputs, log_odds[sample].astype(np.float32), targets[sample], row_weights, rng)
         return cls(table.names, centre, spread, parameters[:-2], parameters[-2], parameters[-1])
 
@@ -85,7 +90,7 @@ def _train(
     parameters: Floats,
     inputs: Floats,
     log_odds: Floats,
-    targets: Bools,
+    targets: Floats | Bools,
     row_weights: Floats,
     rng: np.random.Generator,
 ) -> None:

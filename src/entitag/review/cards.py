@@ -5,10 +5,11 @@ from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.review import evidence
-from entitag.review.decisions import EdgeSubject
+from entitag.review.decisions import NOTHING_ELSE, EdgeSubject
 from entitag.review.session import Item, Session
-from entitag.review.suggestions_file import EdgeRow, TagRow
+from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow
 from entitag.words.matcher import NameMatcher
+from entitag.words.rules import WordRules
 
 Card = dict[str, Any]
 
@@ -41,15 +42,21 @@ class CardWriter:
         suggestion, text = row.suggestion, self._corpus.texts[item.position]
         entity = self._entities.get(suggestion.entity, Entity(suggestion.entity, type=row.type, uri=row.uri))
         decided = self._session.verdicts(item.position)
+        decided.pop(NOTHING_ELSE, None)
+        spans = (
+            self._spans([entity], text)
+            if suggestion.kind == AUDIT
+            else evidence.spans(text, suggestion.evidence.matches)
+        )
         tags = [tag for tag in self._corpus.tags[item.position] if decided.get(tag) != "reject"]
         return {
-            "kind": suggestion.kind,
+            "kind": "closing" if entity.name == NOTHING_ELSE else suggestion.kind,
             "probability": suggestion.probability,
             "about": [part for part in (entity.type, entity.description, entity.uri) if part],
             "entries": [
                 {
                     "id": self._corpus.ids[item.position],
-                    "pieces": pieces(text, evidence.spans(text, suggestion.evidence.matches)),
+                    "pieces": pieces(text, spans),
                     "tags": tags,
                     "accepted": [name for name, v in decided.items() if v == "accept" and name not in tags],
                 }
@@ -70,12 +77,15 @@ class CardWriter:
         )
         return evidence.excerpt(self._corpus.texts[position], ()) if carries else ""
 
+    def _spans(self, entities: list[Entity], text: str) -> list[tuple[int, int]]:
+        matcher = NameMatcher(Vocabulary(entities), WordRules.current(self._language))
+        return sorted((start, end) for _, start, end in matcher.find(text))
+
     def _edge(self, row: EdgeRow) -> Card:
-        pair = Vocabulary(self._entities.get(name, name) for name in row.subject)
-        matcher, entries = NameMatcher(pair, self._language), []
-        for entry in row.entries:
-            spans = sorted((start, end) for _, start, end in matcher.find(entry["text"]))
-            entries.append({"id": entry["id"], "pieces": pieces(entry["text"], spans)})
+        pair = [self._entities.get(name, Entity(name)) for name in row.subject]
+        entries = [
+            {"id": e["id"], "pieces": pieces(e["text"], self._spans(pair, e["text"]))} for e in row.entries
+        ]
         about = [f"Together in {row.weight:,} {'entry' if row.weight == 1 else 'entries'}"]
         return {"kind": "edge", "about": about, "entries": entries, "similar": []}
 

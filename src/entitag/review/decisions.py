@@ -13,6 +13,8 @@ from entitag.files import StrPath
 from entitag.review.identity import EntryRef
 
 FORMAT, VERSION = "entitag-decision", 1
+#: Stands in an audit for all entities that were not asked about. Accepting it says that none of them applies.
+NOTHING_ELSE = "(nothing else)"
 _CUT_SHORT = b" [cut short]"
 
 Verdict = Literal["accept", "reject", "skip", "undo"]

@@ -13,19 +13,23 @@ CONTEXT = 150  # characters on each side of a later match
 _QUOTED = re.compile(r'("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")(?: \((-?\d\.\d+)\))?')
 
 
-def as_object(evidence: Evidence) -> dict[str, Any]:
+def as_object(evidence: Evidence, unlike: bool = False) -> dict[str, Any]:
     """The evidence with its positions, for JSON."""
     return {
         "matches": [{"text": m.text, "start": int(m.start), "end": int(m.end)} for m in evidence.matches],
         "similar": [{"id": s.id, "similarity": round(float(s.similarity), 4)} for s in evidence.similar],
+        **({"unlike": True} if unlike else {}),
     }
 
 
-def as_sentence(evidence: Evidence) -> str:
+def as_sentence(evidence: Evidence, unlike: bool = False) -> str:
     """The evidence for a person to read: `says "Pan"; similar to entry "m012" (0.71)`."""
     words = ", ".join(dict.fromkeys(_quoted(match.text) for match in evidence.matches))
     entries = ", ".join(f"{_quoted(entry.id)} ({entry.similarity:.2f})" for entry in evidence.similar)
-    return "; ".join(filter(None, [words and f"says {words}", entries and f"similar to entry {entries}"]))
+    caution = "the entry looks unlike the tagged ones" if unlike else ""
+    return "; ".join(
+        filter(None, [caution, words and f"says {words}", entries and f"similar to entry {entries}"])
+    )
 
 
 def from_cell(cell: Any) -> Evidence:

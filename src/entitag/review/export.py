@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from entitag.corpus.columns import ACCEPTED, REJECTED, ReadOptions
+from entitag.corpus.columns import ACCEPTED, AUDITED, REJECTED, ReadOptions
 from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.grids import csv_dialect
 from entitag.corpus.lines import extension, read_lines
@@ -33,7 +33,8 @@ def export_corpus(
     """Copy a corpus file with all its columns, adding the accepted tags and dropping the rejected ones.
 
     Two more columns, `tags_from_review` and `tags_rejected`, record the review. `read_corpus` reads them,
-    so a model is never scored on its own suggestions, and never repeats a rejected one.
+    so a model is never scored on its own suggestions, and never repeats a rejected one. After an
+    audit, `tags_audited` marks its entries.
 
     Args:
         source: The corpus file.
@@ -59,6 +60,9 @@ def export_corpus(
     accepted_column = next((c.accepted for c in layouts if c.accepted), ACCEPTED)
     rejected_column = next((c.rejected for c in layouts if c.rejected), REJECTED)
     header = list(reader.header | dict.fromkeys([tags_column, accepted_column, rejected_column]))
+    audited_column = next((c.audited for c in layouts if c.audited), AUDITED)
+    if audited_column not in header and any(entry.audited for entry in after):
+        header.append(audited_column)
 
     # New tags are written as the file writes its own: as lists or joined, and by URI or by name.
     written = [cell for record in records if (cell := record.cells.get(tags_column)) is not None]
@@ -80,6 +84,9 @@ def export_corpus(
                 cells[columns.tags or tags_column] = as_cell(after[row].tags)
             cells[accepted_column] = as_cell(after[row].accepted)
             cells[rejected_column] = as_cell(after[row].rejected)
+            cells[audited_column] = (
+                after[row].audited if is_json(output) else "yes" if after[row].audited else ""
+            )
             yield [cells.get(name) for name in header]
 
     titles = header if is_json(output) else [name.rstrip() for name in header]

@@ -8,9 +8,17 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
 from entitag.errors import InputError
 from entitag.files import StrPath
-from entitag.review.decisions import Decision, EdgeSubject, TagSubject, is_log, read_log, standing
+from entitag.review.decisions import (
+    NOTHING_ELSE,
+    Decision,
+    EdgeSubject,
+    TagSubject,
+    is_log,
+    read_log,
+    standing,
+)
 from entitag.review.identity import locate
-from entitag.review.suggestions_file import TagRow, read_suggestions
+from entitag.review.suggestions_file import AUDIT, TagRow, read_suggestions
 from entitag.tagging.suggestion import Suggestion
 
 
@@ -54,7 +62,14 @@ class Feedback:
 
     def count(self, verdict: str) -> int:
         """How many tags have this verdict."""
-        return sum(d.verdict == verdict for entry in self._decisions.values() for d in entry.values())
+        decisions = (item for entry in self._decisions.values() for item in entry.items())
+        return sum(d.verdict == verdict and entity != NOTHING_ELSE for entity, d in decisions)
+
+    @property
+    def n_audited(self) -> int:
+        """How many entries were completed in an audit."""
+        closings = (entry[NOTHING_ELSE] for entry in self._decisions.values() if NOTHING_ELSE in entry)
+        return sum(decision.verdict == "accept" for decision in closings)
 
     def apply(self, corpus: Corpus) -> Corpus:
         """The corpus, or a batch of it, with accepted tags added and rejected ones taken away."""
@@ -64,8 +79,12 @@ class Feedback:
 
     def _applied(self, entry_id: str, known: Known) -> Known:
         for entity, decision in self._decisions.get(entry_id, {}).items():
-            change = known.after_accepting if decision.verdict == "accept" else known.after_rejecting
-            known = change(entity, decision.curated)
+            if entity == NOTHING_ELSE:
+                known = known._replace(audited=decision.verdict == "accept")
+            elif decision.verdict == "accept":
+                known = known.after_accepting(entity, decision.curated)
+            else:
+                known = known.after_rejecting(entity, decision.curated)
         return known
 
 
@@ -78,6 +97,8 @@ def suggestions_for(corpus: Corpus, path: StrPath) -> list[list[Suggestion]]:
     """Each entry's suggestions in a suggestions file, without those that were rejected."""
     rows = [row for row in read_suggestions(path) if isinstance(row, TagRow) and row.verdict != "reject"]
     ids = locate((row.subject.entry for row in rows), [corpus])
+    if any(row.suggestion.kind == AUDIT for row in rows):
+        raise InputError(f"{path}: this is an audit's sample. Give a file from `entitag suggest`.")
     if rows and not any(ids.values()):
         raise InputError(f"{path}: none of these suggestions is for an entry of this corpus.")
     found: dict[str, dict[str, Suggestion]] = defaultdict(dict)

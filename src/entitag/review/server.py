@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, import_extra
 from entitag.review.cards import CardWriter
+from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.session import ORDERS, Item, Session
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None, language:
     app = Flask(__name__)
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]  # another site's name may be pointed at this machine
     cards, lock = CardWriter(session, as_vocabulary(vocabulary), language), threading.Lock()
+    is_audit = any(item.entity == NOTHING_ELSE for item in session.items.values())
+    addable = as_vocabulary(vocabulary).with_tags(session.corpus.tags).names if is_audit else []
 
     def state(shown: Item | None = None) -> dict[str, Any]:
         entity, order = request.args.get("entity", ""), request.args.get("order")
@@ -84,7 +87,9 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None, language:
             names = sorted({item.entity for item in session.items.values()} - {""}, key=str.casefold)
             return {
                 "log": str(session.log),
-                "entities": [[name, session.tally(name)[None]] for name in names],
+                "entities": [] if is_audit else [[name, session.tally(name)[None]] for name in names],
+                "audit": is_audit,
+                "addable": addable,
             }
 
     @app.get("/api/next")
@@ -103,9 +108,27 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None, language:
             if item is None or (undoing and not (session.history and session.history[-1][0] is item)):
                 return {"error": "The review has changed since this page was drawn. Reload the page."}, 409
             if undoing:
-                return state(session.undo())
+                undone = session.undo()
+                return state(undone if undone.asked else None)
             if body["verdict"] == "skip" or item.verdict != body["verdict"]:  # a repeat after a lost reply
                 session.decide(item, body["verdict"])
             return state()
+
+    @app.post("/api/add")
+    def add() -> dict[str, Any] | tuple[dict[str, str], int]:
+        if not isinstance(body := request.get_json(), dict):
+            abort(400)
+        typed = str(body.get("entity")).strip()
+        names = (
+            [typed] if typed in addable else [name for name in addable if name.casefold() == typed.casefold()]
+        )
+        with lock:
+            closing = session.items.get(str(body.get("key")))
+            if closing is None or closing.entity != NOTHING_ELSE:
+                abort(400)
+            if len(names) != 1:
+                return {"error": f"No entity is named {typed!r}. Choose one from the list."}, 422
+            session.add(closing, names[0])
+            return state(closing)
 
     return app

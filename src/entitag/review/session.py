@@ -3,13 +3,14 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError
 from entitag.files import StrPath
 from entitag.review.decisions import (
+    NOTHING_ELSE,
     Decision,
     EdgeSubject,
     TagSubject,
@@ -20,7 +21,7 @@ from entitag.review.decisions import (
     standing,
 )
 from entitag.review.identity import EntryRef, locate
-from entitag.review.suggestions_file import EdgeRow, TagRow, read_suggestions
+from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow, read_suggestions
 
 ORDERS = ("most-sure", "least-sure", "file")
 
@@ -34,12 +35,14 @@ class Item:
         row: The suggestion or edge.
         position: Where its entry is in the corpus. An edge has none.
         verdict: The verdict that stands.
+        asked: False for a tag that the reviewer added.
     """
 
     key: str
     row: TagRow | EdgeRow
     position: int | None
     verdict: Verdict | None = None
+    asked: bool = True
 
     @property
     def entity(self) -> str:
@@ -48,8 +51,8 @@ class Item:
 
     @property
     def sureness(self) -> float:
-        """How sure the model is of its advice. Edges are all equal, so a sample keeps its random order."""
-        if isinstance(self.row, EdgeRow):
+        """How sure the model is of its advice. A sample's items are all equal, so it keeps its order."""
+        if isinstance(self.row, EdgeRow) or self.row.suggestion.kind == AUDIT:
             return 0
         suggestion = self.row.suggestion
         return 1 - suggestion.probability if suggestion.kind == "doubtful" else suggestion.probability
@@ -106,7 +109,7 @@ class Session:
             self._count(item, +1)
         self.history: list[tuple[Item, Decision]] = []
         for decision in standing(logged + imported):
-            if decided := self.items.get(self._key(decision.subject) or ""):
+            if decided := self.items.get(self._key(decision.subject) or "") or self._added_earlier(decision):
                 self._set(decided, decision.verdict)
                 self.history.append((decided, decision))
         self._orders = {
@@ -118,7 +121,9 @@ class Session:
     def next(self, entity: str = "", order: str = ORDERS[0], skipped: bool = False) -> Item | None:
         """The first open item. With `skipped`, when none is open, the one that was skipped longest ago."""
         if self.tally(entity)[None]:
-            return next(i for i in self._orders[order] if i.verdict is None and entity in ("", i.entity))
+            return next(
+                i for i in self._orders[order] if i.asked and i.verdict is None and entity in ("", i.entity)
+            )
         latest_first = dict.fromkeys(item for item, _ in reversed(self.history) if item.verdict == "skip")
         return next((i for i in reversed(latest_first) if skipped and entity in ("", i.entity)), None)
 
@@ -141,6 +146,10 @@ class Session:
         self._set(item, verdict)
         self.history.append((item, decision))
 
+    def add(self, closing: Item, entity: str) -> None:
+        """Accept one more tag for an audited entry, which may not have been asked about."""
+        self.decide(self._beside(closing, entity), "accept")
+
     def undo(self) -> Item:
         """Take back the latest decision, and return its item."""
         item, decision = self.history[-1]
@@ -149,13 +158,31 @@ class Session:
         self._set(item, next((d.verdict for other, d in reversed(self.history) if other is item), None))
         return item
 
+    def _beside(self, closing: Item, entity: str) -> Item:
+        """The item for an entity on the entry that this one closes. A new one is never asked about."""
+        assert isinstance(closing.row, TagRow)
+        subject = closing.row.subject._replace(entity=entity)
+        if (key := self._key(subject) or "") not in self.items:
+            row = closing.row._replace(
+                subject=subject, suggestion=replace(closing.row.suggestion, entity=entity)
+            )
+            self.items[key] = Item(key, row, closing.position, asked=False)
+            self._on_entry[closing.position].append(self.items[key])
+        return self.items[key]
+
+    def _added_earlier(self, decision: Decision) -> Item | None:
+        if not isinstance(subject := decision.subject, TagSubject):
+            return None
+        closing = self.items.get(self._key(subject._replace(entity=NOTHING_ELSE)) or "")
+        return closing and self._beside(closing, subject.entity)
+
     def _set(self, item: Item, verdict: Verdict | None) -> None:
         self._count(item, -1)
         item.verdict = verdict
         self._count(item, +1)
 
     def _count(self, item: Item, change: int) -> None:
-        for entity in {"", item.entity}:
+        for entity in {"", item.entity} if item.asked else ():
             self._tallies[entity][item.verdict] += change
 
     def _key(self, subject: TagSubject | EdgeSubject) -> str | None:
@@ -175,6 +202,8 @@ class Session:
             return Item(key, row, None)
         position, entity = self.positions[self._ids[row.subject.entry][0]], row.subject.entity
         known, doubted = self._known[position], row.suggestion.kind == "doubtful"
+        if known.checked and not doubted:
+            return None
         if entity in known.rejected or (entity in known.tags) != doubted:
             return None
         return Item(key, row, position)

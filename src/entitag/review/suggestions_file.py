@@ -18,10 +18,11 @@ from entitag.files import StrPath
 from entitag.review import evidence
 from entitag.review.decisions import Decision, EdgeSubject, TagSubject, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
-from entitag.tagging.suggestion import Suggestion
+from entitag.tagging.suggestion import EntrySuggestions, Kind, Suggestion
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
 EXISTING = "existing"  # the kind of a new tag that the entry turns out to have
+AUDIT: Kind = "audit"  # the kind of every row of an audit's sample
 _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep"], "accept"),
     **dict.fromkeys(["reject", "rejected", "r", "no", "n", "false", "0", "remove"], "reject"),
@@ -82,15 +83,15 @@ def write_suggestions(
                 if not found:
                     continue
                 entry = EntryRef.of(corpus, row)
-                key = f"k{entry.digest}{entry.fingerprint}/{quote(entry.id, safe='')}"
+                unlike = isinstance(found, EntrySuggestions) and found.unlike
                 for s in found:
                     kind = EXISTING if s.kind == "new" and s.entity in corpus.tags[row] else s.kind
                     yield [
                         *(entry.id, s.entity, round(float(s.probability), 4), "", kind),
-                        describe(s.evidence),
+                        describe(s.evidence, unlike),
                         evidence.excerpt(text, s.evidence.matches),
                         *(getattr(entities.get(s.entity), name, "") for name in details),
-                        f"{key}/{quote(s.entity, safe='')}",
+                        row_key(entry, s.entity),
                     ]
         check_replaceable(path)  # decisions may have been typed in while this ran
 
@@ -98,11 +99,16 @@ def write_suggestions(
     return write_table(path, [*COLUMNS, *details, "key"], rows())
 
 
+def row_key(entry: EntryRef, entity: str) -> str:
+    """The entry and the entity in a form that spreadsheets leave alone."""
+    return f"k{entry.digest}{entry.fingerprint}/{quote(entry.id, safe='')}/{quote(entity, safe='')}"
+
+
 def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
     """The rows of a suggestions file or a sample of edges, also after a trip through a spreadsheet."""
-    for place, cells, _ in _records(Path(path)):
+    for place, cells, _ in suggestion_records(Path(path)):
         try:
-            yield _edge_row(cells) if cells.get("kind") == "edge" else _tag_row(cells)
+            yield _edge_row(cells) if cells.get("kind") == "edge" else tag_row(cells)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
         except (LookupError, TypeError, ValueError) as error:
@@ -121,7 +127,7 @@ def check_replaceable(path: StrPath) -> None:
 
 def _has_decisions(path: Path) -> bool:
     try:
-        for _, cells, _ in _records(path):
+        for _, cells, _ in suggestion_records(path):
             if "id" not in cells and "entity" not in cells and "decision" not in cells:
                 return False
             if str(cells.get("decision") or "").strip() or cells.get("decision") == 0:
@@ -133,13 +139,15 @@ def _has_decisions(path: Path) -> bool:
     return False
 
 
-def _records(path: Path) -> Iterator[Record]:
+def suggestion_records(path: Path) -> Iterator[Record]:
+    """The file's rows, with their columns' names in one spelling."""
     # The key is ASCII, so it does not matter what encoding a spreadsheet saved the other cells in.
     for place, cells, _ in read_records(path, COLUMNS, limit=float("inf"), errors="replace"):
         yield Record(place, {column_key(name): cell for name, cell in reversed(cells.items())})
 
 
-def _tag_row(cells: dict[str, Any]) -> TagRow:
+def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
+    """One row. With `by_key` its entity is the one that was written, even if another was typed over it."""
     for name in ("id", "entity"):
         if name not in cells:
             raise missing_column(list(reversed(cells)), name)
@@ -149,7 +157,7 @@ def _tag_row(cells: dict[str, Any]) -> TagRow:
             raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
         entry = EntryRef(unquote(parts[3]), parts[1], parts[2], opening(cell_text(cells.get("text"))))
         suggested = unquote(parts[4])
-        if _FRAGILE.search(suggested) or suggested.casefold() == entity.casefold():
+        if by_key or _FRAGILE.search(suggested) or suggested.casefold() == entity.casefold():
             entity = suggested
     if not (entry.id and entity) or ("\ufffd" in entry.id + entity and not key):
         raise InputError("the id or the entity is empty, or is not UTF-8 text.")

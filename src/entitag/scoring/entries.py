@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,20 +11,22 @@ from entitag.arrays import Bools, Floats, Ints
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError
-from entitag.languages import language_name
-from entitag.scoring.matrix import Tags
+from entitag.memo import Memo
+from entitag.scoring.matrix import Scores, Tags, is_tag
 from entitag.scoring.pairs import KnownPairs
+from entitag.words.copies import copy_groups, text_key
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import Reading, TextReader
 
 Rows = TypeVar("Rows")
-Shared = TypeVar("Shared")
 Seed = int | np.random.RandomState | None
 
+# Beyond a few untagged entries for each example, the examples limit what comparing the two can show.
+FEWEST_UNTAGGED, UNTAGGED_PER_EXAMPLE = 1000, 4
 
-class Entries:
+
+class Entries(Memo):
     """Texts, with their vectors and other features each worked out once, on demand.
 
     A selection shares the features of the whole, so the rounds of an evaluation tokenise and embed once.
@@ -35,8 +36,12 @@ class Entries:
         self, texts: Sequence[str], embedder: Embedder | None = None, ids: Sequence[str] | None = None
     ) -> None:
         self.texts, self.embedder, self.ids = texts, embedder, ids
-        self._features: dict[Hashable, Any] = {}
         self._source: tuple[Entries, Ints] | None = None
+
+    @classmethod
+    def of(cls, corpus: Corpus, rows: Ints, embedder: Embedder | None = None) -> "Entries":
+        """The entries at these positions of a corpus."""
+        return cls([corpus.texts[row] for row in rows], embedder, [corpus.ids[row] for row in rows])
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,13 +55,10 @@ class Entries:
 
     def feature(self, key: Hashable, compute: Callable[["Entries"], Rows]) -> Rows:
         """Something with a row per entry that depends on that entry alone, and can be indexed by rows."""
-        if key not in self._features:
-            if self._source is None:
-                self._features[key] = compute(self)
-            else:
-                whole, rows = self._source
-                self._features[key] = whole.feature(key, compute)[rows]  # type: ignore[index]
-        return self._features[key]
+        if self._source is None:
+            return self.once(key, lambda: compute(self))
+        whole, rows = self._source
+        return self.once(key, lambda: whole.feature(key, compute)[rows])  # type: ignore[index]
 
     @property
     def vectors(self) -> Floats:
@@ -77,22 +79,58 @@ class Entries:
         return self.feature("vectors of openings", embed)
 
     def read_by(self, reader: TextReader) -> Reading:
-        """The entries' terms and mentions."""
+        """The entries' terms and mentions. Texts that were read for more entities are not read again."""
+        whole = self
+        while whole._source is not None:
+            whole = whole._source[0]
+        is_read = reader in whole._remembered or reader in self._remembered
+        if not is_read and (wider := next(filter(reader.is_within, whole._readings), None)):
+            return self.once(reader, lambda: reader.narrow(self.read_by(wider), wider))
         return self.feature(reader, lambda whole: reader.read(whole.texts))
+
+    @property
+    def _readings(self) -> dict[Any, Reading]:
+        return {key: value for key, value in list(self._remembered.items()) if isinstance(key, TextReader)}
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Tagged entries to learn from.
+class UntaggedSample:
+    """A random sample of the entries of which nothing is known. They show what the collection is like.
+
+    Attributes:
+        entries: The sample.
+        rows: Its positions in the corpus.
+        population: The number of entries that it was drawn from.
+    """
+
+    entries: Entries
+    rows: Ints
+    population: int
+
+    def with_embedder(self, embedder: Embedder | None) -> "UntaggedSample | None":
+        """The sample under another embedder, without the entries for which that has no vector."""
+        texts, ids = self.entries.texts, self.entries.ids or ()
+        kept = [at for at, entry_id in enumerate(ids) if embedder is None or embedder.covers(entry_id)]
+        entries = Entries([texts[at] for at in kept], embedder, [ids[at] for at in kept])
+        return UntaggedSample(entries, self.rows[kept], self.population) if kept else None
+
+
+@dataclass(frozen=True)
+class Examples(Memo):
+    """Entries to learn from: those with a tag or a rejection, and those that are known to have no tag.
 
     Attributes:
         entries: The entries.
         tags: Their tags, with a column per entity of the vocabulary.
-        complete: Whether an entry's absent tags are known to be absent. Not so if all came from review.
+        complete: Whether an entry's absent tags are known to be absent. Not so if it was only partly
+            reviewed.
         rejected: The pairs that review turned down.
         vocabulary: All entities, with or without a tagged entry.
         language: The language of the texts.
         random_state: The seed of everything random in fitting.
+        audited: Whether an entry was drawn from the untagged ones at random, and then completed.
+        n_listed: How many entities the user listed. They come first, and the rest are known only as tags.
+        untagged: Other entries of the same collection.
     """
 
     entries: Entries
@@ -102,6 +140,9 @@ class Examples:
     vocabulary: Vocabulary
     language: str = "english"
     random_state: int = 0
+    audited: Bools | None = None
+    n_listed: int | None = None
+    untagged: UntaggedSample | None = None
 
     @classmethod
     def from_corpus(
@@ -111,97 +152,124 @@ class Examples:
         vocabulary: Vocabulary | Iterable[str] | None = None,
         language: str = "english",
         random_state: Seed = 0,
+        most_untagged: int = 0,
     ) -> "tuple[Examples, Ints]":
-        """The entries with a tag that is not excluded, and their positions in the corpus."""
-        vocabulary = as_vocabulary(vocabulary).with_tags(corpus.tags)
+        """The entries of which something is known, and their positions in the corpus."""
+        listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
+        vocabulary = listed.with_tags(corpus.tags)
         known = KnownPairs.of(corpus, vocabulary.names)
-        rows = np.flatnonzero(np.diff(known.tags.indptr))
-        if not len(rows):
+        if not known.tags.nnz:
             raise InputError(f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.")
-        entries = Entries([corpus.texts[row] for row in rows], embedder, [corpus.ids[row] for row in rows])
+        is_example = known.complete | (np.diff(known.stated.indptr) > 0)
+        rows, others = np.flatnonzero(is_example), np.flatnonzero(~is_example)
+        n_sampled = min(most_untagged, max(FEWEST_UNTAGGED, UNTAGGED_PER_EXAMPLE * len(rows)))
+        sample = np.sort(np.random.default_rng(seed).permutation(others)[:n_sampled])
         examples = cls(
-            entries,
+            Entries.of(corpus, rows),
             **vars(known[rows]),
             vocabulary=vocabulary,
             language=language,
-            random_state=_as_number(random_state),
+            random_state=seed,
+            n_listed=len(listed),
+            untagged=UntaggedSample(Entries.of(corpus, sample), sample, len(others)),
         )
-        return examples, rows
-
-    @classmethod
-    def for_method(
-        cls,
-        uses_vectors: bool,
-        corpus: Corpus,
-        embedder: str | Embedder,
-        vocabulary: Vocabulary | Iterable[str] | None,
-        language: str,
-        random_state: Seed,
-    ) -> "tuple[Examples, Ints]":
-        """As `from_corpus`, from settings as users give them, and ready to fit on."""
-        language = language_name(language)
-        source = resolve_embedder(embedder, language) if uses_vectors else None
-        examples, rows = cls.from_corpus(corpus, source, vocabulary, language, random_state)
-        return examples.with_trained_embedder(), rows
+        return examples.with_embedder(embedder), rows
 
     def __len__(self) -> int:
         return len(self.entries)
 
     @property
-    def known(self) -> KnownPairs:
-        """Whether each pair of an example and an entity is a yes, a no or unknown."""
-        return KnownPairs(self.tags, self.complete, self.rejected)
+    def texts(self) -> list[str]:
+        """All texts that fitting reads: those of the examples and of the untagged sample."""
+        return [*self.entries.texts, *(self.untagged.entries.texts if self.untagged else ())]
 
     @property
+    def known(self) -> KnownPairs:
+        """Whether each pair of an example and an entity is a yes, a no or unknown."""
+        audited = np.zeros(len(self), bool) if self.audited is None else self.audited
+        return KnownPairs(self.tags, self.complete, self.rejected, audited)
+
+    @cached_property
+    def is_listed(self) -> Bools:
+        """Whether each entity would be known even if it had no tag."""
+        return np.arange(len(self.vocabulary)) < (np.inf if self.n_listed is None else self.n_listed)
+
+    def is_knowable(self, pairs: Scores, rows: Ints | None = None) -> Bools:
+        """Whether each pair's entity would be known without its entry.
+
+        The pairs are of these rows, or of all.
+        """
+        n_tags = np.bincount(self.tags.indices, minlength=len(self.vocabulary))[pairs.indices]
+        return self.is_listed[pairs.indices] | (
+            n_tags > is_tag(pairs, self.tags if rows is None else self.tags[rows])
+        )
+
+    @cached_property
+    def copies(self) -> Ints:
+        """For each example, the position of the first of its copies and near copies."""
+        return copy_groups(self.entries.texts, self.entries.read_by(self.reader).terms)
+
+    @cached_property
     def reader(self) -> TextReader:
         """What finds terms and names in this language and vocabulary."""
         return TextReader(self.vocabulary, WordRules.current(self.language))
 
-    def once(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-        """Something that depends on all these examples, worked out once for all who ask with the same key."""
-        if key not in self._shared:
-            self._shared[key] = compute()
-        return self._shared[key]
-
-    @cached_property
-    def _shared(self) -> dict[Hashable, Any]:
-        return {}
+    @property
+    def has_two_texts(self) -> bool:
+        """Whether any example could be held out."""
+        keys = map(text_key, self.entries.texts)
+        first = next(keys, None)
+        return any(key != first for key in keys)
 
     def check_enough(self) -> None:
         """Refuse examples of which none could be held out."""
-        keys = (text_key(text) for text in compress(self.entries.texts, self.complete))
-        first = next(keys, None)
-        if all(key == first for key in keys):
+        if not self.has_two_texts:
             raise InputError(
                 "Training needs at least 2 different tagged texts, and does well from a few dozen."
             )
 
     def with_trained_embedder(self, rows: Ints | None = None) -> "Examples":
         """These examples, once an embedder that learns has done so from the given ones, or from all."""
-        entries = self.entries
-        if entries.embedder is None:
+        if (embedder := self.entries.embedder) is None:
             return self
-        trained = entries.embedder.trained_on(self if rows is None else self.select(rows))
-        if trained is entries.embedder:
-            return self
-        return replace(self, entries=Entries(entries.texts, trained, entries.ids))
+        trained = embedder.trained_on((self if rows is None else self.select(rows)).tagged())
+        return self if trained is embedder else self.with_embedder(trained)
+
+    def with_embedder(self, embedder: Embedder | None) -> "Examples":
+        """These examples under another embedder."""
+        entries = Entries(self.entries.texts, embedder, self.entries.ids)
+        entries._remembered.update(self.entries._readings)
+        return replace(
+            self, entries=entries, untagged=self.untagged and self.untagged.with_embedder(embedder)
+        )
+
+    def tagged(self) -> "Examples":
+        """The examples that have a tag."""
+        return self.select(np.flatnonzero(np.diff(self.tags.indptr)))
+
+    def without_unknown_entities(self) -> "tuple[Examples, Ints]":
+        """These examples with only the entities that are listed or carried, and their former columns."""
+        columns = np.union1d(np.flatnonzero(self.is_listed), self.tags.indices)
+        if len(columns) == len(self.vocabulary):
+            return self, columns
+        vocabulary = Vocabulary(
+            [self.vocabulary.entities[column] for column in columns], self.vocabulary.excluded
+        )
+        return replace(
+            self, vocabulary=vocabulary, tags=self.tags[:, columns], rejected=self.rejected[:, columns]
+        ), columns
 
     def select(self, rows: Ints) -> "Examples":
         """The examples at these positions."""
         return replace(self, entries=self.entries.select(rows), **vars(self.known[rows]))
 
     def blocks(self, n_blocks: int) -> list[Ints]:
-        """The examples' positions in random blocks, to hold out in turn. Copies of a text share one."""
-        keys = self.entries.feature("keys", lambda whole: np.array([*map(text_key, whole.texts)], object))
-        first_seen: dict[str, int] = {}
-        distinct = np.array([first_seen.setdefault(key, len(first_seen)) for key in keys])
-        block_of = np.random.default_rng(self.random_state).permutation(len(first_seen))[distinct] % n_blocks
+        """The examples' positions in random blocks, to hold out in turn. Near copies share one."""
+        firsts, group = np.unique(self.copies, return_inverse=True)
+        if len(firsts) == 1:  # there is nothing else to hold out
+            firsts, group = np.unique([*map(text_key, self.entries.texts)], return_inverse=True)
+        block_of = np.random.default_rng(self.random_state).permutation(len(firsts))[group] % n_blocks
         return [np.flatnonzero(block_of == block) for block in np.unique(block_of)]
-
-
-def text_key(text: str) -> str:
-    """What copies of a text have in common: they may differ in spacing and letter case."""
-    return " ".join(text.split()).casefold()
 
 
 def _as_number(seed: Seed) -> int:

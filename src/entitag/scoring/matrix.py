@@ -77,6 +77,18 @@ def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
     return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
 
 
+def scale_rows(scores: Scores, factors: Floats) -> Scores:
+    """The same pairs, with each row's values times its factor."""
+    return with_values(scores, scores.data * factors[pair_rows(scores)].astype(scores.dtype))
+
+
+def widen(matrix: csr_array, columns: Ints, n_columns: int) -> csr_array:
+    """The matrix with its columns at these places, ascending, of a wider one."""
+    return csr_array(
+        (matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], n_columns)
+    )
+
+
 def keep(matrix: csr_array, wanted: Bools) -> csr_array:
     """Only the wanted ones of the stored pairs."""
     indptr = np.append(0, np.cumsum(wanted))[matrix.indptr]

@@ -33,6 +33,8 @@ class Method(BaseEstimator, ABC):
     embeds_openings = False
     #: Whether the scores are calibrated probabilities already.
     gives_probabilities = False
+    #: The most untagged entries that fitting has it score, to learn which ones are off topic.
+    most_untagged = 6000
 
     @property
     def name(self) -> str:
@@ -50,13 +52,13 @@ class Method(BaseEstimator, ABC):
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
         """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
         parts = examples.blocks(HELD_OUT_BLOCKS)
-        if len(parts) == 1:  # the only text has no others to be scored by
-            self.fit(examples)
-            return HeldOut(parts[0], csr_array(examples.tags.shape, dtype=np.float32))
         scores = []
         for rows in parts:
             others = examples.select(np.delete(np.arange(len(examples)), rows))
-            scores.append(clone(self).fit(others).score(examples.entries.select(rows)))
+            if others.tags.nnz:
+                scores.append(clone(self).fit(others).score(examples.entries.select(rows)))
+            else:
+                scores.append(csr_array((len(rows), len(examples.vocabulary)), dtype=np.float32))
         self.fit(examples)
         in_order = stack(scores, len(examples.vocabulary))[np.argsort(np.concatenate(parts))]
         return HeldOut(np.arange(len(examples)), in_order)

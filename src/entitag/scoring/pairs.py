@@ -18,24 +18,27 @@ class KnownPairs:
         tags: The pairs that are a yes.
         complete: For each entry, whether all its other pairs are a no.
         rejected: The pairs that are a no even where the entry is not complete.
+        audited: For each entry, whether it was completed in an audit.
     """
 
     tags: Tags
     complete: Bools
     rejected: Tags
+    audited: Bools
 
     @classmethod
     def of(cls, corpus: Corpus, names: Sequence[str]) -> "KnownPairs":
         """What a corpus says about these entities."""
-        known = corpus.known()
+        known, entities = corpus.known(), set(names)
         return cls(
             tag_matrix((entry.tags for entry in known), names),
-            np.array([entry.complete for entry in known], bool),
+            np.array([entry.is_complete(entities) for entry in known], bool),
             tag_matrix((entry.rejected for entry in known), names),
+            np.array([entry.audited for entry in known], bool),
         )
 
     def __getitem__(self, rows: Ints | Bools) -> "KnownPairs":
-        return KnownPairs(self.tags[rows], self.complete[rows], self.rejected[rows])
+        return KnownPairs(self.tags[rows], self.complete[rows], self.rejected[rows], self.audited[rows])
 
     @property
     def stated(self) -> Tags:
@@ -66,6 +69,15 @@ class KnownPairs:
         """The pairs that were not rejected."""
         return keep(pairs, ~is_tag(pairs, self.rejected))
 
+    @property
+    def is_measurable(self) -> Bools:
+        """The entries on which precision and recall are fair: the complete ones.
+
+        If none of those has a tag, all entries must serve, and the precision that they show is a lower bound.
+        """
+        return self.complete if self.tags[self.complete].nnz else np.ones(len(self.complete), bool)
+
     def measurable(self, scores: Scores) -> tuple[Scores, Tags]:
-        """The scores and the tags of the complete entries, on which alone precision and recall are fair."""
-        return scores[self.complete], self.tags[self.complete]
+        """The scores and the tags of those entries."""
+        rows = self.is_measurable
+        return scores[rows], self.tags[rows]

@@ -64,6 +64,7 @@ def from_format_1(model: Attributes) -> Stored:
         if name not in model:
             raise ValueError(f"it lacks its {name!r}")
     steps = {name: model.pop(f"{name}_") for name in ("method", "calibration", "thresholds")}
+    steps.update(relevance=None, correction=None)
     _rename(model, vocabulary_="vocabulary", witnesses_="example_index")
     model["per_entity_thresholds"] = bool(model["per_entity_thresholds"])
     return Stored("part", "tagger", model | {"pipeline": Stored("part", "pipeline", steps)})
@@ -92,7 +93,7 @@ def _recorded_embedder(record: Attributes) -> None:
 
 def _text_reader(reader: Attributes) -> None:
     rules = {"opening_boost": 2, "opening_words": 20, "variant_weight": 0.5, "root_letters": 5}
-    unknown = {"stemmer_version": "", "probe_stems": ()}
+    unknown = {"stemmer_version": "", "probe_stems": (), "stop_words": ()}
     reader["rules"] = Stored("part", "word-rules", {"language": reader.pop("language")} | rules | unknown)
 
 

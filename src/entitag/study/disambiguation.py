@@ -15,11 +15,13 @@ from entitag.languages import language_name
 from entitag.methods.registry import get_method
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import Curve, sweep
-from entitag.scoring.entries import Entries, Examples, text_key
+from entitag.scoring.entries import Entries
 from entitag.scoring.matrix import tag_matrix, values_at
 from entitag.scoring.method import Method
 from entitag.tagging.pipeline import Recipe
+from entitag.words.copies import text_key
 from entitag.words.matcher import NameMatcher
+from entitag.words.rules import WordRules
 
 # A shorter text can turn up inside an entry by chance.
 _SHORTEST_QUOTE = 20
@@ -95,20 +97,19 @@ def measure_disambiguation(
     vocabulary = as_vocabulary(vocabulary).with_tags([*corpus.tags, *entities])
     if excluded := {case.entity for case in listed}.intersection(vocabulary.excluded):
         raise InputError(f"There is a case for {min(excluded)!r}, which the vocabulary excludes.")
-    tagged = corpus.tagged()
-    unseen = tagged.select(_rows_without(tagged.texts, texts))
+    unseen = corpus.select(_rows_without(corpus.texts, texts))
     chosen = get_method(method, as_published=as_published)
-    examples, _ = Examples.for_method(
-        chosen.uses_vectors, unseen, embedder, vocabulary, language, random_state
-    )
-    pipeline, _ = Recipe(chosen, calibrate=False).fit(examples)
+    recipe = Recipe(chosen, calibrate=chosen.gives_probabilities)
+    examples, _ = recipe.examples(unseen, embedder, vocabulary, language, random_state)
+    pipeline, held_out = recipe.fit(examples)
+    pipeline = recipe.adapt(pipeline, examples, held_out)
     scores = pipeline.score(Entries(texts, examples.entries.embedder))
     return Disambiguation(
         values_at(scores, tag_matrix(entities, vocabulary.names), -np.inf),
         np.array([case.is_about for case in listed], bool),
         pipeline.thresholds.overall,
         sorted({case.entity for case in listed}.difference(*unseen.tags)),
-        len(tagged) - len(unseen),
+        len(corpus.tagged()) - len(unseen.tagged()),
     )
 
 
@@ -121,7 +122,7 @@ def cases_from_tags(
     """
     tagged, random = corpus.tagged(), np.random.default_rng(random_state)
     vocabulary = Vocabulary().with_tags(tagged.tags)
-    matcher, names = NameMatcher(vocabulary, language_name(language)), vocabulary.names
+    matcher, names = NameMatcher(vocabulary, WordRules.current(language_name(language))), vocabulary.names
     cases: list[Case] = []
     for row in random.permutation(len(tagged)):
         if len(cases) >= min(n, len(tagged) // 10):

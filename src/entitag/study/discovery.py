@@ -10,7 +10,7 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.methods.registry import get_method
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
-from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.entries import Entries
 from entitag.scoring.matrix import Tags, pair_rows, stack
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
@@ -56,10 +56,10 @@ def measure_discovery(
     The default threshold has the best out-of-fold Tag F1. The other arguments are those of `evaluate`.
     """
     chosen = get_method(method, as_published=as_published)
-    examples, rows = Examples.for_method(
-        chosen.uses_vectors, corpus, embedder, vocabulary, language, random_state
-    )
-    pipeline, held_out = Recipe(chosen, calibrate=False).fit(examples, every_row=True)
+    recipe = Recipe(chosen, calibrate=chosen.gives_probabilities)
+    examples, rows = recipe.examples(corpus, embedder, vocabulary, language, random_state)
+    pipeline, held_out = recipe.fit(examples, every_row=True)
+    pipeline = recipe.adapt(pipeline, examples, held_out)
     names, blocks = examples.vocabulary.names, [held_out.scores]
     other_rows = np.setdiff1d(np.arange(len(corpus)), rows)
     if untagged := corpus.select(other_rows):
@@ -68,7 +68,7 @@ def measure_discovery(
 
     cut = pipeline.thresholds if threshold is None else Thresholds(threshold)
     tags, new = known.tags, known.without_stated(stack(map(cut.tags, blocks), len(names)))
-    newly_tagged = np.count_nonzero(np.diff(new.indptr)[len(rows) :])
+    newly_tagged = np.count_nonzero(np.diff(new.indptr)[np.diff(tags.indptr) == 0])
     return Discovery(
         cut.overall, new.nnz, int(newly_tagged), *_graph_counts(tags + new), *_graph_counts(tags)
     )

@@ -1,16 +1,23 @@
-"""From any method's scores to probabilities."""
+"""From any method's scores to probabilities, and their correction by an audit."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 from scipy.optimize import isotonic_regression
+from scipy.special import expit, logit
 
 from entitag.arrays import Floats
-from entitag.scoring.matrix import Scores, Tags, is_tag
+from entitag.learning.feature_table import FeatureTable
+from entitag.learning.logistic import Logistic, log_loss
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, with_values
 from entitag.storable import Shape, model_part
 
 REACH = 4  # so many times the range of the seen scores beyond them, the odds have halved or doubled
+# An audit's verdicts count against a prior that the log-odds are right within about a half.
+AUDIT_PENALTY = 4
+LEAST_AUDITED = 0.02  # less likely pairs would outnumber the rest, and decide no tag
+LEAST_SLOPE = 0.25  # whatever the verdicts, a likelier pair stays likelier
 
 
 @model_part("calibration")
@@ -41,3 +48,26 @@ class Calibration:
 
     def __call__(self, scores: Floats) -> Floats:
         return np.interp(scores, self.scores, self.probabilities)
+
+
+@model_part("correction")
+@dataclass(frozen=True)
+class Correction:
+    """A straight line from stated log-odds to those that an audit found."""
+
+    slope: float
+    shift: float
+
+    @classmethod
+    def fit(cls, stated: Scores, truth: Tags) -> "Correction":
+        """Learn from randomly drawn entries whose tags are now known. Few verdicts change little."""
+        stated = keep(stated, stated.data > LEAST_AUDITED)
+        if not stated.nnz:
+            return cls(1.0, 0.0)
+        log_odds = logit(np.minimum(stated.data, 1 - LEAST_AUDITED))
+        loss = log_loss(is_tag(stated, truth), log_odds)
+        change = Logistic.fit(FeatureTable.of({"log_odds": log_odds}), loss, AUDIT_PENALTY, AUDIT_PENALTY)
+        return cls(max(1 + float(change.weights[0]), LEAST_SLOPE), change.bias)
+
+    def __call__(self, stated: Scores) -> Scores:
+        return with_values(stated, expit(self.slope * logit(stated.data) + self.shift))

@@ -1,37 +1,76 @@
-"""The one way from examples to tags: fit a method, calibrate its scores, and choose thresholds."""
+"""The one way from examples to tags: fit a method, calibrate it, allow for off-topic entries, and cut."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
+from entitag.arrays import Floats, Ints
 from entitag.cores import one_blas_thread
-from entitag.scoring.entries import Entries, Examples
-from entitag.scoring.matrix import Scores, Tags, with_values
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.vocabulary import Vocabulary
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.lookup import resolve_embedder
+from entitag.languages import language_name
+from entitag.learning.kernel import Kernel
+from entitag.relevance.stage import Relevance
+from entitag.scoring.entries import Entries, Examples, Seed
+from entitag.scoring.matrix import Scores, Tags, keep, scale_rows, with_values
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import FITTED, model_part
-from entitag.tagging.calibration import Calibration
+from entitag.tagging.calibration import Calibration, Correction
 from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
+
+
+class Assessment(NamedTuple):
+    """Some entries' scores, and each entry's chance of being about anything in the vocabulary."""
+
+    scores: Scores
+    on_topic: Floats
 
 
 @model_part("pipeline", shares=("entities",))
 @dataclass(frozen=True)
 class Pipeline:
-    """What `Tagger.fit` ships and `evaluate` measures. Without a calibration, the method's scores stand."""
+    """What `Tagger.fit` ships and `evaluate` measures. A stage that is None leaves the scores as they are.
+
+    Attributes:
+        calibration: From the method's scores to probabilities, for entries like the tagged ones.
+        relevance: The chance that an entry is such a one.
+        correction: What an audit showed of the probabilities that result.
+    """
 
     method: Annotated[Method, FITTED]
     calibration: Calibration | None
+    relevance: Relevance | None
+    correction: Correction | None
     thresholds: Thresholds
 
-    @one_blas_thread()
     def score(self, entries: Entries) -> Scores:
         """A row per entry and a column per entity, on the scale of the thresholds."""
-        return self.calibrated(self.method.score(entries))
+        return self.assess(entries).scores
 
-    def calibrated(self, scores: Scores) -> Scores:
-        """The method's own scores on the scale of the thresholds."""
-        return scores if self.calibration is None else with_values(scores, self.calibration(scores.data))
+    @one_blas_thread()
+    def assess(self, entries: Entries) -> Assessment:
+        """The same with each entry's relevance."""
+        scores = self.calibrated(self.own_scores(entries))
+        if self.relevance is None:
+            return Assessment(scores, np.ones(len(entries)))
+        on_topic = self.relevance(entries, scores)
+        scores = scale_rows(scores, on_topic)
+        return Assessment(scores if self.correction is None else self.correction(scores), on_topic)
+
+    def own_scores(self, entries: Entries) -> Scores:
+        """The method's scores."""
+        return _scores(self.method, entries)
+
+    def calibrated(self, own_scores: Scores) -> Scores:
+        """The method's own scores after the first stage."""
+        if self.calibration is None:
+            return own_scores
+        return with_values(own_scores, self.calibration(own_scores.data))
 
 
 @dataclass(frozen=True)
@@ -42,7 +81,7 @@ class Recipe:
         method: The method, which is copied and never fitted itself.
         per_entity_thresholds: Let each entity have its own threshold.
         target_precision: Choose the threshold for this precision, and not for the best F1.
-        calibrate: Turn scores into probabilities. The study's protocol leaves them on the method's own scale.
+        calibrate: Turn scores into probabilities. The study's protocol takes the method's own as they are.
     """
 
     method: Method
@@ -58,40 +97,88 @@ class Recipe:
         """Whether the pipeline's scores will be probabilities."""
         return self.calibrate or self.method.gives_probabilities
 
+    def examples(
+        self,
+        corpus: Corpus,
+        embedder: str | Embedder,
+        vocabulary: Vocabulary | Iterable[str] | None,
+        language: str,
+        random_state: Seed,
+    ) -> tuple[Examples, Ints]:
+        """What to fit on, from settings as users give them, and the examples' positions in the corpus."""
+        language = language_name(language)
+        source = resolve_embedder(embedder, language) if self.method.uses_vectors else None
+        examples, rows = Examples.from_corpus(
+            corpus, source, vocabulary, language, random_state, self.method.most_untagged
+        )
+        examples.check_enough()
+        return examples.with_trained_embedder(), rows
+
     @one_blas_thread()
     def fit(
         self, examples: Examples, *, every_row: bool = False, validation: Examples | None = None
     ) -> tuple[Pipeline, HeldOut]:
-        """The pipeline, and the held-out scores that its calibration and thresholds were learned from.
+        """The pipeline for entries like the examples, and the held-out scores that it was calibrated on.
 
         Those are out-of-fold scores of the examples: all with `every_row`, and else perhaps a sample. The
         study's protocol takes them from `validation` entries instead.
         """
         method: Method = clone(self.method)
         if validation is None:
-            rows, held_out = method.fit_held_out(examples, every_row=every_row)
-            known = examples.known[rows]
+            rows, own_scores = method.fit_held_out(examples, every_row=every_row)
+            known, own_scores = examples.known[rows], keep(own_scores, examples.is_knowable(own_scores, rows))
         else:
-            rows, held_out = np.arange(len(validation)), method.fit(examples).score(validation.entries)
+            rows, own_scores = np.arange(len(validation)), _scores(method.fit(examples), validation.entries)
             known = validation.known
-        scores, truth = known.measurable(held_out)
-        calibration = (
-            Calibration.fit(scores, truth) if self.calibrate and not method.gives_probabilities else None
+        scores, truth = known.measurable(own_scores)
+        calibration = relevance = None
+        if self.calibrate:
+            calibration = None if method.gives_probabilities else Calibration.fit(scores, truth)
+            relevance = Relevance.fit(
+                examples, Kernel.of(examples, method.uses_vectors, method.embeds_openings)
+            )
+        pipeline = Pipeline(method, calibration, relevance, None, Thresholds(np.inf))
+        thresholds = self.thresholds(
+            pipeline, scores, pipeline.calibrated(scores), truth, self.gives_probabilities
         )
-        pipeline = Pipeline(method, calibration, Thresholds(np.inf))
-        thresholds = self.thresholds(pipeline, scores, truth, steady=self.gives_probabilities)
-        return replace(pipeline, thresholds=thresholds), HeldOut(rows, pipeline.calibrated(held_out))
+        return replace(pipeline, thresholds=thresholds), HeldOut(rows, pipeline.calibrated(own_scores))
 
-    def thresholds(self, pipeline: Pipeline, scores: Scores, truth: Tags, *, steady: bool) -> Thresholds:
-        """The pipeline's thresholds, from its method's own scores of entries that it was not fitted on."""
-        cuts = pipeline.method.cuts(scores)
+    @one_blas_thread()
+    def adapt(self, pipeline: Pipeline, examples: Examples, held_out: HeldOut) -> Pipeline:
+        """The pipeline for the untagged rest, from a sample of it and from the entries that were audited."""
+        if (relevance := pipeline.relevance) is None:
+            return pipeline
+        if untagged := examples.untagged and examples.untagged.entries:
+            own_scores = pipeline.own_scores(untagged)
+            relevance = relevance.with_untagged(examples, held_out, pipeline.calibrated(own_scores))
+        correction = None
+        if (audited := examples.known.audited[held_out.rows]).any():
+            audit = HeldOut(held_out.rows[audited], held_out.scores[audited])
+            stated = scale_rows(audit.scores, relevance.of_held_out(examples, audit))
+            correction = Correction.fit(stated, examples.tags[audit.rows])
+        pipeline = replace(pipeline, relevance=relevance, correction=correction)
+        if untagged and self.target_precision is not None:
+            stated = pipeline.score(untagged)
+            return replace(pipeline, thresholds=pipeline.thresholds.raised_to(self.target_precision, stated))
+        return pipeline
+
+    def thresholds(
+        self, pipeline: Pipeline, own_scores: Scores, scores: Scores, truth: Tags, steady: bool
+    ) -> Thresholds:
+        """Thresholds from the method's and the pipeline's scores of entries that they were not fitted on."""
+        cuts = pipeline.method.cuts(own_scores)
         if cuts is not None and pipeline.calibration is not None:
             cuts = pipeline.calibration(cuts)
         return choose_thresholds(
-            pipeline.calibrated(scores),
+            scores,
             truth,
             per_entity=self.per_entity_thresholds,
             target_precision=self.target_precision,
             cuts=cuts,
             probabilities=steady,
         )
+
+
+def _scores(method: Method, entries: Entries) -> Scores:
+    """The entries keep their scores, so those that fitting has scored are not scored again."""
+    return entries.once(("scores", method), lambda: method.score(entries))

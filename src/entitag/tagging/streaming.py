@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
 from entitag.corpus.corpus import Corpus
-from entitag.tagging.suggestion import Suggestion
+from entitag.tagging.suggestion import EntrySuggestions
 from entitag.tagging.tagger import Tagger
 from entitag.terminal import progress
 
-SuggestedBatch = tuple[Corpus, list[list[Suggestion]]]
+SuggestedBatch = tuple[Corpus, list[EntrySuggestions]]
 
 
 def suggest_batches(
@@ -25,5 +25,6 @@ def suggest_batches(
 
 def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> SuggestedBatch:
     return batch, [
-        [s for s in found if s.entity not in excluded] for found in tagger.suggest(batch, threshold)
+        EntrySuggestions((s for s in found if s.entity not in excluded), found.on_topic)
+        for found in tagger.suggest(batch, threshold)
     ]

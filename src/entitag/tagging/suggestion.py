@@ -1,9 +1,13 @@
 """A suggested tag and the evidence for it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["new", "missing", "doubtful"]
+Kind = Literal["new", "missing", "doubtful", "audit"]
+
+#: An entry looks unlike the tagged ones if its chance of being on topic is under this.
+UNLIKE = 0.5
 
 
 class Match(NamedTuple):
@@ -45,3 +49,21 @@ class Suggestion:
     probability: float
     evidence: Evidence = Evidence()
     kind: Kind = "new"
+
+
+class EntrySuggestions(list[Suggestion]):
+    """The list of one entry's suggestions, best first.
+
+    Attributes:
+        on_topic: The chance that the entry is about anything in the vocabulary. The probabilities allow for
+            it.
+    """
+
+    def __init__(self, suggestions: Iterable[Suggestion] = (), on_topic: float = 1.0) -> None:
+        super().__init__(suggestions)
+        self.on_topic = on_topic
+
+    @property
+    def unlike(self) -> bool:
+        """Whether the entry looks unlike the tagged ones: more likely than not, no entity applies."""
+        return self.on_topic < UNLIKE

@@ -17,7 +17,7 @@ from entitag.errors import EntitagError, InputError
 from entitag.files import StrPath
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Examples, Seed
-from entitag.scoring.matrix import Scores, best_first, stack, tag_matrix
+from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, stack, tag_matrix
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
 from entitag.storable import model_part
@@ -25,9 +25,10 @@ from entitag.storage.model_file import read_model, write_model
 from entitag.tagging import missing_tags
 from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagLists, Texts, as_corpus
-from entitag.tagging.pipeline import Pipeline, Recipe
+from entitag.tagging.outlook import Outlook
+from entitag.tagging.pipeline import Assessment, Pipeline, Recipe
 from entitag.tagging.recorded_embedder import RecordedEmbedder
-from entitag.tagging.suggestion import Suggestion
+from entitag.tagging.suggestion import EntrySuggestions, Kind
 from entitag.tagging.thresholds import Thresholds, check_share
 
 
@@ -69,6 +70,8 @@ class Tagger(BaseEstimator):
         classes_: The entities' names, in column order.
         vocabulary_: The entities, with their aliases, descriptions, types and URIs.
         method_: The fitted method.
+        outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
+            `load`.
         threshold_: The probability from which an entity is a tag.
     """
 
@@ -92,11 +95,14 @@ class Tagger(BaseEstimator):
         self.target_precision = target_precision
 
     def fit(self, texts: Texts, tags: TagLists | None = None, *, ids: Iterable[object] | None = None) -> Self:
-        """Learn from all tagged entries, and choose the threshold from out-of-fold scores.
+        """Learn from all that is known, and choose the threshold from out-of-fold scores.
+
+        Pass the untagged entries too. They are never negative examples, but they show how words are used,
+        and how much of the collection is about nothing in the vocabulary.
 
         Args:
             texts: The texts, or a `Corpus`, which brings its tags, ids and review decisions.
-            tags: A list of names for each text. Entries with none are left out.
+            tags: A list of names for each text. Untagged entries have none.
             ids: What the evidence calls each entry. By default, its position.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
@@ -111,7 +117,7 @@ class Tagger(BaseEstimator):
 
     def rank(self, texts: Texts, threshold: float | None = None) -> list[list[tuple[str, float]]]:
         """Each entry's tags with their probabilities, best first: `suggest` without the evidence."""
-        _, tags = self._tags(texts, threshold)
+        tags, _ = self._tags(*self._entries(texts), threshold)
         entities, columns, values = self.vocabulary_.entities, tags.indices.tolist(), tags.data.tolist()
         return [[(entities[columns[at]].name, values[at]) for at in row] for row in best_first(tags)]
 
@@ -121,24 +127,31 @@ class Tagger(BaseEstimator):
 
     def scores(self, texts: Texts) -> Scores:
         """The same probabilities as a sparse array."""
-        return self._probabilities(self._entries(texts)[0])
+        return self._assess(self._entries(texts)[0]).scores
 
-    def suggest(self, texts: Texts, threshold: float | None = None) -> list[list[Suggestion]]:
+    def on_topic(self, texts: Texts) -> Floats:
+        """Each entry's chance of being about anything in the vocabulary.
+
+        Under 0.5, it looks unlike the tagged ones.
+        """
+        return self._assess(self._entries(texts)[0]).on_topic
+
+    def suggest(self, texts: Texts, threshold: float | None = None) -> list[EntrySuggestions]:
         """Each entry's suggestions with their evidence, best first. None was rejected in review.
 
         Args:
             texts: The entries.
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
         """
-        entries, tags = self._tags(texts, threshold)
-        return self.example_index_.suggestions(entries, tags, "new")
+        return self._suggest(*self._entries(texts), threshold)
 
     def fit_suggest(
         self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False
-    ) -> list[list[Suggestion]]:
+    ) -> list[EntrySuggestions]:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
-        A tagged entry is judged out of fold, and in the light of the tags that it has.
+        A tagged entry is judged out of fold, and in the light of the tags that it has. An entry that is
+        marked complete gets no further tag.
 
         Args:
             corpus: The partly tagged collection.
@@ -147,19 +160,31 @@ class Tagger(BaseEstimator):
         """
         check_share("threshold", threshold)
         corpus = as_corpus(corpus)
-        examples, tagged, held_out = self._fit(corpus, every_row=True)
+        examples, rows, held_out = self._fit(corpus, every_row=True)
+        known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
+
+        def add(pairs: Scores, kind: Kind) -> None:
+            for row, found in zip(
+                rows, self.example_index_.suggestions(examples.entries, pairs, kind), strict=True
+            ):
+                suggestions[row] += found
+
+        has_tag = np.diff(examples.tags.indptr) > 0
+        may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows])
         missing = self._passing(missing_tags.absent_tags(examples, held_out), threshold)
-        found = self.example_index_.suggestions(examples.entries, missing, "missing")
+        add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
         if doubtful:
-            accepted = [entry.accepted for entry in corpus.select(tagged).known()]
-            doubts = missing_tags.doubtful_tags(
-                examples, held_out, tag_matrix(accepted, self.vocabulary_.names)
-            )
-            wrong = self.example_index_.suggestions(examples.entries, doubts, "doubtful")
-            found = [first + second for first, second in zip(found, wrong, strict=True)]
-        untagged = np.setdiff1d(np.arange(len(corpus)), tagged)
-        found += self.suggest(corpus.select(untagged), threshold)
-        return [found[place] for place in np.argsort(np.concatenate([tagged, untagged]))]
+            accepted = tag_matrix([known[row].accepted for row in rows], self.vocabulary_.names)
+            add(missing_tags.doubtful_tags(examples, held_out, accepted), "doubtful")
+
+        # Fitting has scored a sample of the untagged entries already.
+        scored = [(examples.untagged.rows, examples.untagged.entries)] if examples.untagged else []
+        done = np.concatenate([rows[has_tag | examples.complete], *(part for part, _ in scored)])
+        others = np.setdiff1d(np.arange(len(corpus)), done)
+        for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
+            for row, found in zip(part, self._suggest(entries, corpus.select(part), threshold), strict=True):
+                suggestions[row] = found
+        return suggestions
 
     def save(self, path: StrPath) -> None:
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
@@ -199,6 +224,7 @@ class Tagger(BaseEstimator):
         )
         tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
+        tagger.outlook_ = None
         return tagger
 
     @property
@@ -218,16 +244,16 @@ class Tagger(BaseEstimator):
         """Fit, and give the examples, their positions in the corpus, and their held-out probabilities."""
         method = get_method(self.method)
         recipe = Recipe(method, self.per_entity_thresholds, self.target_precision)
-        examples, rows = Examples.for_method(
-            method.uses_vectors, corpus, self.embedder, self.vocabulary, self.language, self.random_state
+        examples, rows = recipe.examples(
+            corpus, self.embedder, self.vocabulary, self.language, self.random_state
         )
-        examples.check_enough()
         pipeline, held_out = recipe.fit(examples, every_row=every_row)
+        pipeline = recipe.adapt(pipeline, examples, held_out)
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
-        self.pipeline_ = pipeline
+        self.pipeline_, self.outlook_ = pipeline, Outlook.of_untagged(pipeline, examples)
         return examples, rows, held_out.scores
 
     @property
@@ -244,16 +270,24 @@ class Tagger(BaseEstimator):
         corpus = as_corpus(texts)
         return Entries(corpus.texts, self.embedder_, corpus.ids if corpus is texts else None), corpus
 
-    def _probabilities(self, entries: Entries) -> Scores:
-        return self.pipeline_.score(entries) if len(entries) else stack([], len(self.vocabulary_))
+    def _assess(self, entries: Entries) -> Assessment:
+        if not len(entries):
+            return Assessment(stack([], len(self.vocabulary_)), np.empty(0))
+        return self.pipeline_.assess(entries)
 
-    def _tags(self, texts: Texts, threshold: float | None) -> tuple[Entries, Scores]:
+    def _tags(self, entries: Entries, corpus: Corpus, threshold: float | None) -> Assessment:
         check_share("threshold", threshold)
-        entries, corpus = self._entries(texts)
-        tags = self._passing(self._probabilities(entries), threshold)
+        scores, on_topic = self._assess(entries)
+        tags = self._passing(scores, threshold)
         if corpus.rejected is not None:
             tags = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(tags)
-        return entries, tags
+        return Assessment(tags, on_topic)
+
+    def _suggest(self, entries: Entries, corpus: Corpus, threshold: float | None) -> list[EntrySuggestions]:
+        tags, on_topic = self._tags(entries, corpus, threshold)
+        return list(
+            map(EntrySuggestions, self.example_index_.suggestions(entries, tags, "new"), on_topic.tolist())
+        )
 
     def _passing(self, scores: Scores, threshold: float | None) -> Scores:
         return (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)

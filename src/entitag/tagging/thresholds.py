@@ -18,6 +18,7 @@ SHRINKAGE_FOLDS = 5
 STEADY_SHARE = 0.42
 # The standard errors by which a choice must beat the plain one. The best cut is the best of very many.
 CLEARLY_BETTER_CUT, CLEARLY_BETTER_OFFSETS = 3, 2
+MARGIN = 1.3  # standard errors above a target precision, so that about nine samples in ten deliver it
 
 
 @model_part("thresholds", shares=("entities",))
@@ -32,6 +33,15 @@ class Thresholds:
         """The scores that are tags."""
         cuts = np.float64(self.overall) if self.per_entity is None else self.per_entity[scores.indices]
         return keep(scores, scores.data >= cuts)
+
+    def raised_to(self, precision: float, probabilities: Scores) -> "Thresholds":
+        """Thresholds no lower than these, at which these calibrated probabilities promise the precision."""
+        descending = -np.sort(-self.passing(probabilities).data.astype(np.float64))
+        short = np.cumsum(descending) < precision * np.arange(1, len(descending) + 1)
+        if not short.any():
+            return self
+        least = max(self.overall, float(min(precision, descending[short.argmax()])))
+        return Thresholds(least, None if self.per_entity is None else np.maximum(self.per_entity, least))
 
     def tags(self, scores: Scores) -> Tags:
         """The tags that these scores give."""
@@ -81,10 +91,10 @@ def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
 
 
 def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
-    # One imagined mistake keeps a lucky run of a few tags from passing for precision.
-    n_right = curve.recall * n_true
-    n_chosen = n_right / np.maximum(curve.precision, 1e-12)
-    enough = (n_right > 0) & (n_right >= min(precision, 0.999) * (n_chosen + 1))
+    """The lowest cut whose precision is enough even at the low end of Wilson's interval."""
+    n_chosen = np.maximum(curve.recall * n_true / np.maximum(curve.precision, 1e-12), 1)
+    target = min(precision, 0.999)
+    enough = curve.precision >= target + MARGIN * np.sqrt(target * (1 - target) / n_chosen)
     return float(curve.cuts[enough].min(initial=np.inf))
 
 

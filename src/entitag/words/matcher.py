@@ -6,7 +6,8 @@ from itertools import compress, count
 from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
-from entitag.words.tokens import STOP, Words, lower, token_spans, unaccented
+from entitag.words.rules import WordRules
+from entitag.words.tokens import BREAKS, STOP, lower, token_spans, unaccented
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _END = ""  # the trie's key for the entities whose name ends at a node
@@ -30,14 +31,17 @@ class NameMatcher:
     Names match whole words, whatever their case, accents and endings, and never across a sentence's end.
     """
 
-    def __init__(self, vocabulary: Vocabulary, language: str = "english") -> None:
-        self.language = language
+    def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
+        self._rules, self._stop_words = rules, set(rules.stop_words)
         self._trie: dict[str, Any] = {}
         forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
-        words = Words.of([form for _, form in forms], language)
+        words = rules.words([form for _, form in forms])
         self._written: set[tuple[int, str]] = set()
+        self._like_stop_words: set[tuple[int, str]] = set()
         for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
             self._written.update((column, _singular(token)) for token in written)
+            if len(written) == 1 and lower(written[0]) in self._stop_words:
+                self._like_stop_words.update((column, form) for form in _as_a_name(written[0]))
             self._add([stem for stem in stems if stem != STOP], column)
             if written:  # stemmers can cut a name shorter than its inflections: Fuchs, but Füchse
                 self._add([*stems[:-1], unaccented(lower(written[-1]))], column)
@@ -46,18 +50,22 @@ class NameMatcher:
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Each match as the entity's column, and its start and end in the text."""
-        matches = list(self.find_in_stems(Words.of([text], self.language).stems[0]))
+        words = self._rules.words([text])
+        matches = list(self.find_in_words(words.stems[0], words.written[0]))
         spans = token_spans(text) if matches else []
         return [(column, spans[first][0], spans[end - 1][1]) for column, first, end in matches]
 
-    def find_in_stems(self, stems: list[str]) -> Iterator[tuple[int, int, int]]:
+    def find_in_words(self, stems: list[str], written: list[str]) -> Iterator[tuple[int, int, int]]:
         """Each match as the entity's column, and its start and end in words, from left to right."""
         for first in compress(count(), map(self._trie.__contains__, stems)):
             node: Any = self._trie[stems[first]]
             end = first + 1
             while node is not None:
                 for column in node.get(_END, ()):
-                    yield column, first, end
+                    if end > first + 1 or self._can_stand_alone(
+                        column, written[first], first == 0 or stems[first - 1] in BREAKS
+                    ):
+                        yield column, first, end
                 node = node.get(stems[end]) if end < len(stems) else None
                 end += 1
 
@@ -65,12 +73,23 @@ class NameMatcher:
         """Whether a matched token is the name's own word or its plural, and not just of the same stem."""
         return (column, _singular(token)) in self._written
 
+    def _can_stand_alone(self, column: int, token: str, opens_sentence: bool) -> bool:
+        """A stop word must be written as the name that it is: `WHO`, or `May` inside a sentence."""
+        if token.lower() not in self._stop_words:
+            return True
+        in_capitals = len(token) > 1 and token.isupper()
+        return (column, token) in self._like_stop_words and (in_capitals or not opens_sentence)
+
     def _add(self, stems: list[str], column: int) -> None:
         node = self._trie
         for stem in stems:
             node = node.setdefault(stem, {})
         if set(stems) - {STOP} and column not in node.setdefault(_END, []):
             node[_END].append(column)
+
+
+def _as_a_name(word: str) -> set[str]:
+    return {word.upper()} if word.isupper() else {word.upper(), word.capitalize()}
 
 
 def _singular(token: str) -> str:

@@ -1,4 +1,4 @@
-"""How each text mentions each entity that it names."""
+"""How each text mentions each entity that it names: first match by match, then summed up by entity."""
 
 from itertools import chain
 
@@ -7,60 +7,97 @@ from scipy.sparse import csr_array
 
 from entitag.arrays import Bools, Floats, Ints
 from entitag.words.matcher import NameMatcher
-from entitag.words.tokens import STOP, Words
+from entitag.words.tokens import BETWEEN_TEXTS, BREAKS, STOP, Words
 
+#: What is recorded of a match. Its places count the words and sentences of its own text.
+FIELDS = ("entity", "first", "end", "sentence", "text_length", "capital", "lower", "exact")
 #: What is recorded of a (text, entity) pair. The last four are shares of its mentions.
 TRAITS = ("count", "first_word", "first_sentence", "last_share", "words", "capital", "lower", "exact", "free")
-_BETWEEN_TEXTS = "\0"
+_MOST_CELLS = 2**31 - 1
+
+Traits = dict[str, Floats]
 
 
-def mention_matrix(words: Words, matcher: NameMatcher, n_entities: int) -> csr_array:
-    """A row per text, with a run of columns for each entity: one per trait."""
+def match_matrix(words: Words, matcher: NameMatcher) -> csr_array:
+    """A row per text, with a run of cells for each match, from left to right: one per field."""
     stems, written = (
-        list(chain.from_iterable(chain([_BETWEEN_TEXTS], text) for text in texts))
+        list(chain.from_iterable(chain([BETWEEN_TEXTS], text) for text in texts))
         for texts in (words.stems, words.written)
     )
-    matches = [
+    found = [
         (
             column,
             first,
             end,
-            written[first][0].isupper() and stems[first - 1] not in (STOP, _BETWEEN_TEXTS),
+            written[first][0].isupper() and stems[first - 1] not in BREAKS,
             written[first][0].islower(),
             matcher.is_exact(column, written[end - 1]),
         )
-        for column, first, end in matcher.find_in_stems(stems)
+        for column, first, end in matcher.find_in_words(stems, written)
     ]
-    columns, firsts, ends, capital, lower, exact = np.array(matches, np.int64).reshape(-1, 6).T
+    columns, firsts, ends, *spelling = np.array(found, np.int64).reshape(-1, 6).T
     starts = np.cumsum([1, *(len(text) + 1 for text in words.stems)])
     rows = np.searchsorted(starts, firsts, side="right") - 1
     sentences = np.cumsum(np.fromiter(map(STOP.__eq__, stems), bool, len(stems)))
+    start = starts[rows]
+    places = [
+        firsts - start,
+        ends - start,
+        sentences[firsts] - sentences[start - 1],
+        starts[rows + 1] - start,
+    ]
+    return _pack_matches(rows, np.array([columns, *places, *spelling], np.int32).T, len(words.stems))
 
+
+def renumber_matches(matches: csr_array, new_columns: Ints) -> csr_array:
+    """The matches with each entity's new column. Those of an entity whose new column is -1 are dropped."""
+    rows, fields = _unpack_matches(matches)
+    fields = np.column_stack([new_columns[fields[:, 0]], fields[:, 1:]])
+    kept = fields[:, 0] >= 0
+    return _pack_matches(rows[kept], fields[kept], matches.shape[0])
+
+
+def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
+    """A row per text, with a run of columns for each entity: one per trait."""
+    rows, fields = _unpack_matches(matches)
+    columns, firsts, ends, sentences, lengths, *spelling = fields.T.astype(np.int64)
     pairs, earliest, pair, counts = np.unique(
         rows * n_entities + columns, return_index=True, return_inverse=True, return_counts=True
     )
-    row, last = rows[earliest], np.zeros(len(pairs), np.int64)
+    last = np.zeros(len(pairs), np.int64)
     np.maximum.at(last, pair, ends)
+    offsets = rows * lengths.max(initial=0)  # so that no match reaches into the next text
     traits = [
         counts,
-        firsts[earliest] - starts[row],
-        sentences[firsts[earliest]] - sentences[starts[row] - 1],
-        (last - starts[row]) / (starts[row + 1] - starts[row]),
+        firsts[earliest],
+        sentences[earliest],
+        last / lengths[earliest],
         (ends - firsts)[earliest],
-        *(np.bincount(pair, flag) / counts for flag in (capital, lower, exact, _free(firsts, ends))),
+        *(np.bincount(pair, flag) / counts for flag in (*spelling, _free(offsets + firsts, offsets + ends))),
     ]
     indices = columns[earliest, None] * len(TRAITS) + np.arange(len(TRAITS))
-    indptr = np.searchsorted(row, np.arange(len(starts))) * len(TRAITS)
+    indptr = np.searchsorted(rows[earliest], np.arange(matches.shape[0] + 1)) * len(TRAITS)
     data = np.array(traits, np.float32).T.ravel()
-    return csr_array((data, indices.ravel(), indptr), shape=(len(words.stems), n_entities * len(TRAITS)))
+    return csr_array((data, indices.ravel(), indptr), shape=(matches.shape[0], n_entities * len(TRAITS)))
 
 
-def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, dict[str, Floats]]:
+def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, Traits]:
     """The rows, the entities and the traits of the pairs in a mention matrix."""
     width = len(TRAITS)
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr) // width)
     traits = dict(zip(TRAITS, matrix.data.reshape(-1, width).T, strict=True))
     return rows, matrix.indices[::width] // width, traits
+
+
+def _pack_matches(rows: Ints, fields: Ints, n_texts: int) -> csr_array:
+    indptr = np.searchsorted(rows, np.arange(n_texts + 1)) * len(FIELDS)
+    cells = np.arange(fields.size) - np.repeat(indptr[rows], len(FIELDS))
+    return csr_array((fields.ravel(), cells, indptr), shape=(n_texts, _MOST_CELLS))
+
+
+def _unpack_matches(matches: csr_array) -> tuple[Ints, Ints]:
+    rows = np.repeat(np.arange(matches.shape[0]), np.diff(matches.indptr) // len(FIELDS))
+    return rows, matches.data.reshape(-1, len(FIELDS))
 
 
 def _free(firsts: Ints, ends: Ints) -> Bools:

@@ -18,15 +18,16 @@ class NameParts:
     """The roots of the words in a vocabulary's names.
 
     Attributes:
+        column: Each root's column.
         of_names: Entities by roots.
     """
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
         self._letters = rules.root_letters
-        names = Words.of(vocabulary.names, rules.language).stems
+        names = rules.words(vocabulary.names).stems
         roots = [[stem[: self._letters] for stem in name if stem != STOP] for name in names]
-        self._column = {root: column for column, root in enumerate(dict.fromkeys(chain.from_iterable(roots)))}
-        self.of_names = presence(roots, self._column)
+        self.column = {root: column for column, root in enumerate(dict.fromkeys(chain.from_iterable(roots)))}
+        self.of_names = presence(roots, self.column)
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
         """Texts by roots. `Tokyo Stock Exchange` also counts as `tse`."""
@@ -35,7 +36,7 @@ class NameParts:
             + [_initials(title) for title in _TITLE.findall(text)]
             for text, stems in zip(texts, words.stems, strict=True)
         )
-        return presence(roots, self._column)
+        return presence(roots, self.column)
 
 
 def _initials(title: str) -> str:

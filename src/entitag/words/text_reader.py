@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from entitag.arrays import Ints
@@ -11,25 +12,30 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.storable import model_part
 from entitag.terminal import progress
 from entitag.words.matcher import NameMatcher
-from entitag.words.mentions import mention_matrix
+from entitag.words.mentions import match_matrix, mention_matrix, renumber_matches
 from entitag.words.name_parts import NameParts
 from entitag.words.rules import WordRules
 from entitag.words.terms import term_weights
-from entitag.words.tokens import Words
 
 TEXTS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The terms, the mentions and the parts of names in some texts. Indexing selects texts."""
+    """The terms, the name matches and the parts of names in some texts. Indexing selects texts."""
 
     terms: csr_array
-    mentions: csr_array
+    matches: csr_array
     name_parts: csr_array
+    n_entities: int
 
     def __getitem__(self, rows: Ints | slice) -> "Reading":
-        return Reading(self.terms[rows], self.mentions[rows], self.name_parts[rows])
+        return Reading(self.terms[rows], self.matches[rows], self.name_parts[rows], self.n_entities)
+
+    @cached_property
+    def mentions(self) -> csr_array:
+        """The matches summed up for each text and entity."""
+        return mention_matrix(self.matches, self.n_entities)
 
 
 @model_part("text-reader", shares=("entities",))
@@ -43,23 +49,37 @@ class TextReader:
     @cached_property
     def matcher(self) -> NameMatcher:
         """What finds the entities' names."""
-        return NameMatcher(self.vocabulary, self.rules.language)
+        return NameMatcher(self.vocabulary, self.rules)
 
     @cached_property
-    def _parts(self) -> NameParts:
+    def parts(self) -> NameParts:
+        """What finds the columns of `Reading.name_parts`."""
         return NameParts(self.vocabulary, self.rules)
-
-    @property
-    def parts_of_names(self) -> csr_array:
-        """Entities by the columns of `Reading.name_parts`."""
-        return self._parts.of_names
 
     def read(self, texts: Sequence[str]) -> Reading:
         """What the texts hold."""
         if len(texts) > TEXTS_AT_ONCE:
             starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
-            parts = [self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts]
-            return Reading(*map(vstack, zip(*(vars(part).values() for part in parts), strict=True)))
-        words = Words.of(texts, self.rules.language)
-        mentions = mention_matrix(words, self.matcher, len(self.vocabulary))
-        return Reading(term_weights(words, self.rules), mentions, self._parts.in_texts(texts, words))
+            pieces = [self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts]
+            matrices = zip(*((piece.terms, piece.matches, piece.name_parts) for piece in pieces), strict=True)
+            terms, matches, name_parts = map(vstack, matrices)
+        else:
+            words = self.rules.words(texts)
+            terms, matches = term_weights(words, self.rules), match_matrix(words, self.matcher)
+            name_parts = self.parts.in_texts(texts, words)
+        return Reading(terms, matches, name_parts, len(self.vocabulary))
+
+    def is_within(self, other: "TextReader") -> bool:
+        """Whether the other reader has the same rules, and these entities in the same order among its own."""
+        theirs = iter(other.vocabulary)
+        return self.rules == other.rules and all(
+            any(e is entity for e in theirs) for entity in self.vocabulary
+        )
+
+    def narrow(self, reading: Reading, wider: "TextReader") -> Reading:
+        """What `read` would give, from the reading of a reader that has these entities and more."""
+        column = {name: column for column, name in enumerate(self.vocabulary.names)}
+        new_columns = np.array([column.get(name, -1) for name in wider.vocabulary.names], np.int32)
+        roots = np.array([wider.parts.column[root] for root in self.parts.column], int)
+        name_parts = reading.name_parts[:, roots].sorted_indices()
+        return Reading(reading.terms, renumber_matches(reading.matches, new_columns), name_parts, len(column))

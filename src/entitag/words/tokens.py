@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -13,6 +13,10 @@ from entitag.languages import has_stemmer, language_code
 
 #: What every sentence-ending mark is reduced to.
 STOP = "."
+#: What stands between texts that are read as one list, and all that a sentence can come after.
+BETWEEN_TEXTS = "\0"
+BREAKS = (STOP, BETWEEN_TEXTS)
+_STOP_WORD = "_"  # no token starts with it, so `are` is not taken for the stem of `Ares`
 
 # A word keeps the symbols of `.NET`, `C++` and `C#`, and sheds a possessive. A full stop after one or two
 # letters is taken for an abbreviation. In scripts without spaces, each character is a word.
@@ -76,9 +80,16 @@ class Words:
     stems: list[list[str]]
 
     @classmethod
-    def of(cls, texts: Sequence[str], language: str) -> "Words":
-        """Tokenise the texts, stemming each distinct token once."""
+    def of(cls, texts: Sequence[str], language: str, stop_words: Collection[str] = ()) -> "Words":
+        """Tokenise the texts, stemming each distinct token once.
+
+        A stop word shares its stem with no other word.
+        """
         written = [tokens(text) for text in texts]
         distinct = list(set(chain.from_iterable(written)))
-        stem = dict(zip(distinct, stems([lower(token) for token in distinct], language), strict=True))
+        lowered = [lower(token) for token in distinct]
+        stem = {
+            token: _STOP_WORD + word if word in stop_words else reduced
+            for token, word, reduced in zip(distinct, lowered, stems(lowered, language), strict=True)
+        }
         return cls(written, [list(map(stem.__getitem__, text)) for text in written])

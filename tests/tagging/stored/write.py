@@ -15,12 +15,13 @@ EXAMPLES = HERE.parents[2] / "examples"
 TEXTS = ["Hercules and Zeus's daughters. An echo!", "The god of the sea shook Troy", "Pan à 奈良"]
 
 
-def write(name, method):
+def write(name, method, untagged=()):
     path = HERE / f"{FORMAT}-{name}.entitag"
     if not path.exists():
         corpus = entitag.read_corpus(EXAMPLES / "myths.csv").tagged().select(range(24))
         vocabulary = [entitag.Entity("Heracles", ("Hercules",)), "Echo", "Pan", "Troy"]
-        tagger = entitag.Tagger(Letters(), method, vocabulary).fit(corpus)
+        tagger = entitag.Tagger(Letters(), method, vocabulary)
+        tagger.fit([*corpus.texts, *untagged], corpus.tags + [[]] * len(untagged))
         tagger.save(path)
         expected = {"texts": TEXTS, "probabilities": tagger.predict_proba(TEXTS).round(5).tolist()}
         path.with_suffix(".json").write_text(json.dumps(expected) + "\n")
@@ -28,6 +29,7 @@ def write(name, method):
 
 for method in ("learned", "hybrid", "gmm-diag", "gmm-full", "kde"):
     write(method, method)
+write("learned-untagged", "learned", [f"Bond prices fell by {n} points." for n in range(30)])
 write("rerank", entitag.Rerank(first="keyword"))
 with patch.object(ridge, "MOST_EXACT_ENTRIES", 0):
     write("learned-local", "learned")

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, top_columns
+from entitag.arrays import Bools, Floats, Ints, top_columns
 from entitag.learning.kernel import Profiles
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
@@ -24,6 +24,8 @@ LEAST_SCORE = 1e-4  # anything less is no sign at all, and would only break ties
 class Candidates:
     """The candidate pairs of a batch of entries, ordered by entry and then by entity.
 
+    Held-out entries are given only the `known_entities`, as a new entry's own tags are in no vocabulary yet.
+
     Attributes:
         rows: Each pair's entry.
         columns: Each pair's entity.
@@ -33,11 +35,20 @@ class Candidates:
     """
 
     def __init__(
-        self, profiles: Profiles, regression: Regression, statistics: LabelStatistics, names: NameIndex
+        self,
+        profiles: Profiles,
+        regression: Regression,
+        statistics: LabelStatistics,
+        names: NameIndex,
+        known_entities: Bools | None = None,
     ) -> None:
         self.profiles, self.regression, self.statistics = profiles, regression, statistics
         self.n_entities = len(statistics.n_tags)
         self.mention_rows, self.mention_columns, self.traits = unpack_mentions(profiles.mentions)
+        if known_entities is not None:
+            kept = known_entities[self.mention_columns]
+            self.mention_rows, self.mention_columns = self.mention_rows[kept], self.mention_columns[kept]
+            self.traits = {name: values[kept] for name, values in self.traits.items()}
         # Entries by tagged entities:
         self.centroid_cosines = statistics.centroid_cosines(profiles)
         # Entries by all entities:
@@ -56,6 +67,8 @@ class Candidates:
         ]
         keys = np.sort(np.concatenate(proposed))
         keys = keys[np.diff(keys, prepend=-1) > 0]
+        if known_entities is not None:
+            keys = keys[known_entities[keys % self.n_entities]]
         self.rows, self.columns = np.divmod(keys, self.n_entities)
         self._mentioned = np.searchsorted(keys, mentioned)
 

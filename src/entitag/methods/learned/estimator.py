@@ -18,14 +18,17 @@ from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import ExactRidge, LocalRidge, fit_ridge
 from entitag.methods.learned.stacking import N_NETWORKS, Described, StackedClassifier
 from entitag.scoring.entries import Entries, Examples
-from entitag.scoring.matrix import Scores, from_pairs, keep, pair_rows, stack
+from entitag.scoring.matrix import Scores, from_pairs, keep, pair_rows, scale_rows, stack
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import model_part
+from entitag.words.mentions import unpack_mentions
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
 ENOUGH_ENTRIES = 12_000  # held-out ones, for networks of a few thousand weights
 LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
 LEAST_STAND_IN = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
+NAMED_STAND_IN = 0.5  # an unknown pair whose entity is named, while no entry is complete: as likely as not
+ON_TOPIC_AFTER_REJECTION = 0.5  # likewise, that an entry with only rejections is about anything
 
 
 @model_part("learned", shares=("entities",))
@@ -64,7 +67,7 @@ class Learned(Method):
         self.kernel_ = Kernel.of(examples, openings=self.embeds_openings)
         training = self.kernel_.training_profiles(examples.entries)
         self.names_ = NameIndex.fit(self.kernel_.reader, training, examples.entries.embedder)
-        self.statistics_ = LabelStatistics.fit(training, targets)
+        self.statistics_ = LabelStatistics.fit(examples, training, targets)
         self.ridge_, held_out_ridge = fit_ridge(
             self.kernel_, training, targets, self.statistics_.tagged, blocks
         )
@@ -73,12 +76,15 @@ class Learned(Method):
 
         def hold_out(block: Ints) -> Described:
             others = np.delete(np.arange(len(training)), block)
-            statistics, described = LabelStatistics.fit(training[others], targets[others]), []
+            statistics, described = LabelStatistics.fit(examples, training[others], targets[others]), []
+            known_entities = examples.is_listed | (statistics.n_tags > 0)
             for batch in self._batches(len(block)):
                 profiles = training[block[batch]]
                 regression = held_out_ridge(block[batch], profiles, block)
                 described.append(
-                    Described.of(Candidates(profiles, regression, statistics, self.names_), features)
+                    Described.of(
+                        Candidates(profiles, regression, statistics, self.names_, known_entities), features
+                    )
                 )
             return Described.join(described)
 
@@ -111,9 +117,15 @@ class Learned(Method):
         tags, partial = examples.tags.astype(np.float32), np.flatnonzero(~examples.complete)
         if not len(partial):
             return tags
-        curated = examples.select(np.flatnonzero(examples.complete))
-        likely = clone(self).fit(curated).score(examples.entries.select(partial))
-        likely = examples.known[partial].without_rejected(keep(likely, likely.data > LEAST_STAND_IN))
+        entries, known = examples.entries.select(partial), examples.known[partial]
+        complete = examples.select(np.flatnonzero(examples.complete))
+        if complete.tags.nnz and complete.has_two_texts:
+            likely = clone(self).fit(complete).score(entries)
+        else:
+            rows, columns, _ = unpack_mentions(entries.read_by(examples.reader).mentions)
+            likely = from_pairs(rows, columns, np.full(len(rows), NAMED_STAND_IN), known.tags.shape)
+        likely = scale_rows(likely, np.where(np.diff(known.tags.indptr), 1, ON_TOPIC_AFTER_REJECTION))
+        likely = known.without_rejected(keep(likely, likely.data > LEAST_STAND_IN)).astype(np.float32)
         return tags.maximum(from_pairs(partial[pair_rows(likely)], likely.indices, likely.data, tags.shape))
 
 

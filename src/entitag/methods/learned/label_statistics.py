@@ -8,11 +8,14 @@ from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints, unit_rows
 from entitag.learning.kernel import Profiles
+from entitag.learning.spellings import Spellings
+from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import from_pairs, keep, pair_rows, values_at, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions
 
 KINDS = 4  # of mention, by prominence and again by spelling
+ORDINARY_KINDS = [0, 1]  # the spellings that an ordinary word has too
 EARLY_WORDS = 12  # about a title or a first clause
 PSEUDO_COUNT = 2  # how far a rate is drawn toward the broader one: most entities have only a few entries
 # What is taken for the share of mentions that are tags, and of tags that are mentioned, until entries tell.
@@ -65,8 +68,8 @@ class LabelStatistics:
     centroids: Annotated[Floats | None, Shape("tagged entities", "dimensions")]
 
     @classmethod
-    def fit(cls, training: Profiles, targets: csr_array) -> "LabelStatistics":
-        """Count these entries' tags, which are numbers from 0 to 1."""
+    def fit(cls, examples: Examples, training: Profiles, targets: csr_array) -> "LabelStatistics":
+        """Count the tags of some of the examples, which are numbers from 0 to 1."""
         n_entries, n_entities = targets.shape
         rows, columns, traits = unpack_mentions(training.mentions)
         hits = values_at(targets, from_pairs(rows, columns, traits["count"], targets.shape))
@@ -78,19 +81,23 @@ class LabelStatistics:
         n_hits = count(columns, hits)
         precision = _shrunk(n_hits, n_mentions, _shrunk(n_hits.sum(), n_mentions.sum(), USUAL_PRECISION))
 
-        def precision_by(kinds: Ints) -> Floats:
+        def precision_by(kinds: Ints, broader: Floats) -> Floats:
             cells = KINDS * columns + kinds
             right, named = (count(cells, w, KINDS * n_entities).reshape(-1, KINDS) for w in (hits, None))
-            return _shrunk(right, named, precision[:, None])
+            return _shrunk(right, named, broader)
 
+        credits = np.ones((n_entities, KINDS), np.float32)
+        credits[:, ORDINARY_KINDS] = Spellings.of(examples, training.mentions, hits).ordinary_credit(
+            np.arange(n_entities)
+        )[:, None]
         by_entity, tagged = targets.T.tocsr(), np.flatnonzero(n_tags)
         precise_cues, balanced_cues = _cues(by_entity @ training.present, training.words.indices, n_tags)
         return cls(
             n_tags=n_tags,
             n_mentions=n_mentions,
             precision=precision,
-            precision_by_prominence=precision_by(by_prominence(traits)),
-            precision_by_spelling=precision_by(by_spelling(traits)),
+            precision_by_prominence=precision_by(by_prominence(traits), precision[:, None]),
+            precision_by_spelling=precision_by(by_spelling(traits), precision[:, None] * credits),
             recall=_shrunk(n_hits, n_tags, _shrunk(n_hits.sum(), n_tags.sum(), USUAL_RECALL)),
             unnamed_rate=(n_tags - n_hits + UNNAMED_PSEUDO_TAGS) / (n_entries - n_mentions + 1),
             precise_cues=precise_cues,

@@ -32,7 +32,7 @@ class NameIndex:
     @classmethod
     def fit(cls, reader: TextReader, training: Profiles, embedder: Embedder | None) -> "NameIndex":
         """Index the names of the reader's vocabulary."""
-        parts = reader.parts_of_names
+        parts = reader.parts.of_names
         n_holding = np.bincount(training.name_parts.indices, minlength=parts.shape[1])
         idf = 1 + np.log((1 + len(training)) / (2 + n_holding))  # the name counts as one more holder
         rarity = idf[parts.indices] ** RARITY_POWER

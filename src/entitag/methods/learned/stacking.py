@@ -17,12 +17,15 @@ from entitag.learning.network import Network
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import first_guess, pair_features
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import Scores, pair_rows, stack, with_values
+from entitag.scoring.matrix import Scores, pair_rows, stack, values_at, with_values
 from entitag.storable import Shape, model_part
 
 #: The second pass is the mean of so many networks. Each leaves out other blocks, and scores those. More
 #: networks gained nothing.
 N_NETWORKS = 3
+#: An unknown pair keeps the probability that it had, with this weight. Otherwise a review that mostly records
+#: accepted tags would teach that every candidate is one.
+UNKNOWN_WEIGHT = 0.3
 
 
 class Described(NamedTuple):
@@ -66,10 +69,13 @@ class StackedClassifier:
         """Learn from the held-out candidates of these blocks of examples, and give their probabilities."""
         guesses, table = candidates
         known, seed = examples.known[np.concatenate(blocks)], examples.random_state
-        correct, usable = known.is_yes(guesses), known.complete[pair_rows(guesses)]
+        labels, is_known = values_at(targets[np.concatenate(blocks)], guesses), known.is_known(guesses)
+        if not known.complete.any():
+            labels = np.where(is_known, labels, expit(guesses.data))
+        weights = np.where(is_known, 1, UNKNOWN_WEIGHT)
         block_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
 
-        first = Network.fit(table, guesses.data, correct, usable, seed)
+        first = Network.fit(table, guesses.data, labels, weights, seed)
         log_odds = guesses.data + first(table)
         first_pass = with_values(guesses, log_odds)
 
@@ -82,7 +88,7 @@ class StackedClassifier:
         turn = block_of[pair_rows(guesses)] % N_NETWORKS
 
         def fit_second(number: int) -> Network:
-            return Network.fit(table, log_odds, correct, usable & (turn != number), seed + 1 + number)
+            return Network.fit(table, log_odds, labels, weights * (turn != number), seed + 1 + number)
 
         second = in_parallel(fit_second, range(N_NETWORKS), "Learning")
         for number, network in enumerate(second):

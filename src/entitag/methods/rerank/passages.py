@@ -7,7 +7,7 @@ from functools import cached_property
 from entitag.scoring.matrix import Scores
 from entitag.storable import model_part
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import Words, token_spans
+from entitag.words.tokens import token_spans
 
 Pair = tuple[str, str]
 
@@ -29,12 +29,12 @@ class Passages:
     def pairs(self, texts: Sequence[str], candidates: Scores) -> list[Pair]:
         """A card and a passage for each stored pair, in order."""
         pairs, texts = [], [text.encode(errors="replace").decode() for text in texts]  # no half emoji
-        for row, (text, stems) in enumerate(
-            zip(texts, Words.of(texts, self.reader.rules.language).stems, strict=True)
-        ):
+        words = self.reader.rules.words(texts)
+        for row, (text, stems, written) in enumerate(zip(texts, words.stems, words.written, strict=True)):
             starts = [0, *(start for start, _ in token_spans(text)[1:])]
             named = {
-                column: first for column, first, _ in reversed(list(self.reader.matcher.find_in_stems(stems)))
+                column: first
+                for column, first, _ in reversed(list(self.reader.matcher.find_in_words(stems, written)))
             }
             places = {stem: place for place, stem in reversed(list(enumerate(stems)))}
             for column in candidates.indices[candidates.indptr[row] : candidates.indptr[row + 1]].tolist():
@@ -49,6 +49,6 @@ class Passages:
     def _cards(self) -> list[tuple[str, list[str]]]:
         """Each entity's card, and its stems that are long enough to be clues."""
         cards = self.reader.vocabulary.cards
-        stems = Words.of(cards, self.reader.rules.language).stems
+        stems = self.reader.rules.words(cards).stems
         clues = ([stem for stem in card if len(stem) >= MIN_CLUE_LETTERS] for card in stems)
         return list(zip(cards, clues, strict=True))

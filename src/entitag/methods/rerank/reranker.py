@@ -44,6 +44,7 @@ class Rerank(Method):
     """
 
     gives_probabilities = True
+    most_untagged = BLEND_ENTRIES  # each costs as much as one that is held out
 
     first: str | Method
     cross_encoder: str
@@ -142,7 +143,7 @@ class Rerank(Method):
         n_blocks = HELD_OUT_BLOCKS if self.train else 1
         if every_row:
             return examples.blocks(n_blocks)
-        curated = np.flatnonzero(examples.complete)
+        curated = np.flatnonzero(examples.known.is_measurable)
         return [curated[examples.select(curated).blocks(max(n_blocks, -(-len(curated) // BLEND_ENTRIES)))[0]]]
 
     def _trained(self, examples: Examples, candidates: Scores) -> PairScorer:

@@ -4,6 +4,8 @@ const QUESTIONS = {
   new: "Is this entry about",
   missing: "Is this entry also about",
   doubtful: "This tag looks wrong. Is the entry about",
+  audit: "Is this entry about",
+  closing: "Add any tag that is still missing. Then:",
   edge: "Is there a real link between",
 };
 const KEYS = { a: "accept", r: "reject", s: "skip", u: "undo" };
@@ -95,16 +97,19 @@ function draw() {
 
 function drawCard(item) {
   const doubtful = item.kind === "doubtful";
+  const closing = item.kind === "closing";
   const share = `${Math.min(99, Math.round(100 * item.probability))}%`;
   $("card").dataset.kind = item.kind;
   $("ask").textContent = QUESTIONS[item.kind] ?? QUESTIONS.new;
-  $("names").textContent = item.names.join(" ↔ ");
+  $("names").textContent = closing ? "Is that all?" : item.names.join(" ↔ ");
   $("about").textContent = item.about.join(" · ");
-  $("sureness").hidden = item.kind === "edge";
+  $("sureness").hidden = ["edge", "audit", "closing"].includes(item.kind);
+  $("add").hidden = !closing;
+  $("added").value = "";
   $("sureness").style.setProperty("--share", share);
   $("probability").textContent = share;
-  $("accept").firstChild.textContent = doubtful ? "Keep tag" : "Accept";
-  $("reject").firstChild.textContent = doubtful ? "Remove tag" : "Reject";
+  $("accept").firstChild.textContent = doubtful ? "Keep tag" : closing ? "That is all" : "Accept";
+  $("reject").firstChild.textContent = doubtful ? "Remove tag" : closing ? "Cannot tell" : "Reject";
   $("entries").replaceChildren(...item.entries.map(entryBlock));
   $("similar").replaceChildren(...item.similar.map(similarBlock));
 
@@ -155,18 +160,29 @@ async function start() {
   $("entity").value = view.get("entity") ?? "";
   $("order").value = view.get("order") ?? "most-sure";
   $("filters").hidden = $("next-tags").hidden = !options.size;
-  $("next-edges").hidden = options.size > 0;
+  $("next-edges").hidden = options.size > 0 || overview.audit;
+  $("next-audit").hidden = !overview.audit;
+  for (const name of overview.addable) $("addable").append(new Option(name));
   $("log").textContent = overview.log;
 }
 
 for (const verdict of Object.values(KEYS)) $(verdict).addEventListener("click", () => decide(verdict));
 for (const name of ["entity", "order"]) $(name).addEventListener("change", () => look(name, $(name).value));
+$("add").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const entity = $("added").value.trim();
+  if (!entity || (!busy && (await update("add", { key: state.item.key, entity })))) $("entries").focus();
+});
 $("revisit").addEventListener("click", () => look("skipped", "yes"));
 $("everything").addEventListener("click", () => look("entity", ($("entity").value = "")));
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const verdict = event.ctrlKey || event.metaKey ? key === "z" && "undo" : KEYS[key];
-  if (!verdict || event.repeat || event.altKey || event.target instanceof HTMLSelectElement) return;
+  if (key === "t" && !event.ctrlKey && !event.metaKey && !$("add").hidden && event.target !== $("added")) {
+    event.preventDefault();
+    $("added").focus();
+  }
+  if (!verdict || event.repeat || event.altKey || event.target.matches("select, input")) return;
   event.preventDefault();
   decide(verdict);
 });

@@ -1,0 +1,155 @@
+"""An audit: a random sample of the untagged entries to complete, and what it says of them all."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from entitag.arrays import Ints
+from entitag.corpus.cells import cell_text, is_ticked
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.tables import write_table
+from entitag.errors import InputError
+from entitag.files import StrPath
+from entitag.review.decisions import NOTHING_ELSE
+from entitag.review.identity import EntryRef, locate
+from entitag.review.suggestions_file import AUDIT, check_replaceable, row_key, suggestion_records, tag_row
+
+if TYPE_CHECKING:
+    from entitag.tagging.tagger import Tagger
+
+COLUMNS = ("id", "entity", "decision", "kind", "text", "key", "suggested", "population")
+LONGEST_TEXT = 30_000  # what a spreadsheet's cell can hold
+# Besides its suggestions, an entry is asked about so many entities that would be this likely if it is on
+# topic.
+MOST_OTHERS, LEAST_LIKELY = 5, 0.1
+TAIL = 0.025
+
+
+class Estimate(NamedTuple):
+    """A share with its 95% confidence interval. All three are NaN if there was nothing to count."""
+
+    share: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return (
+            "unknown"
+            if np.isnan(self.share)
+            else f"{self.share:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
+        )
+
+
+class AuditResult(NamedTuple):
+    """The precision and recall of all untagged entries' suggestions, as of when the sample was drawn."""
+
+    precision: Estimate
+    recall: Estimate
+    n_reviewed: int
+    population: int
+
+    def __str__(self) -> str:
+        return (
+            f"From {self.n_reviewed:,} of the {self.population:,} untagged entries:\n"
+            f"Precision: {self.precision}\nRecall: {self.recall}"
+        )
+
+
+def write_audit(
+    path: StrPath, tagger: "Tagger", corpus: Corpus, size: int = 100, random_state: int = 0
+) -> int:
+    """Write a random sample of the untagged entries for `entitag review`, and return their number.
+
+    Each entry gets a row for every entity that might apply, by name and without a probability, and a last row
+    that asks whether anything else does.
+    """
+    entities = set(tagger.vocabulary_.names)
+    rest = [
+        row
+        for row, known in enumerate(corpus.known())
+        if not (known.checked or entities.intersection(known.tags))
+    ]
+    if size < 1 or not rest:
+        raise InputError(
+            f"An audit needs at least 1 entry, but {size} of {len(rest):,} untagged were asked for."
+        )
+    sample = corpus.select(np.random.default_rng(random_state).permutation(rest)[:size])
+    judged = zip(tagger.predict(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
+
+    def rows() -> Iterator[list[object]]:
+        for row, (suggested, ranked, on_topic) in enumerate(judged):
+            entry, text = EntryRef.of(sample, row), sample.texts[row][:LONGEST_TEXT]
+            others = [name for name, p in ranked if name not in suggested and p > LEAST_LIKELY * on_topic]
+            for name in [*sorted(suggested + others[:MOST_OTHERS], key=str.casefold), NOTHING_ELSE]:
+                yield [
+                    entry.id,
+                    name,
+                    "",
+                    AUDIT,
+                    text,
+                    row_key(entry, name),
+                    int(name in suggested),
+                    len(rest),
+                ]
+
+    check_replaceable(path)
+    write_table(path, COLUMNS, rows())
+    return len(sample)
+
+
+def estimate_audit(path: StrPath, corpus: Corpus) -> AuditResult:
+    """What the sample's completed entries say. The corpus must have the decisions applied."""
+    suggested, population = _read_audit(Path(path))
+    ids, known = locate(suggested, [corpus]), dict(zip(corpus.ids, corpus.known(), strict=True))
+    counts = [
+        (len(names.intersection(truth.tags)), len(names), len(truth.tags))
+        for entry, names in suggested.items()
+        if ids[entry] and (truth := known[ids[entry][0]]).checked
+    ]
+    if not counts:
+        raise InputError(
+            f"{path}: none of the {len(suggested):,} entries is finished. An entry counts once its row "
+            f"{NOTHING_ELSE!r} is accepted."
+        )
+    right, given, true = np.array(counts).T
+    unseen = max(0, 1 - len(counts) / population)
+    return AuditResult(_ratio(right, given, unseen), _ratio(right, true, unseen), len(counts), population)
+
+
+def _read_audit(path: Path) -> tuple[dict[EntryRef, set[str]], int]:
+    """Each sampled entry's suggestions, and the number of entries that they were drawn from."""
+    suggested, population = defaultdict[EntryRef, set[str]](set), 0
+    for place, cells, _ in suggestion_records(path):
+        try:
+            if (count := cell_text(cells.get("population")).strip()) and cell_text(cells.get("key")).strip():
+                (entry, entity), population = tag_row(cells, by_key=True).subject, int(float(count))
+                suggested[entry].update([entity] if is_ticked(cells["suggested"], "suggested") else [])
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"{place}: this is not a row as `entitag audit` writes them ({error})."
+            ) from error
+    if not 0 < len(suggested) <= population:
+        raise InputError(
+            f"{path}: this is not a sample as `entitag audit` writes them. Keep all its columns."
+        )
+    return suggested, population
+
+
+def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:
+    """Korn and Graubard's interval: an exact one, for as many independent tags as the entries are worth."""
+    from scipy.special import betaincinv
+
+    if not wholes.any():
+        return Estimate(np.nan, np.nan, np.nan)
+    share, n_entries = float(parts.sum() / wholes.sum()), np.count_nonzero(wholes)
+    if not unseen:
+        return Estimate(share, share, share)
+    variance = np.square(parts - share * wholes).sum() / wholes.sum() ** 2 * n_entries / max(n_entries - 1, 1)
+    n_tags = min(share * (1 - share) / variance, wholes.sum()) if variance > 1e-12 else n_entries
+    n_right, n_wrong = n_tags * share / unseen, n_tags * (1 - share) / unseen
+    low = betaincinv(n_right, n_wrong + 1, TAIL) if n_right else 0
+    high = betaincinv(n_right + 1, n_wrong, 1 - TAIL) if n_wrong else 1
+    return Estimate(share, float(low), float(high))

@@ -1,0 +1,73 @@
+"""Finding near copies, such as a text with "Re:" or a few words added, in about linear time.
+
+Terms weigh by their rarity, so the wording that a template gives to every entry makes no two of them copies.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag.arrays import Ints, row_blocks
+from entitag.corpus.vocabulary import Vocabulary
+from entitag.words.rules import WordRules
+from entitag.words.text_reader import TextReader
+
+LEAST_COSINE = 0.8  # a title of six words passes with three more; two texts on one subject seldom reach 0.6
+N_KEYS = 4  # a text is compared only with those that hold one of its so many rarest shared terms
+LONGEST_CHAIN = 2  # links from a group's first text, so that a series of small changes does not join all
+PAIR_WIDTH = 1000  # about the terms of two long texts
+
+
+def text_key(text: str) -> str:
+    """What exact copies of a text have in common: they may differ in spacing and letter case."""
+    return " ".join(text.split()).casefold()
+
+
+def find_copies(texts: Sequence[str]) -> Ints:
+    """As `copy_groups`, for texts whose terms are not at hand."""
+    return copy_groups(texts, TextReader(Vocabulary(), WordRules.current("multilingual")).read(texts).terms)
+
+
+def copy_groups(texts: Sequence[str], terms: csr_array) -> Ints:
+    """For each text, the position of the first text of its group of copies and near copies."""
+    first_seen: dict[str, int] = {}
+    original = np.array([first_seen.setdefault(text_key(text), row) for row, text in enumerate(texts)], int)
+    distinct = np.fromiter(first_seen.values(), int, len(first_seen))
+    rows, counts = _weighted(terms[distinct])
+    later, earlier = _likely_pairs(rows, counts)
+    cosines = np.zeros(len(later))
+    for block in row_blocks(len(later), PAIR_WIDTH):
+        cosines[block] = (rows[later[block]] * rows[earlier[block]]).sum(axis=1)
+
+    leader, links = list(range(len(distinct))), [0] * len(distinct)
+    near = cosines >= LEAST_COSINE
+    for text, other in zip(later[near].tolist(), earlier[near].tolist(), strict=True):
+        if leader[text] == text and links[other] < LONGEST_CHAIN:
+            leader[text], links[text] = leader[other], links[other] + 1
+    return distinct[leader][np.searchsorted(distinct, original)]
+
+
+def _weighted(terms: csr_array) -> tuple[csr_array, Ints]:
+    """Rows of length 1 in which terms weigh by rarity alone, and each term's number of texts."""
+    _, columns, counts = np.unique(terms.indices, return_inverse=True, return_counts=True)
+    weights = np.log((1 + terms.shape[0]) / np.maximum(counts, 2))[columns]
+    rows = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
+    weights /= np.maximum(np.sqrt(np.bincount(rows, weights**2)), 1e-9)[rows]
+    return csr_array((weights, columns, terms.indptr), shape=(terms.shape[0], len(counts) + 1)), counts
+
+
+def _likely_pairs(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
+    """Ascending pairs of a text and an earlier one: the first and the latest that have one of its keys."""
+    n_texts, shared = rows.shape[0], counts[rows.indices] > 1
+    texts, terms = np.repeat(np.arange(n_texts), np.diff(rows.indptr))[shared], rows.indices[shared]
+    rarest_first = np.argsort(texts * (n_texts + 1) + counts[terms], kind="stable")
+    is_key = np.arange(len(texts)) - np.searchsorted(texts, texts) < N_KEYS
+    keys, holders = np.divmod(
+        np.sort(terms[rarest_first][is_key] * np.int64(n_texts) + texts[is_key]), n_texts
+    )
+    first = np.searchsorted(keys, keys)
+    followers = np.flatnonzero(first < np.arange(len(keys)))
+    pairs = [holders[followers] * n_texts + holders[other] for other in (first[followers], followers - 1)]
+    later, earlier = np.divmod(np.unique(np.concatenate(pairs)), n_texts)
+    return later, earlier
