@@ -12,6 +12,7 @@ nav:
   - Using:
       - files.md
       - tagging.md
+      - rest.md
       - evaluation.md
       - report.md
       - review.md

@@ -1,6 +1,7 @@
 """Embedders and methods arrive through pluggy hooks: the built-in ones just as anyone else's."""
 
 import re
+import threading
 from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
@@ -39,24 +40,41 @@ class Catalogue(Generic[Offer]):
     """
 
     def __init__(self, hook: str, identify: Callable[[Any], tuple[str, Offer]]) -> None:
-        self.offers: dict[str, Offer] = {}
-        self.broken: dict[str, str] = {}
+        self._hook, self._identify = hook, identify
+        self._offers: dict[str, Offer] = {}
+        self._broken: dict[str, str] = {}
+        self._lock, self._started = threading.RLock(), False
+
+    @property
+    def offers(self) -> dict[str, Offer]:
+        """What can be chosen. A plugin that asks while it is loaded sees the built-in ones."""
+        with self._lock:
+            if not self._started:
+                self._started = True
+                self._load()
+        return self._offers
+
+    @property
+    def broken(self) -> dict[str, str]:
+        """The fault of each plugin that could not be loaded."""
+        _ = self.offers
+        return self._broken
+
+    def _load(self) -> None:
         # Built-in ones come first, so that no package can take over their names.
-        for entry in sorted(
-            entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")
-        ):
+        for entry in sorted(entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")):
             try:
-                for offer in _call(hook, entry.load()):
-                    self._add(*identify(offer))
+                for offer in _call(self._hook, entry.load()):
+                    self._add(*self._identify(offer))
             except (Exception, SystemExit) as error:  # a broken plugin must harm no other
-                self.broken[entry.name] = f"{entry.value}: {type(error).__name__}: {error}"
+                self._broken[entry.name] = f"{entry.value}: {type(error).__name__}: {error}"
 
     def _add(self, name: str, offer: Offer) -> None:
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]+", name):
             raise ValueError(f"the name {name!r} is not a lower-case word")
-        if name in (*self.offers, "none"):
+        if name in (*self._offers, "none"):
             raise ValueError(f"the name {name!r} is taken")
-        self.offers[name] = offer
+        self._offers[name] = offer
 
 
 def _call(hook: str, plugin: object) -> list[Any]:

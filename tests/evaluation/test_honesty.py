@@ -72,5 +72,5 @@ def test_entries_that_the_file_marks_complete_are_evaluated():
     assert evaluation.description.startswith("40 tagged entries and 4 that are complete with no tag")
     assert evaluation.best.outlook.n_entries == 3
     assert evaluation.best.predicted[evaluation.best.rows >= 40].nnz == 4  # and counted as wrong
-    with pytest.raises(InputError, match=r"item 1.*'tags_complete' is 'maybe'"):
+    with pytest.raises(InputError, match=r"row 1.*'tags_complete' is 'maybe'"):
         read_corpus([{"text": "a", "tags_complete": "maybe"}])

@@ -40,3 +40,13 @@ def test_an_unknown_method_gets_the_choices(cli, sample_path):
     result = cli("evaluate", sample_path, "--method", "k-means")
     assert result.exit_code == 2
     assert "kmeans" in result.output
+
+
+def test_a_plugin_can_build_on_a_built_in_method_and_is_loaded_once(install):
+    install(
+        "wrapper",
+        "import entitag\ncalls = []\nclass Mine(entitag.Hybrid): name = 'mine'\n@entitag.hookimpl\n"
+        "def entitag_methods():\n    calls.append(1)\n    return [Mine(entitag.get_method('kde'))]",
+    )
+    assert entitag.get_method("mine").representation.name == "kde"
+    assert sys.modules["plugin_wrapper"].calls == [1]

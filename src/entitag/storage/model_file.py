@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from entitag.errors import ModelFileError
 from entitag.files import StrPath, atomic_path
-from entitag.methods.registry import installed_methods
+from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
 from entitag.storage.archive import Decoder, Encoder
 from entitag.storage.migration import from_format_1
@@ -40,7 +40,7 @@ def write_model(path: StrPath, model: object) -> None:
 
 def read_model(path: StrPath, kind: type[Model]) -> Model:
     """The part of this kind that `write_model` saved, in this format or an earlier one."""
-    installed_methods()  # so that their classes are known
+    method_names()  # loads the plugins, so that their classes are known
     try:
         model = _build(_read_stored(path), {})
         Validator().check(model, kind)
