@@ -37,16 +37,16 @@ def measure(train, validation, variants, n_seeds):
         patch.object(estimator, "in_parallel", lambda work, pieces, _: list(map(work, pieces))),
     ):
         entitag.Learned().fit(train).score(validation.entries)
-    (guesses, features), blocks, _, targets, names, name_vectors = fit.call_args.args
-    batches = [call.args[0] for call in score.call_args_list]
+    (guesses, features, prior), blocks, _, targets, names, name_vectors = fit.call_args.args
+    batches = [call.args for call in score.call_args_list]
 
     def without(groups, seed):
         kept = [name for name in features.names if GROUP_OF[name] not in groups]
-        described = Described(guesses, FeatureTable(kept, features.columns(kept)))
+        described = Described(guesses, FeatureTable(kept, features.columns(kept)), prior)
         used = [name for name in names if GROUP_OF[name] not in groups]
         examples = replace(train, random_state=seed)
         classifier, _ = StackedClassifier.fit(described, blocks, examples, targets, used, name_vectors)
-        scores = stack(map(classifier, batches), len(train.vocabulary))
+        scores = stack((classifier(*batch) for batch in batches), len(train.vocabulary))
         return tag_curve(scores, validation.tags).best_f1, metrics.map_entry(validation.tags, scores)
 
     def mean_without(groups):
@@ -60,6 +60,7 @@ def main():
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--rounds", type=int, default=5, help="how many of the rounds to run")
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--vocabulary", help="by default, all tag names")
     parser.add_argument("--embedder", default="local")
     parser.add_argument("--language", default="english")
     parser.add_argument("--without", action="append", help="groups to drop together, joined by +; repeatable")
@@ -70,8 +71,11 @@ def main():
     rows = [["nothing"], *([f"{name} (put back)" if name in RETIRED else name] for name in names)]
     for path in options.corpora:
         corpus = entitag.read_corpus(path).curated().tagged()
+        vocabulary = sorted(set().union(*corpus.tags))
+        if options.vocabulary:
+            vocabulary = entitag.read_vocabulary(options.vocabulary, options.language)
         examples, _ = Recipe(entitag.Learned()).examples(
-            corpus, options.embedder, sorted(set().union(*corpus.tags)), options.language, 0
+            corpus, options.embedder, vocabulary, options.language, 0
         )
         by_round = [
             measure(examples.select(round.train), examples.select(round.validation), variants, options.seeds)

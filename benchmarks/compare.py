@@ -20,13 +20,14 @@ from scipy.sparse import csr_array, load_npz
 import entitag
 from entitag.evaluation.rounds import Round, plan_rounds
 from entitag.evaluation.trial import measure
+from entitag.languages import language_code
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.entries import Examples
 from entitag.tagging.thresholds import choose_thresholds
 from entitag.terminal import table
 
 HERE = Path(__file__).parent
-METRICS = ("tag_f1", "macro_f1", "map_entry", "edge_f1")
+METRICS = ("tag_f1", "macro_f1", "map_entry", "edge_f1", "f1_at_5")
 
 
 def main():
@@ -36,11 +37,15 @@ def main():
     parser.add_argument(
         "--every", type=int, metavar="N", help="run round 0 only, on every Nth held-out entry"
     )
-    parser.add_argument("--skip", action="append", default=[], choices=["svm", "embedding"])
+    parser.add_argument("--skip", action="append", default=[], choices=["svm", "embedding", "empty-cache"])
+    parser.add_argument("--vocabulary", help="a list of further names; all tag names are always given")
+    parser.add_argument("--language", default="english")
     options = parser.parse_args()
 
     corpus = entitag.read_corpus(options.corpus).curated().tagged()
-    examples, _ = Examples.from_corpus(corpus)
+    examples, _ = Examples.from_corpus(
+        corpus, None, options.vocabulary and entitag.read_vocabulary(options.vocabulary), options.language
+    )
     rounds = plan_rounds(corpus, examples).rounds
     if not len(rounds[0].validation):  # a published split: every system gives up the same entries to validate
         rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
@@ -50,10 +55,10 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_job(folder, examples.vocabulary.names, corpus.texts, examples.tags, rounds)
+        write_job(folder, examples.vocabulary.names, corpus.texts, examples.tags, rounds, options.language)
         (folder / "names.json").write_text(json.dumps(examples.vocabulary.names))
         path = options.corpus if len(rounds) > 1 else write_split(folder, corpus, rounds[0])
-        results, latency = run_entitag(folder, path), None
+        results, latency = run_entitag(folder, path, options), None
         if "svm" not in options.skip:
             cost, _ = run_peer(sys.executable, "run_svm.py", folder)
             results["TF-IDF linear SVM"] = accuracy(folder, ["svm"], examples.tags, rounds), cost
@@ -63,15 +68,16 @@ def main():
         print(f"{options.corpus.name}: {len(corpus):,} tagged entries, rounds: {len(rounds)}\n")
         print_results(results)
         if latency:
-            ours = one_entry(folder, corpus, examples.vocabulary, rounds[-1])
+            ours = one_entry(folder, corpus, examples.vocabulary, rounds[-1], options.language)
             print(f"\nOne entry: {ours * 1e3:.2f} ms, Annif {latency * 1e3:.2f} ms (x {latency / ours:.1f})")
     if "embedding" not in options.skip:
         print(flush=True)
         subprocess.run([sys.executable, HERE / "embedding.py", options.corpus], check=True)
 
 
-def write_job(folder, names, texts, tags, rounds):
+def write_job(folder, names, texts, tags, rounds, language):
     job = {
+        "language": language_code(language),
         "names": names,
         "texts": texts,
         "tags": [row.tolist() for row in np.split(tags.indices, tags.indptr[1:-1])],
@@ -93,13 +99,17 @@ def write_split(folder, corpus, round):
     return folder / "round.jsonl"
 
 
-def run_entitag(folder, path):
-    entitag.get_embedder("local").embed_batch(["Downloading the model is not timed."])
-    vocabulary = ["--vocabulary", folder / "names.json"]
+def run_entitag(folder, path, options):
+    entitag.get_embedder("local", options.language).embed_batch(["Downloading the model is not timed."])
+    vocabulary = ["--vocabulary", folder / "names.json", "--language", options.language]
     results = {}
-    for name, embedder in {"empty cache": "local", "cached": "local", "words alone": "none"}.items():
+    runs, cache = {"empty cache": "local", "cached": "local", "words alone": "none"}, folder / "cache"
+    if "empty-cache" in options.skip:  # then the usual cache must hold the vectors already
+        cache = entitag.cache_folder()
+        del runs["empty cache"]
+    for name, embedder in runs.items():
         arguments = ["evaluate", path, "--embedder", embedder, "--json", folder / "out.json", *vocabulary]
-        cost = run(*ENTITAG, *arguments, ENTITAG_CACHE_DIR=folder / "cache")
+        cost = run(*ENTITAG, *arguments, ENTITAG_CACHE_DIR=cache)
         results[f"entitag, {name}"] = (
             json.loads((folder / "out.json").read_text())["results"][0]["mean"],
             cost,
@@ -129,9 +139,11 @@ def accuracy(folder, backends, tags, rounds):
     return {metric: statistics.mean(figure[metric] for figure in figures) for metric in METRICS}
 
 
-def one_entry(folder, corpus, vocabulary, round):
+def one_entry(folder, corpus, vocabulary, round, language):
     """The median time to tag one entry with a loaded model that uses words alone."""
-    entitag.Tagger("none", vocabulary=vocabulary).fit(corpus.select(round.train)).save(folder / "model")
+    entitag.Tagger("none", vocabulary=vocabulary, language=language).fit(corpus.select(round.train)).save(
+        folder / "model"
+    )
     tagger, latencies = entitag.Tagger.load(folder / "model"), []
     for row in round.test[:200]:
         start = time.perf_counter()

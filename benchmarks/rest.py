@@ -39,14 +39,14 @@ def measure(corpus, kept, names, **settings):
     return f1, real, stated, unlike, empty
 
 
-def annif_f1(python, corpus, kept, names):
+def annif_f1(python, corpus, kept, names, language):
     """Annif takes its mix and its threshold from a fifth of the tagged entries."""
     tags = tag_matrix(corpus.tags, names)
     tagged = kept & (np.diff(tags.indptr) > 0)
     rows = np.flatnonzero(tagged)
     rounds = [Round(0, np.delete(rows, np.s_[::5]), rows[::5], np.flatnonzero(~tagged))]
     with tempfile.TemporaryDirectory() as scratch:
-        write_job(Path(scratch), names, corpus.texts, tags, rounds)
+        write_job(Path(scratch), names, corpus.texts, tags, rounds, language)
         run_peer(python, "run_annif.py", Path(scratch))
         return accuracy(Path(scratch), ["mllm", "omikuji"], tags, rounds)["tag_f1"]
 
@@ -84,7 +84,9 @@ def main():
             random_state=options.seed,
             target_precision=options.target_precision,
         )
-        annif = f"{annif_f1(options.annif, corpus, kept, names):.3f}" if options.annif else ""
+        annif = (
+            f"{annif_f1(options.annif, corpus, kept, names, options.language):.3f}" if options.annif else ""
+        )
         rows.append([how, *(f"{figure:.3f}" for figure in figures), annif])
     print(table(["Kept", "F1", "Precision", "Stated", "Look unlike", "Truly empty", "Annif's F1"], rows))
 

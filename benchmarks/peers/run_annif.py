@@ -25,16 +25,18 @@ BACKENDS = {
 
 folder = Path(sys.argv[1])
 job = json.loads((folder / "job.json").read_text())
+LANGUAGE = job["language"]
 
 
 def set_up():
-    common = "language=en\nvocab=tags\nanalyzer=snowball(english)"
+    analyzer = "snowball(english)" if LANGUAGE == "en" else f"simplemma({LANGUAGE})"
+    common = f"language={LANGUAGE}\nvocab=tags\nanalyzer={analyzer}"
     sections = [f"[{name}]\nname={name}\nbackend={name}\n{common}\n{more}" for name, more in BACKENDS.items()]
     (folder / "projects.cfg").write_text("\n".join(sections))
     labels = (" ".join(name.replace("-", " ").split()) for name in job["names"])
     (folder / "tags.tsv").write_text("".join(f"<urn:tag:{n}>\t{label}\n" for n, label in enumerate(labels)))
     registry = AnnifRegistry(str(folder / "projects.cfg"), str(folder / "data"), init_projects=False)
-    registry.get_vocab("tags").load_vocabulary(VocabFileTSV(str(folder / "tags.tsv"), "en"))
+    registry.get_vocab("tags").load_vocabulary(VocabFileTSV(str(folder / "tags.tsv"), LANGUAGE))
     return registry
 
 

@@ -193,7 +193,7 @@ def _embed(
         learns = (
             own.entries in embedders and type(embedders[own.entries]).trained_on is not Embedder.trained_on
         )
-        for entries in [own.entries, own.untagged.entries] if own.untagged else [own.entries]:
+        for entries in own.collection:
             entries.read_by(own.reader)
             if entries.embedder is not None and not learns:
                 entries.vectors_of(method.embeds_openings)

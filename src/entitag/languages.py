@@ -2,21 +2,18 @@
 
 from entitag.errors import InputError
 
-# The languages that have a Snowball stemmer, then some that are used without one.
-_NAMES = {
-    "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek", "en": "english",
-    "es": "spanish", "eu": "basque", "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi",
-    "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian", "lt": "lithuanian",
-    "ne": "nepali", "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ro": "romanian",
-    "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
-}  # fmt: skip
-_UNSTEMMED = {
-    "bg": "bulgarian", "cs": "czech", "et": "estonian", "fa": "persian", "he": "hebrew", "hr": "croatian",
-    "ja": "japanese", "ko": "korean", "la": "latin", "lv": "latvian", "pl": "polish", "sk": "slovak",
-    "sl": "slovenian", "th": "thai", "uk": "ukrainian", "vi": "vietnamese", "zh": "chinese",
+_LANGUAGES = {
+    "ar": "arabic", "bg": "bulgarian", "ca": "catalan", "cs": "czech", "cy": "welsh", "da": "danish",
+    "de": "german", "el": "greek", "en": "english", "es": "spanish", "et": "estonian", "eu": "basque",
+    "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish", "gl": "galician", "he": "hebrew",
+    "hi": "hindi", "hr": "croatian", "hu": "hungarian", "hy": "armenian", "id": "indonesian",
+    "is": "icelandic", "it": "italian", "ja": "japanese", "ka": "georgian", "ko": "korean", "la": "latin",
+    "lt": "lithuanian", "lv": "latvian", "mk": "macedonian", "ne": "nepali", "nl": "dutch",
+    "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sk": "slovak", "sl": "slovenian", "sq": "albanian", "sr": "serbian", "sv": "swedish", "ta": "tamil",
+    "th": "thai", "tr": "turkish", "uk": "ukrainian", "vi": "vietnamese", "yi": "yiddish", "zh": "chinese",
     "mul": "multilingual",
 }  # fmt: skip
-_LANGUAGES = _NAMES | _UNSTEMMED
 
 
 def language_code(language: str) -> str:
@@ -34,8 +31,3 @@ def language_code(language: str) -> str:
 def language_name(language: str) -> str:
     """The lower-case English name of a language."""
     return _LANGUAGES[language_code(language)]
-
-
-def has_stemmer(language: str) -> bool:
-    """Whether words of this language are reduced to stems."""
-    return language_code(language) in _NAMES

@@ -62,7 +62,9 @@ class Catalogue(Generic[Offer]):
 
     def _load(self) -> None:
         # Built-in ones come first, so that no package can take over their names.
-        for entry in sorted(entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")):
+        for entry in sorted(
+            entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")
+        ):
             try:
                 for offer in _call(self._hook, entry.load()):
                     self._add(*self._identify(offer))

@@ -76,6 +76,9 @@ suggestion_options = together(
         help="The lowest probability to list.",
     ),
     click.option(
+        "--limit", type=click.IntRange(min=1), metavar="K", help="The most tags to list for one entry."
+    ),
+    click.option(
         "--unlike",
         type=OUTPUT_TABLE,
         help="Also list the entries that look unlike the tagged ones, in this file.",

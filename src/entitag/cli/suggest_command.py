@@ -18,7 +18,12 @@ from entitag.files import check_outputs
 @suggestion_options
 @click.option("--doubtful", is_flag=True, help="Also list existing tags that look wrong.")
 def suggest(
-    output: Path, threshold: float | None, unlike: Path | None, doubtful: bool, **options: Any
+    output: Path,
+    threshold: float | None,
+    limit: int | None,
+    unlike: Path | None,
+    doubtful: bool,
+    **options: Any,
 ) -> None:
     """Suggest tags for the untagged entries of CORPUS, and missing tags for the tagged ones."""
     from entitag.review.suggestions_file import write_suggestions
@@ -29,7 +34,7 @@ def suggest(
         )
     check_outputs([output, unlike], [*options["source"].inputs, options["vectors"]])
     tagger, corpus = prepare(output, tags_the_rest=True, **options)
-    suggestions = tagger.fit_suggest(corpus, threshold, doubtful)
+    suggestions = tagger.fit_suggest(corpus, threshold, doubtful, limit)
     unlike_entries = UnlikeEntries(unlike)
     write_suggestions(output, unlike_entries.watch([(corpus, suggestions)]), tagger.vocabulary_)
     kinds = Counter(suggestion.kind for found in suggestions for suggestion in found)
@@ -39,7 +44,7 @@ def suggest(
     )
     if doubtful:
         note(f"Existing tags that look wrong: {kinds['doubtful']:,}.")
-    if kinds["new"]:
+    if kinds["new"] and not tagger.unchecked_:
         precision = fmean(s.probability for found in suggestions for s in found if s.kind == "new")
         note(
             f"Expect {precision:.0%} of the tags for untagged entries to be right. `entitag audit` "

@@ -34,6 +34,7 @@ def tag(
     source: CorpusSource,
     output: Path,
     threshold: float | None,
+    limit: int | None,
     unlike: Path | None,
     embedder: str | None,
     vectors: Path | None,
@@ -47,6 +48,7 @@ def tag(
     import entitag
     from entitag.review.suggestions_file import write_suggestions
     from entitag.tagging.streaming import suggest_batches
+    from entitag.tagging.tagger import UNCHECKED
 
     tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
     vocabulary = source.vocabulary(tagger.language)
@@ -64,7 +66,9 @@ def tag(
     unlike_entries = UnlikeEntries(unlike)
     with ExitStack() as stack:
         mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
-        batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper)
+        batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper, limit)
         written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_)
     note(f"Wrote {output}: {written:,} tags.")
     unlike_entries.report()
+    if tagger.unchecked_:
+        note(UNCHECKED)

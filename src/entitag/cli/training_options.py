@@ -43,15 +43,17 @@ def prepare(
 ) -> "tuple[Tagger, Corpus]":
     """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
     check_outputs([output], [*source.inputs, vectors])
-    corpus, vocabulary = source.read(language), source.vocabulary(language)
+    [chosen], vocabulary = method_settings.apply([method]), source.vocabulary(language)
+    corpus = source.read(language, require_tags=chosen.needs_tags or not len(vocabulary))
     from entitag.scoring.entries import Examples
     from entitag.tagging.tagger import Tagger
 
-    [chosen] = method_settings.apply([method])
     embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
 
     def texts() -> "Iterator[str]":
-        examples, _ = Examples.from_corpus(corpus, None, vocabulary, language, seed, chosen.most_untagged)
+        examples, _ = Examples.from_corpus(
+            corpus, None, vocabulary, language, seed, chosen.most_untagged, chosen.needs_tags
+        )
         yield from corpus.texts if tags_the_rest else examples.texts
         yield from chosen.entity_texts(examples.vocabulary)
 

@@ -41,7 +41,7 @@ def read_corpus(
             cause = f"none of the {len(corpus):,} entries has a tag, so there is nothing to learn from."
         else:
             cause = str(missing_column(header, "tags", "--tags-column"))
-        raise InputError(f"{source_name(source)}: {cause}")
+        raise InputError(f"{source_name(source)}: {cause} To start from names alone, give a --vocabulary.")
     return corpus
 
 

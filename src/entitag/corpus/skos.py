@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from entitag.corpus import limits
 from entitag.corpus.lines import extension, read_bytes
 from entitag.corpus.tag_cells import clean_names
-from entitag.corpus.vocabulary import Entity
+from entitag.corpus.vocabulary import RELATIONS, Entity
 from entitag.errors import InputError
 from entitag.languages import language_code
 
@@ -22,7 +22,10 @@ SKOS_FORMATS = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".s
 
 
 def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
-    """Every concept that is not deprecated, with its place. A shared label gets the URI added."""
+    """Every concept that is not deprecated, with its place.
+
+    A shared label gets the URI added. Links are URIs.
+    """
     from rdflib import OWL, RDF, SKOS, Graph
 
     code, data = language_code(language), read_bytes(path, limits.DOCUMENT_BYTES)
@@ -70,4 +73,6 @@ def _entity(graph: "Graph", concept: "Node", code: str, path: Path) -> Entity:
         next(iter(texts(SKOS.definition, SKOS.scopeNote)), ""),
         kinds[0].replace("#", "/").rpartition("/")[2] if kinds else "",
         str(concept) if isinstance(concept, URIRef) else "",
+        next(iter(texts(SKOS.notation, any_language=True)), ""),
+        *(tuple(sorted(map(str, graph.objects(concept, SKOS[relation])))) for relation in RELATIONS),
     )

@@ -8,25 +8,37 @@ from typing import Annotated
 
 from entitag.corpus.cells import is_missing
 from entitag.errors import InputError
+from entitag.memo import Memo
 from entitag.storable import Shape, model_part
+
+RELATIONS = ("broader", "narrower", "related")
 
 
 @model_part("entity")
 @dataclass(frozen=True)
 class Entity:
-    """Something that an entry can be about."""
+    """Something that an entry can be about.
+
+    `broader`, `narrower` and `related` hold the names of other entities. One side of a link is enough.
+    """
 
     name: str
     aliases: tuple[str, ...] = ()
     description: str = ""
     type: str = ""
     uri: str = ""
+    notation: str = ""
+    broader: tuple[str, ...] = ()
+    narrower: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Details may come from a data frame, as lists, numbers or missing values."""
-        aliases = [self.aliases] if isinstance(self.aliases, str) else self.aliases
-        object.__setattr__(self, "aliases", tuple(aliases) if isinstance(aliases, Iterable) else ())
-        for detail in ("description", "type", "uri"):
+        for detail in ("aliases", *RELATIONS):
+            if type(names := getattr(self, detail)) is not tuple:
+                names = [names] if isinstance(names, str) else names
+                object.__setattr__(self, detail, tuple(names) if isinstance(names, Iterable) else ())
+        for detail in ("description", "type", "uri", "notation"):
             if not isinstance(value := getattr(self, detail), str):
                 object.__setattr__(self, detail, "" if is_missing(value) else str(value))
 
@@ -38,7 +50,7 @@ class Entity:
 
 
 @model_part("vocabulary", shares=("entities",))
-class Vocabulary:
+class Vocabulary(Memo):
     """Entities in a fixed order, which is the column order of every score matrix.
 
     Args:

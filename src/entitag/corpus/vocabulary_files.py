@@ -1,8 +1,11 @@
 """Reading a vocabulary from a list, a table or SKOS."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from entitag.corpus import limits
 from entitag.corpus.cells import cell_text, clean_name, column_key
@@ -11,7 +14,7 @@ from entitag.corpus.lines import extension, read_lines
 from entitag.corpus.records import Record, read_records
 from entitag.corpus.skos import SKOS_FORMATS, read_skos
 from entitag.corpus.tag_cells import as_list, clean_names
-from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.corpus.vocabulary import RELATIONS, Entity, Vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
 
@@ -21,6 +24,10 @@ _COLUMNS = {
     "description": ("description", "definition", "scope note"),
     "type": ("type", "kind", "category"),
     "uri": ("uri", "url", "iri"),
+    "notation": ("notation", "notations"),
+    "broader": ("broader", "broader term", "broader terms", "parent", "parents"),
+    "narrower": ("narrower", "narrower term", "narrower terms", "children"),
+    "related": ("related", "related term", "related terms", "see also"),
 }
 
 
@@ -31,7 +38,8 @@ def read_vocabulary(
 
     Args:
         path: A list with a name on each line (`.txt`); a table in any corpus format, with a `name` column
-            and optional `aliases`, `description`, `type` and `uri`; or SKOS (`.ttl`, `.nt`, `.rdf`, `.xml`).
+            and optional `aliases`, `description`, `type`, `uri`, `notation`, `broader`, `narrower` and
+            `related`; or SKOS (`.ttl`, `.nt`, `.rdf`, `.xml`).
         language: The language whose SKOS labels are preferred.
         excluded: Names that are never learned, suggested or evaluated.
         encoding: The encoding of a list or table.
@@ -47,7 +55,7 @@ def read_vocabulary(
         limits.check_size(len(entities), limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
     if not entities:
         raise InputError(f"{path}: there are no entities. A table needs a header row with a 'name' column.")
-    return Vocabulary(entities.values(), clean_names(excluded))
+    return Vocabulary(_linked(entities.values()), clean_names(excluded))
 
 
 def _records(path: Path, encoding: str) -> Iterator[Record]:
@@ -64,18 +72,41 @@ def _records(path: Path, encoding: str) -> Iterator[Record]:
 
 
 def _entity(record: Record) -> tuple[str, Entity]:
-    header = list(record.cells)
     try:
-        columns = {field: find_column(header, names) for field, names in _COLUMNS.items()}
-        if columns["name"] is None:
-            raise missing_column(header, "name")
-        cells = {field: record.cells[column] for field, column in columns.items() if column is not None}
+        cells = {field: record.cells[column] for field, column in _columns(tuple(record.cells)).items()}
         if not (names := clean_names([cells.pop("name")])):
             raise InputError("the name is empty.")
-        aliases = cells.pop("aliases", None)
-        listed = as_list(aliases)
-        aliases = clean_names(re.split(r"[;|\n]", cell_text(aliases)) if listed is None else listed)
+        lists = {field: _names(cells.pop(field)) for field in ("aliases", *RELATIONS) if field in cells}
         details = {field: cell_text(cell).strip() for field, cell in cells.items()}
     except InputError as error:
         raise InputError(f"{record.place}: {error}") from error
-    return record.place, Entity(names[0], tuple(aliases), **details)
+    return record.place, Entity(names[0], **lists, **details)  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=100)
+def _columns(header: tuple[str, ...]) -> dict[str, str]:
+    columns = {field: column for field, names in _COLUMNS.items() if (column := find_column(header, names))}
+    if "name" not in columns:
+        raise missing_column(header, "name")
+    return columns
+
+
+def _names(cell: object) -> tuple[str, ...]:
+    listed = as_list(cell)
+    return tuple(clean_names(re.split(r"[;|\n]", cell_text(cell)) if listed is None else listed))
+
+
+def _linked(entities: Collection[Entity]) -> Iterator[Entity]:
+    """The entities with each link as a name: a file may give a URI, a notation or another letter case."""
+    if not any(e.broader or e.narrower or e.related for e in entities):
+        yield from entities
+        return
+    name_of = {e.notation: e.name for e in entities} | {e.name.casefold(): e.name for e in entities}
+    name_of |= {key: e.name for e in entities for key in (e.uri, f"<{e.uri}>", e.name)}
+    for entity in entities:
+        links: dict[str, Any] = {
+            relation: tuple(name_of.get(link) or name_of.get(link.casefold(), link) for link in targets)
+            for relation in RELATIONS
+            if (targets := getattr(entity, relation))
+        }
+        yield replace(entity, **links) if links else entity

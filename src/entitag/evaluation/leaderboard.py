@@ -20,6 +20,8 @@ COLUMNS = {
     "recall": "Recall",
     "macro_f1": "Macro F1",
     "map_entry": "MAP",
+    "f1_at_5": "F1@5",
+    "ndcg": "nDCG",
     "edge_f1": "Edge F1",
     "threshold": "Threshold",
 }

@@ -112,6 +112,8 @@ def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:
         "map_entry": metrics.map_entry(truth, scores),
         "map_entity": metrics.map_entity(truth, scores),
         "precision_at_1": metrics.precision_at_1(truth, scores),
+        "f1_at_5": metrics.f1_at_k(truth, scores),
+        "ndcg": metrics.ndcg(truth, scores),
         **metrics.edge_metrics(truth, predicted),
         **metrics.edge_metrics(truth, predicted, augmented=True),
     }

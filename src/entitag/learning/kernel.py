@@ -16,6 +16,7 @@ from entitag.words.text_reader import TextReader
 
 VECTOR_SHARE = 0.37  # words tell more than a small embedder does; the best mix on validation folds
 VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entries keep about an eighth
+FEWEST_FOR_CENTRE = 100  # with fewer examples, the untagged entries help to find the centre of the vectors
 # Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
 COMMON_ONE_IN, MOST_COMMON = 40, 512
 
@@ -84,8 +85,10 @@ class Kernel:
         unseen_idf = float(1 + np.log((1 + len(entries)) / 2))  # as for a term of one entry
         mean = vectors = None
         if use_vectors:
-            mean = entries.vectors_of(openings).mean(axis=0)
-            vectors = unit_rows(entries.vectors_of(openings) - mean)
+            parts = examples.collection if len(entries) < FEWEST_FOR_CENTRE else [entries]
+            known = np.concatenate([part.vectors_of(openings) for part in parts if len(part)])
+            mean = known.mean(axis=0) if len(known) > 1 else np.zeros_like(known[0])
+            vectors = unit_rows(known[: len(entries)] - mean)
         return cls(
             reader, openings, terms, idf, unseen_idf, mean, tfidf(weights, terms, idf, unseen_idf), vectors
         )

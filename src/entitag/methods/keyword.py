@@ -21,6 +21,7 @@ class Keyword(Method):
 
     name = "keyword"
     uses_vectors = False
+    needs_tags = False
 
     reader_: TextReader
 

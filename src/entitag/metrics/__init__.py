@@ -14,7 +14,7 @@ from entitag.metrics.edges import (
     novel_edges,
     weight_correlation,
 )
-from entitag.metrics.rankings import map_entity, map_entry, precision_at_1
+from entitag.metrics.rankings import f1_at_k, map_entity, map_entry, ndcg, precision_at_1
 from entitag.metrics.reliability import calibration_bins, calibration_error
 from entitag.metrics.tags import entity_counts, macro_f1, precision, recall, tag_f1
 
@@ -28,9 +28,11 @@ __all__ = [
     "entity_counts",
     "expected_edge_cut",
     "expected_edge_f1",
+    "f1_at_k",
     "macro_f1",
     "map_entity",
     "map_entry",
+    "ndcg",
     "novel_edges",
     "precision",
     "precision_at_1",

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats
+from entitag.arrays import Floats, Ints
 from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_scores
-from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at
+from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, ranks, values_at
 
 
 def map_entry(truth: Matrix, scores: Matrix) -> float:
@@ -26,6 +26,31 @@ def map_entity(truth: Matrix, scores: Matrix) -> float:
 def precision_at_1(truth: Matrix, scores: Matrix) -> float:
     """The share of entries whose best entity is a true tag. A tie counts by its share of true tags."""
     return unweighted(weighted_precision_at_1, *with_scores(truth, scores))
+
+
+def f1_at_k(truth: Matrix, scores: Matrix, k: int = 5) -> float:
+    """The mean, over entries with a true tag, of the F1 of their k best entities. Ties go by column."""
+    tags, scored = with_scores(truth, scores)
+    best, n_true = keep(scored, ranks(scored) < k), np.diff(tags.indptr)
+    n_right = np.bincount(pair_rows(best), is_tag(best, tags), len(n_true))
+    return _mean_of_tagged(ratio(2 * n_right, n_true + np.diff(best.indptr)), n_true)
+
+
+def ndcg(truth: Matrix, scores: Matrix, k: int | None = None) -> float:
+    """The mean, over entries with a true tag, of the normalised discounted cumulative gain of their k best.
+
+    Ties go by column, and a true tag without a score gains nothing.
+    """
+    tags, scored = with_scores(truth, scores)
+    places, n_true = ranks(scored), np.diff(tags.indptr)
+    gains = (is_tag(scored, tags) & (places < (k or np.inf))) / np.log2(places + 2)
+    ideal = np.append(0, np.cumsum(1 / np.log2(np.arange(n_true.max(initial=0)) + 2)))
+    gained = np.bincount(pair_rows(scored), gains, len(n_true))
+    return _mean_of_tagged(ratio(gained, ideal[np.minimum(n_true, k or n_true)]), n_true)
+
+
+def _mean_of_tagged(values: Floats, n_true: Ints) -> float:
+    return float(ratio(values[n_true > 0].sum(), np.count_nonzero(n_true)))
 
 
 def weighted_map_entry(truth: Tags, scores: Scores) -> Weighted:
@@ -82,8 +107,8 @@ def _average_precisions(truth: Tags, scores: Scores) -> Callable[[Floats], Float
         return sums[tie_end] - sums[row_start]
 
     def value(weights: Floats) -> Floats:
-        own, ranks = weights[true_columns], running(ahead @ weights)
-        ranks[unscored] = weights.sum(axis=0)
-        return ratio(by_row @ (own * ratio(running(own), ranks)), by_row @ own)
+        own, places = weights[true_columns], running(ahead @ weights)
+        places[unscored] = weights.sum(axis=0)
+        return ratio(by_row @ (own * ratio(running(own), places)), by_row @ own)
 
     return value

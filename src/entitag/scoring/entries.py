@@ -153,13 +153,17 @@ class Examples(Memo):
         language: str = "english",
         random_state: Seed = 0,
         most_untagged: int = 0,
+        needs_tags: bool = True,
     ) -> "tuple[Examples, Ints]":
         """The entries of which something is known, and their positions in the corpus."""
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
         vocabulary = listed.with_tags(corpus.tags)
         known = KnownPairs.of(corpus, vocabulary.names)
-        if not known.tags.nnz:
-            raise InputError(f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.")
+        if not known.tags.nnz and (needs_tags or not len(listed) or not len(corpus)):
+            remedy = "" if needs_tags else " To start from names alone, give a vocabulary and some texts."
+            raise InputError(
+                f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.{remedy}"
+            )
         is_example = known.complete | (np.diff(known.stated.indptr) > 0)
         rows, others = np.flatnonzero(is_example), np.flatnonzero(~is_example)
         n_sampled = min(most_untagged, max(FEWEST_UNTAGGED, UNTAGGED_PER_EXAMPLE * len(rows)))
@@ -181,7 +185,12 @@ class Examples(Memo):
     @property
     def texts(self) -> list[str]:
         """All texts that fitting reads: those of the examples and of the untagged sample."""
-        return [*self.entries.texts, *(self.untagged.entries.texts if self.untagged else ())]
+        return [text for entries in self.collection for text in entries.texts]
+
+    @property
+    def collection(self) -> list[Entries]:
+        """The examples' entries, and then any untagged sample."""
+        return [self.entries, self.untagged.entries] if self.untagged else [self.entries]
 
     @property
     def known(self) -> KnownPairs:
@@ -232,7 +241,8 @@ class Examples(Memo):
         """These examples, once an embedder that learns has done so from the given ones, or from all."""
         if (embedder := self.entries.embedder) is None:
             return self
-        trained = embedder.trained_on((self if rows is None else self.select(rows)).tagged())
+        tagged = (self if rows is None else self.select(rows)).tagged()
+        trained = embedder.trained_on(tagged) if len(tagged) else embedder
         return self if trained is embedder else self.with_embedder(trained)
 
     def with_embedder(self, embedder: Embedder | None) -> "Examples":

@@ -33,6 +33,9 @@ class Method(BaseEstimator, ABC):
     embeds_openings = False
     #: Whether the scores are calibrated probabilities already.
     gives_probabilities = False
+    #: Whether it needs tagged entries, or can start from a vocabulary alone. Its scores must then be from 0
+    #: to 1.
+    needs_tags = True
     #: The most untagged entries that fitting has it score, to learn which ones are off topic.
     most_untagged = 6000
 
@@ -60,7 +63,9 @@ class Method(BaseEstimator, ABC):
             else:
                 scores.append(csr_array((len(rows), len(examples.vocabulary)), dtype=np.float32))
         self.fit(examples)
-        in_order = stack(scores, len(examples.vocabulary))[np.argsort(np.concatenate(parts))]
+        in_order = stack(scores, len(examples.vocabulary))[
+            np.argsort(np.concatenate([np.empty(0, int), *parts]))
+        ]
         return HeldOut(np.arange(len(examples)), in_order)
 
     def cuts(self, scores: Scores) -> Floats | None:

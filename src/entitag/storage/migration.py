@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from entitag.corpus.vocabulary import Entity
+from entitag.languages import language_code
 from entitag.storable import PARTS, STORABLE
 from entitag.storage.stored import Stored, stored_objects
 
@@ -29,6 +30,15 @@ _PART_NAMES = {name: name for name in _KEPT_NAMES} | {
     "judge": "stacked-classifier",
     "witnesses": "example-index",
 }
+
+_STEMMED = (
+    "ar", "ca", "da", "de", "el", "en", "es", "eu", "fi", "fr", "ga", "hi", "hu", "hy",
+    "id", "it", "lt", "ne", "nl", "no", "pt", "ro", "ru", "sr", "sv", "ta", "tr", "yi",
+)  # fmt: skip
+_WORD_RULES = {
+    "opening_boost": 2, "opening_words": 20, "variant_weight": 0.5, "root_letters": 5,
+    "stop_words": (), "joins_lines": False, "gram_letters": 0, "gram_words": 0, "gram_weight": 0,
+}  # fmt: skip
 
 # Format 1's features, in the order of their columns. Only the local ridge had those of the neighbours.
 _FIRST = [
@@ -92,9 +102,11 @@ def _recorded_embedder(record: Attributes) -> None:
 
 
 def _text_reader(reader: Attributes) -> None:
-    rules = {"opening_boost": 2, "opening_words": 20, "variant_weight": 0.5, "root_letters": 5}
-    unknown = {"stemmer_version": "", "probe_stems": (), "stop_words": ()}
-    reader["rules"] = Stored("part", "word-rules", {"language": reader.pop("language")} | rules | unknown)
+    language = reader.pop("language")
+    stemmer = code if (code := language_code(language)) in _STEMMED else ""
+    morphology = {"stemmer": stemmer, "lemmatiser": "", "releases": "", "probes": ()}
+    rules = {"language": language, "morphology": Stored("part", "morphology", morphology), **_WORD_RULES}
+    reader["rules"] = Stored("part", "word-rules", rules)
 
 
 def _kernel(kernel: Attributes) -> None:
@@ -124,6 +136,12 @@ def _network(network: Attributes) -> None:
     network.update(features=_FEATURES_BY_COUNT[len(hidden) - 1], weights=hidden[:-1], biases=hidden[-1])
 
 
+def _learned(learned: Attributes) -> None:
+    if "judge_" in learned:
+        _rename(learned, likeness_="kernel_", habits_="statistics_", judge_="classifier_")
+        learned["prior_"] = None
+
+
 def _gmm(gmm: Attributes) -> None:
     if "models_" in gmm:
         gmm.update({name: gmm.get(name) for name in ("space_", "corpus_")})
@@ -135,13 +153,12 @@ _UPGRADES: dict[str, Callable[[Attributes], None]] = {
     "text-reader": _text_reader,
     "kernel": _kernel,
     "label-statistics": _label_statistics,
+    "name-index": lambda names: names.update(specificity=None, usage=None),
     "network": _network,
     "gmm": _gmm,
     "exact-ridge": lambda ridge: _rename(ridge, likeness="kernel"),
     "local-ridge": lambda ridge: _rename(ridge, likeness="kernel"),
     "example-index": lambda index: _rename(index, likeness="kernel"),
     "stacked-classifier": lambda classifier: _rename(classifier, company="cooccurrence"),
-    "learned": lambda learned: _rename(
-        learned, likeness_="kernel_", habits_="statistics_", judge_="classifier_"
-    ),
+    "learned": _learned,
 }

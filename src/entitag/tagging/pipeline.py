@@ -23,6 +23,9 @@ from entitag.storable import FITTED, model_part
 from entitag.tagging.calibration import Calibration, Correction
 from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
 
+# A method that works without tags scores from 0 to 1, and fewer tags than this would only make that worse.
+FEWEST_TO_CALIBRATE = 10
+
 
 class Assessment(NamedTuple):
     """Some entries' scores, and each entry's chance of being about anything in the vocabulary."""
@@ -109,9 +112,16 @@ class Recipe:
         language = language_name(language)
         source = resolve_embedder(embedder, language) if self.method.uses_vectors else None
         examples, rows = Examples.from_corpus(
-            corpus, source, vocabulary, language, random_state, self.method.most_untagged
+            corpus,
+            source,
+            vocabulary,
+            language,
+            random_state,
+            self.method.most_untagged,
+            self.method.needs_tags,
         )
-        examples.check_enough()
+        if self.method.needs_tags:
+            examples.check_enough()
         return examples.with_trained_embedder(), rows
 
     @one_blas_thread()
@@ -133,7 +143,8 @@ class Recipe:
         scores, truth = known.measurable(own_scores)
         calibration = relevance = None
         if self.calibrate:
-            calibration = None if method.gives_probabilities else Calibration.fit(scores, truth)
+            if not method.gives_probabilities and (method.needs_tags or truth.nnz >= FEWEST_TO_CALIBRATE):
+                calibration = Calibration.fit(scores, truth)
             relevance = Relevance.fit(
                 examples, Kernel.of(examples, method.uses_vectors, method.embeds_openings)
             )

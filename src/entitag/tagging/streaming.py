@@ -17,14 +17,17 @@ def suggest_batches(
     threshold: float | None = None,
     excluded: Collection[str] = (),
     map_batches: Callable[..., Iterable[SuggestedBatch]] = map,
+    limit: int | None = None,
 ) -> Iterator[SuggestedBatch]:
     """Each batch with its suggestions, in order, as they are ready. `map_batches` may run on a cluster."""
-    work = partial(_suggest, tagger, threshold, set(excluded))
+    work = partial(_suggest, tagger, threshold, limit, set(excluded))
     return iter(progress(map_batches(work, batches), "Tagging", unit=" batches"))
 
 
-def _suggest(tagger: Tagger, threshold: float | None, excluded: set[str], batch: Corpus) -> SuggestedBatch:
+def _suggest(
+    tagger: Tagger, threshold: float | None, limit: int | None, excluded: set[str], batch: Corpus
+) -> SuggestedBatch:
     return batch, [
-        EntrySuggestions((s for s in found if s.entity not in excluded), found.on_topic)
-        for found in tagger.suggest(batch, threshold)
+        EntrySuggestions([s for s in found if s.entity not in excluded][:limit], found.on_topic)
+        for found in tagger.suggest(batch, threshold, limit and limit + len(excluded))
     ]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from entitag.errors import EntitagError, InputError
 from entitag.files import StrPath
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Examples, Seed
-from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, stack, tag_matrix
+from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
 from entitag.storable import model_part
@@ -30,6 +31,11 @@ from entitag.tagging.pipeline import Assessment, Pipeline, Recipe
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.suggestion import EntrySuggestions, Kind
 from entitag.tagging.thresholds import Thresholds, check_share
+
+UNCHECKED = (
+    "No entry is tagged, so the probabilities come from the names alone. They are unchecked until you have "
+    "reviewed some entries."
+)
 
 
 @model_part("tagger")
@@ -72,6 +78,7 @@ class Tagger(BaseEstimator):
         method_: The fitted method.
         outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
             `load`.
+        unchecked_: Whether no entry was tagged, so that nothing has checked the probabilities.
         threshold_: The probability from which an entity is a tag.
     """
 
@@ -102,7 +109,8 @@ class Tagger(BaseEstimator):
 
         Args:
             texts: The texts, or a `Corpus`, which brings its tags, ids and review decisions.
-            tags: A list of names for each text. Untagged entries have none.
+            tags: A list of names for each text. Untagged entries have none. With a vocabulary, it can be left
+                out.
             ids: What the evidence calls each entry. By default, its position.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
@@ -115,9 +123,11 @@ class Tagger(BaseEstimator):
         """Each entry's tags, best first."""
         return [[name for name, _ in ranked] for ranked in self.rank(texts)]
 
-    def rank(self, texts: Texts, threshold: float | None = None) -> list[list[tuple[str, float]]]:
+    def rank(
+        self, texts: Texts, threshold: float | None = None, limit: int | None = None
+    ) -> list[list[tuple[str, float]]]:
         """Each entry's tags with their probabilities, best first: `suggest` without the evidence."""
-        tags, _ = self._tags(*self._entries(texts), threshold)
+        tags, _ = self._tags(*self._entries(texts), threshold, limit)
         entities, columns, values = self.vocabulary_.entities, tags.indices.tolist(), tags.data.tolist()
         return [[(entities[columns[at]].name, values[at]) for at in row] for row in best_first(tags)]
 
@@ -136,17 +146,20 @@ class Tagger(BaseEstimator):
         """
         return self._assess(self._entries(texts)[0]).on_topic
 
-    def suggest(self, texts: Texts, threshold: float | None = None) -> list[EntrySuggestions]:
+    def suggest(
+        self, texts: Texts, threshold: float | None = None, limit: int | None = None
+    ) -> list[EntrySuggestions]:
         """Each entry's suggestions with their evidence, best first. None was rejected in review.
 
         Args:
             texts: The entries.
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
+            limit: The most suggestions for one entry.
         """
-        return self._suggest(*self._entries(texts), threshold)
+        return self._suggest(*self._entries(texts), threshold, limit)
 
     def fit_suggest(
-        self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False
+        self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
     ) -> list[EntrySuggestions]:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
@@ -157,8 +170,9 @@ class Tagger(BaseEstimator):
             corpus: The partly tagged collection.
             threshold: The lowest probability to list, in place of the threshold that fitting chose.
             doubtful: Also list existing tags that look wrong.
+            limit: The most new or missing tags for one entry.
         """
-        check_share("threshold", threshold)
+        _check_choice(threshold, limit)
         corpus = as_corpus(corpus)
         examples, rows, held_out = self._fit(corpus, every_row=True)
         known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
@@ -170,9 +184,10 @@ class Tagger(BaseEstimator):
                 suggestions[row] += found
 
         has_tag = np.diff(examples.tags.indptr) > 0
-        may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows])
-        missing = self._passing(missing_tags.absent_tags(examples, held_out), threshold)
-        add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
+        may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows], bool)
+        if may_lack_tags.any():
+            missing = self._passing(missing_tags.absent_tags(examples, held_out), threshold, limit)
+            add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
         if doubtful:
             accepted = tag_matrix([known[row].accepted for row in rows], self.vocabulary_.names)
             add(missing_tags.doubtful_tags(examples, held_out, accepted), "doubtful")
@@ -182,7 +197,9 @@ class Tagger(BaseEstimator):
         done = np.concatenate([rows[has_tag | examples.complete], *(part for part, _ in scored)])
         others = np.setdiff1d(np.arange(len(corpus)), done)
         for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
-            for row, found in zip(part, self._suggest(entries, corpus.select(part), threshold), strict=True):
+            for row, found in zip(
+                part, self._suggest(entries, corpus.select(part), threshold, limit), strict=True
+            ):
                 suggestions[row] = found
         return suggestions
 
@@ -233,6 +250,11 @@ class Tagger(BaseEstimator):
         return np.array(self.vocabulary_.names, dtype=object)
 
     @property
+    def unchecked_(self) -> bool:
+        self._check_fitted()
+        return not self.example_index_.by_entity.nnz
+
+    @property
     def threshold_(self) -> float:
         self._check_fitted()
         return self.pipeline_.thresholds.overall
@@ -251,9 +273,14 @@ class Tagger(BaseEstimator):
         pipeline = recipe.adapt(pipeline, examples, held_out)
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
+        if not examples.tags.nnz:
+            warnings.warn(UNCHECKED, stacklevel=3)
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
-        self.pipeline_, self.outlook_ = pipeline, Outlook.of_untagged(pipeline, examples)
+        self.pipeline_, self.outlook_ = (
+            pipeline,
+            Outlook.of_untagged(pipeline, examples) if examples.tags.nnz else None,
+        )
         return examples, rows, held_out.scores
 
     @property
@@ -275,19 +302,29 @@ class Tagger(BaseEstimator):
             return Assessment(stack([], len(self.vocabulary_)), np.empty(0))
         return self.pipeline_.assess(entries)
 
-    def _tags(self, entries: Entries, corpus: Corpus, threshold: float | None) -> Assessment:
-        check_share("threshold", threshold)
+    def _tags(
+        self, entries: Entries, corpus: Corpus, threshold: float | None, limit: int | None
+    ) -> Assessment:
+        _check_choice(threshold, limit)
         scores, on_topic = self._assess(entries)
-        tags = self._passing(scores, threshold)
         if corpus.rejected is not None:
-            tags = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(tags)
-        return Assessment(tags, on_topic)
+            scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
+        return Assessment(self._passing(scores, threshold, limit), on_topic)
 
-    def _suggest(self, entries: Entries, corpus: Corpus, threshold: float | None) -> list[EntrySuggestions]:
-        tags, on_topic = self._tags(entries, corpus, threshold)
+    def _suggest(
+        self, entries: Entries, corpus: Corpus, threshold: float | None, limit: int | None
+    ) -> list[EntrySuggestions]:
+        tags, on_topic = self._tags(entries, corpus, threshold, limit)
         return list(
             map(EntrySuggestions, self.example_index_.suggestions(entries, tags, "new"), on_topic.tolist())
         )
 
-    def _passing(self, scores: Scores, threshold: float | None) -> Scores:
-        return (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)
+    def _passing(self, scores: Scores, threshold: float | None, limit: int | None) -> Scores:
+        tags = (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)
+        return tags if limit is None else keep(tags, ranks(tags) < limit)
+
+
+def _check_choice(threshold: float | None, limit: int | None) -> None:
+    check_share("threshold", threshold)
+    if limit is not None and (not isinstance(limit, Integral) or limit < 1):
+        raise InputError(f"limit must be a whole number from 1 up, not {limit!r}.")

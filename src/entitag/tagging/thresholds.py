@@ -16,6 +16,7 @@ SHRINKAGES = (100, 30, 10, 3)
 SHRINKAGE_FOLDS = 5
 # Tag F1 is flat around its peak at 0.5 of the best F1, and rare entities gain from a little less.
 STEADY_SHARE = 0.42
+USUAL_F1, PSEUDO_TAGS = 0.65, 30  # with few tags or none, the best F1 is taken to be about the usual one
 # The standard errors by which a choice must beat the plain one. The best cut is the best of very many.
 CLEARLY_BETTER_CUT, CLEARLY_BETTER_OFFSETS = 3, 2
 MARGIN = 1.3  # standard errors above a target precision, so that about nine samples in ten deliver it
@@ -82,9 +83,10 @@ def check_share(name: str, value: float | None) -> None:
 
 
 def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
+    likely_f1 = (truth.nnz * curve.best_f1 + PSEUDO_TAGS * USUAL_F1) / (truth.nnz + PSEUDO_TAGS)
+    steady = STEADY_SHARE * likely_f1
     if not curve.best_f1:
-        return 0.5
-    steady = STEADY_SHARE * curve.best_f1
+        return steady
     low, high = sorted([steady, curve.best_cut])
     gains = is_tag(scores, truth)[(scores.data >= low) & (scores.data < high)] - curve.best_f1 / 2
     return curve.best_cut if abs(gains.sum()) > CLEARLY_BETTER_CUT * np.linalg.norm(gains) else steady

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import compress, count
 from typing import Any
 
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.tokens import BREAKS, STOP, lower, token_spans, unaccented
+from entitag.words.wrapping import Unwrapped, unwrappings
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _END = ""  # the trie's key for the entities whose name ends at a node
@@ -28,50 +30,61 @@ def spellings(entity: Entity) -> Iterator[str]:
 class NameMatcher:
     """Finds every name and alias, overlapping or not, in time linear in the text.
 
-    Names match whole words, whatever their case, accents and endings, and never across a sentence's end.
+    Names match whole words, whatever their case, accents and endings, across one line break but never across
+    a sentence's end.
     """
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
         self._rules, self._stop_words = rules, set(rules.stop_words)
         self._trie: dict[str, Any] = {}
         forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
-        words = rules.words([form for _, form in forms])
         self._written: set[tuple[int, str]] = set()
         self._like_stop_words: set[tuple[int, str]] = set()
-        for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
-            self._written.update((column, _singular(token)) for token in written)
-            if len(written) == 1 and lower(written[0]) in self._stop_words:
-                self._like_stop_words.update((column, form) for form in _as_a_name(written[0]))
-            self._add([stem for stem in stems if stem != STOP], column)
-            if written:  # stemmers can cut a name shorter than its inflections: Fuchs, but Füchse
-                self._add([*stems[:-1], unaccented(lower(written[-1]))], column)
-            if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
-                self._add(stems[:-1] if stems[-1] == STOP else stems, column)
+        base_form = cache(self._base_form)
+        # A name can be an inflected form of another word, so it is also stemmed without its lemma.
+        for lemmatise in {True, not rules.morphology.lemmatiser}:
+            words = rules.words([form for _, form in forms], lemmatise)
+            for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
+                self._written.update((column, base_form(token)) for token in written)
+                self._add_form(column, written, stems)
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Each match as the entity's column, and its start and end in the text."""
         words = self._rules.words([text])
-        matches = list(self.find_in_words(words.stems[0], words.written[0]))
+        matches = self.find_in_words(words.stems[0], words.written[0])
         spans = token_spans(text) if matches else []
-        return [(column, spans[first][0], spans[end - 1][1]) for column, first, end in matches]
+        return [(column, spans[first][0], spans[end - 1][1]) for first, end, column, _ in matches]
 
-    def find_in_words(self, stems: list[str], written: list[str]) -> Iterator[tuple[int, int, int]]:
-        """Each match as the entity's column, and its start and end in words, from left to right."""
+    def find_in_words(self, stems: list[str], written: list[str]) -> list[tuple[int, int, int, bool]]:
+        """Each match's start and end in words, its entity's column, and whether it is exact, in order.
+
+        An exact match ends in the name's own word, its plural or a form of its lemma, and not just in its
+        stem.
+        """
+        found, base_form = set(), cache(self._base_form)
+        for words in unwrappings(stems, written, self._rules):
+            firsts, ends = words.firsts.tolist(), words.ends.tolist()
+            for column, first, last in self._walk(words):
+                token, start = words.written[last], firsts[first]
+                if last > first or self._can_stand_alone(
+                    column, token, start == 0 or stems[start - 1] in BREAKS
+                ):
+                    found.add((start, ends[last], column, (column, base_form(token)) in self._written))
+        return sorted(found)
+
+    def _walk(self, words: Unwrapped) -> Iterator[tuple[int, int, int]]:
+        stems = words.stems
         for first in compress(count(), map(self._trie.__contains__, stems)):
             node: Any = self._trie[stems[first]]
-            end = first + 1
+            last = first
             while node is not None:
                 for column in node.get(_END, ()):
-                    if end > first + 1 or self._can_stand_alone(
-                        column, written[first], first == 0 or stems[first - 1] in BREAKS
-                    ):
-                        yield column, first, end
-                node = node.get(stems[end]) if end < len(stems) else None
-                end += 1
+                    yield column, first, last
+                last += 1
+                node = node.get(stems[last]) if last < len(stems) else None
 
-    def is_exact(self, column: int, token: str) -> bool:
-        """Whether a matched token is the name's own word or its plural, and not just of the same stem."""
-        return (column, _singular(token)) in self._written
+    def _base_form(self, token: str) -> str:
+        return self._rules.morphology.lemma(lower(token)).rstrip("s").removesuffix("e")
 
     def _can_stand_alone(self, column: int, token: str, opens_sentence: bool) -> bool:
         """A stop word must be written as the name that it is: `WHO`, or `May` inside a sentence."""
@@ -79,6 +92,15 @@ class NameMatcher:
             return True
         in_capitals = len(token) > 1 and token.isupper()
         return (column, token) in self._like_stop_words and (in_capitals or not opens_sentence)
+
+    def _add_form(self, column: int, written: list[str], stems: list[str]) -> None:
+        if len(written) == 1 and lower(written[0]) in self._stop_words:
+            self._like_stop_words.update((column, form) for form in _as_a_name(written[0]))
+        self._add([stem for stem in stems if stem != STOP], column)
+        if written:  # stemmers can cut a name shorter than its inflections: Fuchs, but Füchse
+            self._add([*stems[:-1], unaccented(lower(written[-1]))], column)
+        if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
+            self._add(stems[:-1] if stems[-1] == STOP else stems, column)
 
     def _add(self, stems: list[str], column: int) -> None:
         node = self._trie
@@ -90,7 +112,3 @@ class NameMatcher:
 
 def _as_a_name(word: str) -> set[str]:
     return {word.upper()} if word.isupper() else {word.upper(), word.capitalize()}
-
-
-def _singular(token: str) -> str:
-    return lower(token).rstrip("s").removesuffix("e")

@@ -10,9 +10,12 @@ from entitag.words.matcher import NameMatcher
 from entitag.words.tokens import BETWEEN_TEXTS, BREAKS, STOP, Words
 
 #: What is recorded of a match. Its places count the words and sentences of its own text.
-FIELDS = ("entity", "first", "end", "sentence", "text_length", "capital", "lower", "exact")
-#: What is recorded of a (text, entity) pair. The last four are shares of its mentions.
-TRAITS = ("count", "first_word", "first_sentence", "last_share", "words", "capital", "lower", "exact", "free")
+FIELDS = ("entity", "first", "end", "sentence", "sentence_length", "text_length", "capital", "lower", "exact")
+#: What is recorded of a (text, entity) pair. Those from `capital` on are means over its matches.
+TRAITS = (
+    "count", "first_word", "first_sentence", "last_share", "words", "title_share",
+    "capital", "lower", "exact", "free", "rivals", "inner",
+)  # fmt: skip
 _MOST_CELLS = 2**31 - 1
 
 Traits = dict[str, Floats]
@@ -31,19 +34,21 @@ def match_matrix(words: Words, matcher: NameMatcher) -> csr_array:
             end,
             written[first][0].isupper() and stems[first - 1] not in BREAKS,
             written[first][0].islower(),
-            matcher.is_exact(column, written[end - 1]),
+            exact,
         )
-        for column, first, end in matcher.find_in_words(stems, written)
+        for first, end, column, exact in matcher.find_in_words(stems, written)
     ]
     columns, firsts, ends, *spelling = np.array(found, np.int64).reshape(-1, 6).T
     starts = np.cumsum([1, *(len(text) + 1 for text in words.stems)])
     rows = np.searchsorted(starts, firsts, side="right") - 1
     sentences = np.cumsum(np.fromiter(map(STOP.__eq__, stems), bool, len(stems)))
     start = starts[rows]
+    pieces = sentences + np.repeat(np.arange(len(starts) - 1), np.diff(starts))  # no sentence spans two texts
     places = [
         firsts - start,
         ends - start,
         sentences[firsts] - sentences[start - 1],
+        np.bincount(pieces)[pieces[firsts]],
         starts[rows + 1] - start,
     ]
     return _pack_matches(rows, np.array([columns, *places, *spelling], np.int32).T, len(words.stems))
@@ -60,7 +65,7 @@ def renumber_matches(matches: csr_array, new_columns: Ints) -> csr_array:
 def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
     """A row per text, with a run of columns for each entity: one per trait."""
     rows, fields = _unpack_matches(matches)
-    columns, firsts, ends, sentences, lengths, *spelling = fields.T.astype(np.int64)
+    columns, firsts, ends, sentences, sentence_lengths, lengths, *spelling = fields.T.astype(np.int64)
     pairs, earliest, pair, counts = np.unique(
         rows * n_entities + columns, return_index=True, return_inverse=True, return_counts=True
     )
@@ -73,7 +78,11 @@ def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
         sentences[earliest],
         last / lengths[earliest],
         (ends - firsts)[earliest],
-        *(np.bincount(pair, flag) / counts for flag in (*spelling, _free(offsets + firsts, offsets + ends))),
+        ((sentences == 0) * np.minimum((ends - firsts) / sentence_lengths, 1))[earliest],
+        *(
+            np.bincount(pair, flag) / counts
+            for flag in (*spelling, *_overlaps(offsets + firsts, offsets + ends))
+        ),
     ]
     indices = columns[earliest, None] * len(TRAITS) + np.arange(len(TRAITS))
     indptr = np.searchsorted(rows[earliest], np.arange(matches.shape[0] + 1)) * len(TRAITS)
@@ -100,8 +109,14 @@ def _unpack_matches(matches: csr_array) -> tuple[Ints, Ints]:
     return rows, matches.data.reshape(-1, len(FIELDS))
 
 
-def _free(firsts: Ints, ends: Ints) -> Bools:
-    """Whether each match lies inside no longer one. Matches are ordered by start, then by end."""
+def _overlaps(firsts: Ints, ends: Ints) -> tuple[Bools, Ints, Ints]:
+    """For each match: whether it is inside no longer one, its equals, and the shorter ones in it.
+
+    Matches are ordered by start, then by end. A shorter one counts if it starts inside.
+    """
     reach = np.append(0, np.maximum.accumulate(ends))
     before, with_same_start = np.searchsorted(firsts, firsts), np.searchsorted(firsts, firsts, side="right")
-    return (reach[before] < ends) & (reach[with_same_start] <= ends)
+    spans = firsts * (ends.max(initial=0) + 1) + ends
+    same_from, same_to = np.searchsorted(spans, spans), np.searchsorted(spans, spans, side="right")
+    inner = same_from - before + np.searchsorted(firsts, ends) - with_same_start
+    return (reach[before] < ends) & (reach[with_same_start] <= ends), same_to - same_from - 1, inner

@@ -1,8 +1,9 @@
-"""Looser signs of a name than a match: the roots of its words, anywhere in a text, or what it abbreviates."""
+"""Looser signs of a name than a match: the parts of its words, anywhere in a text, or what it abbreviates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
+import numpy as np
 import regex
 from scipy.sparse import csr_array
 
@@ -11,32 +12,45 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
+#: The value of a part that is among a text's opening words. Elsewhere it is 1.
+IN_OPENING = 2
 _TITLE = regex.compile(r"\p{Lu}\p{Ll}+(?: (?:\p{Ll}{2,3} )?\p{Lu}\p{Ll}+)+")
 
 
 class NameParts:
-    """The roots of the words in a vocabulary's names.
+    """The parts of the words in a vocabulary's names: their roots, and any runs of letters.
 
     Attributes:
-        column: Each root's column.
-        of_names: Entities by roots.
+        column: Each part's column.
+        of_names: Entities by parts.
     """
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
-        self._letters = rules.root_letters
-        names = rules.words(vocabulary.names).stems
-        roots = [[stem[: self._letters] for stem in name if stem != STOP] for name in names]
-        self.column = {root: column for column, root in enumerate(dict.fromkeys(chain.from_iterable(roots)))}
-        self.of_names = presence(roots, self.column)
+        self._rules = rules
+        parts = [
+            self._parts(stem for stem in name if stem != STOP) for name in rules.words(vocabulary.names).stems
+        ]
+        self.column = {part: column for column, part in enumerate(dict.fromkeys(chain.from_iterable(parts)))}
+        self.of_names = presence(parts, self.column)
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
-        """Texts by roots. `Tokyo Stock Exchange` also counts as `tse`."""
-        roots = (
-            [stem[: self._letters] for stem in set(stems)]
-            + [_initials(title) for title in _TITLE.findall(text)]
-            for text, stems in zip(texts, words.stems, strict=True)
+        """Texts by parts. `Tokyo Stock Exchange` also counts as `tse`."""
+        index = {stem: number for number, stem in enumerate(dict.fromkeys(chain.from_iterable(words.stems)))}
+        of_stems = presence((self._parts([stem]) for stem in index), self.column)
+        anywhere, opening = (
+            presence((stems[:end] for stems in words.stems), index) @ of_stems
+            for end in (None, self._rules.opening_words)
         )
-        return presence(roots, self.column)
+        anywhere += presence((map(_initials, _TITLE.findall(text)) for text in texts), self.column)
+        return (anywhere.astype(np.int8) + opening.astype(np.int8)).sorted_indices()
+
+    def _parts(self, stems: Iterable[str]) -> list[str]:
+        rules = self._rules
+        return [
+            part
+            for stem in stems
+            for part in (stem[: rules.root_letters], *map("#".__add__, rules.grams(stem)))
+        ]
 
 
 def _initials(title: str) -> str:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
+from itertools import chain
 
-from entitag.errors import ModelFileError
 from entitag.languages import language_code
 from entitag.storable import model_part
-from entitag.words.probes import PROBE_WORDS
+from entitag.words.morphology import LONGEST_WORD, Morphology
 from entitag.words.stop_words import STOP_WORDS
-from entitag.words.tokens import Words, stems
+from entitag.words.tokens import Words, lower, tokens
+
+STOP_WORD = "_"  # starts a stop word's stem and no other, so `are` is not taken for the stem of `Ares`
+# English gains nothing from runs of letters. In the others, each character or syllable is a word already.
+_NO_GRAMS = {"en", "ja", "th", "vi", "zh"}
+GRAM_LETTERS = 4
 
 
 @model_part("word-rules")
@@ -19,9 +22,11 @@ class WordRules:
     """The rules for one language. The defaults are those of new models.
 
     Attributes:
-        stemmer_version: The release of PyStemmer that gave the `probe_stems`.
-        probe_stems: Some words with their stems, to tell whether the installed stemmer is the same.
         stop_words: Words that are a mention only where they are written as a name, such as `WHO`.
+        gram_letters: The length of the runs of letters that stand for the parts of compounds; 0 for none.
+        gram_words: So many of a text's first words also count as such runs. More would cost time for little.
+        gram_weight: The weight of a run, of which a word has several.
+        joins_lines: Whether a name can go on across one line break.
         opening_boost: How much more a text's first word weighs, since the opening says most about a text.
         opening_words: Over about so many words that fades. These words also count in pairs.
         variant_weight: The weight of a capitalised word or a pair, which repeat what their stems say.
@@ -29,9 +34,12 @@ class WordRules:
     """
 
     language: str
-    stemmer_version: str
-    probe_stems: tuple[tuple[str, ...], ...]
+    morphology: Morphology
     stop_words: tuple[str, ...]
+    gram_letters: int
+    gram_words: int = 40
+    gram_weight: float = 0.5
+    joins_lines: bool = True
     opening_boost: float = 2
     opening_words: int = 20
     variant_weight: float = 0.5
@@ -40,28 +48,28 @@ class WordRules:
     @classmethod
     def current(cls, language: str) -> "WordRules":
         """The rules of a new model."""
-        probes, stop_words = (
-            words.get(language_code(language), "").split() for words in (PROBE_WORDS, STOP_WORDS)
-        )
-        probe_stems = tuple(zip(probes, stems(probes, language), strict=True))
-        return cls(language, _stemmer_version(), probe_stems, tuple(stop_words))
+        code = language_code(language)
+        stop_words, gram_letters = STOP_WORDS.get(code, "").split(), 0 if code in _NO_GRAMS else GRAM_LETTERS
+        return cls(language, Morphology.current(language), tuple(stop_words), gram_letters)
 
-    def words(self, texts: Sequence[str]) -> Words:
-        """The texts' tokens and stems."""
-        return Words.of(texts, self.language, set(self.stop_words))
+    def words(self, texts: Sequence[str], lemmatise: bool = True) -> Words:
+        """The texts' tokens and stems. Each distinct token is stemmed once."""
+        written, stop_words = [tokens(text) for text in texts], set(self.stop_words)
+        distinct = list(set(chain.from_iterable(written)))
+        lowered = [lower(token) for token in distinct]
+        stem = {
+            token: STOP_WORD + word if word in stop_words else reduced
+            for token, word, reduced in zip(
+                distinct, lowered, self.morphology.stems(lowered, lemmatise), strict=True
+            )
+        }
+        return Words(written, [list(map(stem.__getitem__, text)) for text in written])
 
-    def check_usable(self) -> None:
-        """Refuse a model whose terms the installed stemmer would no longer find."""
-        now = stems([word for word, _ in self.probe_stems], self.language)
-        for (word, fitted), stem in zip(self.probe_stems, now, strict=True):
-            if stem != fitted:
-                raise ModelFileError(
-                    f"it was fitted with PyStemmer {self.stemmer_version}, which stems {word!r} as "
-                    f"{fitted!r}. PyStemmer {_stemmer_version()} here gives {stem!r}, so the tags would be "
-                    f"wrong. Fit the model again, or run: pip install pystemmer=={self.stemmer_version}"
-                )
-
-
-@cache
-def _stemmer_version() -> str:
-    return version("pystemmer")  # the module's own number lags behind its releases
+    def grams(self, stem: str) -> list[str]:
+        """The runs of letters in a stem, with its start marked. A stop word has none."""
+        if not self.gram_letters or stem.startswith(STOP_WORD):
+            return []
+        marked = f"<{stem[:LONGEST_WORD]}"
+        return [
+            marked[start : start + self.gram_letters] for start in range(len(marked) - self.gram_letters + 1)
+        ]

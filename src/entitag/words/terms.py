@@ -6,6 +6,7 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
+from entitag.arrays import Ints
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
@@ -16,7 +17,7 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
     """A row per stemmed text, with sublinear counts of its stems.
 
     A capitalised word counts again as such. Neighbouring stems also count as pairs, in the opening and
-    throughout scripts without spaces.
+    throughout scripts without spaces. Where the rules say so, the first words also count as runs of letters.
     """
     texts = words.stems
     flat = list(chain.from_iterable(texts))
@@ -33,13 +34,30 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
 
     pairable = is_word & (unspaced | (places < rules.opening_words))
     single, paired = np.flatnonzero(is_word), np.flatnonzero(pairable[:-1] & pairable[1:] & (places[1:] > 0))
-    at = np.concatenate([single, capital, paired])
-    terms = np.concatenate(
-        [stems[single], stems[capital] // 2, (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES]
+    gram_places, grams = _grams(
+        list(index), numbers, np.flatnonzero(is_word & (places < rules.gram_words)), rules
     )
+    at = np.concatenate([single, capital, paired, gram_places])
+    pairs = (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES
+    terms = np.concatenate([stems[single], stems[capital] // 2, pairs, grams])
     cells, cell, counts = np.unique(rows[at] * N_HASHES + terms, return_inverse=True, return_counts=True)
     opening = np.minimum(np.bincount(cell, np.exp(-places[at] / rules.opening_words)), 1)
     weights = (1 + np.log(counts) + rules.opening_boost * opening).astype(np.float32)
-    weights[cell[len(single) :]] *= rules.variant_weight
+    weights[cell[len(single) : len(at) - len(grams)]] *= rules.variant_weight
+    weights[cell[len(at) - len(grams) :]] *= rules.gram_weight
     indptr = np.searchsorted(cells, np.arange(len(texts) + 1) * N_HASHES)
     return csr_array((weights, cells % N_HASHES, indptr), shape=(len(texts), N_HASHES))
+
+
+def _grams(stems: list[str], numbers: Ints, at: Ints, rules: WordRules) -> tuple[Ints, Ints]:
+    """The place and hash of each run of letters in the words at these places, numbered by stem."""
+    if not rules.gram_letters:
+        return at[:0], at[:0]
+    distinct, which = np.unique(numbers[at], return_inverse=True)
+    hashes = [
+        [crc32(f"#{gram}".encode()) % N_HASHES for gram in rules.grams(stems[n])] for n in distinct.tolist()
+    ]
+    of_words = [hashes[number] for number in which.tolist()]
+    return np.repeat(at, np.array([*map(len, of_words)], int)), np.fromiter(
+        chain.from_iterable(of_words), np.int64
+    )

@@ -6,10 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag.arrays import Bools, Floats, Ints, top_columns
+from entitag.learning.hierarchy import Hierarchy
 from entitag.learning.kernel import Profiles
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
+from entitag.methods.learned.usage import Usage
 from entitag.scoring.matrix import Scores
 from entitag.words.mentions import unpack_mentions
 
@@ -29,6 +31,8 @@ class Candidates:
     Attributes:
         rows: Each pair's entry.
         columns: Each pair's entity.
+        name_cosines: Each pair's cosine of entry and name, and `best_name_cosines` its entry's best.
+        name_coverage: The share of the name's words that each pair's entry holds.
         mention_rows: The entry of each pair whose entity is named in it.
         mention_columns: The entity of each such pair.
         traits: How each such pair's entity is named.
@@ -40,9 +44,11 @@ class Candidates:
         regression: Regression,
         statistics: LabelStatistics,
         names: NameIndex,
+        hierarchy: Hierarchy,
         known_entities: Bools | None = None,
     ) -> None:
         self.profiles, self.regression, self.statistics = profiles, regression, statistics
+        self.names, self.hierarchy = names, hierarchy
         self.n_entities = len(statistics.n_tags)
         self.mention_rows, self.mention_columns, self.traits = unpack_mentions(profiles.mentions)
         if known_entities is not None:
@@ -51,19 +57,20 @@ class Candidates:
             self.traits = {name: values[kept] for name, values in self.traits.items()}
         # Entries by tagged entities:
         self.centroid_cosines = statistics.centroid_cosines(profiles)
-        # Entries by all entities:
-        self.name_cosines, self.name_coverage = names.cosines(profiles), names.coverage(profiles)
-        self.balanced_cues = (profiles.present @ statistics.balanced_cues).toarray()
+        self.balanced_cues = statistics.cue_powers(profiles, balanced=True)
+        # Entries by all entities, which is large, so only what the pairs need is kept:
+        name_cosines, by_name = names.cosines(profiles), names.coverage(profiles)
+        by_name *= COVERAGE_WEIGHT
+        by_name += name_cosines
 
-        everything = np.arange(self.n_entities)
         mentioned = self.mention_rows * self.n_entities + self.mention_columns
         n_by_ridge = max(BY_RIDGE, round(BY_RIDGE_PER_TAG * statistics.tags_per_entry))
         proposed = [
             mentioned,
             self._best(regression.scores, regression.entities, n_by_ridge),
             self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID),
-            self._best(self.name_cosines + COVERAGE_WEIGHT * self.name_coverage, everything, BY_NAME),
-            self._best(self.balanced_cues, everything, BY_CUE),
+            self._best(by_name, np.arange(self.n_entities), BY_NAME),
+            self._best(self.balanced_cues, statistics.tagged, BY_CUE),
         ]
         keys = np.sort(np.concatenate(proposed))
         keys = keys[np.diff(keys, prepend=-1) > 0]
@@ -71,20 +78,27 @@ class Candidates:
             keys = keys[known_entities[keys % self.n_entities]]
         self.rows, self.columns = np.divmod(keys, self.n_entities)
         self._mentioned = np.searchsorted(keys, mentioned)
+        self.name_cosines, self.best_name_cosines = (
+            name_cosines[self.rows, self.columns],
+            self.best_of_entry(name_cosines),
+        )
+        self.name_coverage = (by_name[self.rows, self.columns] - self.name_cosines) / COVERAGE_WEIGHT
 
     @cached_property
     def ridge_scores(self) -> Floats:
         """Each pair's ridge score."""
         return self.of_some(self.regression.scores, self.regression.entities)
 
+    @property
+    def usage(self) -> Usage:
+        """How the collection uses the names. A model that weighs it has it."""
+        assert self.names.usage is not None
+        return self.names.usage
+
     def as_scores(self, values: Floats) -> Scores:
         """The pairs as a matrix of these values."""
         indptr = np.searchsorted(self.rows, np.arange(len(self.profiles) + 1))
         return csr_array((values, self.columns, indptr), shape=(len(self.profiles), self.n_entities))
-
-    def of_all(self, scores: Floats) -> Floats:
-        """Each pair's score, from a block of entries by all entities."""
-        return scores[self.rows, self.columns]
 
     def of_some(self, scores: Floats, entities: Ints) -> Floats:
         """Each pair's score, from a block of entries by these entities. Other entities get zero."""

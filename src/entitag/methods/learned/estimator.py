@@ -1,5 +1,6 @@
 """The default method."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,25 +11,26 @@ from entitag.arrays import Ints, row_blocks
 from entitag.cores import in_parallel, one_blas_thread
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.learning.cooccurrence import context_features
-from entitag.learning.kernel import Kernel
+from entitag.learning.hierarchy import Hierarchy
+from entitag.learning.kernel import Kernel, Profiles
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.features import NEIGHBOURS, RETIRED, pair_features
+from entitag.methods.learned.features import HIERARCHY, NEIGHBOURS, RETIRED, pair_features
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
-from entitag.methods.learned.ridge import ExactRidge, LocalRidge, fit_ridge
+from entitag.methods.learned.prior import SAMPLE_ENTRIES, Prior, weight_after
+from entitag.methods.learned.ridge import ExactRidge, LocalRidge, Regression, fit_ridge
 from entitag.methods.learned.stacking import N_NETWORKS, Described, StackedClassifier
-from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.entries import Entries, Examples, UntaggedSample
 from entitag.scoring.matrix import Scores, from_pairs, keep, pair_rows, scale_rows, stack
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import model_part
-from entitag.words.mentions import unpack_mentions
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
 ENOUGH_ENTRIES = 12_000  # held-out ones, for networks of a few thousand weights
 LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
+NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may take so much more memory
 LEAST_STAND_IN = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
-NAMED_STAND_IN = 0.5  # an unknown pair whose entity is named, while no entry is complete: as likely as not
-ON_TOPIC_AFTER_REJECTION = 0.5  # likewise, that an entry with only rejections is about anything
+ON_TOPIC_AFTER_REJECTION = 0.5  # the chance that an entry with only rejections is about anything
 
 
 @model_part("learned", shares=("entities",))
@@ -36,7 +38,8 @@ class Learned(Method):
     """Weighs name matches, kernel ridge and embeddings with small networks that all entities share.
 
     Sharing is why rare and unseen entities work. The networks learn from held-out features, for which every
-    statistic is worked out again without the entry's block.
+    statistic is worked out again without the entry's block. With few tagged entries or none, a prior
+    that was learned from other collections stands in.
 
     Args:
         embeds_openings: Let the `local` embedder take only about the first 100 words of each entry, which
@@ -45,13 +48,15 @@ class Learned(Method):
 
     name = "learned"
     gives_probabilities = True
+    needs_tags = False
 
     embeds_openings: bool
     kernel_: Kernel
     names_: NameIndex
     statistics_: LabelStatistics
-    ridge_: ExactRidge | LocalRidge
-    classifier_: StackedClassifier
+    ridge_: ExactRidge | LocalRidge | None
+    classifier_: StackedClassifier | None
+    prior_: Prior | None
 
     def __init__(self, embeds_openings: bool = True) -> None:
         self.embeds_openings = embeds_openings
@@ -62,17 +67,21 @@ class Learned(Method):
 
     @one_blas_thread()
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
-        examples.check_enough()
-        targets, blocks = self._targets(examples), _blocks(examples, every_row)
         self.kernel_ = Kernel.of(examples, openings=self.embeds_openings)
         training = self.kernel_.training_profiles(examples.entries)
-        self.names_ = NameIndex.fit(self.kernel_.reader, training, examples.entries.embedder)
+        self.names_ = NameIndex.fit(examples, self.kernel_)
+        self.ridge_ = self.classifier_ = None
+        self.statistics_ = LabelStatistics.fit(examples, training[:0], examples.tags[:0].astype(np.float32))
+        self.prior_ = self._prior(examples)
+        if not examples.has_two_texts:  # none can be held out
+            return HeldOut(np.arange(len(examples)), self.score(examples.entries))
+
+        targets, blocks = self._targets(examples), _blocks(examples, every_row)
         self.statistics_ = LabelStatistics.fit(examples, training, targets)
         self.ridge_, held_out_ridge = fit_ridge(
             self.kernel_, training, targets, self.statistics_.tagged, blocks
         )
-        unused = RETIRED | {NEIGHBOURS} if isinstance(self.ridge_, ExactRidge) else RETIRED
-        features = pair_features.names(without=unused) + context_features.names(without=unused)
+        features, hierarchy = self._features(), self._hierarchy()
 
         def hold_out(block: Ints) -> Described:
             others = np.delete(np.arange(len(training)), block)
@@ -81,36 +90,77 @@ class Learned(Method):
             for batch in self._batches(len(block)):
                 profiles = training[block[batch]]
                 regression = held_out_ridge(block[batch], profiles, block)
-                described.append(
-                    Described.of(
-                        Candidates(profiles, regression, statistics, self.names_, known_entities), features
-                    )
+                candidates = Candidates(
+                    profiles, regression, statistics, self.names_, hierarchy, known_entities
                 )
+                described.append(Described.of(candidates, features, self.prior_))
             return Described.join(described)
 
-        candidates = Described.join(in_parallel(hold_out, blocks, "Holding out"))
+        described = Described.join(in_parallel(hold_out, blocks, "Holding out"))
         self.classifier_, probabilities = StackedClassifier.fit(
-            candidates, blocks, examples, targets, features, self.names_.vectors
+            described, blocks, examples, targets, features, self.names_.vectors
         )
         rows = np.concatenate(blocks)
         return HeldOut(np.sort(rows), probabilities[np.argsort(rows)])
 
     def score(self, entries: Entries) -> Scores:
+        if not len(entries):
+            return stack([], len(self.statistics_.n_tags))
         profiles = self.kernel_.profiles(entries)
 
         def score_batch(rows: slice) -> Scores:
-            batch = profiles[rows]
-            regression = self.ridge_.predict(batch, self.statistics_.tagged)
-            return self.classifier_(Candidates(batch, regression, self.statistics_, self.names_))
+            candidates = self._candidates(profiles[rows])
+            if self.classifier_ is not None:
+                return self.classifier_(candidates, self.prior_)
+            assert self.prior_ is not None
+            return candidates.as_scores(self.prior_(candidates))
 
-        batches = in_parallel(score_batch, self._batches(len(entries)), "Scoring")
-        return stack(batches, len(self.statistics_.n_tags))
+        return stack(
+            in_parallel(score_batch, self._batches(len(entries)), "Scoring"), len(self.statistics_.n_tags)
+        )
 
     def entity_texts(self, vocabulary: Vocabulary) -> list[str]:
         return vocabulary.cards
 
+    def _hierarchy(self) -> Hierarchy:
+        vocabulary = self.kernel_.reader.vocabulary
+        return vocabulary.once("hierarchy", lambda: Hierarchy.of(vocabulary))
+
     def _batches(self, n_entries: int) -> list[slice]:
-        return row_blocks(n_entries, max(len(self.kernel_), len(self.statistics_.n_tags), LEAST_WIDTH))
+        return row_blocks(
+            n_entries,
+            max(
+                len(self.kernel_),
+                len(self.statistics_.tagged),
+                len(self.statistics_.n_tags) // NAMES_PER_CELL,
+                LEAST_WIDTH,
+            ),
+        )
+
+    def _candidates(self, profiles: Profiles) -> Candidates:
+        if self.ridge_ is None:
+            regression = Regression(np.zeros((len(profiles), 0), np.float32), self.statistics_.tagged)
+        else:
+            regression = self.ridge_.predict(profiles, self.statistics_.tagged)
+        return Candidates(profiles, regression, self.statistics_, self.names_, self._hierarchy())
+
+    def _prior(self, examples: Examples) -> Prior | None:
+        if not (weight := weight_after(examples) if examples.has_two_texts else 1.0):
+            return None
+        entries = max(examples.collection, key=len)
+        sample = self.kernel_.profiles(
+            entries.select(np.arange(0, len(entries), 1 + len(entries) // SAMPLE_ENTRIES))
+        )
+        batches = (self._candidates(sample[rows]) for rows in self._batches(len(sample)))
+        return Prior.fit(batches, self.names_.vectors is not None, weight)
+
+    def _features(self) -> list[str]:
+        unused = set(RETIRED)
+        if isinstance(self.ridge_, ExactRidge):
+            unused.add(NEIGHBOURS)
+        if self._hierarchy().is_flat:
+            unused.add(HIERARCHY)
+        return pair_features.names(without=unused) + context_features.names(without=unused)
 
     def _targets(self, examples: Examples) -> csr_array:
         """The tags as numbers. Where review left an entry's other tags open, their probabilities stand in."""
@@ -119,11 +169,9 @@ class Learned(Method):
             return tags
         entries, known = examples.entries.select(partial), examples.known[partial]
         complete = examples.select(np.flatnonzero(examples.complete))
-        if complete.tags.nnz and complete.has_two_texts:
-            likely = clone(self).fit(complete).score(entries)
-        else:
-            rows, columns, _ = unpack_mentions(entries.read_by(examples.reader).mentions)
-            likely = from_pairs(rows, columns, np.full(len(rows), NAMED_STAND_IN), known.tags.shape)
+        if complete.untagged is None:  # the partly reviewed entries can show how names are used
+            complete = replace(complete, untagged=UntaggedSample(entries, partial, len(partial)))
+        likely = clone(self).fit(complete).score(entries)
         likely = scale_rows(likely, np.where(np.diff(known.tags.indptr), 1, ON_TOPIC_AFTER_REJECTION))
         likely = known.without_rejected(keep(likely, likely.data > LEAST_STAND_IN)).astype(np.float32)
         return tags.maximum(from_pairs(partial[pair_rows(likely)], likely.indices, likely.data, tags.shape))

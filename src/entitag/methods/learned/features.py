@@ -5,23 +5,29 @@ name nor its values may change: add another, and retire the old one.
 """
 
 import numpy as np
-from scipy.special import logit
+from scipy.sparse import csr_array
+from scipy.special import expit, logit
 
-from entitag.arrays import Bools, Floats, row_maxima
+from entitag.arrays import Bools, Floats, row_maxima, unit_rows
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, by_prominence, by_spelling
+from entitag.scoring.matrix import values_at
 
 pair_features = feature = FeatureSet[Candidates]()
 
-#: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models weigh them.
-RETIRED = frozenset({"entry", "first pass"})
+#: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models or the prior
+#: weigh them.
+RETIRED = frozenset({"entry", "first pass", "name standing"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
+#: The group that needs a vocabulary with links.
+HIERARCHY = "hierarchy"
 
 GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so the networks can overrule it
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
 MENTION_TRUST = 0.8  # a name match and the ridge score partly rest on the same words
+RARE_RATE = 0.002  # rarer names are all alike, whatever the size of the collection
 HALF_WAY_WORD = 10  # a first mention matters most among the opening words, and is worth half at this one
 
 
@@ -60,28 +66,28 @@ def centroid_gap(pairs: Candidates) -> Floats:
 
 @feature("name vector")
 def name_cosine(pairs: Candidates) -> Floats:
-    return pairs.of_all(pairs.name_cosines)
+    return pairs.name_cosines
 
 
 @feature("name vector")
 def name_gap(pairs: Candidates) -> Floats:
-    return name_cosine(pairs) - pairs.best_of_entry(pairs.name_cosines)
+    return pairs.name_cosines - pairs.best_name_cosines
 
 
 @feature("name parts")
 def name_coverage(pairs: Candidates) -> Floats:
-    return pairs.of_all(pairs.name_coverage)
+    return pairs.name_coverage
 
 
 @feature("cues")
 def precise_cue(pairs: Candidates) -> Floats:
-    powers = (pairs.profiles.present @ pairs.statistics.precise_cues).toarray()
-    return pairs.of_all(powers) ** (1 / CUE_POWER)
+    powers = pairs.statistics.cue_powers(pairs.profiles, balanced=False)
+    return pairs.of_some(powers, pairs.statistics.tagged) ** (1 / CUE_POWER)
 
 
 @feature("cues")
 def balanced_cue(pairs: Candidates) -> Floats:
-    return pairs.of_all(pairs.balanced_cues) ** (1 / CUE_POWER)
+    return pairs.of_some(pairs.balanced_cues, pairs.statistics.tagged) ** (1 / CUE_POWER)
 
 
 @feature("entity")
@@ -188,6 +194,125 @@ def exact_form(pairs: Candidates) -> Floats:
 def free_standing(pairs: Candidates) -> Floats:
     """The share of its mentions that lie inside no longer name."""
     return pairs.of_mentions(pairs.traits["free"])
+
+
+@feature("ambiguity")
+def rival_entities(pairs: Candidates) -> Floats:
+    """The other entities that the same words name."""
+    return pairs.of_mentions(np.log1p(pairs.traits["rivals"]))
+
+
+@feature("covering")
+def names_inside(pairs: Candidates) -> Floats:
+    return pairs.of_mentions(np.log1p(pairs.traits["inner"]))
+
+
+@feature("title")
+def title_share(pairs: Candidates) -> Floats:
+    """How much of the first sentence or line the name takes up."""
+    return pairs.of_mentions(pairs.traits["title_share"])
+
+
+@feature("opening parts")
+def opening_coverage(pairs: Candidates) -> Floats:
+    """The share of the name's words that the opening has, in any order."""
+    return pairs.names.opening_coverage(pairs.profiles, pairs.rows, pairs.columns)
+
+
+@feature("specificity")
+def name_specificity(pairs: Candidates) -> Floats:
+    """A long name of rare words is seldom met by chance."""
+    assert pairs.names.specificity is not None
+    return np.log1p(pairs.names.specificity[pairs.columns])
+
+
+@feature("neighbours' names")
+def like_neighbours_tags(pairs: Candidates) -> Floats:
+    """The name's likeness to the names that the nearest entries are tagged with."""
+    if (vectors := pairs.names.vectors) is None:
+        return np.zeros(len(pairs.rows), np.float32)
+    expected = pairs.as_scores(np.maximum(pairs.ridge_scores, 0)) @ vectors
+    return np.vecdot(unit_rows(expected)[pairs.rows], vectors[pairs.columns])
+
+
+@feature("usual names")
+def like_usual_tags(pairs: Candidates) -> Floats:
+    """Its likeness to the names that the whole collection is tagged with."""
+    if (vectors := pairs.names.vectors) is None:
+        return np.zeros(len(pairs.rows), np.float32)
+    usual = unit_rows(
+        np.sqrt(pairs.statistics.n_tags[pairs.statistics.tagged]) @ vectors[pairs.statistics.tagged]
+    )
+    return vectors[pairs.columns] @ usual
+
+
+@feature("usage")
+def usage_rate(pairs: Candidates) -> Floats:
+    return np.log(pairs.usage.rate[pairs.columns] + RARE_RATE)
+
+
+@feature("usage")
+def usage_repeats(pairs: Candidates) -> Floats:
+    return pairs.usage.repeats[pairs.columns]
+
+
+@feature("usage")
+def usage_earliness(pairs: Candidates) -> Floats:
+    return pairs.usage.earliness[pairs.columns]
+
+
+@feature("usage")
+def usage_capitals(pairs: Candidates) -> Floats:
+    return pairs.usage.capitals[pairs.columns]
+
+
+@feature("name standing")
+def name_standing(pairs: Candidates) -> Floats:
+    """The name's cosine in standard deviations, so that one weight serves any embedder."""
+    return name_cosine(pairs) / pairs.usage.cosine_spread
+
+
+@feature("name standing")
+def name_standing_gap(pairs: Candidates) -> Floats:
+    return name_gap(pairs) / pairs.usage.cosine_spread
+
+
+@feature(HIERARCHY)
+def broader_evidence(pairs: Candidates) -> Floats:
+    return _from_linked(pairs, pairs.hierarchy.narrower)
+
+
+@feature(HIERARCHY)
+def narrower_evidence(pairs: Candidates) -> Floats:
+    return _from_linked(pairs, pairs.hierarchy.broader)
+
+
+@feature(HIERARCHY)
+def related_evidence(pairs: Candidates) -> Floats:
+    return _from_linked(pairs, pairs.hierarchy.related)
+
+
+@feature(HIERARCHY)
+def sibling_evidence(pairs: Candidates) -> Floats:
+    guesses = pairs.as_scores(expit(first_guess(pairs)))
+    found = (guesses @ pairs.hierarchy.broader @ pairs.hierarchy.narrower).sorted_indices()
+    return np.sqrt(
+        np.maximum(
+            values_at(found, guesses) - guesses.data * np.diff(pairs.hierarchy.broader.indptr)[pairs.columns],
+            0,
+        )
+    )
+
+
+@feature(HIERARCHY)
+def n_narrower(pairs: Candidates) -> Floats:
+    return np.log1p(np.diff(pairs.hierarchy.narrower.indptr)[pairs.columns])
+
+
+def _from_linked(pairs: Candidates, links: csr_array) -> Floats:
+    """For each pair, the first guesses of the entry's other candidates that link to its entity."""
+    guesses = pairs.as_scores(expit(first_guess(pairs)))
+    return np.sqrt(values_at((guesses @ links).sorted_indices(), guesses))
 
 
 @feature(NEIGHBOURS)

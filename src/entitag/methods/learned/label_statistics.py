@@ -102,10 +102,18 @@ class LabelStatistics:
             unnamed_rate=(n_tags - n_hits + UNNAMED_PSEUDO_TAGS) / (n_entries - n_mentions + 1),
             precise_cues=precise_cues,
             balanced_cues=balanced_cues,
-            tags_per_entry=float(n_tags.sum() / n_entries),
+            tags_per_entry=float(n_tags.sum() / max(n_entries, 1)),
             tagged=tagged,
             centroids=None if training.vectors is None else unit_rows(by_entity[tagged] @ training.vectors),
         )
+
+    def cue_powers(self, profiles: Profiles, balanced: bool) -> Floats:
+        """The strength of each entry's cues for each tagged entity, to the power `CUE_POWER`."""
+        found = profiles.present @ (self.balanced_cues if balanced else self.precise_cues)
+        places = np.cumsum(self.n_tags > 0) - 1  # only tagged entities have cues
+        return csr_array(
+            (found.data, places[found.indices], found.indptr), (len(profiles), len(self.tagged))
+        ).toarray()
 
     def centroid_cosines(self, profiles: Profiles) -> Floats:
         """The cosine of each entry and each tagged entity's centroid; zero without vectors."""

@@ -16,6 +16,7 @@ from entitag.learning.feature_table import FeatureTable
 from entitag.learning.network import Network
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import first_guess, pair_features
+from entitag.methods.learned.prior import Prior
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, pair_rows, stack, values_at, with_values
 from entitag.storable import Shape, model_part
@@ -29,21 +30,38 @@ UNKNOWN_WEIGHT = 0.3
 
 
 class Described(NamedTuple):
-    """Candidate pairs with a first guess of their log-odds, and a row of features for each."""
+    """Candidate pairs with a first guess of their log-odds, and a row of features for each.
+
+    Attributes:
+        prior: Two columns: the prior's share in each pair's probability, and that share times its own.
+    """
 
     guesses: Scores
     table: FeatureTable
+    prior: Floats
 
     @classmethod
-    def of(cls, candidates: Candidates, features: list[str]) -> "Described":
+    def of(cls, candidates: Candidates, features: list[str], prior: Prior | None) -> "Described":
         """The candidates with those of the features that describe a pair by itself."""
-        return cls(candidates.as_scores(first_guess(candidates)), pair_features.compute(candidates, features))
+        from_prior = np.zeros((len(candidates.rows), 2), np.float32)
+        if prior is not None:
+            from_prior[:, 0] = prior.shares(candidates)
+            from_prior[:, 1] = from_prior[:, 0] * prior(candidates)
+        return cls(
+            candidates.as_scores(first_guess(candidates)),
+            pair_features.compute(candidates, features),
+            from_prior,
+        )
 
     @classmethod
     def join(cls, batches: Sequence["Described"]) -> "Described":
         """The candidates of several batches of entries."""
-        guesses, tables = zip(*batches, strict=True)
-        return cls(stack(guesses, guesses[0].shape[1]), FeatureTable.join(tables))
+        guesses, tables, priors = zip(*batches, strict=True)
+        return cls(stack(guesses, guesses[0].shape[1]), FeatureTable.join(tables), np.concatenate(priors))
+
+    def probabilities(self, log_odds: Floats) -> Scores:
+        """The pairs' final probabilities, given what the networks make of them."""
+        return with_values(self.guesses, (1 - self.prior[:, 0]) * expit(log_odds) + self.prior[:, 1])
 
 
 @model_part("stacked-classifier", shares=("entities", "dimensions"))
@@ -67,11 +85,9 @@ class StackedClassifier:
         name_vectors: Floats | None,
     ) -> tuple["StackedClassifier", Scores]:
         """Learn from the held-out candidates of these blocks of examples, and give their probabilities."""
-        guesses, table = candidates
+        guesses, table, _ = candidates
         known, seed = examples.known[np.concatenate(blocks)], examples.random_state
         labels, is_known = values_at(targets[np.concatenate(blocks)], guesses), known.is_known(guesses)
-        if not known.complete.any():
-            labels = np.where(is_known, labels, expit(guesses.data))
         weights = np.where(is_known, 1, UNKNOWN_WEIGHT)
         block_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
 
@@ -93,9 +109,7 @@ class StackedClassifier:
         second = in_parallel(fit_second, range(N_NETWORKS), "Learning")
         for number, network in enumerate(second):
             log_odds[turn == number] += network(table[turn == number])
-        return cls(first, second, CoOccurrence.fit(targets), name_vectors), with_values(
-            guesses, expit(log_odds)
-        )
+        return cls(first, second, CoOccurrence.fit(targets), name_vectors), candidates.probabilities(log_odds)
 
     @property
     def features(self) -> list[str]:
@@ -104,15 +118,15 @@ class StackedClassifier:
             dict.fromkeys(name for network in (self.first, *self.second) for name in network.features)
         )
 
-    def __call__(self, candidates: Candidates) -> Scores:
+    def __call__(self, candidates: Candidates, prior: Prior | None) -> Scores:
         """The candidates' probabilities."""
         features = self.features
-        guesses, table = Described.of(candidates, features)
+        guesses, table, _ = described = Described.of(candidates, features, prior)
         log_odds = guesses.data + self.first(table)
         context = Context.among_likely(with_values(guesses, log_odds), self.cooccurrence, self.name_vectors)
         table += context_features.compute(context, features)
         correction = sum(network(table) for network in self.second) / len(self.second)
-        return with_values(guesses, expit(log_odds + correction))
+        return described.probabilities(log_odds + correction)
 
     def check_usable(self) -> None:
         """Refuse a model that weighs a feature which this release cannot compute."""

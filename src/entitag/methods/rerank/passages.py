@@ -34,7 +34,7 @@ class Passages:
             starts = [0, *(start for start, _ in token_spans(text)[1:])]
             named = {
                 column: first
-                for column, first, _ in reversed(list(self.reader.matcher.find_in_words(stems, written)))
+                for first, _, column, _ in reversed(self.reader.matcher.find_in_words(stems, written))
             }
             places = {stem: place for place, stem in reversed(list(enumerate(stems)))}
             for column in candidates.indices[candidates.indptr[row] : candidates.indptr[row + 1]].tolist():

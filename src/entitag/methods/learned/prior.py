@@ -1,0 +1,100 @@
+"""What a name says before any entry is tagged, as learned from other collections.
+
+`benchmarks/train_prior.py` writes `prior.json`, and names its sources.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import numpy as np
+from scipy.special import expit
+
+from entitag.arrays import Floats
+from entitag.learning.feature_table import FeatureTable
+from entitag.learning.network import Network
+from entitag.methods.learned.candidates import Candidates
+from entitag.methods.learned.features import mentioned, pair_features
+from entitag.scoring.entries import Examples
+from entitag.storable import model_part
+
+FILE = files("entitag.methods.learned") / "prior.json"
+#: The features that need no tagged entry.
+FEATURES = [
+    "mentioned", "mention_count", "mention_share", "first_word", "first_sentence", "last_position",
+    "name_length", "capitalised", "lower_case", "exact_form", "free_standing", "rival_entities",
+    "title_share", "name_coverage", "opening_coverage", "entities_mentioned",
+    "usage_rate", "usage_repeats", "usage_earliness", "usage_capitals", "name_standing", "name_standing_gap",
+]  # fmt: skip
+NAMED, UNNAMED = -1.0, -4.5  # the log-odds that the network corrects
+# The prior counts half at so many complete entries, and nothing from so many on: it would only cost accuracy.
+HALF_WAY, LAST_ENTRY = 12, 100
+PARTIAL_ENTRY = 0.5  # what a partly reviewed entry counts as
+USUAL_TAGS = 1.75  # per entry, among its candidates
+SHIFTS = np.linspace(-1, 1.5, 11)  # about the range that our corpora need; more would tag off-topic ones
+HALF_SHIFT_ENTRIES, SAMPLE_ENTRIES = 10, 400  # so few texts move it half way, and so many settle it
+
+
+def starting_log_odds(candidates: Candidates) -> Floats:
+    """What the prior's network adds to."""
+    return np.where(mentioned(candidates), NAMED, UNNAMED).astype(np.float32)
+
+
+def prior_features(candidates: Candidates) -> FeatureTable:
+    """What it is trained on."""
+    return pair_features.compute(candidates, FEATURES)
+
+
+def shipped_network(with_vectors: bool) -> Network:
+    """The network for names with vectors, or for words alone."""
+    stored = json.loads(FILE.read_bytes())["vectors" if with_vectors else "words"]
+    return Network(
+        stored.pop("features"), **{name: np.array(values, np.float32) for name, values in stored.items()}
+    )
+
+
+def weight_after(examples: Examples) -> float:
+    """How much the prior still counts beside these examples."""
+    n_entries = np.where(examples.complete, 1, PARTIAL_ENTRY).sum()
+    return float(1 / (1 + (n_entries / HALF_WAY) ** 2)) if n_entries < LAST_ENTRY else 0.0
+
+
+@model_part("prior")
+@dataclass(frozen=True)
+class Prior:
+    """A network over the features that need no tagged entry.
+
+    Attributes:
+        shift: Added to its log-odds. How often a name is a tag differs much between collections.
+        weight: How much it still counts.
+    """
+
+    network: Network
+    shift: float
+    weight: float
+
+    @classmethod
+    def fit(cls, sample: Iterable[Candidates], with_vectors: bool, weight: float) -> "Prior":
+        """The shipped prior, shifted so that a sample gets about the usual number of tags."""
+        shipped = cls(shipped_network(with_vectors), 0.0, weight)
+        parts, sizes = zip(
+            *((shipped._log_odds(batch), len(batch.profiles)) for batch in sample), strict=True
+        )
+        log_odds, n_entries = np.concatenate(parts), sum(sizes)
+        expected = [expit(log_odds + shift).sum() / n_entries for shift in SHIFTS]
+        shift = np.interp(USUAL_TAGS, expected, SHIFTS) * n_entries / (n_entries + HALF_SHIFT_ENTRIES)
+        return replace(shipped, shift=float(shift))
+
+    def __call__(self, candidates: Candidates) -> Floats:
+        """Each pair's probability."""
+        return expit(self._log_odds(candidates) + self.shift)
+
+    def _log_odds(self, candidates: Candidates) -> Floats:
+        table = pair_features.compute(candidates, self.network.features)
+        return starting_log_odds(candidates) + self.network(table)
+
+    def shares(self, candidates: Candidates) -> Floats:
+        """Its share in each pair's probability, which falls further with the entity's own tags."""
+        n_tags = candidates.statistics.n_tags[candidates.columns]
+        return self.weight / (1 + (1 - self.weight) * n_tags)

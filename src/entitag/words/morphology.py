@@ -1,0 +1,87 @@
+"""Reducing the forms of a word to one: its lemma where that helps, and then its stem."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+
+import Stemmer
+
+from entitag.errors import ModelFileError
+from entitag.languages import language_code
+from entitag.storable import model_part
+from entitag.words.probes import PROBE_WORDS
+from entitag.words.tokens import unaccented
+
+_NO_STEMMER = {
+    "bg", "cy", "gl", "he", "is", "ja", "ka", "ko", "la", "lv",
+    "mk", "mul", "sk", "sl", "sq", "th", "uk", "vi", "zh",
+}  # fmt: skip
+# English gains nothing from lemmas. simplemma has no dictionary for the others.
+_NO_LEMMAS = {"en", "eu", "ja", "ko", "mul", "ne", "ta", "th", "vi", "yi", "zh"}
+_STEMMER_CODES = {"hr": "sr"}
+_LEMMA_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs"}
+LONGEST_WORD = 60  # no dictionary has a longer one, and looking for its parts would take long
+
+
+@model_part("morphology")
+@dataclass(frozen=True)
+class Morphology:
+    """The stemmer and the lemmatiser of a model.
+
+    Attributes:
+        stemmer: PyStemmer's code for the language, or empty.
+        lemmatiser: simplemma's code for it, or empty.
+        releases: The releases of those libraries that gave the `probes`, as pip takes them.
+        probes: Some words with their stems, to tell whether the installed releases give the same.
+    """
+
+    stemmer: str
+    lemmatiser: str
+    releases: str
+    probes: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def current(cls, language: str) -> "Morphology":
+        """That of a new model."""
+        code = language_code(language)
+        stemmer = "" if code in _NO_STEMMER else _STEMMER_CODES.get(code, code)
+        lemmatiser = "" if code in _NO_LEMMAS else _LEMMA_CODES.get(code, code)
+        words = PROBE_WORDS.get(code, "").split()
+        stems = cls(stemmer, lemmatiser, "", ()).stems(words)
+        return cls(stemmer, lemmatiser, _releases(bool(lemmatiser)), tuple(zip(words, stems, strict=True)))
+
+    def lemma(self, word: str) -> str:
+        """A lower-case word in its dictionary form."""
+        if not self.lemmatiser or not word[:1].isalpha() or len(word) > LONGEST_WORD:
+            return word
+        from simplemma import lemmatize
+
+        return lemmatize(word, self.lemmatiser).lower()
+
+    def stems(self, words: list[str], lemmatise: bool = True) -> list[str]:
+        """Lower-case words without their endings or accents."""
+        if lemmatise and self.lemmatiser:
+            words = list(map(self.lemma, words))
+        if self.stemmer == "en":  # the other stemmers need the accents
+            words = list(map(unaccented, words))
+        if self.stemmer:
+            words = Stemmer.Stemmer(self.stemmer, 0).stemWords(words)
+        return list(map(unaccented, words))
+
+    def check_usable(self) -> None:
+        """Refuse a model whose terms the installed libraries would no longer find."""
+        for (word, fitted), stem in zip(
+            self.probes, self.stems([word for word, _ in self.probes]), strict=True
+        ):
+            if stem != fitted:
+                raise ModelFileError(
+                    f"it was fitted with {self.releases}, and the stem of {word!r} was {fitted!r}. With "
+                    f"{_releases(bool(self.lemmatiser))} here it is {stem!r}, so the tags would be wrong. "
+                    f"Fit the model again, or run: pip install {self.releases}"
+                )
+
+
+@cache
+def _releases(with_lemmas: bool) -> str:
+    names = ["PyStemmer", "simplemma"] if with_lemmas else ["PyStemmer"]
+    return " ".join(f"{name}=={version(name)}" for name in names)
