@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, get_index_dtype
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -55,6 +55,12 @@ def top_columns(block: Floats, k: int) -> Ints:
     columns = np.hstack([piles.reshape(n_rows, k * depth), left_over])
     best = np.argpartition(np.take_along_axis(block, columns, axis=1), -k, axis=1)[:, -k:]
     return np.take_along_axis(columns, best, axis=1)
+
+
+def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:
+    """A sparse matrix whose indices take half the memory, where they fit."""
+    kind = get_index_dtype((), maxval=max(*shape, len(values)))
+    return csr_array((values, columns.astype(kind), indptr.astype(kind)), shape=shape)
 
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:

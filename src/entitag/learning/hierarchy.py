@@ -1,6 +1,8 @@
 """The links between a vocabulary's entities, as matrices. Only direct ones count, so cycles do no harm."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,8 +11,11 @@ from entitag.arrays import presence
 from entitag.corpus.vocabulary import RELATIONS, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows
 
+NARROWER_CLOSENESS = 0.5  # an entity has few broader ones, and can have hundreds of narrower ones
 
-class Hierarchy(NamedTuple):
+
+@dataclass(frozen=True)
+class Hierarchy:
     """Each matrix has a 1 where the column's entity is that to the row's."""
 
     broader: csr_array
@@ -20,21 +25,24 @@ class Hierarchy(NamedTuple):
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Hierarchy":
         """A link holds in both directions, whichever side states it. Links to other entities are left out."""
-        column = {name: column for column, name in enumerate(vocabulary.names)}
-        broader, narrower, related = (
-            presence((getattr(e, name) for e in vocabulary), column) for name in RELATIONS
-        )
-        links = (
-            csr_array(both) for both in (broader + narrower.T, narrower + broader.T, related + related.T)
-        )
-        return cls(
-            *(
-                keep(link, pair_rows(link) != link.indices).astype(np.float32).sorted_indices()
-                for link in links
-            )
-        )
+        return vocabulary.once("hierarchy", lambda: cls(*_links(vocabulary)))
 
     @property
     def is_flat(self) -> bool:
         """Whether there is no link at all."""
-        return not any(links.nnz for links in self)
+        return not (self.broader.nnz or self.related.nnz)
+
+    @cached_property
+    def closeness(self) -> csr_array:
+        """All links in one matrix."""
+        return self.broader + self.related + NARROWER_CLOSENESS * self.narrower
+
+
+def _links(vocabulary: Vocabulary) -> Iterator[csr_array]:
+    column = {name: column for column, name in enumerate(vocabulary.names)}
+    broader, narrower, related = (
+        presence((getattr(e, name) for e in vocabulary), column) for name in RELATIONS
+    )
+    for both_ways in (broader + narrower.T, narrower + broader.T, related + related.T):
+        links = csr_array(both_ways).sorted_indices()
+        yield keep(links, pair_rows(links) != links.indices).astype(np.float32)

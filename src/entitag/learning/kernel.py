@@ -9,12 +9,14 @@ from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints, unit_rows
 from entitag.errors import InputError
+from entitag.languages import language_code
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import keep, pair_rows, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.text_reader import TextReader
 
 VECTOR_SHARE = 0.37  # words tell more than a small embedder does; the best mix on validation folds
+VECTOR_SHARE_OUTSIDE_ENGLISH = 0.25  # multilingual models are weaker, and the words have their parts too
 VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entries keep about an eighth
 FEWEST_FOR_CENTRE = 100  # with fewer examples, the untagged entries help to find the centre of the vectors
 # Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
@@ -64,6 +66,7 @@ class Kernel:
     terms: Annotated[Ints, Shape("terms")]
     idf: Annotated[Floats, Shape("terms")]
     unseen_idf: float
+    vector_share: float
     mean: Annotated[Floats | None, Shape("dimensions")]
     words: Annotated[csr_array, Shape("examples", "terms")]
     vectors: Annotated[Floats | None, Shape("examples", "dimensions")]
@@ -83,6 +86,7 @@ class Kernel:
         terms, counts = np.unique(weights.indices, return_counts=True)
         idf = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
         unseen_idf = float(1 + np.log((1 + len(entries)) / 2))  # as for a term of one entry
+        share = VECTOR_SHARE if language_code(examples.language) == "en" else VECTOR_SHARE_OUTSIDE_ENGLISH
         mean = vectors = None
         if use_vectors:
             parts = examples.collection if len(entries) < FEWEST_FOR_CENTRE else [entries]
@@ -90,7 +94,15 @@ class Kernel:
             mean = known.mean(axis=0) if len(known) > 1 else np.zeros_like(known[0])
             vectors = unit_rows(known[: len(entries)] - mean)
         return cls(
-            reader, openings, terms, idf, unseen_idf, mean, tfidf(weights, terms, idf, unseen_idf), vectors
+            reader,
+            openings,
+            terms,
+            idf,
+            unseen_idf,
+            share,
+            mean,
+            tfidf(weights, terms, idf, unseen_idf),
+            vectors,
         )
 
     def __len__(self) -> int:
@@ -124,8 +136,8 @@ class Kernel:
         cosines = dense[:, :-1] @ common[first:].T
         cosines += (words @ rare).toarray()[:, first:]
         if profiles.vectors is None or self.vectors is None:
-            return mix(cosines, None)
-        return mix(cosines, profiles.vectors @ self.vectors[first:].T)
+            return self._mix(cosines, None)
+        return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)
 
     def among(self, groups: Ints) -> Floats:
         """For each row of training entries, their likeness to one another."""
@@ -137,9 +149,21 @@ class Kernel:
         product = words @ words.T
         cosines = csr_array((product.data, product.indices % size, product.indptr), shape=(groups.size, size))
         vectors = None if self.vectors is None else self.vectors[groups]
-        return mix(
+        return self._mix(
             cosines.toarray().reshape(n_groups, size, size), None if vectors is None else vectors @ vectors.mT
         )
+
+    def _mix(self, word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
+        """The kernel, from the two cosines. Both are overwritten."""
+        word_cosines *= word_cosines + 1
+        if vector_cosines is None:
+            word_cosines /= 2
+            return word_cosines
+        word_cosines *= (1 - self.vector_share) / 2
+        vector_cosines *= VECTOR_SHARPNESS
+        vector_cosines += np.float32(np.log(self.vector_share) - VECTOR_SHARPNESS)
+        word_cosines += np.exp(vector_cosines, out=vector_cosines)
+        return word_cosines
 
     @cached_property
     def _by_frequency(self) -> tuple[Ints, Floats, csr_array]:
@@ -169,16 +193,3 @@ def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> cs
     indptr = np.append(0, np.cumsum(known))[weights.indptr].astype(np.int32)
     shape = (weights.shape[0], len(terms))
     return csr_array((values[known], columns[known].astype(np.int32), indptr), shape=shape)
-
-
-def mix(word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
-    """The kernel, from the two cosines. Both are overwritten."""
-    word_cosines *= word_cosines + 1
-    if vector_cosines is None:
-        word_cosines /= 2
-        return word_cosines
-    word_cosines *= (1 - VECTOR_SHARE) / 2
-    vector_cosines *= VECTOR_SHARPNESS
-    vector_cosines += np.float32(np.log(VECTOR_SHARE) - VECTOR_SHARPNESS)
-    word_cosines += np.exp(vector_cosines, out=vector_cosines)
-    return word_cosines

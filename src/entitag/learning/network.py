@@ -12,8 +12,8 @@ from entitag.storable import Shape, model_part
 
 UNITS = 64  # wider networks gained nothing
 BATCH = 512  # few enough rows to stay in the processor's cache
-# Training takes a step for so many tags, within bounds: fewer steps underfit, and more only cost time.
-TAGS_PER_STEP, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
+# Training passes so often over its sample, within bounds: fewer steps underfit, and more only cost time.
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
 # Adam's rate rises over the first steps, while its averages settle, and then falls to zero.
 LEARNING_RATE, WARM_UP_STEPS = 0.01, 20
 # The newest step's share of Adam's two averages. The second is ten times the usual, since runs are short.
@@ -56,19 +56,16 @@ class Network:
         chance = np.where(targets == 1, 1, np.clip(SAMPLING * expit(log_odds), least, 1))
         sample = np.flatnonzero((weights > 0) & (rng.random(len(chance)) < chance))
 
-        # A row for each feature, one for the biases, and one for the output weights, which start at zero.
-        parameters = np.zeros((n_features + 2, UNITS), np.float32)
-        parameters[:-1] = (
-            rng.normal(size=(n_features + 1, UNITS)) * (INITIAL_VARIANCE / (n_features + 1)) ** 0.5
-        )
         centre, spread = np.zeros(n_features, np.float32), np.ones(n_features, np.float32)
+        inputs = np.ones((len(sample), n_features + 1), np.float32)
         if len(sample):
             values = table.values[sample]
             centre, spread = values.mean(axis=0), values.std(axis=0) + np.float32(LEAST_SPREAD)
-            inputs = np.ones((len(sample), n_features + 1), np.float32)
             inputs[:, :-1] = _standardised(values, centre, spread)
-            row_weights = (weights[sample] / chance[sample]).astype(np.float32)
-            _train(parameters, inputs, log_odds[sample].astype(np.float32), targets[sample], row_weights, rng)
+        row_weights = (weights[sample] / chance[sample]).astype(np.float32)
+        parameters = _train(
+            inputs, log_odds[sample].astype(np.float32), targets[sample].astype(np.float32), row_weights, rng
+        )
         return cls(table.names, centre, spread, parameters[:-2], parameters[-2], parameters[-1])
 
     def __call__(self, table: FeatureTable) -> Floats:
@@ -87,17 +84,17 @@ def _standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
 
 
 def _train(
-    parameters: Floats,
-    inputs: Floats,
-    log_odds: Floats,
-    targets: Floats | Bools,
-    row_weights: Floats,
-    rng: np.random.Generator,
-) -> None:
-    """Adam, which changes the parameters in place."""
+    inputs: Floats, log_odds: Floats, targets: Floats, row_weights: Floats, rng: np.random.Generator
+) -> Floats:
+    """Adam. It gives a row for each feature, one for the biases, and one for the output weights."""
+    n_inputs = inputs.shape[1]
+    parameters = np.zeros((n_inputs + 1, UNITS), np.float32)
+    parameters[:-1] = rng.normal(size=(n_inputs, UNITS)) * (INITIAL_VARIANCE / n_inputs) ** 0.5
+    if not len(inputs):
+        return parameters
     hidden, output = parameters[:-1], parameters[-1]
     n_rows, n_tags, size = len(inputs), int(targets.sum()), min(BATCH, len(inputs))
-    n_steps = int(np.clip(n_tags // TAGS_PER_STEP, FEWEST_STEPS, MOST_STEPS))
+    n_steps = int(np.clip(EPOCHS * n_rows // BATCH, FEWEST_STEPS, MOST_STEPS))
     order = np.concatenate([rng.permutation(n_rows) for _ in range(n_steps * size // n_rows + 1)])
     penalty = PENALTY / (1 + n_tags) ** (1 / 3) / n_rows
     gradient, momentum, scale = np.zeros((3, *parameters.shape), np.float32)
@@ -114,3 +111,4 @@ def _train(
         rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / n_steps)
         parameters -= rate * momentum / (np.sqrt(scale / (1 - (1 - SCALE_SHARE) ** step)) + 1e-8)
     parameters[np.abs(parameters) < 1e-12] = 0  # denormal numbers are very slow
+    return parameters

@@ -23,7 +23,7 @@ HALF_TRUSTED = 5  # an estimate that rests on so many entries counts half
 # second.
 SAME_SUBJECT, NEW_SUBJECT = 0.58, 0.7
 FEW_OFF_TOPIC = 0.2  # where names find fewer than this off topic, the look of the texts counts less and less
-DOUBT = 1.5  # a shortfall within so many standard errors is taken for chance
+DOUBT = 2  # a shortfall within so many standard errors is taken for chance
 LEAST_SHARE = 0.002
 
 
@@ -44,7 +44,8 @@ def on_topic_share(
     same_subject = np.interp(_area_under_roc(text_scores, tagged, sure), [SAME_SUBJECT, NEW_SUBJECT], [1, 0])
     n_typical = TYPICAL * min(tagged.sum(), by_names * (~tagged).sum())
     look_trusted = same_subject * np.interp(1 - by_names, [0, FEW_OFF_TOPIC], [0, 1]) * _trust(n_typical)
-    share = by_look + (1 - look_trusted) * _trust(n_sure) * (by_names - by_look)
+    names_trusted = max(_trust(n_sure), 1 - _trust(TYPICAL * tagged.sum()))
+    share = by_look + (1 - look_trusted) * names_trusted * (by_names - by_look)
     # Off-topic entries will hardly name things by chance more often than tagged ones do.
     by_chance = (mistaken[tagged] ** SURE_POWER).mean() / sure[tagged].mean()
     least_by_names = _trust(n_sure) * (by_names - by_chance) / max(1 - by_chance, 1e-9)
@@ -58,17 +59,12 @@ def _trust(n_entries: float) -> float:
 def _share_showing(sign: Floats | Bools, tagged: Bools) -> float:
     """The sign's rate among the untagged over that among the tagged. It is 1 unless it is clearly less."""
     ours, theirs = sign[tagged], sign[~tagged]
-    share = theirs.mean() / ours.mean()
+    share = max(theirs.mean() / ours.mean(), LEAST_SHARE)
     if share >= 1:
         return 1.0
-    # The variance of the ratio if both had the tagged entries' rate times the share.
-    variance = (
-        ours.var()
-        * (share**2 / len(ours) + max(share, 1 / len(theirs) ** 0.5) / len(theirs))
-        / ours.mean() ** 2
-    )
-    shortfall = (1 - share) * max(0, 1 - DOUBT**2 * variance / (1 - share) ** 2)
-    return float(max(1 - shortfall, LEAST_SHARE))
+    # The variance of the log of the ratio, if the two sets were alike.
+    variance = ours.var() / ours.mean() ** 2 * (1 / len(ours) + 1 / len(theirs))
+    return float(share ** max(0, 1 - DOUBT**2 * variance / np.log(share) ** 2))
 
 
 def _out_of_fold(table: FeatureTable, tagged: Bools) -> Floats:

@@ -61,7 +61,12 @@ def pair_keys(matrix: csr_array) -> Ints:
 
 def values_at(matrix: csr_array, pairs: csr_array, missing: float = 0) -> Floats:
     """What `matrix` stores at each stored pair of `pairs`, or `missing`."""
-    keys, wanted = pair_keys(matrix), pair_keys(pairs)
+    return values_at_cells(matrix, pair_rows(pairs), pairs.indices, missing)
+
+
+def values_at_cells(matrix: csr_array, rows: Ints, columns: Ints, missing: float = 0) -> Floats:
+    """What the matrix stores at each of these rows and columns, or `missing`."""
+    keys, wanted = pair_keys(matrix), rows.astype(np.int64) * matrix.shape[1] + columns
     places = np.searchsorted(keys, wanted)
     found = np.append(keys, -1)[places] == wanted
     return np.where(found, np.append(matrix.data, matrix.dtype.type(0))[places], missing)

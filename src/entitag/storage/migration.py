@@ -111,7 +111,7 @@ def _text_reader(reader: Attributes) -> None:
 
 def _kernel(kernel: Attributes) -> None:
     weights = kernel.pop("weights")
-    kernel.update(idf=weights[:-1], unseen_idf=float(weights[-1]))
+    kernel.update(idf=weights[:-1], unseen_idf=float(weights[-1]), vector_share=0.37)
 
 
 def _label_statistics(statistics: Attributes) -> None:
@@ -153,7 +153,7 @@ _UPGRADES: dict[str, Callable[[Attributes], None]] = {
     "text-reader": _text_reader,
     "kernel": _kernel,
     "label-statistics": _label_statistics,
-    "name-index": lambda names: names.update(specificity=None, usage=None),
+    "name-index": lambda names: names.update(usage=None, directions=None),
     "network": _network,
     "gmm": _gmm,
     "exact-ridge": lambda ridge: _rename(ridge, likeness="kernel"),

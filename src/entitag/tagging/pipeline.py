@@ -169,9 +169,12 @@ class Recipe:
             correction = Correction.fit(stated, examples.tags[audit.rows])
         pipeline = replace(pipeline, relevance=relevance, correction=correction)
         if untagged and self.target_precision is not None:
-            stated = pipeline.score(untagged)
-            return replace(pipeline, thresholds=pipeline.thresholds.raised_to(self.target_precision, stated))
-        return pipeline
+            thresholds = pipeline.thresholds.raised_to(self.target_precision, pipeline.score(untagged))
+        elif untagged and relevance.topic is not None:
+            thresholds = pipeline.thresholds.lowered_for(pipeline.score(untagged))
+        else:
+            return pipeline
+        return replace(pipeline, thresholds=thresholds)
 
     def thresholds(
         self, pipeline: Pipeline, own_scores: Scores, scores: Scores, truth: Tags, steady: bool

@@ -19,6 +19,7 @@ STEADY_SHARE = 0.42
 USUAL_F1, PSEUDO_TAGS = 0.65, 30  # with few tags or none, the best F1 is taken to be about the usual one
 # The standard errors by which a choice must beat the plain one. The best cut is the best of very many.
 CLEARLY_BETTER_CUT, CLEARLY_BETTER_OFFSETS = 3, 2
+LEAST_F1 = 0.3  # where less is promised, the best F1 would only come from tagging entries at random
 MARGIN = 1.3  # standard errors above a target precision, so that about nine samples in ten deliver it
 
 
@@ -34,6 +35,13 @@ class Thresholds:
         """The scores that are tags."""
         cuts = np.float64(self.overall) if self.per_entity is None else self.per_entity[scores.indices]
         return keep(scores, scores.data >= cuts)
+
+    def lowered_for(self, probabilities: Scores) -> "Thresholds":
+        """These thresholds, or lower ones if these calibrated probabilities promise a lower F1."""
+        n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
+        best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
+        factor = min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall)
+        return Thresholds(self.overall * factor, None if self.per_entity is None else self.per_entity * factor)
 
     def raised_to(self, precision: float, probabilities: Scores) -> "Thresholds":
         """Thresholds no lower than these, at which these calibrated probabilities promise the precision."""

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints
+from entitag.arrays import Bools, Floats, Ints, compact_csr
 from entitag.words.matcher import NameMatcher
 from entitag.words.tokens import BETWEEN_TEXTS, BREAKS, STOP, Words
 
@@ -14,7 +14,7 @@ FIELDS = ("entity", "first", "end", "sentence", "sentence_length", "text_length"
 #: What is recorded of a (text, entity) pair. Those from `capital` on are means over its matches.
 TRAITS = (
     "count", "first_word", "first_sentence", "last_share", "words", "title_share",
-    "capital", "lower", "exact", "free", "rivals", "inner",
+    "capital", "lower", "exact", "free", "rivals",
 )  # fmt: skip
 _MOST_CELLS = 2**31 - 1
 
@@ -87,7 +87,7 @@ def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
     indices = columns[earliest, None] * len(TRAITS) + np.arange(len(TRAITS))
     indptr = np.searchsorted(rows[earliest], np.arange(matches.shape[0] + 1)) * len(TRAITS)
     data = np.array(traits, np.float32).T.ravel()
-    return csr_array((data, indices.ravel(), indptr), shape=(matches.shape[0], n_entities * len(TRAITS)))
+    return compact_csr(data, indices.ravel(), indptr, (matches.shape[0], n_entities * len(TRAITS)))
 
 
 def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, Traits]:
@@ -101,7 +101,7 @@ def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, Traits]:
 def _pack_matches(rows: Ints, fields: Ints, n_texts: int) -> csr_array:
     indptr = np.searchsorted(rows, np.arange(n_texts + 1)) * len(FIELDS)
     cells = np.arange(fields.size) - np.repeat(indptr[rows], len(FIELDS))
-    return csr_array((fields.ravel(), cells, indptr), shape=(n_texts, _MOST_CELLS))
+    return compact_csr(fields.ravel(), cells, indptr, (n_texts, _MOST_CELLS))
 
 
 def _unpack_matches(matches: csr_array) -> tuple[Ints, Ints]:
@@ -109,14 +109,13 @@ def _unpack_matches(matches: csr_array) -> tuple[Ints, Ints]:
     return rows, matches.data.reshape(-1, len(FIELDS))
 
 
-def _overlaps(firsts: Ints, ends: Ints) -> tuple[Bools, Ints, Ints]:
-    """For each match: whether it is inside no longer one, its equals, and the shorter ones in it.
+def _overlaps(firsts: Ints, ends: Ints) -> tuple[Bools, Ints]:
+    """For each match: whether it lies inside no longer one, and the number of others of the same words.
 
-    Matches are ordered by start, then by end. A shorter one counts if it starts inside.
+    Matches are ordered by start, then by end.
     """
     reach = np.append(0, np.maximum.accumulate(ends))
     before, with_same_start = np.searchsorted(firsts, firsts), np.searchsorted(firsts, firsts, side="right")
     spans = firsts * (ends.max(initial=0) + 1) + ends
     same_from, same_to = np.searchsorted(spans, spans), np.searchsorted(spans, spans, side="right")
-    inner = same_from - before + np.searchsorted(firsts, ends) - with_same_start
-    return (reach[before] < ends) & (reach[with_same_start] <= ends), same_to - same_from - 1, inner
+    return (reach[before] < ends) & (reach[with_same_start] <= ends), same_to - same_from - 1

@@ -1,7 +1,7 @@
 """Reducing the forms of a word to one: its lemma where that helps, and then its stem."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 
 import Stemmer
@@ -54,9 +54,7 @@ class Morphology:
         """A lower-case word in its dictionary form."""
         if not self.lemmatiser or not word[:1].isalpha() or len(word) > LONGEST_WORD:
             return word
-        from simplemma import lemmatize
-
-        return lemmatize(word, self.lemmatiser).lower()
+        return _lemma(word, self.lemmatiser)
 
     def stems(self, words: list[str], lemmatise: bool = True) -> list[str]:
         """Lower-case words without their endings or accents."""
@@ -79,6 +77,13 @@ class Morphology:
                     f"{_releases(bool(self.lemmatiser))} here it is {stem!r}, so the tags would be wrong. "
                     f"Fit the model again, or run: pip install {self.releases}"
                 )
+
+
+@lru_cache(maxsize=2**18)  # an inflected language soon has more forms than simplemma remembers
+def _lemma(word: str, code: str) -> str:
+    from simplemma import lemmatize
+
+    return lemmatize(word, code).lower()
 
 
 @cache

@@ -37,7 +37,7 @@ class WordRules:
     morphology: Morphology
     stop_words: tuple[str, ...]
     gram_letters: int
-    gram_words: int = 40
+    gram_words: int = 100
     gram_weight: float = 0.5
     joins_lines: bool = True
     opening_boost: float = 2

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Ints
+from entitag.arrays import Ints, compact_csr
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
@@ -46,7 +46,7 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
     weights[cell[len(single) : len(at) - len(grams)]] *= rules.variant_weight
     weights[cell[len(at) - len(grams) :]] *= rules.gram_weight
     indptr = np.searchsorted(cells, np.arange(len(texts) + 1) * N_HASHES)
-    return csr_array((weights, cells % N_HASHES, indptr), shape=(len(texts), N_HASHES))
+    return compact_csr(weights, cells % N_HASHES, indptr, (len(texts), N_HASHES))
 
 
 def _grams(stems: list[str], numbers: Ints, at: Ints, rules: WordRules) -> tuple[Ints, Ints]:

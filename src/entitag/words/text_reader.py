@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from entitag.arrays import Ints
+from entitag.cores import no_garbage_collection
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.storable import model_part
 from entitag.terminal import progress
@@ -56,6 +57,7 @@ class TextReader:
         """What finds the columns of `Reading.name_parts`."""
         return NameParts(self.vocabulary, self.rules)
 
+    @no_garbage_collection()
     def read(self, texts: Sequence[str]) -> Reading:
         """What the texts hold."""
         if len(texts) > TEXTS_AT_ONCE:

@@ -1,23 +1,26 @@
 """The entities that an entry might be about, and all that their features are computed from."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from entitag.arrays import Bools, Floats, Ints, top_columns
+from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.learning.hierarchy import Hierarchy
 from entitag.learning.kernel import Profiles
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
 from entitag.methods.learned.usage import Usage
-from entitag.scoring.matrix import Scores
+from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks
 from entitag.words.mentions import unpack_mentions
+from entitag.words.name_parts import IN_OPENING
 
 # Besides every name match, an entry's candidates are so many of its best entities by each measure. Twice as
 # many gained nothing.
-BY_RIDGE, BY_CENTROID, BY_NAME, BY_CUE = 28, 8, 8, 6
+BY_RIDGE, BY_CENTROID, BY_NAME, BY_CUE, BY_LINK = 28, 8, 8, 6, 6
 BY_RIDGE_PER_TAG = 8  # where entries have many tags
 COVERAGE_WEIGHT = 0.5  # beside a name's cosine, which seldom passes that
 LEAST_SCORE = 1e-4  # anything less is no sign at all, and would only break ties
@@ -44,11 +47,11 @@ class Candidates:
         regression: Regression,
         statistics: LabelStatistics,
         names: NameIndex,
-        hierarchy: Hierarchy,
+        vocabulary: Vocabulary,
         known_entities: Bools | None = None,
     ) -> None:
         self.profiles, self.regression, self.statistics = profiles, regression, statistics
-        self.names, self.hierarchy = names, hierarchy
+        self.names, self.vocabulary, self.hierarchy = names, vocabulary, Hierarchy.of(vocabulary)
         self.n_entities = len(statistics.n_tags)
         self.mention_rows, self.mention_columns, self.traits = unpack_mentions(profiles.mentions)
         if known_entities is not None:
@@ -67,6 +70,7 @@ class Candidates:
         n_by_ridge = max(BY_RIDGE, round(BY_RIDGE_PER_TAG * statistics.tags_per_entry))
         proposed = [
             mentioned,
+            self._linked_to_mentioned(),
             self._best(regression.scores, regression.entities, n_by_ridge),
             self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID),
             self._best(by_name, np.arange(self.n_entities), BY_NAME),
@@ -89,6 +93,26 @@ class Candidates:
         """Each pair's ridge score."""
         return self.of_some(self.regression.scores, self.regression.entities)
 
+    @cached_property
+    def opening_coverage(self) -> Floats:
+        """The share of the name's words that each pair's entry has in its opening, in any order."""
+        parts = self.profiles.name_parts
+        return self.names.weighed(keep(parts, parts.data == IN_OPENING), self.rows, self.columns) / IN_OPENING
+
+    @cached_property
+    def name_spreads(self) -> Floats:
+        """The standard deviation of the cosines of each pair's name; 1 without vectors."""
+        directions = self.names.directions
+        return np.ones(len(self.rows), np.float32) if directions is None else directions.spreads[self.columns]
+
+    @cached_property
+    def whitened_cosines(self) -> Floats:
+        """Each pair's cosine without the collection's main directions; 0 without vectors."""
+        directions, entries, names = self.names.directions, self.profiles.vectors, self.names.vectors
+        if directions is None or entries is None or names is None:
+            return np.zeros(len(self.rows), np.float32)
+        return directions.whitened_cosines(entries, names, self.rows, self.columns)
+
     @property
     def usage(self) -> Usage:
         """How the collection uses the names. A model that weighs it has it."""
@@ -107,6 +131,12 @@ class Candidates:
         values[scored] = scores[self.rows[scored], places[scored]]
         return values
 
+    def of_entities(self, measure: Callable[[Entity], float]) -> Floats:
+        """Each pair's value, from its entity alone."""
+        distinct, which = np.unique(self.columns, return_inverse=True)
+        entities = self.vocabulary.entities
+        return np.array([measure(entities[column]) for column in distinct.tolist()], np.float32)[which]
+
     def of_mentions(self, values: Floats | float) -> Floats:
         """Each pair's value, from those of the pairs whose entity is named. Other pairs get zero."""
         spread = np.zeros(len(self.rows), np.float32)
@@ -116,6 +146,14 @@ class Candidates:
     def best_of_entry(self, scores: Floats) -> Floats:
         """For each pair, the best of its entry's scores in a block, or zero if that is more."""
         return scores.max(axis=1, initial=0)[self.rows]
+
+    def _linked_to_mentioned(self) -> Ints:
+        if self.hierarchy.is_flat:
+            return self.mention_rows[:0]
+        shape = len(self.profiles), self.n_entities
+        counts = from_pairs(self.mention_rows, self.mention_columns, self.traits["count"], shape)
+        linked = counts @ self.hierarchy.closeness
+        return pair_keys(keep(linked, ranks(linked) < BY_LINK))
 
     def _best(self, scores: Floats, entities: Ints, count: int) -> Ints:
         top = top_columns(scores, count)

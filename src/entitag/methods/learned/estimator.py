@@ -81,7 +81,7 @@ class Learned(Method):
         self.ridge_, held_out_ridge = fit_ridge(
             self.kernel_, training, targets, self.statistics_.tagged, blocks
         )
-        features, hierarchy = self._features(), self._hierarchy()
+        features, vocabulary = self._features(), examples.vocabulary
 
         def hold_out(block: Ints) -> Described:
             others = np.delete(np.arange(len(training)), block)
@@ -91,7 +91,7 @@ class Learned(Method):
                 profiles = training[block[batch]]
                 regression = held_out_ridge(block[batch], profiles, block)
                 candidates = Candidates(
-                    profiles, regression, statistics, self.names_, hierarchy, known_entities
+                    profiles, regression, statistics, self.names_, vocabulary, known_entities
                 )
                 described.append(Described.of(candidates, features, self.prior_))
             return Described.join(described)
@@ -122,10 +122,6 @@ class Learned(Method):
     def entity_texts(self, vocabulary: Vocabulary) -> list[str]:
         return vocabulary.cards
 
-    def _hierarchy(self) -> Hierarchy:
-        vocabulary = self.kernel_.reader.vocabulary
-        return vocabulary.once("hierarchy", lambda: Hierarchy.of(vocabulary))
-
     def _batches(self, n_entries: int) -> list[slice]:
         return row_blocks(
             n_entries,
@@ -142,7 +138,7 @@ class Learned(Method):
             regression = Regression(np.zeros((len(profiles), 0), np.float32), self.statistics_.tagged)
         else:
             regression = self.ridge_.predict(profiles, self.statistics_.tagged)
-        return Candidates(profiles, regression, self.statistics_, self.names_, self._hierarchy())
+        return Candidates(profiles, regression, self.statistics_, self.names_, self.kernel_.reader.vocabulary)
 
     def _prior(self, examples: Examples) -> Prior | None:
         if not (weight := weight_after(examples) if examples.has_two_texts else 1.0):
@@ -158,7 +154,7 @@ class Learned(Method):
         unused = set(RETIRED)
         if isinstance(self.ridge_, ExactRidge):
             unused.add(NEIGHBOURS)
-        if self._hierarchy().is_flat:
+        if Hierarchy.of(self.kernel_.reader.vocabulary).is_flat:
             unused.add(HIERARCHY)
         return pair_features.names(without=unused) + context_features.names(without=unused)
 

@@ -4,21 +4,23 @@ A function's name is the feature's name in model files. Once a release has weigh
 name nor its values may change: add another, and retire the old one.
 """
 
+import math
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from entitag.arrays import Bools, Floats, row_maxima, unit_rows
+from entitag.arrays import Bools, Floats, row_maxima
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, by_prominence, by_spelling
-from entitag.scoring.matrix import values_at
+from entitag.scoring.matrix import values_at, with_values
 
 pair_features = feature = FeatureSet[Candidates]()
 
 #: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models or the prior
 #: weigh them.
-RETIRED = frozenset({"entry", "first pass", "name standing"})
+RETIRED = frozenset({"entry", "first pass", "title"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
 #: The group that needs a vocabulary with links.
@@ -202,11 +204,6 @@ def rival_entities(pairs: Candidates) -> Floats:
     return pairs.of_mentions(np.log1p(pairs.traits["rivals"]))
 
 
-@feature("covering")
-def names_inside(pairs: Candidates) -> Floats:
-    return pairs.of_mentions(np.log1p(pairs.traits["inner"]))
-
-
 @feature("title")
 def title_share(pairs: Candidates) -> Floats:
     """How much of the first sentence or line the name takes up."""
@@ -216,34 +213,31 @@ def title_share(pairs: Candidates) -> Floats:
 @feature("opening parts")
 def opening_coverage(pairs: Candidates) -> Floats:
     """The share of the name's words that the opening has, in any order."""
-    return pairs.names.opening_coverage(pairs.profiles, pairs.rows, pairs.columns)
+    return pairs.opening_coverage
 
 
-@feature("specificity")
-def name_specificity(pairs: Candidates) -> Floats:
-    """A long name of rare words is seldom met by chance."""
-    assert pairs.names.specificity is not None
-    return np.log1p(pairs.names.specificity[pairs.columns])
+@feature("name form")
+def name_letters(pairs: Candidates) -> Floats:
+    return pairs.of_entities(lambda entity: math.log1p(len(entity.name)))
 
 
-@feature("neighbours' names")
-def like_neighbours_tags(pairs: Candidates) -> Floats:
-    """The name's likeness to the names that the nearest entries are tagged with."""
-    if (vectors := pairs.names.vectors) is None:
-        return np.zeros(len(pairs.rows), np.float32)
-    expected = pairs.as_scores(np.maximum(pairs.ridge_scores, 0)) @ vectors
-    return np.vecdot(unit_rows(expected)[pairs.rows], vectors[pairs.columns])
+@feature("name form")
+def name_words(pairs: Candidates) -> Floats:
+    return pairs.of_entities(lambda entity: math.log1p(entity.name.count(" ")))
 
 
-@feature("usual names")
-def like_usual_tags(pairs: Candidates) -> Floats:
-    """Its likeness to the names that the whole collection is tagged with."""
-    if (vectors := pairs.names.vectors) is None:
-        return np.zeros(len(pairs.rows), np.float32)
-    usual = unit_rows(
-        np.sqrt(pairs.statistics.n_tags[pairs.statistics.tagged]) @ vectors[pairs.statistics.tagged]
-    )
-    return vectors[pairs.columns] @ usual
+@feature("name form")
+def name_qualified(pairs: Candidates) -> Floats:
+    """As in `Mercury (planet)`, which matches without being meant more often than a plain name does."""
+    return pairs.of_entities(lambda entity: entity.name.endswith(")"))
+
+
+@feature("shared words")
+def ridge_of_shared_words(pairs: Candidates) -> Floats:
+    """The ridge scores of the other entities whose names share this one's words."""
+    scores, shares = np.maximum(pairs.ridge_scores, 0), pairs.names.by_entity
+    of_words = pairs.as_scores(scores) @ with_values(shares, np.ones(shares.nnz, np.float32))
+    return np.sqrt(np.maximum(pairs.names.weighed(of_words, pairs.rows, pairs.columns) - scores, 0))
 
 
 @feature("usage")
@@ -266,15 +260,31 @@ def usage_capitals(pairs: Candidates) -> Floats:
     return pairs.usage.capitals[pairs.columns]
 
 
-@feature("name standing")
+@feature("directions")
+def name_spread(pairs: Candidates) -> Floats:
+    return np.log(pairs.name_spreads)
+
+
+@feature("directions")
 def name_standing(pairs: Candidates) -> Floats:
-    """The name's cosine in standard deviations, so that one weight serves any embedder."""
-    return name_cosine(pairs) / pairs.usage.cosine_spread
+    """The name's cosine in its own standard deviations, so that one weight serves any embedder."""
+    return pairs.name_cosines / pairs.name_spreads
 
 
-@feature("name standing")
+@feature("directions")
 def name_standing_gap(pairs: Candidates) -> Floats:
-    return name_gap(pairs) / pairs.usage.cosine_spread
+    standing = pairs.name_cosines / pairs.name_spreads
+    return standing - row_maxima(pairs.rows, standing)
+
+
+@feature("directions")
+def whitened_cosine(pairs: Candidates) -> Floats:
+    return pairs.whitened_cosines
+
+
+@feature("directions")
+def whitened_gap(pairs: Candidates) -> Floats:
+    return pairs.whitened_cosines - row_maxima(pairs.rows, pairs.whitened_cosines)
 
 
 @feature(HIERARCHY)
@@ -290,23 +300,6 @@ def narrower_evidence(pairs: Candidates) -> Floats:
 @feature(HIERARCHY)
 def related_evidence(pairs: Candidates) -> Floats:
     return _from_linked(pairs, pairs.hierarchy.related)
-
-
-@feature(HIERARCHY)
-def sibling_evidence(pairs: Candidates) -> Floats:
-    guesses = pairs.as_scores(expit(first_guess(pairs)))
-    found = (guesses @ pairs.hierarchy.broader @ pairs.hierarchy.narrower).sorted_indices()
-    return np.sqrt(
-        np.maximum(
-            values_at(found, guesses) - guesses.data * np.diff(pairs.hierarchy.broader.indptr)[pairs.columns],
-            0,
-        )
-    )
-
-
-@feature(HIERARCHY)
-def n_narrower(pairs: Candidates) -> Floats:
-    return np.log1p(np.diff(pairs.hierarchy.narrower.indptr)[pairs.columns])
 
 
 def _from_linked(pairs: Candidates, links: csr_array) -> Floats:

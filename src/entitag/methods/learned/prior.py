@@ -29,7 +29,7 @@ FEATURES = [
 ]  # fmt: skip
 NAMED, UNNAMED = -1.0, -4.5  # the log-odds that the network corrects
 # The prior counts half at so many complete entries, and nothing from so many on: it would only cost accuracy.
-HALF_WAY, LAST_ENTRY = 12, 100
+HALF_WAY, LAST_ENTRY = 24, 150
 PARTIAL_ENTRY = 0.5  # what a partly reviewed entry counts as
 USUAL_TAGS = 1.75  # per entry, among its candidates
 SHIFTS = np.linspace(-1, 1.5, 11)  # about the range that our corpora need; more would tag off-topic ones

@@ -16,6 +16,7 @@ from entitag.storable import Shape, model_part
 
 # Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.
 PENALTY, LOCAL_PENALTY = 0.5, 0.25
+PENALTY_WITH_GRAMS = 0.25  # runs of letters smooth the kernel already
 INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
 # The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
@@ -157,7 +158,7 @@ def _root_of_inverse(kernel: Kernel, training: Profiles) -> Floats:
         gram[rows, rows.start :] = kernel.to_training(training[rows], rows.start) + INTERCEPT
 
     in_parallel(fill, row_blocks(n, n), "Comparing entries")
-    gram.flat[:: n + 1] += PENALTY
+    gram.flat[:: n + 1] += PENALTY_WITH_GRAMS if kernel.reader.rules.gram_letters else PENALTY
     factor, failure = lapack.spotrf(gram.T, lower=True, clean=True, overwrite_a=True)
     if not failure:
         factor, failure = lapack.strtri(factor, lower=True, overwrite_c=True)

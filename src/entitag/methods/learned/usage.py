@@ -27,17 +27,15 @@ class Usage:
         repeats: The share of those that name it more than once.
         earliness: The share of them that name it among their first words.
         capitals: The share of them that capitalise it inside a sentence.
-        cosine_spread: The standard deviation of the cosines of entries and names.
     """
 
     rate: PerEntity
     repeats: PerEntity
     earliness: PerEntity
     capitals: PerEntity
-    cosine_spread: float
 
     @classmethod
-    def of(cls, mentions: csr_array, n_entities: int, cosine_spread: float) -> "Usage":
+    def of(cls, mentions: csr_array, n_entities: int) -> "Usage":
         """Count these texts' mentions."""
         _, columns, traits = unpack_mentions(mentions)
         n_naming = np.bincount(columns, minlength=n_entities)
@@ -52,5 +50,4 @@ class Usage:
             share(traits["count"] > 1),
             share(traits["first_word"] < EARLY_WORDS),
             share(traits["capital"] > 0),
-            cosine_spread,
         )

@@ -1,0 +1,58 @@
+"""The directions in which a collection's vectors vary most.
+
+A name that points along them is near to many entries by chance, so its cosines say less than another's.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from entitag.arrays import Floats, Ints
+from entitag.storable import Shape, model_part
+
+N_AXES = 64  # later ones hardly stand out from the rest
+ENOUGH_ENTRIES = 2000
+POWER_STEPS = 3  # they need only span the right space
+
+
+@model_part("directions", shares=("entities", "dimensions"))
+@dataclass(frozen=True)
+class Directions:
+    """The entries' principal axes, and how each name lies to them.
+
+    Attributes:
+        damping: How much of a vector's square along each axis is taken off to whiten it.
+        spreads: For each name, the standard deviation of its cosines with entries.
+        lengths: Each name's length once it is whitened.
+    """
+
+    axes: Annotated[Floats, Shape("dimensions", "axes")]
+    damping: Annotated[Floats, Shape("axes")]
+    spreads: Annotated[Floats, Shape("entities")]
+    lengths: Annotated[Floats, Shape("entities")]
+
+    @classmethod
+    def fit(cls, entries: Floats, names: Floats) -> "Directions":
+        """From centred vectors of length 1. The mean variance is added everywhere, as entries may be few."""
+        entries, size = entries[:: 1 + len(entries) // ENOUGH_ENTRIES], entries.shape[1]
+        axes = np.random.default_rng(0).normal(size=(size, min(N_AXES, size))).astype(np.float32)
+        for _ in range(POWER_STEPS):
+            axes = np.linalg.qr(entries.T @ (entries @ axes)).Q
+        projected = entries @ axes
+        variances, rotation = np.linalg.eigh(projected.T @ projected / max(len(entries), size))
+        axes, variances = axes @ rotation, np.maximum(variances, 0)
+        damping, along = variances / (variances + 1 / size), np.square(names @ axes)
+        return cls(axes, damping, np.sqrt(along @ variances + 1 / size), _lengths(along, damping))
+
+    def whitened_cosines(self, entries: Floats, names: Floats, rows: Ints, columns: Ints) -> Floats:
+        """The cosines of some pairs, once the main directions are damped."""
+        projected = entries @ self.axes
+        damped = (entries - (projected * self.damping) @ self.axes.T) / _lengths(
+            np.square(projected), self.damping
+        )[:, None]
+        return np.vecdot(damped[rows], names[columns]) / self.lengths[columns]
+
+
+def _lengths(squares_along: Floats, damping: Floats) -> Floats:
+    return np.sqrt(np.maximum(1 - squares_along @ damping, 1e-6))
