@@ -23,9 +23,8 @@ from entitag.scoring.matrix import is_tag, tag_matrix
 
 CREDIT = (
     "Learned from Tate's collection data (CC0); the TIB records of SemEval-2025 task 5, as translated by "
-    "the Annif "
-    "team (CC BY 4.0); Cooking Stack Exchange, tagged by its users (CC BY-SA 3.0); and entitag's "
-    "model-written sample."
+    "the Annif team (CC BY 4.0); Cooking Stack Exchange, tagged by its users (CC BY-SA 3.0); and "
+    "entitag's model-written sample."
 )
 N_ENTRIES = 1000
 

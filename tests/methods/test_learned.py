@@ -98,9 +98,13 @@ def test_the_number_of_threads_changes_nothing(examples):
 
 
 def test_shuffled_tags_cannot_be_predicted_out_of_fold(examples):
-    shuffled = replace(examples, tags=examples.tags[np.random.default_rng(0).permutation(len(examples))])
-    _, scores = entitag.Learned().fit_held_out(shuffled)
-    assert entitag.metrics.precision_at_1(shuffled.tags, scores) < 0.2
+    precisions = []
+    for seed in range(4):
+        order = np.random.default_rng(seed).permutation(len(examples))
+        shuffled = replace(examples, tags=examples.tags[order])
+        _, scores = entitag.Learned().fit_held_out(shuffled)
+        precisions.append(entitag.metrics.precision_at_1(shuffled.tags, scores))
+    assert np.mean(precisions) < examples.tags.mean(axis=0).max() + 0.04
 
 
 def test_the_end_of_a_long_entry_is_read_but_embedded_only_on_request(sample):

@@ -149,3 +149,17 @@ def test_a_million_entities_need_no_dense_array():
 def test_unusable_input_is_refused(metric, other, message):
     with pytest.raises(InputError, match=message):
         metric([[1, 0]], other)
+
+
+@given(st.integers(0, 10_000), st.integers(1, 8))
+def test_cut_off_rankings_agree_with_scikit_learn(seed, k):
+    rng = np.random.default_rng(seed)
+    truth, scores = rng.random((12, 8)) < 0.3, rng.random((12, 8)) + 0.1
+    tagged = truth.any(axis=1)
+    best = scores >= np.sort(scores)[:, [-k]]
+    assert metrics.f1_at_k(truth, scores, k) == pytest.approx(
+        reference.f1_score(truth[tagged], best[tagged], average="samples")
+    )
+    for cut in (k, None):
+        expected = reference.ndcg_score(truth[tagged], scores[tagged], k=cut)
+        assert metrics.ndcg(truth, scores, cut) == pytest.approx(expected)

@@ -125,7 +125,6 @@ def test_scikit_learn_conventions(tagger):
         (["a", "b"], [["a"], [1]], "tag 1 at position 1"),
         (["a", "b"], ["x;y", "x"], "one string"),
         (["a", "b"], [[], None], "None of the 2 entries has a tag"),
-        (["a", "A "], [["x"], ["x"]], "at least 2 different"),
     ],
 )
 def test_bad_arguments(texts, tags, message):
@@ -146,9 +145,12 @@ def test_seeds(sample):
         Tagger("none", random_state=-1).fit(few)
 
 
-def test_a_round_needs_two_texts_to_train_on():
+def test_a_method_that_needs_tags_needs_two_texts():
     with pytest.raises(InputError, match="at least 2 different"):
-        entitag.evaluate(Corpus(["1", "2", "3"], ["a", "b", "c"], [["x"]] * 3), n_folds=3)
+        Tagger(method="kmeans").fit(["a", "A "], [["x"], ["x"]])
+    corpus = Corpus(["1", "2", "3"], ["a", "b", "c"], [["x"]] * 3)
+    with pytest.raises(InputError, match="at least 2 different"):
+        entitag.evaluate(corpus, methods=["kmeans"], n_folds=3)
 
 
 def test_german():

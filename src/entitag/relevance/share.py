@@ -16,6 +16,7 @@ from entitag.learning.logistic import Logistic, log_loss
 
 FOLDS, PENALTY = 3, 10
 TYPICAL = 0.25  # of the tagged entries: fewer would be a purer sign, and a noisier one
+FEWEST_TYPICAL = 0.01  # of the untagged entries: a sign that hardly any show cannot be counted
 SURE_POWER = 8  # leaves weight only on the surest mentions
 HALF_TRUSTED = 5  # an estimate that rests on so many entries counts half
 # How well the text tells tagged from untagged among the entries that name something, as an area under the
@@ -35,7 +36,10 @@ def on_topic_share(
     `mistaken` is the sureness of a tagged entry's names that are no tags.
     """
     typicality = _out_of_fold(signs + FeatureTable.of({"text": text_scores}), tagged)
-    by_look = _share_showing(typicality >= np.quantile(typicality[tagged], 1 - TYPICAL), tagged)
+    cut = min(
+        np.quantile(typicality[tagged], 1 - TYPICAL), np.quantile(typicality[~tagged], 1 - FEWEST_TYPICAL)
+    )
+    by_look = _share_showing(typicality >= cut, tagged)
     sure = name_sureness**SURE_POWER
     if not sure[tagged].any():
         return by_look

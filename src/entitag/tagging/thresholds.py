@@ -41,7 +41,9 @@ class Thresholds:
         n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
         best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
         factor = min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall)
-        return Thresholds(self.overall * factor, None if self.per_entity is None else self.per_entity * factor)
+        return Thresholds(
+            self.overall * factor, None if self.per_entity is None else self.per_entity * factor
+        )
 
     def raised_to(self, precision: float, probabilities: Scores) -> "Thresholds":
         """Thresholds no lower than these, at which these calibrated probabilities promise the precision."""

@@ -13,18 +13,20 @@ from scipy.special import expit, logit
 from entitag.arrays import Bools, Floats, row_maxima
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.label_statistics import CUE_POWER, by_prominence, by_spelling
+from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS, by_prominence, by_spelling
 from entitag.scoring.matrix import values_at, with_values
 
 pair_features = feature = FeatureSet[Candidates]()
 
 #: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models or the prior
 #: weigh them.
-RETIRED = frozenset({"entry", "first pass", "title"})
+RETIRED = frozenset({"entry", "first pass", "title", "any name"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
 #: The group that needs a vocabulary with links.
 HIERARCHY = "hierarchy"
+#: The groups that describe a name itself. Among few entities they would give away which one it is.
+TELLING = frozenset({"name form", "usage", "directions"})
 
 GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so the networks can overrule it
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
@@ -214,6 +216,17 @@ def title_share(pairs: Candidates) -> Floats:
 def opening_coverage(pairs: Candidates) -> Floats:
     """The share of the name's words that the opening has, in any order."""
     return pairs.opening_coverage
+
+
+@feature("any name")
+def any_name_coverage(pairs: Candidates) -> Floats:
+    """The coverage of the name, where an alias counts as all of it."""
+    return np.maximum(pairs.name_coverage, mentioned(pairs))
+
+
+@feature("any name")
+def any_name_in_opening(pairs: Candidates) -> Floats:
+    return np.maximum(pairs.opening_coverage, pairs.of_mentions(pairs.traits["first_word"] < EARLY_WORDS))
 
 
 @feature("name form")

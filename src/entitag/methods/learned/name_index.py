@@ -47,9 +47,8 @@ class NameIndex:
         if embedder is not None and embedder.embeds_any_text:
             vectors = embedder.embed(reader.vocabulary.cards)
             vectors = vectors - vectors.mean(axis=0)
-            vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[
-                :, None
-            ]  # in place: it can be large
+            lengths = np.sqrt(np.vecdot(vectors, vectors))
+            vectors /= np.maximum(lengths, 1e-12)[:, None]  # in place: it can be large
             entries = [kernel.centred_vectors(part) for part in examples.collection if len(part)]
             directions = Directions.fit(np.concatenate(entries), vectors)  # type: ignore[arg-type]
         usage = Usage.of(vstack([reading.mentions for reading in readings]), len(reader.vocabulary))

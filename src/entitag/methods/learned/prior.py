@@ -24,7 +24,7 @@ FILE = files("entitag.methods.learned") / "prior.json"
 FEATURES = [
     "mentioned", "mention_count", "mention_share", "first_word", "first_sentence", "last_position",
     "name_length", "capitalised", "lower_case", "exact_form", "free_standing", "rival_entities",
-    "title_share", "name_coverage", "opening_coverage", "entities_mentioned",
+    "title_share", "any_name_coverage", "any_name_in_opening", "entities_mentioned",
     "usage_rate", "usage_repeats", "usage_earliness", "usage_capitals", "name_standing", "name_standing_gap",
 ]  # fmt: skip
 NAMED, UNNAMED = -1.0, -4.5  # the log-odds that the network corrects
