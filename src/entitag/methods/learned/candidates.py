@@ -137,7 +137,7 @@ class Candidates:
         entities = self.vocabulary.entities
         return np.array([measure(entities[column]) for column in distinct.tolist()], np.float32)[which]
 
-    def of_mentions(self, values: Floats | float) -> Floats:
+    def of_mentions(self, values: Floats | Bools | float) -> Floats:
         """Each pair's value, from those of the pairs whose entity is named. Other pairs get zero."""
         spread = np.zeros(len(self.rows), np.float32)
         spread[self._mentioned] = values

@@ -14,7 +14,7 @@ from entitag.learning.cooccurrence import context_features
 from entitag.learning.hierarchy import Hierarchy
 from entitag.learning.kernel import Kernel, Profiles
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.features import HIERARCHY, NEIGHBOURS, RETIRED, TELLING, pair_features
+from entitag.methods.learned.features import FOR_MANY_ENTITIES, HIERARCHY, NEIGHBOURS, RETIRED, pair_features
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.prior import SAMPLE_ENTRIES, Prior, weight_after
@@ -27,9 +27,7 @@ from entitag.storable import model_part
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
 ENOUGH_ENTRIES = 12_000  # held-out ones, for networks of a few thousand weights
-# With fewer tagged entities, a network that can tell them apart learns each one's number of tags. The number
-# outside a block then betrays how many are inside it.
-MANY_ENTITIES = 200
+MANY_ENTITIES = 1000  # with a tag; between those of our collections and our libraries
 LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
 NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may take so much more memory
 LEAST_STAND_IN = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
@@ -160,7 +158,7 @@ class Learned(Method):
         if Hierarchy.of(self.kernel_.reader.vocabulary).is_flat:
             unused.add(HIERARCHY)
         if len(self.statistics_.tagged) < MANY_ENTITIES:
-            unused |= TELLING
+            unused |= FOR_MANY_ENTITIES
         return pair_features.names(without=unused) + context_features.names(without=unused)
 
     def _targets(self, examples: Examples) -> csr_array:

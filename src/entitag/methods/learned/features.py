@@ -25,8 +25,11 @@ RETIRED = frozenset({"entry", "first pass", "title", "any name"})
 NEIGHBOURS = "neighbours"
 #: The group that needs a vocabulary with links.
 HIERARCHY = "hierarchy"
-#: The groups that describe a name itself. Among few entities they would give away which one it is.
-TELLING = frozenset({"name form", "usage", "directions"})
+#: The groups that only pay among many entities. Among few, those that describe the name itself also give away
+#: which entity it is. A network then learns its number of tags, and so how many a held-out block has.
+FOR_MANY_ENTITIES = frozenset(
+    {"name form", "usage", "directions", "ambiguity", "opening parts", "shared words"}
+)
 
 GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so the networks can overrule it
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
