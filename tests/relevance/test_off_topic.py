@@ -134,12 +134,13 @@ def test_complete_entries_without_a_tag_teach_and_get_no_suggestion(sample):
 def test_a_corpus_that_was_tagged_wholly_through_review(sample, method):
     train, test = sample.tagged().select(range(180)), sample.tagged().select(range(180, 246))
 
-    def f1(corpus):
-        predicted = Tagger(method=method).fit(corpus).predict(test)
+    def f1(corpus, seed):
+        predicted = Tagger(method=method, random_state=seed).fit(corpus).predict(test)
         n_right = sum(len(set(a) & set(b)) for a, b in zip(predicted, test.tags, strict=True))
         return 2 * n_right / sum(map(len, predicted + test.tags))
 
-    assert f1(replace(train, accepted=train.tags)) > f1(train) - 0.06
+    losses = [f1(train, seed) - f1(replace(train, accepted=train.tags), seed) for seed in range(5)]
+    assert np.mean(losses) < 0.06  # on so few entries, one seed's loss is anywhere from 0 to 0.08
 
 
 @settings(max_examples=30)

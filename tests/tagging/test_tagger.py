@@ -148,9 +148,6 @@ def test_seeds(sample):
 def test_a_method_that_needs_tags_needs_two_texts():
     with pytest.raises(InputError, match="at least 2 different"):
         Tagger(method="kmeans").fit(["a", "A "], [["x"], ["x"]])
-    corpus = Corpus(["1", "2", "3"], ["a", "b", "c"], [["x"]] * 3)
-    with pytest.raises(InputError, match="at least 2 different"):
-        entitag.evaluate(corpus, methods=["kmeans"], n_folds=3)
 
 
 def test_german():

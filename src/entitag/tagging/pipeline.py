@@ -120,6 +120,8 @@ class Recipe:
             self.method.most_untagged,
             self.method.needs_tags,
         )
+        if self.method.needs_tags:
+            examples.check_enough()
         return examples.with_trained_embedder(), rows
 
     @one_blas_thread()
@@ -132,8 +134,6 @@ class Recipe:
         study's protocol takes them from `validation` entries instead.
         """
         method: Method = clone(self.method)
-        if method.needs_tags:
-            examples.check_enough()
         if validation is None:
             rows, own_scores = method.fit_held_out(examples, every_row=every_row)
             known, own_scores = examples.known[rows], keep(own_scores, examples.is_knowable(own_scores, rows))
