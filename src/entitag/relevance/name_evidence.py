@@ -18,10 +18,9 @@ from entitag.learning.spellings import Spellings, is_ordinary
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, from_pairs
 from entitag.storable import model_part
-from entitag.words.mentions import Traits, unpack_mentions
+from entitag.words.mentions import Traits, earliness, unpack_mentions
 
 PENALTY = 1  # there are few weights and many mentions
-HALF_WAY_WORD = 10  # a first mention at this word counts half as early as one at the start
 
 
 class Named(NamedTuple):
@@ -87,7 +86,7 @@ def _features(traits: Traits) -> FeatureTable:
     return FeatureTable.of(
         {
             "log_count": np.log(traits["count"]),
-            "earliness": 1 / (1 + traits["first_word"] / HALF_WAY_WORD),
+            "earliness": earliness(traits),
             **{name: traits[name] for name in ("capital", "lower", "exact", "free")},
         }
     )

@@ -20,6 +20,8 @@ _MOST_CELLS = 2**31 - 1
 
 Traits = dict[str, Floats]
 
+HALF_WAY_WORD = 10  # a first mention matters most among the opening words, and is worth half at this one
+
 
 def match_matrix(words: Words, matcher: NameMatcher) -> csr_array:
     """A row per text, with a run of cells for each match, from left to right: one per field."""
@@ -119,3 +121,8 @@ def _overlaps(firsts: Ints, ends: Ints) -> tuple[Bools, Ints]:
     spans = firsts * (ends.max(initial=0) + 1) + ends
     same_from, same_to = np.searchsorted(spans, spans), np.searchsorted(spans, spans, side="right")
     return (reach[before] < ends) & (reach[with_same_start] <= ends), same_to - same_from - 1
+
+
+def earliness(traits: Traits) -> Floats:
+    """How early each pair's first mention comes: 1 at the start of the text, and less from there on."""
+    return 1 / (1 + traits["first_word"] / HALF_WAY_WORD)

@@ -106,6 +106,11 @@ class Candidates:
         return np.ones(len(self.rows), np.float32) if directions is None else directions.spreads[self.columns]
 
     @cached_property
+    def name_standings(self) -> Floats:
+        """Each name's cosine in its own standard deviations, so that one weight serves any embedder."""
+        return self.name_cosines / self.name_spreads
+
+    @cached_property
     def whitened_cosines(self) -> Floats:
         """Each pair's cosine without the collection's main directions; 0 without vectors."""
         directions, entries, names = self.names.directions, self.profiles.vectors, self.names.vectors

@@ -15,6 +15,7 @@ from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS, by_prominence, by_spelling
 from entitag.scoring.matrix import values_at, with_values
+from entitag.words.mentions import earliness
 
 pair_features = feature = FeatureSet[Candidates]()
 
@@ -35,7 +36,6 @@ GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so t
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
 MENTION_TRUST = 0.8  # a name match and the ridge score partly rest on the same words
 RARE_RATE = 0.002  # rarer names are all alike, whatever the size of the collection
-HALF_WAY_WORD = 10  # a first mention matters most among the opening words, and is worth half at this one
 
 
 def first_guess(pairs: Candidates) -> Floats:
@@ -164,7 +164,7 @@ def mention_share(pairs: Candidates) -> Floats:
 
 @feature("mention position")
 def first_word(pairs: Candidates) -> Floats:
-    return pairs.of_mentions(1 / (1 + pairs.traits["first_word"] / HALF_WAY_WORD))
+    return pairs.of_mentions(earliness(pairs.traits))
 
 
 @feature("mention position")
@@ -283,14 +283,12 @@ def name_spread(pairs: Candidates) -> Floats:
 
 @feature("directions")
 def name_standing(pairs: Candidates) -> Floats:
-    """The name's cosine in its own standard deviations, so that one weight serves any embedder."""
-    return pairs.name_cosines / pairs.name_spreads
+    return pairs.name_standings
 
 
 @feature("directions")
 def name_standing_gap(pairs: Candidates) -> Floats:
-    standing = pairs.name_cosines / pairs.name_spreads
-    return standing - row_maxima(pairs.rows, standing)
+    return pairs.name_standings - row_maxima(pairs.rows, pairs.name_standings)
 
 
 @feature("directions")
