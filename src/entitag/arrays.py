@@ -1,6 +1,7 @@
 """Names for the array types that pass between the steps, and the operations that all steps share."""
 
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,13 @@ def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:
     """A boolean row for each list of names. Names that have no column are left out."""
-    rows = [sorted({column[name] for name in names if name in column}) for names in lists]
-    indptr = np.cumsum([0, *map(len, rows)])
-    indices = np.fromiter((index for row in rows for index in row), np.int64, indptr[-1])
-    return csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(rows), len(column)))
+    found: list[int] = []
+    ends = [0]
+    for names in lists:
+        found += map(column.get, names, repeat(len(column)))
+        ends.append(len(found))
+    matrix = csr_array(
+        (np.ones(len(found), bool), np.array(found, np.int64), ends), (len(ends) - 1, len(column) + 1)
+    )
+    matrix.sum_duplicates()
+    return matrix[:, : len(column)]

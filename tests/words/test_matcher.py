@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import assume, given, strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
 from entitag.languages import language_code, language_name
@@ -135,3 +135,9 @@ def test_a_narrowed_reading_equals_a_new_one(texts, columns):
     assert narrow.is_within(wide)
     ours, fresh = narrow.narrow(wide.read(texts), wide), narrow.read(texts)
     assert (ours.mentions != fresh.mentions).nnz == (ours.name_parts != fresh.name_parts).nnz == 0
+
+
+@settings(derandomize=True, max_examples=500)
+@given(st.text("aZéßΩяЁ09 \n\r\t.-‐'’”)+#$£°€…—\xa0×st,/", max_size=30))
+def test_a_text_has_the_same_tokens_whatever_other_scripts_follow(text):
+    assert tokens(f"{text} x 奈") == [*tokens(f"{text} x"), "奈"]

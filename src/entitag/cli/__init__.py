@@ -49,5 +49,6 @@ def run() -> None:
     """The `entitag` program: warnings are plain lines, and termination removes unfinished files."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # the default walks a large vocabulary's many small objects again and again
     atexit.register(gc.freeze)  # or a last collection walks every imported library, for a third of a second
     main(prog_name="entitag")

@@ -1,6 +1,7 @@
 """The vector cache: one diskcache folder per embedder fingerprint. It never evicts and never unpickles."""
 
 import hashlib
+import json
 import os
 import shutil
 import sqlite3
@@ -20,6 +21,9 @@ from entitag.errors import EmbeddingError
 # Format 1: a text's SHA-256 gives its vector as little-endian float32; "name" and "dimensions" describe them.
 FORMAT = "vectors-1"
 _STORED = np.dtype("<f4")
+_SELECT = (
+    "SELECT key, value FROM Cache WHERE raw = 1 AND mode = ? AND key IN (SELECT value FROM json_each(?))"
+)
 
 
 def cache_folder() -> Path:
@@ -55,11 +59,14 @@ class VectorCache:
 
     def read(self, texts: Sequence[str]) -> dict[str, Floats]:
         """The vectors of those texts that have one."""
-        size = self.dimensions * _STORED.itemsize
+        size, by_key = self.dimensions * _STORED.itemsize, {_key(text): text for text in texts}
         with self._open() as store:
-            rows = ((text, store.get(_key(text))) for text in texts)
+            # diskcache reads one key at a time, which takes seconds for the names of a large vocabulary.
+            rows = store._sql(_SELECT, (diskcache.core.MODE_RAW, json.dumps(sorted(by_key))))
             return {
-                t: np.frombuffer(row, _STORED) for t, row in rows if type(row) is bytes and len(row) == size
+                by_key[key]: np.frombuffer(row, _STORED)
+                for key, row in rows
+                if type(row) is bytes and len(row) == size
             }
 
     def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:

@@ -96,8 +96,9 @@ def widen(matrix: csr_array, columns: Ints, n_columns: int) -> csr_array:
 
 def keep(matrix: csr_array, wanted: Bools) -> csr_array:
     """Only the wanted ones of the stored pairs."""
-    indptr = np.append(0, np.cumsum(wanted))[matrix.indptr]
-    return csr_array((matrix.data[wanted], matrix.indices[wanted], indptr), shape=matrix.shape)
+    places = np.flatnonzero(wanted)
+    indptr = np.searchsorted(places, matrix.indptr)
+    return csr_array((matrix.data[places], matrix.indices[places], indptr), shape=matrix.shape)
 
 
 def ranks(scores: Scores) -> Ints:

@@ -1,6 +1,7 @@
 """Finding the names of entities in texts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import compress, count
@@ -38,14 +39,15 @@ class NameMatcher:
         self._rules, self._stop_words = rules, set(rules.stop_words)
         self._trie: dict[str, Any] = {}
         forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
-        self._written: set[tuple[int, str]] = set()
+        self._with_word: defaultdict[str, set[int]] = defaultdict(set)
         self._like_stop_words: set[tuple[int, str]] = set()
         base_form = cache(self._base_form)
         # A name can be an inflected form of another word, so it is also stemmed without its lemma.
         for lemmatise in {True, not rules.morphology.lemmatiser}:
             words = rules.words([form for _, form in forms], lemmatise)
             for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
-                self._written.update((column, base_form(token)) for token in written)
+                for token in written:
+                    self._with_word[base_form(token)].add(column)
                 self._add_form(column, written, stems)
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
@@ -64,34 +66,35 @@ class NameMatcher:
         found, base_form = set(), cache(self._base_form)
         for words in unwrappings(stems, written, self._rules):
             firsts, ends = words.firsts.tolist(), words.ends.tolist()
-            for column, first, last in self._walk(words):
-                token, start = words.written[last], firsts[first]
-                if last > first or self._can_stand_alone(
-                    column, token, start == 0 or stems[start - 1] in BREAKS
-                ):
-                    found.add((start, ends[last], column, (column, base_form(token)) in self._written))
+            for columns, first, last in self._walk(words):
+                token, start, end = words.written[last], firsts[first], ends[last]
+                if last == first and token.lower() in self._stop_words:
+                    columns = self._written_as_names(columns, token, start == 0 or stems[start - 1] in BREAKS)
+                exact = self._with_word.get(base_form(token), ())
+                for column in columns:
+                    found.add((start, end, column, column in exact))
         return sorted(found)
 
-    def _walk(self, words: Unwrapped) -> Iterator[tuple[int, int, int]]:
+    def _walk(self, words: Unwrapped) -> Iterator[tuple[list[int], int, int]]:
         stems = words.stems
         for first in compress(count(), map(self._trie.__contains__, stems)):
             node: Any = self._trie[stems[first]]
             last = first
             while node is not None:
-                for column in node.get(_END, ()):
-                    yield column, first, last
+                if _END in node:
+                    yield node[_END], first, last
                 last += 1
                 node = node.get(stems[last]) if last < len(stems) else None
 
     def _base_form(self, token: str) -> str:
         return self._rules.morphology.lemma(lower(token)).rstrip("s").removesuffix("e")
 
-    def _can_stand_alone(self, column: int, token: str, opens_sentence: bool) -> bool:
+    def _written_as_names(self, columns: list[int], stop_word: str, opens_sentence: bool) -> list[int]:
         """A stop word must be written as the name that it is: `WHO`, or `May` inside a sentence."""
-        if token.lower() not in self._stop_words:
-            return True
-        in_capitals = len(token) > 1 and token.isupper()
-        return (column, token) in self._like_stop_words and (in_capitals or not opens_sentence)
+        in_capitals = len(stop_word) > 1 and stop_word.isupper()
+        if opens_sentence and not in_capitals:
+            return []
+        return [column for column in columns if (column, stop_word) in self._like_stop_words]
 
     def _add_form(self, column: int, written: list[str], stems: list[str]) -> None:
         if len(written) == 1 and lower(written[0]) in self._stop_words:

@@ -1,6 +1,7 @@
 """Looser signs of a name than a match: the parts of its words, anywhere in a text, or what it abbreviates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -27,8 +28,10 @@ class NameParts:
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
         self._rules = rules
+        of_stem = cache(self._parts)
         parts = [
-            self._parts(stem for stem in name if stem != STOP) for name in rules.words(vocabulary.names).stems
+            [part for stem in name if stem != STOP for part in of_stem(stem)]
+            for name in rules.words(vocabulary.names).stems
         ]
         self.column = {part: column for column, part in enumerate(dict.fromkeys(chain.from_iterable(parts)))}
         self.of_names = presence(parts, self.column)
@@ -36,7 +39,7 @@ class NameParts:
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
         """Texts by parts. `Tokyo Stock Exchange` also counts as `tse`."""
         index = {stem: number for number, stem in enumerate(dict.fromkeys(chain.from_iterable(words.stems)))}
-        of_stems = presence((self._parts([stem]) for stem in index), self.column)
+        of_stems = presence(map(self._parts, index), self.column)
         anywhere, opening = (
             presence((stems[:end] for stems in words.stems), index) @ of_stems
             for end in (None, self._rules.opening_words)
@@ -44,13 +47,8 @@ class NameParts:
         anywhere += presence((map(_initials, _TITLE.findall(text)) for text in texts), self.column)
         return (anywhere.astype(np.int8) + opening.astype(np.int8)).sorted_indices()
 
-    def _parts(self, stems: Iterable[str]) -> list[str]:
-        rules = self._rules
-        return [
-            part
-            for stem in stems
-            for part in (stem[: rules.root_letters], *map("#".__add__, rules.grams(stem)))
-        ]
+    def _parts(self, stem: str) -> list[str]:
+        return [stem[: self._rules.root_letters], *(f"#{gram}" for gram in self._rules.grams(stem))]
 
 
 def _initials(title: str) -> str:

@@ -137,10 +137,11 @@ class Candidates:
         return values
 
     def of_entities(self, measure: Callable[[Entity], float]) -> Floats:
-        """Each pair's value, from its entity alone."""
-        distinct, which = np.unique(self.columns, return_inverse=True)
-        entities = self.vocabulary.entities
-        return np.array([measure(entities[column]) for column in distinct.tolist()], np.float32)[which]
+        """Each pair's value, from its entity alone. The values are kept under the function."""
+        vocabulary = self.vocabulary
+        return vocabulary.once(measure, lambda: np.fromiter(map(measure, vocabulary), np.float32))[
+            self.columns
+        ]
 
     def of_mentions(self, values: Floats | Bools | float) -> Floats:
         """Each pair's value, from those of the pairs whose entity is named. Other pairs get zero."""

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from entitag.arrays import Bools, Floats, row_maxima
+from entitag.corpus.vocabulary import Entity
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS, by_prominence, by_spelling
@@ -234,18 +235,30 @@ def any_name_in_opening(pairs: Candidates) -> Floats:
 
 @feature("name form")
 def name_letters(pairs: Candidates) -> Floats:
-    return pairs.of_entities(lambda entity: math.log1p(len(entity.name)))
+    return pairs.of_entities(_log_letters)
 
 
 @feature("name form")
 def name_words(pairs: Candidates) -> Floats:
-    return pairs.of_entities(lambda entity: math.log1p(entity.name.count(" ")))
+    return pairs.of_entities(_log_words)
 
 
 @feature("name form")
 def name_qualified(pairs: Candidates) -> Floats:
     """As in `Mercury (planet)`, which matches without being meant more often than a plain name does."""
-    return pairs.of_entities(lambda entity: entity.name.endswith(")"))
+    return pairs.of_entities(_is_qualified)
+
+
+def _log_letters(entity: Entity) -> float:
+    return math.log1p(len(entity.name))
+
+
+def _log_words(entity: Entity) -> float:
+    return math.log1p(entity.name.count(" "))
+
+
+def _is_qualified(entity: Entity) -> bool:
+    return entity.name.endswith(")")
 
 
 @feature("shared words")
