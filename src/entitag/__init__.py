@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 # Public names load on first use, so that `import entitag` and `entitag --help` are quick.
 _PUBLIC = {
-    "errors": ["EntitagError", "InputError", "EmbeddingError", "ModelFileError", "MissingExtraError"],
+    "errors": [
+        "EntitagError",
+        "InputError",
+        "EmbeddingError",
+        "ModelFileError",
+        "MissingExtraError",
+        "OutputError",
+    ],
+    "corpus.formats.interface": ["Format", "Record"],
     "corpus.corpus": ["Corpus"],
     "corpus.reading": ["read_corpus"],
     "corpus.vocabulary": ["Entity", "Vocabulary"],
@@ -54,6 +62,7 @@ if TYPE_CHECKING:
         study as study,
     )
     from entitag.corpus.corpus import Corpus as Corpus
+    from entitag.corpus.formats.interface import Format as Format, Record as Record
     from entitag.corpus.reading import read_corpus as read_corpus
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary
@@ -72,6 +81,7 @@ if TYPE_CHECKING:
         InputError as InputError,
         MissingExtraError as MissingExtraError,
         ModelFileError as ModelFileError,
+        OutputError as OutputError,
     )
     from entitag.evaluation.splitter import Splitter as Splitter
     from entitag.evaluation.sweep import sweep_centroids as sweep_centroids

@@ -3,7 +3,6 @@
 BLAS rounds differently for each number of threads. So it gets one, and work is shared out in fixed pieces.
 """
 
-import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -40,18 +39,6 @@ def one_blas_thread() -> Iterator[None]:
             _users.pop()
             if not _users:
                 _limit.close()
-
-
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """For work that builds millions of small objects and no cycles, which it would only walk."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @one_blas_thread()

@@ -13,6 +13,10 @@ class InputError(EntitagError, ValueError):
     """A file, a setting or an argument cannot be used as given."""
 
 
+class OutputError(EntitagError, OSError):
+    """A file cannot be written."""
+
+
 class EmbeddingError(EntitagError):
     """An embedder could not be set up, or gave no usable vectors."""
 

@@ -4,23 +4,45 @@ import json
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from entitag.errors import InputError
+from entitag.errors import InputError, OutputError
 
 StrPath = str | os.PathLike[str]
+
+TRIAL_BYTES = 16_384  # more than a file system keeps beside a file's name
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[None]:
+    """Tell of a full disk or a read-only folder by the name of the file that the block writes."""
+    try:
+        yield
+    except (BrokenPipeError, OutputError):
+        raise
+    except OSError as error:
+        raise OutputError(
+            f"{path} cannot be written: {error.strerror or error}. Choose a place that has room, and that "
+            "you may write to."
+        ) from error
 
 
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """A temporary path to write a file or folder at. It becomes `path` only if the block finishes."""
-    if Path(path).is_char_device() or Path(path).is_fifo():  # such as /dev/stdout, which must not be replaced
-        yield Path(path)
-        return
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    with (
+        writing(path),
+        nullcontext(Path(path)) if _is_stream(Path(path)) else _draft(Path(path).resolve()) as draft,
+    ):
+        yield draft
+
+
+@contextmanager
+def _draft(target: Path) -> Iterator[Path]:
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -44,12 +66,28 @@ def write_json(path: StrPath, value: object) -> None:
 
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
-    """Refuse, before any work is done, outputs that would replace an input or each other."""
+    """Refuse, before the work, outputs that cannot be written or would replace an input or each other."""
     taken = [Path(path) for path in inputs if path is not None]
     for output in (Path(path) for path in outputs if path is not None):
         if any(_same_file(output, other) for other in taken):
             raise InputError(f"{output}: this command already uses that file. Choose another output.")
+        check_writable(output)
         taken.append(output)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file whose folder is read-only or full."""
+    with writing(path):
+        if not _is_stream(path):
+            folder = next(folder for folder in path.resolve().parents if folder.exists())
+            with tempfile.TemporaryFile(dir=folder) as trial:
+                trial.write(bytes(TRIAL_BYTES))
+                trial.flush()
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must not be replaced."""
+    return path.is_char_device() or path.is_fifo()
 
 
 def _same_file(a: Path, b: Path) -> bool:

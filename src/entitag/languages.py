@@ -16,9 +16,20 @@ _LANGUAGES = {
 }  # fmt: skip
 
 
+CODES = set(_LANGUAGES)
+_VARIETIES = {"nb": "no", "nn": "no"}
+
+
+def language_tag(language: str) -> str:
+    """A language as a lower-case BCP 47 tag, which keeps the variety that was asked for: `pt-pt` or `nb`."""
+    primary, dash, rest = str(language).strip().lower().replace("_", "-").partition("-")
+    return (primary if primary in _VARIETIES else language_code(primary)) + dash + rest
+
+
 def language_code(language: str) -> str:
     """The ISO 639 code of a language given by its English name or a code such as `de` or `de-AT`."""
     wanted = str(language).strip().lower().replace("_", "-").partition("-")[0]
+    wanted = _VARIETIES.get(wanted, wanted)
     for code, name in _LANGUAGES.items():
         if wanted in (code, name):
             return code

@@ -1,8 +1,8 @@
-"""Embedders and methods arrive through pluggy hooks: the built-in ones just as anyone else's."""
+"""Embedders, methods and file formats arrive through pluggy hooks."""
 
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +12,7 @@ Offer = TypeVar("Offer")
 
 PROJECT = "entitag"
 
-#: Marks a plugin's `entitag_embedders` or `entitag_methods` function.
+#: Marks a plugin's `entitag_embedders`, `entitag_methods` or `entitag_formats` function.
 hookimpl = pluggy.HookimplMarker(PROJECT)
 _hookspec = pluggy.HookspecMarker(PROJECT)
 
@@ -30,6 +30,11 @@ class Hooks:
         """The plugin's `Method` subclasses, or objects with their settings. Users choose each by `name`."""
         raise NotImplementedError
 
+    @_hookspec
+    def entitag_formats(self) -> Iterable[type]:
+        """The plugin's `Format` subclasses. Each is asked whether it recognises a file."""
+        raise NotImplementedError
+
 
 class Catalogue(Generic[Offer]):
     """What the installed plugins offer through one hook, by name, and what is wrong with the broken ones.
@@ -37,10 +42,13 @@ class Catalogue(Generic[Offer]):
     Args:
         hook: The hook's name.
         identify: Gives the name and the usable form of what a plugin offers, or raises an error.
+        built_in: What entitag itself offers, where loading its entry points would take too long.
     """
 
-    def __init__(self, hook: str, identify: Callable[[Any], tuple[str, Offer]]) -> None:
-        self._hook, self._identify = hook, identify
+    def __init__(
+        self, hook: str, identify: Callable[[Any], tuple[str, Offer]], built_in: Sequence[Any] = ()
+    ) -> None:
+        self._hook, self._identify, self._built_in = hook, identify, built_in
         self._offers: dict[str, Offer] = {}
         self._broken: dict[str, str] = {}
         self._lock, self._started = threading.RLock(), False
@@ -62,9 +70,11 @@ class Catalogue(Generic[Offer]):
 
     def _load(self) -> None:
         # Built-in ones come first, so that no package can take over their names.
-        for entry in sorted(
-            entry_points(group=PROJECT), key=lambda e: not e.module.startswith(f"{PROJECT}.")
-        ):
+        for offer in self._built_in:
+            self._add(*self._identify(offer))
+        entries = entry_points(group=PROJECT)
+        own = [entry for entry in entries if entry.module.startswith(f"{PROJECT}.")]
+        for entry in ([] if self._built_in else own) + [entry for entry in entries if entry not in own]:
             try:
                 for offer in _call(self._hook, entry.load()):
                     self._add(*self._identify(offer))

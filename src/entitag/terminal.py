@@ -20,6 +20,11 @@ def progress(steps: Iterable[T] | None, label: str, total: int | None = None, un
     return bar
 
 
+def counted(number: int, one: str, several: str = "") -> str:
+    """A number with its noun: `1 tag`, or `1,200 tags`."""
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
 def printable(text: str) -> str:
     """The text with its control characters spelled out, so that it cannot steer a terminal."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

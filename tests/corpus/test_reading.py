@@ -51,15 +51,6 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_corpus(tmp_path / name, **options)
-
-    return read
-
-
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_clean_corpus(read, name):
     text = FORMS[name]
@@ -90,10 +81,30 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
         read_corpus(path)
     assert read_corpus(path, sheet="data") == expected
 
+    book["Data Copy"].sheet_state = "hidden"
+    book.save(path)
+    assert read_corpus(path) == read_corpus(path, sheet="Data Copy") == expected
+
+
+def test_a_stray_cell_far_from_the_table(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "entries.xlsx"
+    for row in [["text", "tags"], ["Otters", "otter"]]:
+        book.active.append(row)
+    book.active["CV900"] = " "
+    book.active["XFD9000"].font = openpyxl.styles.Font(bold=True)
+    book.save(path)
+    assert read_corpus(path).tags == [["otter"]]
+    book.active["XFD5001"] = " "
+    book.save(path)
+    with pytest.raises(InputError, match=r"XFD5001.*limit"):
+        read_corpus(path)
+
 
 def test_quotes_in_a_tsv_that_does_not_quote(read):
     corpus = read("a.tsv", 'id\ttext\n1\t"Hello," she said\n2\t"unclosed\n3\tplain\n')
     assert corpus.texts == ['"Hello," she said', '"unclosed', "plain"]
+    corpus = read("a.tsv", 'text\ttags\n"One\totter\nTwo\theron\n3"\totter\n')
+    assert corpus.texts == ['"One', "Two", '3"']
 
 
 def test_options_name_columns_and_the_separator(read):
@@ -120,28 +131,6 @@ def test_spacing_and_unicode_form_make_no_new_entity(read):
     assert corpus.tags == [["Malmö", "Red Sea"]] * 2
 
 
-def test_commas_in_tags_need_settling(read):
-    text = 'text,tags\na,otter\nb,"Perth, Scotland"\n'
-    with pytest.raises(InputError, match=r"line 3.*--tag-separator"):
-        read("a.csv", text)
-    assert read("a.csv", text, tag_separator=",").tags[1] == ["Perth", "Scotland"]
-    assert read("a.csv", text, tag_separator=";").tags[1] == ["Perth, Scotland"]
-    assert read("a.csv", text, vocabulary=["Perth, Scotland"]).tags[1] == ["Perth, Scotland"]
-
-
-def test_case_in_tags_needs_settling(read):
-    text = "text,tags\na,Turkey\nb,turkey\n"
-    with pytest.raises(InputError, match=r"line 3.*'turkey'.*'Turkey'.*line 2.*--vocabulary"):
-        read("a.csv", text)
-    assert read("a.csv", text, vocabulary=["Turkey"]).tags == [["Turkey"], ["Turkey"]]
-    assert read("a.csv", text, vocabulary=["Turkey", "turkey"]).tags == [["Turkey"], ["turkey"]]
-
-
-def test_tag_lists_are_taken_as_they_are():
-    tags = ["Turkey", "turkey", "a, b", "salt; trade", "x|y"]
-    assert read_corpus([{"text": "a", "tags": tags}]).tags == [tags]
-
-
 def test_uris_become_names(read):
     vocabulary = Vocabulary([Entity("otter", uri="http://example.org/1")])
     assert read("a.csv", "text,tags\na,http://example.org/1\n", vocabulary=vocabulary).tags == [["otter"]]
@@ -161,7 +150,14 @@ def test_other_encodings_must_be_named(read, encoding, line):
         ("a.csv", "id,text,notes\n1,a,b\n", "no 'tags' column.*--tags-column"),
         ("a.csv", "id,text,tags\n1,a,\n", "none of the 1 entries has a tag"),
         ("a.csv", "id,text,topics,labels\n1,a,b,c\n", "'topics', 'labels'.*--tags-column"),
-        ("a.csv", "id,text,tags,tags\n1,a,b,c\n", "Rename"),
+        ("a.csv", "id,text,text,tags\n1,a,b,c\n", "Rename"),
+        ("a.csv", "text,tags,\na,b,\nc,d,e\n", "line 3.*without a name.*'tags 2'"),
+        ("a.csv", "A title, or two\n" * 50 + CSV, "among the first 50 rows"),
+        ("a.csv", "Title, My list\n" + "A note, or two\n" * 50 + CSV, "among the first 50 rows"),
+        ("a.csv", "Kopf,Themen,Art\nAn otter,otter,text\n", "line 1.*no 'text' column.*'Kopf'"),
+        ("a.csv", "text,tags\na," + ";".join(map(str, range(2, 1003))), "line 2.*limit of 1,000 tags"),
+        ("a.jsonl", '{"text": "a", "tags": ["b"]}\n{"text": "c", "label": "d"}', "'label'.*--tags-column"),
+        ("a.parquet", CSV, "Parquet file cannot be read"),
         ("a.csv", "id,text,tags\n1,a,x\n2,b,x\n1,c,x\n", "line 4: the id '1' is repeated.*line 2"),
         ("a.csv", "id,text,tags\n1,a,x\n,b,x\n", "line 3.*empty"),
         ("a.csv", "id,text,tags\n1,a, b,x\n", "line 2: there are 4 cells"),
@@ -172,7 +168,7 @@ def test_other_encodings_must_be_named(read, encoding, line):
         ("a.csv", "id,text,tags\n", "no entries"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b\n', "line 2.*not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n["b"]\n', "line 2.*object"),
-        ("a.jsonl", '{"text": "a", "tags": [{"name": "b"}]}\n', "line 1.*dict"),
+        ("a.jsonl", '{"text": "a", "tags": [{"label": "PER", "start": 0}]}\n', "line 1.*no span"),
         ("a.jsonl", '{"id": 1, "text": "a"}\n{"text": "b"}\n', "line 2.*id"),
         ("a.json", '[\n{"text": "a"},\n{"text" "b"}]', "line 3.*not valid JSON"),
         ("a.json", "[" * 100_000, "nests too deeply"),
@@ -216,4 +212,4 @@ def test_batches_keep_nothing_of_earlier_entries(tmp_path):
         assert sum(map(len, read_batches(path, 500))) == n
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
-    assert peak(20_000)[0] < 1.2 * peak(2_000)[0]
+    assert peak(40_000)[0] < 1.2 * peak(10_000)[0]

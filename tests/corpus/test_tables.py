@@ -1,4 +1,6 @@
 import csv
+import datetime
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -46,6 +48,18 @@ def test_formulas_stay_text(tmp_path):
     cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
     assert [cell.value for cell in cells] == row
     assert [cell.data_type for cell in cells] == list("ssssn")
+
+
+def test_numbers_and_times_keep_their_values(tmp_path):
+    moment, duration = datetime.datetime(2020, 5, 1, 14, 30), datetime.timedelta(hours=30)
+    row = [1234567890123456789, Decimal("1.10"), Decimal("2.5"), moment, duration]
+    for name in ("a.xlsx", "a.jsonl", "a.csv"):
+        write_table(tmp_path / name, list("abcde"), [row])
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert [cell.value for cell in cells] == ["1234567890123456789", "1.10", 2.5, moment, duration]
+    assert "hh:mm" in cells[3].number_format
+    assert (tmp_path / "a.jsonl").read_text().startswith('{"a": 1234567890123456789, "b": 1.10, ')
+    assert (tmp_path / "a.csv").read_text().endswith(",1.10,2.5,2020-05-01 14:30:00,30:00:00\n")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])

@@ -4,10 +4,18 @@ import rdflib
 from entitag import Entity, InputError, read_vocabulary
 from entitag.corpus import limits
 
-SKOS = """
+PREFIXES = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+@prefix iso: <http://purl.org/iso25964/skos-thes#> .
 @prefix : <http://example.org/> .
+"""
+SKOS = (
+    PREFIXES
+    + """
 :scheme a skos:ConceptScheme ; skos:prefLabel "Animals" .
 :1 a skos:Concept, :Mammal ; skos:prefLabel "otter" ; skos:altLabel "water dog"@en-GB, "saukko"@fi ;
    skos:definition "A swimmer"@en .
@@ -15,6 +23,7 @@ SKOS = """
 :3 a skos:Concept ; skos:prefLabel "ilves"@fi .
 :4 a skos:Concept ; skos:prefLabel "dodo"@en ; owl:deprecated true .
 """
+)
 
 
 @pytest.fixture
@@ -66,6 +75,86 @@ def test_concepts_that_share_a_label_stay_apart(read):
     assert all("heron" in e.aliases for e in herons)
 
 
+def test_labels_and_notes_that_are_resources(read):
+    text = """
+    :1 a skos:Concept ; xl:prefLabel :label ; xl:altLabel [ xl:literalForm "lutra" ] ;
+       skos:definition [ rdf:value "A swimmer"@en ] ; skos:hiddenLabel :unworded .
+    :label a xl:Label ; xl:literalForm "otter"@en .
+    :2 a skos:Concept ; skos:prefLabel "heron" ; skos:definition <http://example.org/heron.html> .
+    """
+    assert [(e.name, e.aliases, e.description) for e in read("a.ttl", PREFIXES + text)] == [
+        ("heron", (), ""),
+        ("otter", ("lutra",), "A swimmer"),
+    ]
+
+
+def test_only_labelled_concepts_are_entities(read):
+    text = """
+    :Animal rdfs:subClassOf skos:Concept ; skos:prefLabel "Animal" .
+    :Shelf rdfs:subClassOf skos:Collection .
+    :1 a :Animal ; rdfs:label "otter" ; skos:inScheme :scheme .
+    :scheme skos:prefLabel "Scheme" .
+    :2 a skos:OrderedCollection ; skos:prefLabel "By size" .
+    :3 a iso:ConceptGroup ; skos:prefLabel "Group" .
+    :4 a :Shelf ; skos:prefLabel "Shelf" .
+    :5 skos:prefLabel "Swimmers" ; skos:member :1 .
+    :6 a skos:Concept .
+    """
+    with pytest.warns(UserWarning, match="without a label were skipped: 1.*example.org/6"):
+        assert read("a.ttl", PREFIXES + text).names == ["otter"]
+
+
+@pytest.mark.parametrize(
+    ("language", "name"),
+    [
+        ("nb", "oter"),
+        ("norwegian", "oter"),
+        ("nn", "oteren"),
+        ("en-US", "gray otter"),
+        ("en_GB", "grey otter"),
+        ("pt-PT", "lontra"),
+        ("pt-BR", "ariranha"),
+    ],
+)
+def test_the_variety_of_a_language_chooses_the_label(read, language, name):
+    labels = {"nb": "oter", "nn": "oteren", "en-US": "gray otter", "en-GB": "grey otter"}
+    labels |= {"pt-BR": "ariranha", "pt-PT": "lontra", "de": "Fischotter"}
+    skos = PREFIXES + ":1 skos:prefLabel " + ", ".join(f'"{t}"@{tag}' for tag, t in labels.items()) + " ."
+    table = f"uri,{','.join(f'label_{tag}' for tag in labels)}\nurn:1,{','.join(labels.values())}\n"
+    for file, text in {"a.ttl": skos, "a.csv": table}.items():
+        assert read(file, text, language=language).names == [name]
+        (entity,) = read(file, text, language="multilingual")
+        assert {entity.name, *entity.aliases} == set(labels.values())
+
+
+@pytest.mark.parametrize("encoding", ["iso-8859-1", "utf-16", "windows-1252"])
+def test_xml_is_read_in_the_encoding_that_it_declares(tmp_path, encoding):
+    text = f"""<?xml version="1.0" encoding="{encoding}"?>
+    <rdf:RDF xmlns:rdf="{rdflib.RDF}" xmlns:skos="{rdflib.SKOS}">
+      <skos:Concept rdf:about="urn:1"><skos:prefLabel>Persée</skos:prefLabel></skos:Concept>
+    </rdf:RDF>"""
+    (tmp_path / "a.rdf").write_bytes(text.encode(encoding))
+    assert read_vocabulary(tmp_path / "a.rdf").names == ["Persée"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tsv", '<urn:1>\t"Ollie"\t59.1\n<urn:2>\theron\n<urn:3>\nurn:4\theron\n'),
+        (
+            "a.csv",
+            'uri,notation,label_fi,label_en\n<urn:1>,59.1,,"""Ollie"""\nurn:2,,haikara,heron\nurn:3,,,\nurn:4,,heron,\n',
+        ),
+    ],
+)
+def test_annifs_tables(read, name, text):
+    assert [(e.name, e.uri, e.notation) for e in read(name, text)] == [
+        ('"Ollie"', "urn:1", "59.1"),
+        ("heron <urn:2>", "urn:2", ""),
+        ("heron <urn:4>", "urn:4", ""),
+    ]
+
+
 def test_skos_loads_nothing_that_the_file_names(read, tmp_path):
     (tmp_path / "other.txt").write_text("fetched")
     text = f"""<!DOCTYPE rdf:RDF [<!ENTITY other SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>
@@ -84,7 +173,7 @@ def test_skos_loads_nothing_that_the_file_names(read, tmp_path):
         ("a.txt", "\n", "no entities"),
         ("a.txt", "a\nb\nc\nd\n", "limit of 3 entities"),
         ("a.ttl", "otter heron", "not valid RDF"),
-        ("a.ttl", SKOS + ":6 a skos:Concept .", "example.org/6.*prefLabel"),
+        ("a.ttl", PREFIXES + ":6 a skos:Concept .", "no skos:Concept with a label"),
         ("a.jsonld", "{}", "unknown format"),
     ],
     ids=lambda value: value[:16],

@@ -96,6 +96,14 @@ def test_a_model_that_changed_behind_its_name():
         Toy(size=8).embed(["oak"])
 
 
+@pytest.mark.parametrize("damage", [np.nan, 0, 1e30])
+def test_a_damaged_vector_is_embedded_again(damage):
+    whole = Toy().embed(["elm", "oak"])
+    VectorCache(Toy().fingerprint).write("toy", ["elm"], np.full((1, 16), damage, np.float32))
+    assert Toy().uncached(["elm", "oak"]) == ["elm"]
+    assert np.array_equal(Toy().embed(["elm", "oak"]), whole)
+
+
 def test_a_damaged_cache_is_named_and_can_be_cleared(cli):
     folder = VectorCache(Toy().fingerprint).folder
     folder.mkdir(parents=True)

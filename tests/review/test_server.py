@@ -36,7 +36,7 @@ def accept(client):
 def test_other_sites_can_neither_read_nor_post(session, client, accept, headers):
     assert client.get("/api/next", headers=headers).status_code in (400, 403)
     assert client.post("/api/decide", json=accept, headers=headers).status_code in (400, 403)
-    assert not session.log.exists()
+    assert not session.log.paths[""].exists()
 
 
 def test_forms_and_frames_are_refused(client, accept):
@@ -57,7 +57,7 @@ def test_it_binds_to_loopback_and_names_a_busy_port(session):
 
 def test_repeated_and_stale_requests_change_nothing(session, client, accept):
     assert [client.post("/api/decide", json=accept).status_code for _ in range(2)] == [200, 200]
-    assert len(read_decisions(session.log)) == 1
+    assert len(read_decisions(session.log.paths[""])) == 1
     undo = accept | {"verdict": "undo"}
     assert [client.post("/api/decide", json=undo).status_code for _ in range(2)] == [200, 409]
     assert client.post("/api/decide", json=accept | {"key": "other"}).status_code == 409
@@ -65,14 +65,14 @@ def test_repeated_and_stale_requests_change_nothing(session, client, accept):
 
 
 def test_a_decision_that_cannot_be_saved_stays_open(session, client, accept):
-    session.log.mkdir()
+    session.log.paths[""].mkdir()
     assert "cannot be written" in client.post("/api/decide", json=accept).json["error"]
     assert client.get("/api/next").json["item"]["key"] == accept["key"]
 
 
 def test_the_wrong_corpus_or_log_is_refused(session, corpus_path, suggest):
     with pytest.raises(InputError, match="none of these suggestions"):
-        Session(Corpus(["007"], ["Minutes of the budget meeting."], [[]]), suggest(), session.log)
+        Session(Corpus(["007"], ["Minutes of the budget meeting."], [[]]), suggest(), session.log.paths[""])
     with pytest.raises(InputError, match="not a decisions file"):
         Session(session.corpus, suggest(), corpus_path)
 

@@ -162,3 +162,53 @@ def test_an_export_is_written_as_its_source_is(cli, tmp_path):
 def test_export_refuses_its_input_and_an_empty_review(cli, corpus_path):
     assert "already uses" in cli("export", corpus_path, "-o", corpus_path).stderr
     assert "no decisions" in cli("export", corpus_path, "-o", corpus_path.with_name("out.csv")).stderr
+
+
+def overwritten(tmp_path, suggested, typed):
+    """The entity that is accepted when a suggestion's cell holds these bytes."""
+    corpus = read_corpus([{"text": "A hero"}])
+    write_suggestions(path := tmp_path / "a.tsv", [(corpus, [[Suggestion(suggested, 0.9)]])])
+    old = f"\t{suggested}\t0.9\t".encode()
+    path.write_bytes(path.read_bytes().replace(old, b"\t" + typed + b"\t0.9\taccept"))
+    return apply_decisions(corpus, path).tags[0]
+
+
+@pytest.mark.parametrize(
+    ("suggested", "typed"),
+    [
+        *[("Persée", "Zeus"), ("Apollo 11", "Apollo 13"), ("Apollo 11", "1969"), ("1984", "1985")],
+        *[
+            ("大阪", "奈良"),
+            ("résumé", "resume"),
+            ("1914-1918", "1939-1945"),
+            ("9/11", "7/7"),
+            ("true", "Zeus"),
+        ],
+    ],
+)
+def test_a_name_that_is_typed_over_counts(tmp_path, suggested, typed):
+    assert overwritten(tmp_path, suggested, typed.encode()) == [typed]
+
+
+@pytest.mark.parametrize(
+    ("suggested", "cell"),
+    [
+        *[("007", b"7"), ("1.10", b"1,1"), ("1E5", b"1.00E+05"), ("1234567890123456789", b"1.23457E+18")],
+        *[("9/11", b"11-Sep"), ("MARCH1", b"01. Mrz"), ("1-2", b"45659"), ("true", b"WAHR")],
+        *[("Persée", "Persée".encode("cp1252")), ("Persée", "PersÃ©e".encode()), ("大阪", b"??")],
+        ("Dvořák", "Dvorák".encode("cp1252")),
+    ],
+)
+def test_a_name_that_a_spreadsheet_changed_is_restored(tmp_path, suggested, cell):
+    assert overwritten(tmp_path, suggested, cell) == [suggested]
+
+
+def test_without_its_text_a_decision_needs_its_key_to_fit(cli, corpus_path, suggest):
+    path = suggest()
+    rows = [row | {"decision": "accept"} for row in rows_of(path)[:3]]
+    names = ["id", "entity", "decision", "key"]
+    write_table(path, names, [[row[name] for name in names] for row in rows])
+    corpus_path.write_text("id,text\n007,Another entry altogether\n7,A heron waits by the weir.\n")
+    result = cli("export", corpus_path, "--decisions", path, "-o", output := corpus_path.with_name("out.csv"))
+    assert "Left out: 2 of the decisions" in result.stderr
+    assert read_corpus(output).tags == [[], ["otter"]]

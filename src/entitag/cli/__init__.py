@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from entitag.cli.shared import showing_log
 from entitag.errors import EntitagError
 from entitag.terminal import printable
 
@@ -32,7 +33,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with showing_log():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (EntitagError, OSError) as error:

@@ -25,7 +25,7 @@ def audit(output: Path | None, sample_size: int, estimate: Path | None, **option
     if output and not estimate:
         tagger, corpus = prepare(output, tags_the_rest=False, **options)
         size = write_audit(output, tagger.fit(corpus), corpus, sample_size, options["seed"])
-        files = shlex.quote(str(source.path)), shlex.quote(str(output))
+        files = source.arguments, shlex.quote(str(output))
         note(f"Wrote {output}: {size:,} entries. Next, with the same reading options:")
         note("  entitag review {} {}\n  entitag audit {} --estimate {}".format(*files, *files))
     elif estimate and not output:

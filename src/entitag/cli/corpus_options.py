@@ -1,6 +1,7 @@
 """The CORPUS argument and the options that say how to read it."""
 
 import functools
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -13,15 +14,15 @@ from entitag.cli.shared import INPUT_FILE, note, together
 if TYPE_CHECKING:
     from entitag.corpus.corpus import Corpus
     from entitag.corpus.vocabulary import Vocabulary
-    from entitag.review.decisions import Decision
+    from entitag.review.decisions import Decision, DecisionFiles
     from entitag.review.feedback import Feedback
 
 
 @dataclass
 class CorpusSource:
-    """A corpus file with its vocabulary and its review decisions."""
+    """The files of a corpus, with its vocabulary and its review decisions."""
 
-    path: Path
+    paths: tuple[Path, ...]
     vocabulary_path: Path | None
     excluded: tuple[str, ...]
     more_decisions: tuple[Path, ...]
@@ -30,21 +31,22 @@ class CorpusSource:
     _vocabularies: "dict[str, Vocabulary]" = field(default_factory=dict)
 
     @property
-    def log(self) -> Path:
-        """The corpus's own decisions file, which need not exist yet."""
-        from entitag.review.decisions import log_path
+    def logs(self) -> "DecisionFiles":
+        """The corpus's own decisions files, which need not exist yet."""
+        from entitag.review.decisions import DecisionFiles
 
-        return log_path(self.path)
-
-    @property
-    def decision_files(self) -> list[Path]:
-        """The files whose decisions count. A later one overrules an earlier one."""
-        return [*([self.log] if self.log.exists() and not self.ignore_log else []), *self.more_decisions]
+        return DecisionFiles.beside(self.paths)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
-        return [path for path in (self.path, self.vocabulary_path, self.log, *self.more_decisions) if path]
+        paths = (*self.paths, self.vocabulary_path, *self.logs.paths.values(), *self.more_decisions)
+        return [path for path in paths if path]
+
+    @property
+    def arguments(self) -> str:
+        """The corpus as it is typed."""
+        return shlex.join(map(str, self.paths))
 
     def vocabulary(self, language: str = "english") -> "Vocabulary":
         """The entities of --vocabulary, without those of --exclude."""
@@ -61,10 +63,12 @@ class CorpusSource:
         return self._vocabularies[language]
 
     def decisions(self) -> "list[Decision]":
-        """The accepts and rejects that stand."""
+        """The accepts and rejects that stand. Those of --decisions overrule the corpus's own."""
+        from entitag.review.decisions import standing
         from entitag.review.feedback import read_decisions
 
-        return read_decisions(*self.decision_files)
+        own = [] if self.ignore_log else standing(self.logs.read())
+        return [d for d in own if d.verdict != "skip"] + read_decisions(*self.more_decisions)
 
     def read(self, language: str = "english", require_tags: bool = True) -> "Corpus":
         """The whole corpus, with the decisions applied."""
@@ -72,23 +76,24 @@ class CorpusSource:
 
         decisions, vocabulary = self.decisions(), self.vocabulary(language)
         require_tags = require_tags and not decisions
-        corpus = read_corpus(self.path, vocabulary=vocabulary, require_tags=require_tags, **self.options)
-        return self._feedback(decisions, [corpus]).apply(corpus)
+        corpus = read_corpus(self.paths, vocabulary=vocabulary, require_tags=require_tags, **self.options)
+        return _feedback(decisions, [corpus], vocabulary).apply(corpus)
 
-    def batches(self, size: int, language: str = "english") -> "Iterator[Corpus]":
+    def batches(self, size: int, vocabulary: "Vocabulary") -> "Iterator[Corpus]":
         """The corpus in constant memory, with the decisions applied. It needs no tags."""
         from entitag.corpus.reading import read_batches
 
-        read = functools.partial(
-            read_batches, self.path, size, vocabulary=self.vocabulary(language), **self.options
-        )
-        return map(self._feedback(self.decisions(), read()).apply, read())
+        read = functools.partial(read_batches, self.paths, size, vocabulary=vocabulary, **self.options)
+        return map(_feedback(self.decisions(), read(), vocabulary).apply, read())
 
-    def _feedback(self, decisions: "list[Decision]", batches: "Iterable[Corpus]") -> "Feedback":
-        from entitag.review.feedback import Feedback
 
-        note_feedback(feedback := Feedback(decisions, batches))
-        return feedback
+def _feedback(
+    decisions: "list[Decision]", batches: "Iterable[Corpus]", vocabulary: "Vocabulary"
+) -> "Feedback":
+    from entitag.review.feedback import Feedback
+
+    note_feedback(feedback := Feedback(decisions, batches, vocabulary))
+    return feedback
 
 
 def note_feedback(feedback: "Feedback") -> None:
@@ -105,15 +110,18 @@ def note_feedback(feedback: "Feedback") -> None:
 
 
 _options = together(
-    click.argument("corpus", type=INPUT_FILE),
+    click.argument("corpus", type=click.Path(exists=True, path_type=Path), nargs=-1, required=True),
     click.option("--id-column", metavar="NAME", help="The column of ids."),
     click.option(
         "--text-column", "text_columns", metavar="NAME", multiple=True, help="A column of text; repeatable."
     ),
-    click.option("--tags-column", metavar="NAME", help="The column of tags."),
+    click.option("--tags-column", metavar="NAME", multiple=True, help="A column of tags; repeatable."),
     click.option("--group-column", metavar="NAME", help="The column of groups."),
     click.option(
-        "--tag-separator", metavar="TEXT", help="What stands between the tags in a cell.  [default: ;]"
+        "--tag-separator",
+        metavar="TEXT",
+        multiple=True,
+        help="What stands between the tags in a cell; repeatable.  [default: ;]",
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),

@@ -26,9 +26,10 @@ def export(source: CorpusSource, output: Path, language: str) -> None:
     check_outputs([output], source.inputs)
     if not (decisions := source.decisions()):
         raise InputError(
-            f"There are no decisions on {source.path}. Make some with `entitag review`, or name a filled-in "
+            f"There are no decisions on {source.arguments}. Make some with `entitag review`, or name a "
+            "filled-in "
             "suggestions file with --decisions."
         )
     vocabulary = source.vocabulary(language)
-    note_feedback(export_corpus(source.path, output, decisions, vocabulary=vocabulary, **source.options))
+    note_feedback(export_corpus(source.paths, output, decisions, vocabulary=vocabulary, **source.options))
     note(f"Wrote {output}.")

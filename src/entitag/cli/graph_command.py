@@ -82,6 +82,6 @@ def graph(
         graphs.write_sample(
             graphs.sample_novel_edges(network, sample_size, options["seed"]), network, corpus, sample
         )
-        note(f"Wrote {sample}. Next: entitag review {source.path} {sample}")
+        note(f"Wrote {sample}. Next: entitag review {source.arguments} {sample}")
     elif sample:
         note(f"There is no novel edge to sample, so {sample} was not written.")

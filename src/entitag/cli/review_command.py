@@ -6,13 +6,12 @@ from pathlib import Path
 import click
 
 from entitag.cli.corpus_options import CorpusSource, corpus_options
-from entitag.cli.shared import INPUT_FILE, language_option, note
+from entitag.cli.shared import language_option, note
 from entitag.errors import InputError
 
 
 @click.command()
 @corpus_options
-@click.argument("suggestions", type=INPUT_FILE)
 @click.option(
     "--import", "import_only", is_flag=True, help="Record the file's decision column, and open no page."
 )
@@ -30,7 +29,6 @@ from entitag.errors import InputError
 @language_option
 def review(
     source: CorpusSource,
-    suggestions: Path,
     import_only: bool,
     port: int,
     browser: bool,
@@ -43,29 +41,31 @@ def review(
     beside the corpus, which every command then uses.
     """
     from entitag.corpus.reading import read_corpus
-    from entitag.languages import language_name
+    from entitag.review.decisions import DecisionFiles
     from entitag.review.feedback import read_decisions
     from entitag.review.server import HOST, create_server
     from entitag.review.session import Session
 
     if source.ignore_log and not log:
         raise InputError("With --no-decisions, name a file for the new decisions with --log.")
-    log, language = log or source.log, language_name(language)
-    vocabulary = source.vocabulary(language)
-    corpus = read_corpus(source.path, vocabulary=vocabulary, **source.options)
-    others = [path for path in source.decision_files if path.resolve() != log.resolve()]
-    session = Session(corpus, suggestions, log, read_decisions(*others), excluded=vocabulary.excluded)
+    if len(source.paths) < 2:
+        raise click.UsageError("Give the corpus, and then the suggestions.")
+    source.paths, suggestions = source.paths[:-1], source.paths[-1]
+    logs, vocabulary = DecisionFiles({"": log}) if log else source.logs, source.vocabulary(language)
+    corpus = read_corpus(source.paths, vocabulary=vocabulary, **source.options)
+    earlier = source.decisions() if log else read_decisions(*source.more_decisions)
+    session = Session(corpus, suggestions, logs, earlier, excluded=vocabulary.excluded)
     if session.lost:
         note(f"Left out: {session.lost:,} of the suggestions, whose entry is gone or has another text.")
     if session.imported or import_only:
-        note(f"Recorded in {log}: {session.imported:,} new from the decision column of {suggestions}.")
+        note(f"Recorded in {logs}: {session.imported:,} new from the decision column of {suggestions}.")
     if import_only:
         return
 
     server = create_server(session, vocabulary, language, port)
     address = f"http://{HOST}:{server.effective_port}/"
     click.echo(f"Review at {address}")
-    note(f"{session.tally()[None]:,} to review. Each decision is saved in {log}. Stop with Ctrl+C.")
+    note(f"{session.tally()[None]:,} to review. Each decision is saved in {logs}. Stop with Ctrl+C.")
     if browser and sys.stdout.isatty():
         click.launch(address)
     server.run()

@@ -1,6 +1,8 @@
 """What the commands have in common."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,33 @@ def together(*decorators: Decorator) -> Decorator:
 def note(message: str) -> None:
     """Tell the user something on standard error."""
     click.echo(printable(message), err=True)
+
+
+class _Notes(logging.Handler):
+    """Shows each of the library's messages once, though a command may read its corpus twice."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            note(message)
+
+
+@contextmanager
+def showing_log() -> Iterator[None]:
+    """Tell the user what the library logs."""
+    logger, handler = logging.getLogger("entitag"), _Notes()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 language_option = click.option(

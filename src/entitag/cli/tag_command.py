@@ -55,7 +55,7 @@ def tag(
     if added := set(vocabulary.names).difference(tagger.classes_):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
 
-    read = partial(source.batches, BATCH, tagger.language)
+    read = partial(source.batches, BATCH, vocabulary if source.vocabulary_path else tagger.vocabulary_)
     if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
         announce_cost(
             [tagger.embedder_],

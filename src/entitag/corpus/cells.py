@@ -3,30 +3,17 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Number
 
 from entitag.errors import InputError
 
-_YES = {
-    "true",
-    "t",
-    "yes",
-    "y",
-    "1",
-    "x",
-    "✓",
-    "✔",
-    "wahr",
-    "vrai",
-    "verdadero",
-    "vero",
-    "waar",
-    "sant",
-    "tosi",
-}
-_NO = {"", "false", "f", "no", "n", "0", "falsch", "faux", "falso", "onwaar", "falskt", "epätosi"}
+URI = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)[^\s<>]+")
+_YES = "true t yes y 1 x ✓ ✔ wahr vrai verdadero vero waar sant tosi"
+_NO = "false f no n 0 falsch faux falso onwaar falskt epätosi"
+YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(["", *_NO.split()], False)
 
 
 def cell_text(cell: object) -> str:
@@ -38,7 +25,10 @@ def cell_text(cell: object) -> str:
         return ""
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
-    if isinstance(cell, Number | Decimal | datetime.date | datetime.time | datetime.timedelta):
+    if isinstance(cell, datetime.timedelta):  # in hours, as a spreadsheet reads it back
+        hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
+        return f"{'-' if cell.days < 0 else ''}{hours}:{str(rest).partition(':')[2]}"
+    if isinstance(cell, Number | Decimal | datetime.date | datetime.time):
         return str(cell)
     raise InputError(f"expected text or a number, but found a {type(cell).__name__}.")
 
@@ -46,9 +36,9 @@ def cell_text(cell: object) -> str:
 def is_ticked(cell: object, column: str) -> bool:
     """Whether a cell says yes, as people type that or as a spreadsheet in their language writes it."""
     word = cell_text(None if is_missing(cell) else cell).strip().casefold().removesuffix(".0")
-    if word not in _YES | _NO:
+    if word not in YES_OR_NO:
         raise InputError(f"the {column!r} is {word!r:.40}. Write true or false, or leave it empty.")
-    return word in _YES
+    return YES_OR_NO[word]
 
 
 def is_missing(value: object) -> bool:
@@ -66,6 +56,17 @@ def clean_name(name: str) -> str:
 def column_key(name: str) -> str:
     """What spellings of a column's name have in common: `Entry ID`, `entry_id` and `entryId` are one."""
     return re.sub(r"[\s_-]", "", clean_name(name)).casefold()
+
+
+def missing_column(header: Sequence[str], name: str, option: str = "") -> InputError:
+    """The error for a column that is needed and not there."""
+    fix = f" Name the right one with {option}." if option else ""
+    return InputError(f"there is no {name!r} column. The columns are {listed_names(header)}.{fix}")
+
+
+def listed_names(names: Sequence[str]) -> str:
+    """Some columns' names, for a message."""
+    return ", ".join(repr(name.strip()[:40]) for name in names[:30])
 
 
 def plain_text(html: str) -> str:

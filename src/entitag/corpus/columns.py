@@ -1,19 +1,19 @@
 """Which columns of a corpus hold what."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from entitag.corpus.cells import column_key
+from entitag.corpus.cells import column_key, listed_names, missing_column
+from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, element, is_dublin_core, is_numbered
+from entitag.corpus.formats.interface import WantedColumns
 from entitag.errors import InputError
 
-ID_NAMES = ("id", "identifier", "entry id", "record id", "document id", "doc id", "item id", "uid", "uuid")
-TEXT_NAMES = ("text", "title", "headline", "body", "content", "description", "abstract", "summary", "entry")
-TAGS_NAMES = (
-    "tags", "tag", "entities", "labels", "label", "subjects", "subject", "keywords", "topics", "categories",
-)  # fmt: skip
 ACCEPTED, REJECTED = "tags_from_review", "tags_rejected"
 COMPLETE, AUDITED = "tags_complete", "tags_audited"
+_UNNAMED = re.compile(r"\s*|Unnamed: \d+")
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class ReadOptions:
     """How to read a corpus. Column names match in any letter case.
 
     Attributes:
-        id_column: The column of ids. Without one, entries are numbered from 1.
+        id_column: The column of ids. Without one, or with `""`, entries are numbered from 1.
         text_columns: One or several columns, joined by line breaks.
-        tags_column: The column of tags.
+        tags_column: One or several columns of tags.
         group_column: The column of groups.
-        tag_separator: What stands between the tags in a cell. By default `;`.
+        tag_separator: What stands between the tags in a cell: one separator or several. By default `;`.
         encoding: The encoding of a text file.
         sheet: The sheet of a workbook.
         strip_html: Whether the texts are HTML, of which only the words are wanted.
@@ -33,31 +33,50 @@ class ReadOptions:
 
     id_column: str | None = None
     text_columns: str | Sequence[str] = ()
-    tags_column: str | None = None
+    tags_column: str | Sequence[str] | None = None
     group_column: str | None = None
-    tag_separator: str | None = None
+    tag_separator: str | Sequence[str] | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
     strip_html: bool = False
 
     @property
-    def named_texts(self) -> list[str]:
-        """The text columns that were asked for."""
-        return [self.text_columns] if isinstance(self.text_columns, str) else list(self.text_columns)
+    def named_columns(self) -> dict[str, list[str]]:
+        """The columns that were asked for, by the option that names them."""
+        return {
+            "--id-column": _several(self.id_column),
+            "--text-column": _several(self.text_columns),
+            "--tags-column": _several(self.tags_column),
+            "--group-column": _several(self.group_column),
+        }
 
     @property
-    def header_names(self) -> list[str]:
+    def separators(self) -> list[str]:
+        """The separators that were asked for."""
+        return [mark.replace(r"\n", "\n").replace(r"\t", "\t") for mark in _several(self.tag_separator)]
+
+    @property
+    def wanted(self) -> WantedColumns:
         """The names by which a header row is known."""
-        named = [self.id_column, self.tags_column, self.group_column, *self.named_texts]
-        return [*ID_NAMES, *TEXT_NAMES, *TAGS_NAMES, *filter(None, named)]
+        names = chain(["text"], TEXT_NAMES, *ID_NAMES, *TAGS_NAMES, *self.named_columns.values())
+        keys = set(map(column_key, names))
+        main = next(iter(_several(self.text_columns)), "text")
+        return WantedColumns(
+            lambda name: column_key(name) in keys or element(name) in keys, main, "--text-column"
+        )
 
 
 class Columns(NamedTuple):
-    """The names, as the file spells them, of the columns that a record has."""
+    """The names, as the file spells them, of the columns that a record has.
+
+    Attributes:
+        spill: A column without a name right after the tags, where more of them may have landed.
+        separators: Those that the header's maker is known to use.
+    """
 
     id: str | None
     texts: list[str]
-    tags: str | None
+    tags: list[str]
     group: str | None
     fold: str | None
     split: str | None
@@ -65,52 +84,109 @@ class Columns(NamedTuple):
     rejected: str | None
     complete: str | None
     audited: str | None
+    spill: str | None
+    separators: list[str]
+
+    @property
+    def has_details(self) -> bool:
+        """Whether there is more than an id, texts and tags."""
+        return any(
+            (self.group, self.fold, self.split, self.accepted, self.rejected, self.complete, self.audited)
+        )
 
 
 def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
     """The columns that the options name, or else those with the usual names."""
-    asked = {options.id_column, options.tags_column, options.group_column, *options.named_texts}
-    taken = {column_key(name) for name in asked if name}
-    free = [name for name in header if column_key(name) not in taken]
-
-    def find(named: str | None, usual: Sequence[str], option: str = "") -> str | None:
-        return find_column(header, [named]) if named else find_column(free, usual, option)
-
-    if options.named_texts:
-        texts = [name for wanted in options.named_texts if (name := find(wanted, ()))]
-    elif text := find(None, TEXT_NAMES[:1]):
-        texts = [text]
-    else:
-        texts = [name for usual in TEXT_NAMES if (name := find(None, [usual]))]
+    ids, texts, tags, groups = (
+        [name for wanted in names for name in header if column_key(name) == column_key(wanted)]
+        for names in options.named_columns.values()
+    )
+    free = [name for name in header if name not in {*ids, *texts, *tags, *groups}]
+    is_zotero = {"key", "manualtags"} <= set(map(column_key, header))
+    if options.id_column is None:
+        ids = _usual_ids(free, is_zotero, with_catalogue=not texts)
+    elif options.id_column and not ids:
+        raise missing_column(header, options.id_column, "--id-column")
+    texts = texts if options.text_columns else _usual_texts(free)
     if not texts:
-        raise missing_column(header, " or ".join(options.named_texts) or "text", "--text-column")
+        raise missing_column(header, " or ".join(_several(options.text_columns)) or "text", "--text-column")
+    tags = tags if options.tags_column else _usual_tags(free)
     return Columns(
-        find(options.id_column, ID_NAMES, "--id-column"),
+        _only(ids, "id"),
         texts,
-        find(options.tags_column, TAGS_NAMES, "--tags-column"),
-        find(options.group_column, ["group"]),
-        *(find(None, [name]) for name in ("fold", "split", ACCEPTED, REJECTED, COMPLETE, AUDITED)),
+        tags,
+        _only(groups, "group") if options.group_column else find_column(free, ["group"]),
+        find_column(free, ["fold"]),
+        find_column(free, ["split"]),
+        find_column(free, [ACCEPTED]),
+        find_column(free, [REJECTED]),
+        find_column(free, [COMPLETE]),
+        find_column(free, [AUDITED]),
+        next((after for name, after in pairwise(header) if name in tags and _UNNAMED.fullmatch(after)), None),
+        [";"] if is_zotero else [],
     )
 
 
-def find_column(header: Sequence[str], names: Sequence[str], option: str = "") -> str | None:
+def find_column(header: Sequence[str], names: Sequence[str]) -> str | None:
     """The column with the first of these names, or else the only one with another of them."""
-    for wanted in (names[:1], names[1:]):
-        keys = {column_key(name) for name in wanted}
-        found = [name for name in header if column_key(name) in keys]
-        if len(found) > 1:
-            fix = f"Choose one with {option}." if option and wanted != names[:1] else "Rename all but one."
-            raise InputError(f"the columns {_listed(found)} could all be the {names[0]}. {fix}")
-        if found:
-            return found[0]
-    return None
+    return _only(_named(header, names[:1]) or _named(header, names[1:]), names[0])
 
 
-def missing_column(header: Sequence[str], name: str, option: str = "") -> InputError:
-    """The error for a column that is needed and not there."""
-    fix = f" Name the right one with {option}." if option else ""
-    return InputError(f"there is no {name!r} column. The columns are {_listed(header)}.{fix}")
+def _usual_ids(header: list[str], is_zotero: bool, with_catalogue: bool) -> list[str]:
+    ranks = [_named(header, names) for names in ID_NAMES]
+    if is_zotero:
+        ranks.append(_named(header, ["key"]))
+    if with_catalogue:
+        ranks.append([name for name in header if is_dublin_core(name) and element(name) == "identifier"])
+    found = next(filter(None, ranks), [])
+    _only(found, "id", "--id-column")
+    return found
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name.strip()[:40]) for name in names[:30])
+def _usual_texts(header: list[str]) -> list[str]:
+    if text := find_column(header, ["text"]):
+        return [text]
+    texts = []
+    for usual in map(column_key, ["text", *TEXT_NAMES]):
+        forms = [name for name in header if element(name) == usual]
+        plain = [name for name in forms if column_key(name) == usual]
+        # Beside `title`, `title[en]` is the same field, but `title_fr` or `title2` may be anything.
+        texts += [name for name in forms if not plain or name in plain or is_dublin_core(name) or "[" in name]
+    return texts
+
+
+def _usual_tags(header: list[str]) -> list[str]:
+    """The column with a usual name, together with its numbered, translated and prefixed fellows."""
+    plain = (_named(header, names) for names in TAGS_NAMES)
+    any_form = ([name for name in header if element(name) in map(column_key, names)] for names in TAGS_NAMES)
+    if not (found := next(filter(None, chain(plain, any_form)), [])):
+        return []
+    _only(list({_singular(element(name)): name for name in found}.values()), "tags", "--tags-column")
+    kind = _singular(element(found[0]))
+    return [
+        name
+        for name in header
+        if name in found
+        or (_singular(element(name)) == kind and (is_numbered(name) or is_dublin_core(name) or "[" in name))
+    ]
+
+
+def _singular(key: str) -> str:
+    return re.sub("(ies|y|s)$", "", key)
+
+
+def _named(header: Sequence[str], names: Sequence[str]) -> list[str]:
+    keys = set(map(column_key, names))
+    return [name for name in header if column_key(name) in keys]
+
+
+def _only(found: Sequence[str], role: str, option: str = "") -> str | None:
+    if len(found) > 1:
+        can_choose = option and len(set(map(column_key, found))) > 1
+        fix = f"Choose with {option}." if can_choose else "Rename all but one."
+        raise InputError(f"the columns {listed_names(found)} could all be the {role}. {fix}")
+    return next(iter(found), None)
+
+
+def _several(given: str | Sequence[str] | None) -> list[str]:
+    return [name for name in ([given] if isinstance(given, str) else given or []) if name]

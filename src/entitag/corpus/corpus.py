@@ -1,11 +1,16 @@
 """A collection of entries, some of them tagged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from entitag.corpus.known import Known
 from entitag.errors import InputError
+
+#: The attributes of a corpus that hold entities' names.
+TAG_COLUMNS = ("tags", "accepted", "rejected")
+# An entry with more tags than both of these, the second times the usual most, would outweigh all others.
+FEWEST_CROWDED, CROWDED_TIMES, USUAL_SHARE = 30, 5, 0.95
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +30,7 @@ class Corpus:
         complete: Whether someone has checked the entry, so that its tags are all of them, even if there are
             none.
         audited: The same, where that was done in an audit.
+        files: In a corpus of several files, the name of each entry's.
     """
 
     ids: list[str]
@@ -35,9 +41,22 @@ class Corpus:
     splits: list[str | None] | None = None
     accepted: list[list[str]] | None = None
     rejected: list[list[str]] | None = None
-    fingerprints: list[str] | None = None
+    fingerprints: list[str | None] | None = None
     complete: list[bool] | None = None
     audited: list[bool] | None = None
+    files: list[str] | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        """The entries of several corpora, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        columns: dict[str, list[Any]] = {name: [] for part in parts for name in part._columns()}
+        for part in parts:
+            for name, column in columns.items():
+                blank = False if name in ("complete", "audited") else None
+                column += getattr(part, name) or [[] if name in TAG_COLUMNS else blank for _ in part.ids]
+        return cls(**columns)
 
     def __post_init__(self) -> None:
         for name, column in self._columns().items():
@@ -54,6 +73,21 @@ class Corpus:
         """The entries at these positions."""
         rows = list(rows)
         return Corpus(**{name: [column[row] for row in rows] for name, column in self._columns().items()})
+
+    def with_rows_joined(self, groups: Sequence[Sequence[int]]) -> "Corpus":
+        """An entry for each group of positions: the first, with the tags of all."""
+        columns: dict[str, Any] = {
+            name: [list(dict.fromkeys(tag for row in rows for tag in column[row])) for rows in groups]
+            for name in TAG_COLUMNS
+            if (column := getattr(self, name))
+        }
+        return replace(self.select(rows[0] for rows in groups), **columns)
+
+    def crowded(self) -> list[int]:
+        """The positions of the entries that have far more tags than the others. No model learns from them."""
+        counts = sorted(filter(None, map(len, self.tags))) or [0]
+        most = max(FEWEST_CROWDED, CROWDED_TIMES * counts[int(USUAL_SHARE * (len(counts) - 1))])
+        return [row for row, tags in enumerate(self.tags) if len(tags) > most]
 
     def tagged(self) -> "Corpus":
         """The entries that have a tag."""

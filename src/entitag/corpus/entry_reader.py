@@ -1,133 +1,134 @@
-"""Records as entries."""
+"""The records of one source as entries, one by one. Their tags are still as they were written."""
 
 import hashlib
-import sqlite3
+import os
 from collections.abc import Iterator
-from contextlib import closing
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, column_key, is_ticked, plain_text
-from entitag.corpus.columns import Columns, ReadOptions, find_columns, missing_column
-from entitag.corpus.records import Record, read_records, source_name
-from entitag.corpus.tag_cells import TagReader, as_list
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.annotation_tools import as_entries
+from entitag.corpus.cells import cell_text, column_key, is_ticked, missing_column, plain_text
+from entitag.corpus.columns import Columns, ReadOptions, find_columns
+from entitag.corpus.formats.frames import TABLE, frame_records
+from entitag.corpus.formats.interface import Record, Source
+from entitag.corpus.formats.records import read_records
+from entitag.corpus.tag_cells import Written, as_list, denied_labels, written_tags
 from entitag.errors import InputError
+
+NUMBER_THEM = "To number the entries instead, add --id-column ''."
 
 
 class ParsedEntry(NamedTuple):
-    """An entry's item in each list of a `Corpus`, in the same order."""
+    """An entry and its place. Its tags are a cell for each of their columns."""
 
+    place: str
     id: str
     text: str
-    tags: list[str]
-    group: str | None
-    fold: int | None
-    split: str | None
-    accepted: list[str]
-    rejected: list[str]
+    tags: tuple[Written, ...]
     fingerprint: str | None
-    complete: bool
-    audited: bool
+    group: str | None = None
+    fold: int | None = None
+    split: str | None = None
+    accepted: Written = ""
+    rejected: Written = ""
+    complete: bool = False
+    audited: bool = False
 
 
 class EntryReader:
-    """Reads one source, entry by entry.
+    """Reads a path, a data frame or a list of dictionaries.
 
-    Args:
-        source: A path, a data frame or a list of dictionaries.
-        options: How to read it.
-        vocabulary: Settles how tags are spelled.
-        streaming: Read any amount in constant memory. The tags are then not checked against each other.
+    Attributes:
+        source: The file or folder, if it is one.
+        name: What messages call it.
+        header: Every column seen so far, in order.
+        layouts: The columns that are used, for each distinct set of a record's columns.
     """
 
-    def __init__(self, source: Any, options: ReadOptions, vocabulary: Vocabulary, streaming: bool) -> None:
-        self._source, self._options, self._streaming = source, options, streaming
-        self.tags = TagReader(options.tag_separator, vocabulary)
-        self._layouts: dict[tuple[str, ...], Columns] = {}
-        self.header: dict[str, None] = {}  # every column seen so far, in order
+    def __init__(self, data: Any, options: ReadOptions, limit: float) -> None:
+        self._data, self.options = data, options
+        self.source = None
+        if isinstance(data, str | os.PathLike):
+            self.source = Source(Path(data), options.wanted, options.encoding, options.sheet, limit)
+        self.name = str(data) if self.source else TABLE
+        self.header: dict[str, None] = {}
+        self.layouts: dict[tuple[str, ...], Columns] = {}
 
     def __iter__(self) -> Iterator[tuple[ParsedEntry, Record, Columns]]:
-        options, numbered = self._options, None
-        limit = float("inf") if self._streaming else limits.CORPUS_BYTES
-        records = read_records(self._source, options.header_names, options.encoding, options.sheet, limit)
-        # A nameless database is a temporary file, so the ids take no memory however many there are.
-        with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-            seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
-            for number, record in enumerate(records, 1):
-                try:
-                    columns = self._columns(record)
-                    if numbered is None:
-                        numbered = columns.id is None
-                    if numbered != (columns.id is None):
-                        raise InputError("some entries have an id and others do not.")
-                    entry = self._entry(record, columns, number)
-                    if not numbered:
-                        _check_unique(seen, entry.id, record.place)
-                except InputError as error:
-                    raise InputError(f"{record.place}: {error}") from error
-                yield entry, record, columns
+        records = read_records(self.source) if self.source else frame_records(self._data)
+        numbered = None
+        for number, record in enumerate(as_entries(records), 1):
+            try:
+                columns = self.layouts.get(header := tuple(record.cells)) or self._add_layout(header)
+                if numbered is None:
+                    numbered = columns.id is None
+                if numbered != (columns.id is None):
+                    raise InputError(f"some entries have an id and others do not. {NUMBER_THEM}")
+                entry = self._entry(record, columns, number)
+            except InputError as error:
+                raise InputError(f"{record.place}: {error}") from error
+            yield entry, record, columns
         if numbered is None:
-            raise InputError(f"{source_name(self._source)}: there are no entries under a header row.")
+            raise InputError(f"{self.name}: there are no entries under a header row.")
         self._check_named_columns()
-        self.tags.check()
 
-    def _columns(self, record: Record) -> Columns:
-        header = tuple(record.cells)
-        if header not in self._layouts:
-            if len(self._layouts) > 1000:
-                self._layouts.clear()
-            self._layouts[header] = columns = find_columns(header, self._options)
-            if self._options.id_column and not columns.id:
-                raise missing_column(header, self._options.id_column, "--id-column")
-            self.header.update(dict.fromkeys(header))
-        return self._layouts[header]
+    def used(self, role: str) -> list[str]:
+        """The columns that any record had in this role of `Columns`."""
+        found = (getattr(columns, role) for columns in self.layouts.values())
+        names = (name for own in found if own for name in ([own] if isinstance(own, str) else own))
+        return list(dict.fromkeys(names))
+
+    def _add_layout(self, header: tuple[str, ...]) -> Columns:
+        if len(self.layouts) > limits.REMEMBERED_LAYOUTS:
+            self.layouts.popitem()
+        self.layouts[header] = find_columns(header, self.options)
+        self.header.update(dict.fromkeys(header))
+        return self.layouts[header]
 
     def _check_named_columns(self) -> None:
         """A JSON object may omit a field, so a column is missing only if no record had it."""
-        options, found = self._options, {column_key(name) for name in self.header}
-        named = [(options.tags_column, "--tags-column"), (options.group_column, "--group-column")]
-        for name, option in named + [(name, "--text-column") for name in options.named_texts]:
-            if name and column_key(name) not in found:
-                error = missing_column(list(self.header), name, option)
-                raise InputError(f"{source_name(self._source)}: {error}")
+        found = set(map(column_key, self.header))
+        for option, names in self.options.named_columns.items():
+            for name in names:
+                if column_key(name) not in found:
+                    raise InputError(f"{self.name}: {missing_column(list(self.header), name, option)}")
+        kinds = {tuple(columns.tags) for columns in self.layouts.values() if columns.tags}
+        if len({column_key(tags[0]) for tags in kinds}) > 1 and not self.options.tags_column:
+            raise InputError(
+                f"{self.name}: some entries have their tags in {min(kinds)[0]!r}, and others in "
+                f"{max(kinds)[0]!r}. Name one or both with --tags-column."
+            )
 
     def _entry(self, record: Record, columns: Columns, number: int) -> ParsedEntry:
         cells = record.cells
-
-        def word(column: str | None) -> str | None:
-            return None if column is None else cell_text(cells[column]).strip() or None
-
-        def names(column: str | None, place: str | None = None) -> list[str]:
-            return [] if column is None else self.tags.read(cells[column], place)
-
-        def ticked(column: str | None) -> bool:
-            return column is not None and is_ticked(cells[column], column)
-
         if columns.texts[0] in record.unwritten:
             raise InputError(
                 f"the row ends before its {columns.texts[0]!r} cell. If it is no entry, delete it."
             )
-        entry_id = str(number) if columns.id is None else word(columns.id)
+        if columns.spill is not None and (spilled := _word(cells, columns.spill)):
+            raise InputError(
+                f"{spilled[:40]!r} stands after the tags, in a column without a name. If that holds more "
+                f"tags, name it '{columns.tags[0].strip()} 2'. If not, give it any other name."
+            )
+        entry_id = str(number) if columns.id is None else _word(cells, columns.id)
         if entry_id is None:
-            raise InputError(f"the {columns.id!r} is empty. Give every entry an id, or none.")
-        fold = word(columns.fold)
-        if fold and not (len(fold) < 10 and fold.removesuffix(".0").isdecimal()):
-            raise InputError(f"the fold {fold!r} is not a whole number. If it is no fold, rename the column.")
-        tags = names(columns.tags, None if self._streaming else record.place)
-        return ParsedEntry(
+            raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {NUMBER_THEM}")
+        tags = tuple([written_tags(cells[column]) for column in columns.tags])
+        entry = ParsedEntry(
+            record.place,
             entry_id,
             self._text([cells[column] for column in columns.texts]),
             tags,
-            word(columns.group),
-            int(float(fold)) if fold else None,
-            (word(columns.split) or "").lower() or None,
-            [tag for tag in names(columns.accepted) if tag in tags],
-            [tag for tag in names(columns.rejected) if tag not in tags],
-            None if columns.id is not None else _fingerprint(record, columns),
-            ticked(columns.complete),
-            ticked(columns.audited),
+            _fingerprint(record, columns) if columns.id is None else None,
         )
+        if columns.has_details:
+            entry = _with_details(entry, cells, columns)
+        if () in tags and (
+            denied := [label for name in columns.tags for label in denied_labels(cells[name])]
+        ):
+            entry = entry._replace(rejected=tuple(denied))
+        return entry
 
     def _text(self, cells: list[object]) -> str:
         parts = (
@@ -135,20 +136,31 @@ class EntryReader:
         )
         text = "\n".join(filter(None, map(cell_text, parts)))
         limits.check_size(len(text), limits.ENTRY_CHARACTERS, "the text", "characters")
-        return plain_text(text) if self._options.strip_html else text
+        return plain_text(text) if self.options.strip_html else text
 
 
-def _check_unique(seen: sqlite3.Connection, entry_id: str, place: str) -> None:
-    try:
-        seen.execute("INSERT INTO seen VALUES (?, ?)", (entry_id, place.rpartition(", ")[2]))
-    except sqlite3.IntegrityError:
-        (first,) = seen.execute("SELECT place FROM seen WHERE id = ?", (entry_id,)).fetchone()
-        raise InputError(f"the id {entry_id!r} is repeated; it first stands at {first}.") from None
+def _word(cells: dict[str, Any], column: str | None) -> str | None:
+    return None if column is None else cell_text(cells[column]).strip() or None
+
+
+def _with_details(entry: ParsedEntry, cells: dict[str, Any], columns: Columns) -> ParsedEntry:
+    fold = _word(cells, columns.fold)
+    if fold and not (len(fold) < 10 and fold.removesuffix(".0").isdecimal()):
+        raise InputError(f"the fold {fold!r} is not a whole number. If it is no fold, rename the column.")
+    return entry._replace(
+        group=_word(cells, columns.group),
+        fold=int(float(fold)) if fold else None,
+        split=(_word(cells, columns.split) or "").lower() or None,
+        accepted=written_tags(cells[columns.accepted]) if columns.accepted else "",
+        rejected=written_tags(cells[columns.rejected]) if columns.rejected else "",
+        complete=columns.complete is not None and is_ticked(cells[columns.complete], columns.complete),
+        audited=columns.audited is not None and is_ticked(cells[columns.audited], columns.audited),
+    )
 
 
 def _fingerprint(record: Record, columns: Columns) -> str:
     """A digest of the cells that tagging leaves alone."""
-    changing = (columns.tags, columns.accepted, columns.rejected, columns.complete, columns.audited)
+    changing = (*columns.tags, columns.accepted, columns.rejected, columns.complete, columns.audited)
     kept = sorted(
         str(cell) for name, cell in record.cells.items() if name not in changing and cell is not None
     )

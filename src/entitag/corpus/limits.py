@@ -4,10 +4,14 @@ from entitag.errors import InputError
 
 ENTRY_CHARACTERS = 1_000_000
 NAME_CHARACTERS = 1_000
+ENTRY_TAGS = 1_000
 LINE_CHARACTERS = 16_000_000
 CORPUS_BYTES = 2_000_000_000  # held in memory; a corpus that is read in batches has no limit
 DOCUMENT_BYTES = 500_000_000  # formats that are parsed in one piece, and vocabularies
 VOCABULARY_ENTITIES = 1_000_000
+# Every cell of a sheet's rectangle takes memory. Past this many, one in so many must be filled.
+SHEET_CELLS, CELLS_PER_FILLED = 10_000_000, 20
+REMEMBERED_LAYOUTS = 1000  # JSON objects can all have other fields
 HEADER_ROWS = 50  # how far down a table its header may be
 
 

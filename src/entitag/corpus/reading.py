@@ -1,15 +1,41 @@
 """Reading a corpus, whole or in batches."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any
+import logging
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
-from entitag.corpus.columns import TAGS_NAMES, ReadOptions, find_column, missing_column
+from entitag.corpus import limits
+from entitag.corpus.assembly import Assembly
+from entitag.corpus.cells import missing_column
+from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.entry_reader import EntryReader, ParsedEntry
-from entitag.corpus.records import source_name
+from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
+from entitag.garbage import no_garbage_collection
+from entitag.terminal import counted
+
+log = logging.getLogger(__name__)
+
+
+class ReadKeywords(TypedDict, total=False):
+    """`ReadOptions` as keywords."""
+
+    id_column: str | None
+    text_columns: str | Sequence[str]
+    tags_column: str | Sequence[str] | None
+    group_column: str | None
+    tag_separator: str | Sequence[str] | None
+    encoding: str
+    sheet: str | None
+    strip_html: bool
 
 
 def read_corpus(
@@ -17,48 +43,133 @@ def read_corpus(
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
     require_tags: bool = False,
-    **options: Any,
+    **options: Unpack[ReadKeywords],
 ) -> Corpus:
     """Read a collection of entries.
 
     Args:
-        source: A CSV, TSV, JSON, JSON Lines or Excel file, a data frame, or a list of dictionaries.
-            Text files may be gzipped.
-        vocabulary: Settles tags that differ only in case, and turns tags that are URIs into names.
+        source: A file or folder, a list of them, a data frame, an Arrow table, a Hugging Face data set, or a
+            list of dictionaries.
+        vocabulary: Settles how tags are spelled, and turns tags that are URIs into names.
         require_tags: Refuse a corpus in which no entry has a tag.
-        **options: `id_column`, `text_columns`, `tags_column`, `group_column`, `tag_separator`, `encoding`,
-            `sheet` and `strip_html`, as in [`ReadOptions`][entitag.corpus.columns.ReadOptions].
+        **options: As in [`ReadOptions`][entitag.corpus.columns.ReadOptions].
 
     Raises:
         InputError: The source is broken or ambiguous. The message names the place and the cure.
     """
-    settings = ReadOptions(**options)
-    reader = EntryReader(source, settings, as_vocabulary(vocabulary), streaming=False)
-    corpus = collect_entries([entry for entry, _, _ in reader])
+    entities, ids, parts = as_vocabulary(vocabulary), EntryIds(), []
+    with no_garbage_collection():
+        for file, reader in open_readers(source, ReadOptions(**options), limits.CORPUS_BYTES):
+            entries = with_distinct_ids((entry for entry, _, _ in reader), ids, file)
+            parts.append(Assembly(reader, list(entries), EntityNames.of(entities), file))
+        corpus = join_parts(parts, entities)
     if require_tags and not any(corpus.tags):
-        header = list(reader.header)
-        if settings.tags_column or any(find_column(header, [name]) for name in TAGS_NAMES):
-            cause = f"none of the {len(corpus):,} entries has a tag, so there is nothing to learn from."
+        reader = parts[0].reader
+        if reader.used("tags"):
+            cause = f"none of the {len(corpus):,} entries has a tag in {reader.used('tags')[0].strip()!r}."
+            cause += " If another column has the tags, name it with --tags-column."
         else:
-            cause = str(missing_column(header, "tags", "--tags-column"))
-        raise InputError(f"{source_name(source)}: {cause} To start from names alone, give a --vocabulary.")
+            cause = str(missing_column(list(reader.header), "tags", "--tags-column"))
+        raise InputError(f"{reader.name}: {cause} To start from names alone, give a --vocabulary.")
     return corpus
 
 
 def read_batches(
-    source: Any, size: int, *, vocabulary: Vocabulary | Iterable[str] | None = None, **options: Any
+    source: Any,
+    size: int,
+    *,
+    vocabulary: Vocabulary | Iterable[str] | None = None,
+    **options: Unpack[ReadKeywords],
 ) -> Iterator[Corpus]:
     """Read a collection `size` entries at a time, with the arguments of `read_corpus`.
 
-    Memory does not grow with the length of a CSV, TSV or JSON Lines file.
+    Memory does not grow with the length of a CSV, TSV, JSON Lines or Parquet file. The tags are not checked
+    against each other, and a row that repeats another's id and text is left out.
     """
-    reader = EntryReader(source, ReadOptions(**options), as_vocabulary(vocabulary), streaming=True)
-    entries = (entry for entry, _, _ in reader)
-    while batch := list(islice(entries, size)):
-        yield collect_entries(batch)
+    readers, names = (
+        open_readers(source, ReadOptions(**options), float("inf")),
+        EntityNames.of(as_vocabulary(vocabulary)),
+    )
+    found = _Found()
+    with EntryIds.on_disk() as ids:
+        for file, reader in readers:
+            entries = (
+                ids.across_files(entry, file) for entry, _, _ in reader if not ids.is_repeat(entry, file)
+            )
+            while batch := list(islice(entries, size)):
+                yield found.count(Assembly(reader, batch, names, file).corpus())
+    found.tell([reader for _, reader in readers])
 
 
-def collect_entries(entries: list[ParsedEntry]) -> Corpus:
-    """Entries as a corpus, which has an optional list only if some entry fills it."""
-    ids, texts, tags, *optional = map(list, zip(*entries, strict=True))
-    return Corpus(ids, texts, tags, *(c if any(v or type(v) is int for v in c) else None for c in optional))
+def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
+    """What the ids and decisions of a corpus call each of its files. An only file needs no name."""
+    if len({Path(path).resolve() for path in paths}) < len(paths):
+        raise InputError("A file is given twice in this corpus.")
+    names = [Path(path).resolve().name for path in paths]
+    return [""] if len(paths) == 1 else names if len(set(names)) == len(names) else list(map(str, paths))
+
+
+def open_readers(source: Any, options: ReadOptions, limit: float) -> list[tuple[str, EntryReader]]:
+    """A reader for each file of a source, with its name."""
+    if isinstance(source, list | tuple) and source and all(isinstance(p, str | os.PathLike) for p in source):
+        return list(
+            zip(file_names(source), (EntryReader(path, options, limit) for path in source), strict=True)
+        )
+    return [("", EntryReader(source, options, limit))]
+
+
+def with_distinct_ids(entries: Iterable[ParsedEntry], ids: EntryIds, file: str) -> Iterator[ParsedEntry]:
+    """The rows of one file. Those that repeat an id must have one text, and are joined later."""
+    for entry in entries:
+        ids.is_repeat(entry, file)
+        yield ids.across_files(entry, file)
+
+
+def join_parts(parts: Sequence[Assembly], vocabulary: Vocabulary) -> Corpus:
+    """The whole of some files as one corpus. What was found in them is logged."""
+    corpus = with_one_spelling(Corpus.joined([part.checked() for part in parts]), vocabulary)
+    found = _Found()
+    found.count(corpus)
+    found.tell([part.reader for part in parts])
+    if (
+        len(vocabulary)
+        and found.entities
+        and found.entities.isdisjoint(vocabulary.names + vocabulary.excluded)
+    ):
+        warnings.warn(
+            f"The vocabulary matches none of the tags, which are read as further entities. It has "
+            f"{vocabulary.entities[0].name!r}, and the corpus has {min(found.entities)!r}. Check that it is "
+            "the right file, in the right language, and that it has the URIs if the tags are URIs.",
+            stacklevel=3,
+        )
+    return corpus
+
+
+@dataclass
+class _Found:
+    n_entries: int = 0
+    n_tagged: int = 0
+    n_tags: int = 0
+    entities: set[str] = field(default_factory=set)
+
+    def count(self, corpus: Corpus) -> Corpus:
+        self.n_entries += len(corpus)
+        self.n_tagged += sum(map(bool, corpus.tags))
+        self.n_tags += sum(map(len, corpus.tags))
+        self.entities.update(chain.from_iterable(corpus.tags))
+        return corpus
+
+    def tell(self, readers: Sequence[EntryReader]) -> None:
+        def columns(role: str, otherwise: str) -> str:
+            names = dict.fromkeys(name.strip() for reader in readers for name in reader.used(role))
+            return " + ".join(map(repr, names)) or otherwise
+
+        log.info(
+            f"Read {', '.join(reader.name for reader in readers)}: "
+            f"{counted(self.n_entries, 'entry', 'entries')} "
+            f"({self.n_tagged:,} tagged), {counted(self.n_tags, 'tag')}, "
+            f"{counted(len(self.entities), 'entity', 'entities')}."
+            " Ids: "
+            f"{columns('id', 'row numbers')}; text: {columns('texts', 'none')}; tags: "
+            f"{columns('tags', 'none')}."
+        )

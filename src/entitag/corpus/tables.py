@@ -1,20 +1,33 @@
 """Writing rows to a file, in the format that its extension names."""
 
 import csv
+import datetime
 import gzip
-import json
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from entitag.corpus.lines import extension, is_gzipped
-from entitag.corpus.records import JSON_LINES
+import simplejson
+
+from entitag.corpus.cells import cell_text
+from entitag.corpus.formats.json_files import JsonLines
+from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.corpus.spreadsheet import as_text
 from entitag.corpus.tag_cells import join_names
 from entitag.errors import InputError
 from entitag.files import StrPath, atomic_path
+
+#: A cell that a JSON object leaves out. In a table it is empty.
+ABSENT = object()
+EXCEL_DIGITS = 15  # all that it keeps of a number
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 Rows = Iterable[Sequence[object]]
 
@@ -22,14 +35,16 @@ Rows = Iterable[Sequence[object]]
 def table_format(path: StrPath) -> str:
     """The format that `write_table` would give this file. Call it early, to refuse a name before the work."""
     kind = extension(Path(path))
-    if kind not in (".csv", ".tsv", ".json", ".xlsx", *JSON_LINES) or str(path).endswith(".xlsx.gz"):
+    if kind not in (".csv", ".tsv", ".json", ".xlsx", *JsonLines.extensions) or str(path).endswith(
+        ".xlsx.gz"
+    ):
         raise InputError(f"{path}: unknown format. The name must end in .csv, .tsv, .jsonl, .json or .xlsx.")
     return kind
 
 
 def is_json(path: StrPath) -> bool:
     """Whether the file's format can hold lists and objects."""
-    return extension(Path(path)) in (".json", *JSON_LINES)
+    return extension(Path(path)) in (".json", *JsonLines.extensions)
 
 
 def write_table(
@@ -60,28 +75,53 @@ def write_table(
             if is_json(path):
                 return _write_json(file, header, rows, as_array=kind == ".json")
             file.write("\ufeff" if byte_order_mark else "")
-            writer, count = csv.writer(file, delimiter="\t" if kind == ".tsv" else delimiter), -1
-            for row in chain([header], rows):
-                writer.writerow([escape(c) if isinstance(c, str) else c for c in map(_flat, row)])
-                count += 1
-            return count
+            return (
+                _write_delimited(file, chain([header], rows), "\t" if kind == ".tsv" else delimiter, escape)
+                - 1
+            )
+
+
+def _write_delimited(file: IO[str], rows: Rows, delimiter: str, escape: Callable[[str], str]) -> int:
+    usual, quoting_all = (
+        csv.writer(file, delimiter=delimiter, quoting=q) for q in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+    )
+    count = 0
+    for row in rows:
+        cells = [escape(cell) if isinstance(cell, str) else _unquoted(cell) for cell in map(_flat, row)]
+        # A cell with tabs and line breaks could pass for several rows between stray quotes.
+        has_tab = delimiter == "\t" and any("\t" in str(cell) for cell in cells)
+        (quoting_all if has_tab else usual).writerow(cells)
+        count += 1
+    return count
 
 
 def _write_json(file: IO[str], header: Sequence[str], rows: Rows, as_array: bool) -> int:
     count = 0
     file.write("[\n" if as_array else "")
     for count, row in enumerate(rows, 1):
-        line = _to_json(dict(zip(header, row, strict=True)))
+        line = _to_json({name: cell for name, cell in zip(header, row, strict=True) if cell is not ABSENT})
         file.write(("" if count == 1 else ",\n") + line if as_array else line + "\n")
     file.write("\n]\n" if as_array else "")
     return count
 
 
 def _write_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) -> int:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        return _fill_workbook(draft, header, rows, name)
+    except FileCreateError as error:
+        raise error.args[0] from error  # the OSError that it wraps
+
+
+def _fill_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) -> int:
     from xlsxwriter import Workbook
 
-    settings = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd"}
-    with Workbook(draft, settings) as book:
+    with Workbook(draft, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        times = {
+            kind: book.add_format({"num_format": code, "valign": "top"})
+            for kind, code in _TIME_FORMATS.items()
+        }
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_row(0, None, book.add_format({"bold": True}))
@@ -91,9 +131,9 @@ def _write_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) -
                 column, column, 60 if wide else 14, book.add_format({"text_wrap": wide, "valign": "top"})
             )
         for number, row in enumerate(chain([header], rows)):
-            for column, cell in enumerate(map(_flat, row)):
+            for column, cell in enumerate(map(_for_excel, map(_flat, row))):
                 write = sheet.write_string if isinstance(cell, str) and cell else sheet.write
-                if write(number, column, cell):
+                if write(number, column, cell, times.get(type(cell))):
                     raise InputError(
                         f"{name}, row {number + 1}: Excel holds at most 1,048,576 rows and 32,767 characters "
                         "in a cell. Write a .csv or .jsonl file."
@@ -104,13 +144,33 @@ def _write_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) -
 def _flat(cell: object) -> object:
     if isinstance(cell, list | tuple) and all(isinstance(item, str) for item in cell):
         return join_names(cell)
-    return _to_json(cell) if isinstance(cell, list | tuple | dict) else cell
+    return _to_json(cell) if isinstance(cell, list | tuple | dict) else None if cell is ABSENT else cell
+
+
+def _unquoted(cell: object) -> object:
+    return cell_text(cell) if isinstance(cell, datetime.timedelta) else cell
+
+
+def _for_excel(cell: object) -> object:
+    """What Excel would change is written as text: a long whole number, `1.10`, an early or zoned date."""
+    if isinstance(cell, Decimal):
+        return float(cell) if str(float(cell)) == str(cell) else str(cell)
+    if isinstance(cell, int) and abs(cell) >= 10**EXCEL_DIGITS:
+        return str(cell)
+    if getattr(cell, "tzinfo", None) or (isinstance(cell, datetime.date) and cell.year < 1900):
+        return str(cell)
+    return (
+        cell if cell is None or isinstance(cell, int | float) or type(cell) in _TIME_FORMATS else _plain(cell)
+    )
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, Decimal):
-        return float(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return cell_text(value) if isinstance(value, datetime.timedelta) else str(value)
 
 
-_to_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+# Unlike the standard library, simplejson writes a Decimal digit for digit.
+_to_json = simplejson.JSONEncoder(
+    ensure_ascii=False, default=_plain, allow_nan=True, namedtuple_as_object=False, encoding="latin-1"
+).encode

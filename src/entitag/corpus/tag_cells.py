@@ -1,32 +1,90 @@
-"""Cells that hold several names."""
+"""One cell that holds several names: a list, a dictionary of labels, or text that is still to be split."""
 
 import ast
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from typing import Any
 
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, clean_name
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.cells import cell_text, clean_name, is_missing
 from entitag.errors import InputError
 
+#: A cell's text, or its items if it says itself where they end.
+Written = str | tuple[str, ...]
+
 SEPARATOR = ";"
-_WRITTEN_LIST = re.compile(r"""\s*\[\s*(["'].*["']\s*)?\]\s*""", re.DOTALL)
+_LITERAL = re.compile(r"""\s*(\[\s*\]|\{\s*\}|[\[{(][\[{\s]*["'].*[\]})])\s*""", re.DOTALL)
+_NAME_FIELDS = ("uri", "name", "tag", "label")  # an object's name is the first of these that it has
+_NO_SUBJECT = {"start", "end", "score"}  # fields of a marked span, or of a model's guess
+# Text that would not be read as names between separators.
+_NOT_PLAIN = re.compile(r"""^\s*([\[{(<#]|c\(|__label__)|["'][\]}]|\|\||://\S*\s""")
 
 
-def as_list(cell: object) -> list[object] | None:
-    """The items of a cell that is a list, or a list as JSON or pandas writes one in a table."""
-    if isinstance(cell, str):
-        if _WRITTEN_LIST.fullmatch(cell):
-            with suppress(ValueError, RecursionError):
-                return json.loads(cell)
-            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                # An array is printed without commas, and Python would join its items into one.
-                return ast.literal_eval(re.sub(r"""(?<=["'])\s+(?=["'])""", ",", cell.strip()))
-        return None
-    return list(cell) if isinstance(cell, Iterable) and not isinstance(cell, Mapping | bytes) else None
+def unpacked(cell: object) -> Any:
+    """The cell, or the list or dictionary that its text spells, as JSON or Python writes one in a table."""
+    if not isinstance(cell, str):
+        return sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell
+    if _LITERAL.fullmatch(cell):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            # An array is printed without commas, and Python would join its items into one.
+            value = ast.literal_eval(re.sub(r"""(?<=["'])\s+(?=["'])""", ",", cell.strip()))
+            return cell if isinstance(value, str) else unpacked(value)
+    return cell
+
+
+def as_list(cell: object) -> list[Any] | None:
+    """The items of a cell that is a list, or spells one."""
+    value = unpacked(cell)
+    return (
+        list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else None
+    )
+
+
+def tag_items(cell: object) -> list[Any] | None:
+    """The tags of a cell that lists them in any way, as they stand there."""
+    if not isinstance(value := unpacked(cell), Mapping):
+        return as_list(value)
+    if isinstance(value.get("choices"), list):  # Label Studio
+        return value["choices"]
+    if any(isinstance(value.get(field), str) for field in _NAME_FIELDS):
+        return [value]
+    return [label for label, flag in value.items() if _is_set(label, flag)]
+
+
+def denied_labels(cell: object) -> list[str]:
+    """The labels that a dictionary rules out, if it has no other."""
+    if not isinstance(value := unpacked(cell), Mapping) or "choices" in value or tag_items(value):
+        return []
+    return clean_names(label for label, flag in value.items() if flag is not None)
+
+
+def written_tags(cell: object) -> Written:
+    """What a cell of the tags column says."""
+    if isinstance(cell, str) and not _LITERAL.fullmatch(cell):
+        return cell_text(cell).strip()
+    items = tag_items(cell)
+    return (
+        cell_text(None if is_missing(cell) else cell).strip()
+        if items is None
+        else tuple(map(item_name, items))
+    )
+
+
+def item_name(item: object) -> str:
+    """A tag in a list: a name, or an object such as Annif's `{"uri": ...}`."""
+    if not isinstance(item, Mapping):
+        return cell_text(item)
+    if _NO_SUBJECT.intersection(item) or not any(map(item.get, _NAME_FIELDS)):
+        raise InputError(
+            f"a tag is an object with the fields {list(item)[:8]}. Give each tag as a name, or as an object "
+            "with a 'name', 'label' or 'uri' and no span or score."
+        )
+    return cell_text(next(filter(None, map(item.get, _NAME_FIELDS))))
 
 
 def clean_names(items: Iterable[object]) -> list[str]:
@@ -41,67 +99,14 @@ def clean_names(items: Iterable[object]) -> list[str]:
 def join_names(names: Sequence[str], separator: str = SEPARATOR) -> str:
     """Names as one cell that reads back as the same names: a JSON list, if a separator will not do."""
     cell = separator.join(names)
-    exact = not names or (cell.split(separator) == list(names) and as_list(cell) is None)
-    return cell if exact else json.dumps(list(names), ensure_ascii=False)
+    is_plain = cell.split(separator) == list(names) and not any(map(_NOT_PLAIN.search, names))
+    return cell if is_plain or not names else json.dumps(list(names), ensure_ascii=False)
 
 
-class TagReader:
-    """Reads tag cells, and remembers what is ambiguous about them. Lists are taken as they are."""
-
-    def __init__(self, separator: str | None, vocabulary: Vocabulary) -> None:
-        self.separator = (separator or SEPARATOR).replace(r"\n", "\n")
-        self.found_uris = False
-        self._separator_is_sure = bool(separator)
-        self._known = {*vocabulary.names, *vocabulary.excluded}
-        self._by_uri = {entity.uri: entity.name for entity in vocabulary if entity.uri}
-        self._by_case = defaultdict(list)
-        for name in vocabulary.names:
-            self._by_case[name.casefold()].append(name)
-        self._spellings: dict[str, tuple[str, str]] = {}
-        self._separator_doubt = self._case_doubt = ""
-
-    def read(self, cell: object, place: str | None = None) -> list[str]:
-        """The tags in a cell. With a place, the cell counts for `check`."""
-        if (items := as_list(cell)) is not None:
-            return clean_names(self._named(name) for name in clean_names(items))
-        if not (text := cell_text(cell).strip()):
-            return []
-        tags = clean_names(self._settled(name) for name in clean_names(text.split(self.separator)))
-        if place:
-            self._watch(text, tags, place)
-        return tags
-
-    def check(self) -> None:
-        """Refuse a column that can be read in two ways."""
-        if self._separator_doubt and not self._separator_is_sure:
-            raise InputError(self._separator_doubt)
-        if self._case_doubt:
-            raise InputError(self._case_doubt)
-
-    def _settled(self, tag: str) -> str:
-        listed = self._by_case.get(tag.casefold(), ())
-        return listed[0] if len(listed) == 1 else self._named(tag)
-
-    def _named(self, tag: str) -> str:
-        self.found_uris |= tag in self._by_uri and tag not in self._known
-        return tag if tag in self._known else self._by_uri.get(tag, tag)
-
-    def _watch(self, text: str, tags: list[str], place: str) -> None:
-        if SEPARATOR in text:
-            self._separator_is_sure = True
-        other = re.search(r"[|\n]", text) or re.search(",", text)
-        if other and not self._separator_doubt and not self._known.issuperset(tags):
-            mark = other[0].replace("\n", r"\n")
-            self._separator_doubt = (
-                f"{place}: the tags {text[:80]!r} hold '{mark}', and no cell holds ';', the default "
-                f"separator. If '{mark}' separates tags, add --tag-separator '{mark}'. If it is part of a "
-                "name, add --tag-separator ';'."
-            )
-        for tag in tags:
-            first, first_place = self._spellings.setdefault(tag.casefold(), (tag, place))
-            if first != tag and not self._case_doubt and not {first, tag} <= self._known:
-                self._case_doubt = (
-                    f"{place}: the tag {tag!r} differs only in case from {first!r} ({first_place}). "
-                    "Spell them alike, or give a --vocabulary that lists the right one, or both if they "
-                    "are two entities."
-                )
+def _is_set(label: object, flag: object) -> bool:
+    if flag is not None and not (isinstance(flag, int | float | Decimal) and flag in (0, 1)):
+        raise InputError(
+            f"the label {label!r:.40} has the value {flag!s:.40}. In a dictionary of labels, each must be "
+            "1 or 0, or true or false."
+        )
+    return bool(flag)

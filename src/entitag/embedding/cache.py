@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from entitag.errors import EmbeddingError
 # Format 1: a text's SHA-256 gives its vector as little-endian float32; "name" and "dimensions" describe them.
 FORMAT = "vectors-1"
 _STORED = np.dtype("<f4")
+LENGTH_TOLERANCE = 1e-4
 _SELECT = (
     "SELECT key, value FROM Cache WHERE raw = 1 AND mode = ? AND key IN (SELECT value FROM json_each(?))"
 )
@@ -63,11 +65,13 @@ class VectorCache:
         with self._open() as store:
             # diskcache reads one key at a time, which takes seconds for the names of a large vocabulary.
             rows = store._sql(_SELECT, (diskcache.core.MODE_RAW, json.dumps(sorted(by_key))))
-            return {
-                by_key[key]: np.frombuffer(row, _STORED)
-                for key, row in rows
-                if type(row) is bytes and len(row) == size
-            }
+            found = {by_key[key]: row for key, row in rows if type(row) is bytes and len(row) == size}
+        vectors = np.frombuffer(b"".join(found.values()), _STORED).reshape(
+            len(found), size // _STORED.itemsize
+        )
+        with np.errstate(all="ignore"):  # a damaged vector has lost its length of 1, and is embedded again
+            is_whole = np.abs(np.vecdot(vectors, vectors) - 1) < LENGTH_TOLERANCE
+        return dict(compress(zip(found, vectors, strict=True), is_whole))
 
     def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:
         """Store a batch: all of it or none."""

@@ -14,7 +14,7 @@ from entitag.embedding.local import seen, torch_models
 from entitag.embedding.local.held_out import write_held_out
 from entitag.embedding.local.torch_embedder import SentenceTransformerEmbedder
 from entitag.errors import EmbeddingError, InputError
-from entitag.files import StrPath, atomic_path
+from entitag.files import StrPath, atomic_path, check_writable
 from entitag.finetuning.contrast import Contrast
 from entitag.finetuning.last_layer import add_last_layer
 from entitag.finetuning.tuned_embedder import FineTuned
@@ -80,6 +80,7 @@ def finetune(
     folder, language = Path(folder), language_name(language)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and will not be replaced. Choose a new folder.")
+    check_writable(folder)
     examples, _ = Examples.from_corpus(corpus, None, vocabulary, language, random_state)
     return tune(
         FineTuned(base or FineTuned.model_for(language)).model,

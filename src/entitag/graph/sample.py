@@ -1,13 +1,15 @@
 """A random sample of the novel edges for people to review, and what their verdicts say of all of them."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.records import read_records
+from entitag.corpus.formats.interface import Source, WantedColumns
+from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.errors import InputError
 from entitag.files import StrPath
@@ -71,7 +73,7 @@ def read_sample(path: StrPath) -> EdgeSample:
     """The sample that `write_sample` wrote."""
     edges: dict[tuple[str, str], None] = {}
     population = 0
-    for record in read_records(path, COLUMNS):
+    for record in read_records(Source(Path(path), WantedColumns(COLUMNS.__contains__, "source"))):
         place, cells = record.place, record.cells
         first, second, population = cells.get("source"), cells.get("target"), cells.get("population", "")
         if not (isinstance(first, str) and isinstance(second, str) and isinstance(population, int)):

@@ -122,7 +122,7 @@ def estimate_audit(path: StrPath, corpus: Corpus) -> AuditResult:
 def _read_audit(path: Path) -> tuple[dict[EntryRef, set[str]], int]:
     """Each sampled entry's suggestions, and the number of entries that they were drawn from."""
     suggested, population = defaultdict[EntryRef, set[str]](set), 0
-    for place, cells, _ in suggestion_records(path):
+    for place, cells in suggestion_records(path):
         try:
             if (count := cell_text(cells.get("population")).strip()) and cell_text(cells.get("key")).strip():
                 (entry, entity), population = tag_row(cells, by_key=True).subject, int(float(count))

@@ -1,34 +1,51 @@
 """The user's own file again, with the reviewed tags in it."""
 
 import codecs
-import json
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
-from entitag.corpus.columns import ACCEPTED, AUDITED, REJECTED, ReadOptions
-from entitag.corpus.entry_reader import EntryReader
-from entitag.corpus.grids import csv_dialect
-from entitag.corpus.lines import extension, read_lines
-from entitag.corpus.reading import collect_entries
-from entitag.corpus.records import DELIMITED
+from entitag.corpus import limits
+from entitag.corpus.assembly import Assembly
+from entitag.corpus.columns import ACCEPTED, AUDITED, REJECTED, Columns, ReadOptions
+from entitag.corpus.entry_ids import EntryIds
+from entitag.corpus.formats import xlsx
+from entitag.corpus.formats.delimited import Delimited, csv_dialect
+from entitag.corpus.formats.interface import Record, Source
+from entitag.corpus.formats.records import format_of
+from entitag.corpus.formats.workbook import Workbook, chosen_sheet
+from entitag.corpus.known import Known
+from entitag.corpus.naming import EntityNames
+from entitag.corpus.reading import ReadKeywords, join_parts, open_readers, with_distinct_ids
 from entitag.corpus.spreadsheet import as_harmless
-from entitag.corpus.tables import is_json, table_format, write_table
-from entitag.corpus.tag_cells import as_list, join_names
+from entitag.corpus.tables import ABSENT, is_json, table_format, write_table
+from entitag.corpus.tag_cells import tag_items
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
+from entitag.errors import InputError
 from entitag.files import StrPath, check_outputs
 from entitag.review.decisions import Decision
 from entitag.review.feedback import Feedback
+from entitag.review.retagging import TagWriter
 from entitag.review.suggestions_file import check_replaceable
 
 
+class ChangedRow(NamedTuple):
+    """A record, and the cells that the export gives it. A row that is added has no number."""
+
+    record: Record
+    changes: dict[str, Any]
+
+
 def export_corpus(
-    source: StrPath,
+    source: StrPath | Sequence[StrPath],
     output: StrPath,
     decisions: Iterable[Decision],
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[ReadKeywords],
 ) -> Feedback:
     """Copy a corpus file with all its columns, adding the accepted tags and dropping the rejected ones.
 
@@ -37,7 +54,7 @@ def export_corpus(
     audit, `tags_audited` marks its entries.
 
     Args:
-        source: The corpus file.
+        source: The corpus file, or several with the same columns.
         output: A new CSV, TSV, JSON Lines, JSON or Excel file.
         decisions: From `read_decisions`.
         vocabulary: As for `read_corpus`.
@@ -47,63 +64,141 @@ def export_corpus(
         The decisions as they were matched to the entries.
     """
     table_format(output)
-    check_outputs([output], [source])
     check_replaceable(output)
-    settings, vocabulary = ReadOptions(**options), as_vocabulary(vocabulary)
-    reader = EntryReader(source, settings, vocabulary, streaming=False)
-    entries, records, layouts = zip(*reader, strict=True)
-    before = collect_entries(list(entries))
-    feedback = Feedback(decisions, [before])
-    after = feedback.apply(before).known()
+    vocabulary = as_vocabulary(vocabulary)
+    files = _read_files(source, output, ReadOptions(**options), vocabulary)
+    before = join_parts([file.part for file in files], vocabulary)
+    feedback = Feedback(decisions, [before], vocabulary)
+    known = feedback.apply(before).known()
 
-    tags_column = next((c.tags for c in layouts if c.tags), "tags")
-    accepted_column = next((c.accepted for c in layouts if c.accepted), ACCEPTED)
-    rejected_column = next((c.rejected for c in layouts if c.rejected), REJECTED)
-    header = list(reader.header | dict.fromkeys([tags_column, accepted_column, rejected_column]))
-    audited_column = next((c.audited for c in layouts if c.audited), AUDITED)
-    if audited_column not in header and any(entry.audited for entry in after):
-        header.append(audited_column)
+    spelled = EntityNames.of(vocabulary).spellings(chain.from_iterable(before.tags), _all_tags(files))
+    uris = {entity.name: entity.uri for entity in vocabulary if entity.uri}
+    rows, by_id = [], dict(zip(before.ids, known, strict=True))
+    for file in files:
+        rows += file.changed_rows(
+            by_id, file.writer(spelled, uris, output), any(entry.audited for entry in known)
+        )
+    header = list(
+        dict.fromkeys(chain(*(file.part.reader.header for file in files), *(row.changes for row in rows)))
+    )
 
-    # New tags are written as the file writes its own: as lists or joined, and by URI or by name.
-    written = [cell for record in records if (cell := record.cells.get(tags_column)) is not None]
-    as_lists = any(as_list(cell) is not None for cell in written)
-    uris = {e.name: e.uri for e in vocabulary if e.uri} if reader.tags.found_uris else {}
-
-    def as_cell(names: list[str]) -> object:
-        names = [uris.get(name, name) for name in names]
-        if is_json(output) and (as_lists or not is_json(source)):
-            return names
-        if as_lists and not is_json(source):
-            return json.dumps(names, ensure_ascii=False)
-        return join_names(names, reader.tags.separator)
-
-    def rows() -> Iterator[list[object]]:
-        for row, (record, columns) in enumerate(zip(records, layouts, strict=True)):
-            cells = dict(record.cells)
-            if after[row].tags != before.tags[row] or is_json(output) != is_json(source):
-                cells[columns.tags or tags_column] = as_cell(after[row].tags)
-            cells[accepted_column] = as_cell(after[row].accepted)
-            cells[rejected_column] = as_cell(after[row].rejected)
-            cells[audited_column] = (
-                after[row].audited if is_json(output) else "yes" if after[row].audited else ""
-            )
-            yield [cells.get(name) for name in header]
-
+    first = files[0].source
+    if len(files) == 1 and first.extension == table_format(output) == ".xlsx":
+        _copy_workbook(first, output, header, rows)
+        return feedback
     titles = header if is_json(output) else [name.rstrip() for name in header]
-    write_table(output, titles, rows(), **_csv_style(Path(source), settings))
+    cells = (record.cells | changes for record, changes in rows)
+    write_table(
+        output, titles, ([row.get(name, ABSENT) for name in header] for row in cells), **_csv_style(first)
+    )
+    for dropped in filter(None, dict.fromkeys(format_of(file.source).beyond_values for file in files)):
+        warnings.warn(f"{output} has the values of the corpus, but not its {dropped}.", stacklevel=2)
     return feedback
 
 
-def _csv_style(source: Path, settings: ReadOptions) -> dict[str, Any]:
-    """How to write CSV so that the program which wrote the source takes it back."""
-    if extension(source) not in DELIMITED:
-        return {}
-    lines = read_lines(source, settings.encoding, float("inf"))
-    delimiter = csv_dialect(source, lines, settings.header_names)["delimiter"]
-    with source.open("rb") as file:
-        marked = file.read(3) == codecs.BOM_UTF8 or codecs.lookup(settings.encoding).name != "utf-8"
+@dataclass
+class _File:
+    source: Source
+    part: Assembly
+    records: Sequence[Record]
+    layouts: Sequence[Columns]
+
+    def writer(self, spelled: dict[str, str], uris: dict[str, str], output: StrPath) -> TagWriter:
+        cells = (r.cells[name] for r, c in zip(self.records, self.layouts, strict=True) for name in c.tags)
+        example = next((cell for cell in cells if tag_items(cell) or (isinstance(cell, str) and cell)), None)
+        from_table = isinstance(format_of(self.source), Delimited | Workbook)
+        return TagWriter(self.part, example, spelled, uris, is_json(output), from_table)
+
+    def changed_rows(self, known: dict[str, Known], writer: TagWriter, has_audit: bool) -> list[ChangedRow]:
+        """Every row in its place, and then those that are added."""
+        changed: list[ChangedRow] = []
+        for rows in self.part.rows_of_entries:
+            entry_id = self.part.entries[rows[0]].id
+            for row, added in self._rows_of(rows, known[entry_id], writer):
+                row.changes.update(self._review_cells(known[entry_id], writer, has_audit))
+                if self.part.file and (column := self.layouts[rows[0]].id):
+                    row.changes[column] = entry_id
+                changed.append(row._replace(record=row.record._replace(number=0)) if added else row)
+        place = {record.place: at for at, record in enumerate(self.records)}
+        return sorted(changed, key=lambda row: place[row.record.place])
+
+    def _rows_of(self, rows: list[int], known: Known, writer: TagWriter) -> Iterator[tuple[ChangedRow, bool]]:
+        """An entry's rows, and whether each is added. A file with a row for each tag keeps that form."""
+        one_each = len(self.part.rows_of_entries) < len(self.records) and self.part.has_single_tags
+        columns = self.layouts[rows[0]].tags or self.part.reader.used("tags") or ["tags"]
+        had = [writer.entities(self.records[row].cells, columns) for row in rows]
+        new = [tag for tag in known.tags if not any(tag in tags for tags in had)]
+        for row, tags in zip(rows, had, strict=True):
+            wanted, record = [tag for tag in tags if tag in known.tags], self.records[row]
+            while new and not (one_each and wanted):
+                wanted.append(new.pop(0))
+            is_same = wanted == tags and writer.to_json != writer.from_table and columns[0] in record.cells
+            yield ChangedRow(record, {} if is_same else writer.retagged(record.cells, columns, wanted)), False
+        for tag in new:
+            yield ChangedRow(record, writer.retagged(record.cells, columns, [tag])), True
+
+    def _review_cells(self, known: Known, writer: TagWriter, has_audit: bool) -> dict[str, object]:
+        def column(role: str, usual: str) -> str:
+            return next(iter(self.part.reader.used(role)), usual)
+
+        cells = {
+            column("accepted", ACCEPTED): writer.listing(known.accepted),
+            column("rejected", REJECTED): writer.listing(known.rejected),
+        }
+        if has_audit or self.part.reader.used("audited"):
+            cells[column("audited", AUDITED)] = (
+                known.audited if writer.to_json else "yes" if known.audited else ""
+            )
+        return cells
+
+
+def _read_files(source: Any, output: StrPath, options: ReadOptions, vocabulary: Vocabulary) -> list[_File]:
+    files, ids, names = [], EntryIds(), EntityNames.of(vocabulary)
+    for name, reader in open_readers(source, options, limits.CORPUS_BYTES):
+        if reader.source is None:
+            raise InputError("Only a corpus that is in a file or folder can be exported.")
+        check_outputs([output], [reader.source.path])
+        entries, records, layouts = zip(*reader, strict=True)
+        part = Assembly(reader, list(with_distinct_ids(entries, ids, name)), names, name)
+        files.append(_File(reader.source, part, records, layouts))
+    for role in ("id", "texts", "tags"):
+        used = {tuple(file.part.reader.used(role)) for file in files}
+        if len(used - ({()} if role == "tags" else set())) > 1:
+            raise InputError(f"These files have their {role} in different columns. Export each by itself.")
+    if len({file.part.style for file in files if any(any(entry.tags) for entry in file.part.entries)}) > 1:
+        raise InputError("These files write their tags in different ways. Export each by itself.")
+    return files
+
+
+def _all_tags(files: list[_File]) -> set[str]:
     return {
-        "delimiter": delimiter if extension(source) == ".csv" else ",",
+        tag for file in files for entry in file.part.entries for tag in file.part.entities_in(*entry.tags)
+    }
+
+
+def _copy_workbook(source: Source, output: StrPath, header: list[str], rows: list[ChangedRow]) -> None:
+    """Only the changed cells are written. New columns go after the last, and new rows below the table."""
+    sheet, places = chosen_sheet(source), {name: place for place, name in enumerate(header)}
+    texts = {(sheet.header_number, places[name]): name for name in header if name not in rows[0].record.cells}
+    below = count(sheet.rows[-1][0] + 1)
+    for record, changes in rows:
+        number, cells = (record.number, changes) if record.number else (next(below), record.cells | changes)
+        texts |= {
+            (number, places[name]): str(cell)
+            for name, cell in cells.items()
+            if cell != (record.cells.get(name, "") if record.number else "")
+        }
+    xlsx.copy_with_cells(source.path, output, sheet.name, texts)
+
+
+def _csv_style(source: Source) -> dict[str, Any]:
+    """How to write CSV so that the program which wrote the source takes it back."""
+    if not isinstance(format_of(source), Delimited):
+        return {}
+    with Path(source.path).open("rb") as file:
+        marked = file.read(3) == codecs.BOM_UTF8 or codecs.lookup(source.encoding).name != "utf-8"
+    return {
+        "delimiter": csv_dialect(source)["delimiter"] if source.extension == ".csv" else ",",
         "byte_order_mark": marked,
         "escape": as_harmless,
     }

@@ -1,11 +1,13 @@
 """What the decisions mean for a corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
+from entitag.corpus.naming import EntityNames
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
 from entitag.review.decisions import (
@@ -46,19 +48,32 @@ class Feedback:
     Args:
         decisions: From `read_decisions`.
         batches: The whole corpus, in one piece or several. It is not read if there are no decisions.
+        vocabulary: If given, decisions are spelled by the same rule as the corpus's tags.
 
     Attributes:
         lost: The decisions whose entry is no longer in the corpus.
     """
 
-    def __init__(self, decisions: Iterable[Decision], batches: Iterable[Corpus]) -> None:
-        on_tags = [(d.subject, d) for d in decisions if isinstance(d.subject, TagSubject)]
-        ids = locate((tag.entry for tag, _ in on_tags), batches)
+    def __init__(
+        self, decisions: Iterable[Decision], batches: Iterable[Corpus], vocabulary: Vocabulary | None = None
+    ) -> None:
+        on_tags, tags = [(d.subject, d) for d in decisions if isinstance(d.subject, TagSubject)], set[str]()
+
+        def noting_tags() -> Iterator[Corpus]:
+            for batch in batches:
+                tags.update(*batch.tags)
+                yield batch
+
+        ids = locate((tag.entry for tag, _ in on_tags), noting_tags())
+        entities = (tag.entity for tag, _ in on_tags)
+        spelled = (
+            {} if vocabulary is None or not on_tags else EntityNames.of(vocabulary).spellings(tags, entities)
+        )
         self.lost = list(dict.fromkeys(tag for tag, _ in on_tags if not ids[tag.entry]))
         self._decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
         for tag, decision in on_tags:
             for entry_id in ids[tag.entry]:
-                self._decisions[entry_id][tag.entity] = decision
+                self._decisions[entry_id][spelled.get(tag.entity, tag.entity)] = decision
 
     def count(self, verdict: str) -> int:
         """How many tags have this verdict."""
@@ -88,9 +103,9 @@ class Feedback:
         return known
 
 
-def apply_decisions(corpus: Corpus, *paths: StrPath) -> Corpus:
+def apply_decisions(corpus: Corpus, *paths: StrPath, vocabulary: Vocabulary | None = None) -> Corpus:
     """The corpus with the decisions in these files applied, ready for `Tagger.fit`."""
-    return Feedback(read_decisions(*paths), [corpus]).apply(corpus)
+    return Feedback(read_decisions(*paths), [corpus], vocabulary).apply(corpus)
 
 
 def suggestions_for(corpus: Corpus, path: StrPath) -> list[list[Suggestion]]:

@@ -20,19 +20,27 @@ class EntryRef(NamedTuple):
         digest: A digest of its text. Empty where the user gave only an id.
         fingerprint: In a file without ids, a digest of its cells.
         opening: How its text begins.
+        file: In a corpus of several files, the one whose own id this is. A decisions file does not store it.
     """
 
     id: str
     digest: str = ""
     fingerprint: str = ""
     opening: str = ""
+    file: str = ""
 
     @classmethod
     def of(cls, corpus: Corpus, row: int) -> "EntryRef":
         """The reference to the entry at this position."""
         text = corpus.texts[row]
-        fingerprint = corpus.fingerprints[row] if corpus.fingerprints else ""
+        fingerprint = (corpus.fingerprints[row] if corpus.fingerprints else None) or ""
         return cls(corpus.ids[row], _digest(text), fingerprint, opening(text))
+
+    @classmethod
+    def in_file(cls, corpus: Corpus, row: int) -> "EntryRef":
+        """The same, as it would be if the entry's file were the whole corpus."""
+        ref, file = cls.of(corpus, row), corpus.files[row] if corpus.files else ""
+        return ref._replace(id=ref.id.removeprefix(f"{file}:"), file=file) if file else ref
 
 
 def opening(text: str) -> str:
@@ -44,31 +52,39 @@ def locate(refs: Iterable[EntryRef], batches: Iterable[Corpus]) -> dict[EntryRef
     """The ids that these entries have now. A lost entry has none, and one with exact copies has several."""
     refs = set(refs)
     digests, ids = {ref.digest for ref in refs}, {ref.id for ref in refs}
-    by_text, exact, by_id = defaultdict(list), defaultdict(list), {}
+    by_text, by_title, exact, by_id = defaultdict(list), defaultdict(list), defaultdict(list), {}
     for batch in batches if refs else ():
-        for row in range(len(batch)):
-            entry = EntryRef.of(batch, row)
-            if entry.digest in digests:
-                by_text[entry.digest].append(entry.id)
-                exact[entry.digest, entry.fingerprint or entry.id].append(entry.id)
-            if entry.id in ids:
-                by_id[entry.id] = entry
+        for row, (entry_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
+            title = _digest(text.partition("\n")[0]) if "\n" in text else None
+            for entry in {EntryRef.of(batch, row), *([EntryRef.in_file(batch, row)] if batch.files else [])}:
+                if entry.digest in digests:
+                    by_text[entry.file, entry.digest].append(entry_id)
+                    exact[entry.file, entry.digest, entry.fingerprint or entry.id].append(entry_id)
+                if title in digests:
+                    by_title[entry.file, title].append(entry_id)
+                if entry.id in ids:
+                    by_id[entry.file, entry.id] = entry_id, entry.opening
 
     def find(ref: EntryRef) -> list[str]:
-        if same := exact.get((ref.digest, ref.fingerprint or ref.id)):
+        if same := exact.get((ref.file, ref.digest, ref.fingerprint or ref.id)):
             return same
-        copies = by_text.get(ref.digest, [])
+        # Where more columns are read than before, what was the whole text is now its first line.
+        titled = by_title.get((ref.file, ref.digest), [])
+        copies = by_text.get((ref.file, ref.digest)) or (titled if len(titled) == 1 else [])
         if len(copies) == 1 or ref.fingerprint:
             return copies
-        # An id alone is not enough: the ids may have been given out afresh.
-        entry = by_id.get(ref.id)
-        return [ref.id] if entry and (not ref.digest or _alike(ref.opening, entry.opening)) else []
+        # An id alone is not enough if more was known: the ids may have been given out afresh.
+        entry_id, now = by_id.get((ref.file, ref.id), (None, ""))
+        is_bare = not (ref.digest or ref.opening)
+        return [entry_id] if entry_id and (is_bare or _alike(ref.opening, now)) else []
 
     return {ref: find(ref) for ref in refs}
 
 
 def _alike(before: str, now: str) -> bool:
-    return before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= 0.6
+    return bool(before) and (
+        before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= 0.6
+    )
 
 
 def _digest(text: str) -> str:

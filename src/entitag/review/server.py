@@ -75,7 +75,7 @@ def create_app(session: Session, vocabulary: Vocabulary | None = None, language:
 
     @app.errorhandler(OSError)
     def not_saved(error: OSError) -> tuple[dict[str, str], int]:
-        return {"error": f"{session.log} cannot be written: {error.strerror}."}, 500
+        return {"error": str(error)}, 500
 
     @app.get("/")
     def page() -> "Response":

@@ -12,12 +12,11 @@ from entitag.files import StrPath
 from entitag.review.decisions import (
     NOTHING_ELSE,
     Decision,
+    DecisionFiles,
     EdgeSubject,
     TagSubject,
     Verdict,
-    append_to_log,
     is_log,
-    read_log,
     standing,
 )
 from entitag.review.identity import EntryRef, locate
@@ -77,16 +76,18 @@ class Session:
         self,
         corpus: Corpus,
         suggestions: StrPath,
-        log: StrPath,
+        log: StrPath | DecisionFiles,
         earlier: Iterable[Decision] = (),
         excluded: Collection[str] = (),
     ) -> None:
-        self.corpus, self.log, self._known = corpus, Path(log), corpus.known()
-        if self.log.exists() and self.log.stat().st_size and not is_log(self.log):
-            raise InputError(f"{log}: this is not a decisions file, so nothing is added to it.")
+        self.corpus, self._known = corpus, corpus.known()
+        self.log = log if isinstance(log, DecisionFiles) else DecisionFiles({"": Path(log)})
+        for path in self.log.paths.values():
+            if path.exists() and path.stat().st_size and not is_log(path):
+                raise InputError(f"{path}: this is not a decisions file, so nothing is added to it.")
         self.positions = {entry_id: position for position, entry_id in enumerate(corpus.ids)}
         rows, earlier = list(read_suggestions(suggestions)), list(earlier)
-        logged = read_log(self.log) if self.log.exists() else []
+        logged = self.log.read()
         subjects = [about.subject for about in (*rows, *logged, *earlier)]
         self._ids = locate(
             (subject.entry for subject in subjects if isinstance(subject, TagSubject)), [corpus]
@@ -96,7 +97,7 @@ class Session:
             raise InputError(f"{suggestions}: none of these suggestions is for an entry of this corpus.")
 
         imported = self._newly_typed(rows, logged)
-        append_to_log(self.log, imported)
+        self.log.append(list(map(self._in_file, imported)))
         self.imported = len(imported)
 
         settled = {self._key(decision.subject) for decision in earlier}
@@ -140,9 +141,9 @@ class Session:
         decision = item.row.decision(verdict, "page")
         if item.position is not None:  # the entry as it is now
             decision = decision._replace(
-                subject=TagSubject(EntryRef.of(self.corpus, item.position), item.entity)
+                subject=TagSubject(EntryRef.in_file(self.corpus, item.position), item.entity)
             )
-        append_to_log(self.log, [decision])
+        self.log.append([decision])
         self._set(item, verdict)
         self.history.append((item, decision))
 
@@ -153,10 +154,16 @@ class Session:
     def undo(self) -> Item:
         """Take back the latest decision, and return its item."""
         item, decision = self.history[-1]
-        append_to_log(self.log, [Decision(decision.subject, "undo")])
+        self.log.append([Decision(decision.subject, "undo")])
         self.history.pop()
         self._set(item, next((d.verdict for other, d in reversed(self.history) if other is item), None))
         return item
+
+    def _in_file(self, decision: Decision) -> Decision:
+        if not self.corpus.files or not isinstance(subject := decision.subject, TagSubject):
+            return decision
+        entry = EntryRef.in_file(self.corpus, self.positions[self._ids[subject.entry][0]])
+        return decision._replace(subject=subject._replace(entry=entry))
 
     def _beside(self, closing: Item, entity: str) -> Item:
         """The item for an entity on the entry that this one closes. A new one is never asked about."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from entitag.corpus.cells import cell_text, clean_name, column_key
-from entitag.corpus.columns import missing_column
+from entitag.corpus.cells import cell_text, clean_name, column_key, missing_column
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.records import Record, read_records
+from entitag.corpus.formats.interface import Source, WantedColumns
+from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
@@ -18,6 +18,7 @@ from entitag.files import StrPath
 from entitag.review import evidence
 from entitag.review.decisions import Decision, EdgeSubject, TagSubject, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
+from entitag.review.mangling import is_mangled
 from entitag.tagging.suggestion import EntrySuggestions, Kind, Suggestion
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
@@ -28,8 +29,7 @@ _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["reject", "rejected", "r", "no", "n", "false", "0", "remove"], "reject"),
     **dict.fromkeys(["", "skip", "s", "?"]),
 }
-# A spreadsheet may turn such a name into a number, a date or other letters, so only the key is trusted.
-_FRAGILE = re.compile(r"[^ -~]|\d|^(true|false)$", re.IGNORECASE)
+_WANTED = WantedColumns(lambda name: column_key(name) in COLUMNS, "entity")
 _KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)/([^/]+)")
 
 
@@ -106,7 +106,7 @@ def row_key(entry: EntryRef, entity: str) -> str:
 
 def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
     """The rows of a suggestions file or a sample of edges, also after a trip through a spreadsheet."""
-    for place, cells, _ in suggestion_records(Path(path)):
+    for place, cells in suggestion_records(Path(path)):
         try:
             yield _edge_row(cells) if cells.get("kind") == "edge" else tag_row(cells)
         except InputError as error:
@@ -127,23 +127,36 @@ def check_replaceable(path: StrPath) -> None:
 
 def _has_decisions(path: Path) -> bool:
     try:
-        for _, cells, _ in suggestion_records(path):
+        for _, cells in suggestion_records(path):
             if "id" not in cells and "entity" not in cells and "decision" not in cells:
                 return False
             if str(cells.get("decision") or "").strip() or cells.get("decision") == 0:
                 return True
-    except InputError:  # unreadable, so go by its header
-        with path.open("rb") as file:
-            head = file.read(2048).replace(b"\0", b"").lower()
-        return b"entity" in head and b"decision" in head
+    except InputError:
+        return _has_decision_header(path)
     return False
 
 
-def suggestion_records(path: Path) -> Iterator[Record]:
-    """The file's rows, with their columns' names in one spelling."""
+def _has_decision_header(path: Path) -> bool:
+    """For a file that has no readable row."""
+    with path.open("rb") as file:
+        head = file.read(2048).replace(b"\0", b"").lower().partition(b"\n")[0]
+    return b"entity" in head and b"decision" in head
+
+
+def suggestion_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's place and cells, with their columns' names in one spelling."""
     # The key is ASCII, so it does not matter what encoding a spreadsheet saved the other cells in.
-    for place, cells, _ in read_records(path, COLUMNS, limit=float("inf"), errors="replace"):
-        yield Record(place, {column_key(name): cell for name, cell in reversed(cells.items())})
+    for record in read_records(Source(path, _WANTED, limit=float("inf"), errors="replace")):
+        yield record.place, {column_key(name): cell for name, cell in reversed(record.cells.items())}
+
+
+def is_suggestions_file(path: Path) -> bool:
+    """Whether this file holds things to review, as opposed to a corpus."""
+    with suppress(InputError):
+        for _, cells in suggestion_records(path) if path.is_file() else ():
+            return {"entity", "decision"} <= cells.keys() or cells.get("kind") == "edge"
+    return path.is_file() and _has_decision_header(path)
 
 
 def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
@@ -151,16 +164,17 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
     for name in ("id", "entity"):
         if name not in cells:
             raise missing_column(list(reversed(cells)), name)
-    entry, entity = EntryRef(cell_text(cells["id"]).strip()), clean_name(cell_text(cells["entity"]))
+    entity, begins = clean_name(cell_text(cells["entity"])), opening(cell_text(cells.get("text")))
+    entry = EntryRef(cell_text(cells["id"]).strip(), opening=begins)
     if key := cell_text(cells.get("key")).strip():
         if not (parts := _KEY.fullmatch(key)):
             raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
-        entry = EntryRef(unquote(parts[3]), parts[1], parts[2], opening(cell_text(cells.get("text"))))
+        entry = EntryRef(unquote(parts[3]), parts[1], parts[2], begins)
         suggested = unquote(parts[4])
-        if by_key or _FRAGILE.search(suggested) or suggested.casefold() == entity.casefold():
+        if by_key or is_mangled(suggested, entity):
             entity = suggested
-    if not (entry.id and entity) or ("\ufffd" in entry.id + entity and not key):
-        raise InputError("the id or the entity is empty, or is not UTF-8 text.")
+    if not (entry.id and entity) or ("\ufffd" in entry.id + entity and key != row_key(entry, entity)):
+        raise InputError("the id or the entity is empty, or is not UTF-8 text. Save the file as UTF-8.")
     kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
     suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
     details = (cell_text(cells.get(name)) for name in ("type", "uri"))

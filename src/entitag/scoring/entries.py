@@ -1,14 +1,17 @@
 """What a method is given: entries to score, and examples to learn from."""
 
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from entitag.arrays import Bools, Floats, Ints
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
@@ -157,7 +160,16 @@ class Examples(Memo):
     ) -> "tuple[Examples, Ints]":
         """The entries of which something is known, and their positions in the corpus."""
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
-        vocabulary = listed.with_tags(corpus.tags)
+        corpus = with_one_spelling(corpus, listed)
+        is_usable = np.ones(len(corpus), bool)
+        is_usable[corpus.crowded()] = False
+        if not is_usable.all():
+            warnings.warn(
+                f"Entries with far more tags than the others are not learned from: {(~is_usable).sum():,}, "
+                f"such as {corpus.ids[is_usable.argmin()]!r}.",
+                stacklevel=2,
+            )
+        vocabulary = listed.with_tags(compress(corpus.tags, is_usable))
         known = KnownPairs.of(corpus, vocabulary.names)
         if not known.tags.nnz and (needs_tags or not len(listed) or not len(corpus)):
             remedy = "" if needs_tags else " To start from names alone, give a vocabulary and some texts."
@@ -165,7 +177,7 @@ class Examples(Memo):
                 f"None of the {len(corpus):,} entries has a tag, so there is nothing to learn.{remedy}"
             )
         is_example = known.complete | (np.diff(known.stated.indptr) > 0)
-        rows, others = np.flatnonzero(is_example), np.flatnonzero(~is_example)
+        rows, others = np.flatnonzero(is_usable & is_example), np.flatnonzero(is_usable & ~is_example)
         n_sampled = min(most_untagged, max(FEWEST_UNTAGGED, UNTAGGED_PER_EXAMPLE * len(rows)))
         sample = np.sort(np.random.default_rng(seed).permutation(others)[:n_sampled])
         examples = cls(

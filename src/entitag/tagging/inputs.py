@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from entitag.corpus import limits
 from entitag.corpus.cells import is_missing
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError
@@ -52,4 +53,6 @@ def _names(position: int, tags: Any) -> list[str]:
     names = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str) else [tags]
     if wrong := [name for name in names if not isinstance(name, str)]:
         raise InputError(f"The tag {wrong[0]!r:.40} at position {position} is not a name. Pass strings.")
+    if len(names) > limits.ENTRY_TAGS:
+        raise InputError(f"The entry at position {position} is over the limit of {limits.ENTRY_TAGS:,} tags.")
     return [str(name) for name in names if name.strip()]

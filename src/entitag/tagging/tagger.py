@@ -12,7 +12,8 @@ from sklearn.exceptions import NotFittedError
 
 from entitag.arrays import Floats, Ints
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.naming import with_one_spelling
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
 from entitag.files import StrPath
@@ -173,7 +174,7 @@ class Tagger(BaseEstimator):
             limit: The most new or missing tags for one entry.
         """
         _check_choice(threshold, limit)
-        corpus = as_corpus(corpus)
+        corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
         examples, rows, held_out = self._fit(corpus, every_row=True)
         known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
 
@@ -194,7 +195,9 @@ class Tagger(BaseEstimator):
 
         # Fitting has scored a sample of the untagged entries already.
         scored = [(examples.untagged.rows, examples.untagged.entries)] if examples.untagged else []
-        done = np.concatenate([rows[has_tag | examples.complete], *(part for part, _ in scored)])
+        done = np.concatenate(
+            [rows[has_tag | examples.complete], corpus.crowded(), *(part for part, _ in scored)]
+        )
         others = np.setdiff1d(np.arange(len(corpus)), done)
         for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
             for row, found in zip(
@@ -308,6 +311,7 @@ class Tagger(BaseEstimator):
         _check_choice(threshold, limit)
         scores, on_topic = self._assess(entries)
         if corpus.rejected is not None:
+            corpus = with_one_spelling(corpus, self.vocabulary_)
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
         return Assessment(self._passing(scores, threshold, limit), on_topic)
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from entitag.arrays import Ints
-from entitag.cores import no_garbage_collection
 from entitag.corpus.vocabulary import Vocabulary
+from entitag.garbage import no_garbage_collection
 from entitag.storable import model_part
 from entitag.terminal import progress
 from entitag.words.matcher import NameMatcher

@@ -1,0 +1,61 @@
+"""The names under which catalogues and other tools export an id, a text and tags."""
+
+import re
+from functools import lru_cache
+
+from entitag.corpus.cells import clean_name, column_key
+from entitag.languages import CODES
+
+# Each is a list of ranks. A name of one rank is only looked for if there is none of the rank before.
+ID_NAMES = [
+    ["id"],
+    ["identifier", "entry id", "record id", "document id", "doc id", "item id", "uid", "uuid"],
+]
+TAGS_NAMES = [
+    ["tags"],
+    ["label text", "label name", "label names"],  # beside `label`, which then holds numbers
+    ["tag", "entities", "labels", "label", "subjects", "subject", "keywords", "topics", "categories"],
+    ["subject uris", "manual tags", "hashtags", "cats", "keyword", "topic"],
+]
+#: Without a column named `text`, all of these are joined.
+TEXT_NAMES = [
+    "title", "headline", "body", "content", "description", "abstract", "abstract note", "summary", "entry",
+]  # fmt: skip
+
+_DUBLIN_CORE = re.compile(
+    r"(?:\{?https?://purl\.org/dc/(?:terms|elements/1\.1)/\}?"
+    r"|(?:oai_dc|dc[ _.]?terms|dct|dc|dublin ?core)[ _.:-]+)"
+    r"(?P<element>[a-z]+)(?:[._:](?P<qualifier>[a-z]{3,}))?"
+)
+# The qualified elements that hold the same kind of thing. `description.provenance` and `subject.ddc` do not.
+_NOT_SUBJECTS = {"ddc", "lcc", "udc", "classification", "uri"}
+_TEXT_QUALIFIERS = {"alternative", "subtitle", "abstract", "summary", "tableofcontents"}
+_LANGUAGE = re.compile(
+    rf"(?:\[[\w*-]*\]|@[\w-]+|\s*\([a-z]{{2}}\)|[ _.-](?:{'|'.join(sorted(CODES - {'id', 'no', 'mul'}))})"
+    r"(?:[_-][a-z]{2})?)$"
+)
+_NUMBER = re.compile(r"(?<!\d)[ _./#(\[-]*\d{1,2}[)\]]?$")
+
+
+@lru_cache(maxsize=4096)
+def element(name: str) -> str:
+    """What a column holds, without a Dublin Core prefix, a language or a number, as a column key.
+
+    It is `subject` for `dc.subject.lcsh[en]`, `Dublin Core:Subject` and `Subject 2`.
+    """
+    bare = _LANGUAGE.sub("", _NUMBER.sub("", clean_name(name).lower()))
+    if found := _DUBLIN_CORE.fullmatch(bare):
+        qualifier, is_subject = found["qualifier"], found["element"] == "subject"
+        if not qualifier or (qualifier not in _NOT_SUBJECTS if is_subject else qualifier in _TEXT_QUALIFIERS):
+            return found["element"]
+    return column_key(bare)
+
+
+def is_numbered(name: str) -> bool:
+    """Whether a column is one of a series, such as `Tag 2`."""
+    return bool(_NUMBER.search(name.strip()))
+
+
+def is_dublin_core(name: str) -> bool:
+    """Whether a column has one of the prefixes of Dublin Core."""
+    return bool(_DUBLIN_CORE.match(name.strip().lower()))

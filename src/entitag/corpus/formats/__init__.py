@@ -1,0 +1,1 @@
+"""Each kind of file as one stream of records. What a record's cells mean is settled elsewhere."""
