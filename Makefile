@@ -24,12 +24,14 @@ docs: .venv/dev
 benchmark: .venv/dev .venv-annif/ready
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --annif .venv-annif/bin/python $(OPTIONS)
 
-# The tests of the pages use the chromium on PATH, or else Playwright's own.
+# The tests of the pages use the chromium on PATH, or else Playwright's own. They also use Firefox and
+# axe-core, where those can be installed.
 browser: .venv/dev
-	@command -v chromium >/dev/null || \
-	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; \
-	then apt-get update -qq && apt-get install -y -qq chromium >/dev/null; \
-	else $(BIN)/playwright install chromium; fi
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+	    command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium >/dev/null; }; \
+	    command -v firefox-esr >/dev/null || { apt-get update -qq && apt-get install -y -qq firefox-esr >/dev/null; } || true; \
+	else command -v chromium >/dev/null || $(BIN)/playwright install chromium; fi
+	@[ -d .venv/node_modules/axe-core ] || ! command -v npm >/dev/null || npm install --silent --no-save --prefix .venv axe-core
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -25,6 +25,12 @@ def draw(name, n):
     return zlib.crc32(name.encode()) % n
 
 
+def read_truth(path, empty_ids):
+    """The entries whose true tags are known: the tagged ones, and those that a file lists as having none."""
+    corpus, empty = entitag.read_corpus(path), set(empty_ids.read_text().split()) if empty_ids else set()
+    return corpus.select(row for row, tags in enumerate(corpus.tags) if tags or corpus.ids[row] in empty)
+
+
 def measure(corpus, kept, names, **settings):
     """F1, real and stated precision, and the shares of the rest that look unlike and that are empty."""
     partly = replace(
@@ -65,9 +71,7 @@ def main():
     parser.add_argument("--target-precision", type=float)
     options = parser.parse_args()
 
-    corpus = entitag.read_corpus(options.corpus)
-    empty = set(options.empty.read_text().split()) if options.empty else set()
-    corpus = corpus.select(row for row, tags in enumerate(corpus.tags) if tags or corpus.ids[row] in empty)
+    corpus = read_truth(options.corpus, options.empty)
     if options.narrow:
         corpus = replace(corpus, tags=[[tag for tag in tags if draw(tag, 4) == 0] for tags in corpus.tags])
     names, rows = sorted(set().union(*corpus.tags)), []

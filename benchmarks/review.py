@@ -1,88 +1,81 @@
-"""How long a decision takes with many suggestions loaded.
+"""How long a decision takes on a large collection, with the model at rest and while it learns.
 
-Starts `entitag review` on made-up entries and posts decisions over HTTP. Each is timed from the request to
-the reply that holds the next card, which includes the write to disk.
-
-    python benchmarks/review.py [--suggestions 50000] [--decided 25000]
+The entries are those of a corpus, repeated in pairs up to the size. A decision is timed from the request
+until the next screen has arrived, which includes the write to disk.
 """
 
 import argparse
-import json
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from entitag import Corpus, Suggestion
+import numpy as np
+from page_client import Page, serving
+
+import entitag
 from entitag.corpus.tables import write_table
-from entitag.review import read_suggestions, write_suggestions
-from entitag.review.decisions import Decision, append_to_log, log_path
-from entitag.tagging.suggestion import Evidence, Match, SimilarEntry
+from entitag.terminal import table
 
-PER_ENTRY = 2
-TIMED = 200
+N_TAGGED, N_TIMED = 5000, 200
 
 
-def write_files(folder: Path, n_suggestions: int, n_decided: int) -> tuple[Path, Path]:
-    """A corpus of 100-word entries, its suggestions, and decisions on the surest of them."""
-    rng = random.Random(0)
-    words = [f"word{number}" for number in range(1000)]
-    entries = [rng.sample(words, 100) for _ in range(n_suggestions // PER_ENTRY)]
-    ids = [str(number) for number in range(len(entries))]
-    corpus = Corpus(ids, [" ".join(entry) for entry in entries], [[] for _ in entries])
-
-    def suggestion(word: str, text: str) -> Suggestion:
-        similar = tuple(SimilarEntry(entry_id, 0.5) for entry_id in rng.sample(ids, 3))
-        match = Match(word, text.index(word), text.index(word) + len(word))
-        return Suggestion(word, rng.random(), Evidence((match,), similar))
-
-    found = [[suggestion(word, text) for word in text.split()[:PER_ENTRY]] for text in corpus.texts]
-    corpus_path, suggestions_path = folder / "entries.csv", folder / "suggestions.csv"
-    write_table(corpus_path, ["id", "text"], zip(ids, corpus.texts, strict=True))
-    write_suggestions(suggestions_path, [(corpus, found)])
-    rows = sorted(read_suggestions(suggestions_path), key=lambda row: -row.suggestion.probability)
-    append_to_log(log_path(corpus_path), [Decision(row.subject, "accept") for row in rows[:n_decided]])
-    return corpus_path, suggestions_path
+def write_corpus(path, source, size):
+    corpus, rng = entitag.read_corpus(source).tagged(), random.Random(0)
+    pairs = (rng.sample(range(len(corpus)), 2) for _ in range(size))
+    rows = (
+        (
+            number,
+            f"{corpus.texts[a]}\n{corpus.texts[b]}",
+            corpus.tags[a] + corpus.tags[b] if number < N_TAGGED else [],
+        )
+        for number, (a, b) in enumerate(pairs)
+    )
+    write_table(path, ["id", "text", "tags"], rows)
 
 
-def time_decisions(address: str) -> list[float]:
-    """Milliseconds for each of a run of accepts, rejects, skips and undos."""
-    connection = HTTPConnection(urlsplit(address).netloc)
-    connection.request("GET", "/api/next")
-    state, times = json.load(connection.getresponse()), []
-    for verdict in ["accept", "reject", "skip", "undo"] * (TIMED // 4):
-        item = state["recent"][0] if verdict == "undo" else state["item"]
-        body = json.dumps({"key": item["key"], "verdict": verdict})
+def answer(card):
+    if "choices" not in card:
+        return {"question": card["question"], "verdict": "accept" if card["ticked"] else "reject"}
+    ticked, unticked = (
+        [c["entity"] for c in card["choices"] if c["ticked"] == kind] for kind in (True, False)
+    )
+    return {"question": card["question"], "verdict": "accept", "ticked": ticked, "unticked": unticked}
+
+
+def time_decisions(page, view):
+    """Milliseconds for each decision, and whether the model was learning meanwhile."""
+    screen, times, learning = page.get("screen", view=view), [], []
+    for _ in range(N_TIMED):
         start = time.perf_counter()
-        connection.request("POST", "/api/decide", body, {"Content-Type": "application/json"})
-        state = json.load(connection.getresponse())
+        page.post("decide", answers=list(map(answer, screen["cards"])))
+        screen = page.get("screen", view=view)
         times.append(1000 * (time.perf_counter() - start))
-    return times
+        learning.append(screen["status"]["is_fitting"])
+    return times, learning
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--suggestions", type=int, default=50_000)
-    parser.add_argument("--decided", type=int, default=25_000, help="how many are decided at the start")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("--entries", type=int, default=100_000)
+    parser.add_argument("--embedder", default="none")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        files = write_files(Path(folder), options.suggestions, options.decided)
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "entitag", "review", *files, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = server.stdout.readline().split()[-1]
-                startup = time.perf_counter() - start
-                times = time_decisions(address)
-            finally:
-                server.kill()
-    print(f"{options.suggestions:,} suggestions, {options.decided:,} decided: started in {startup:.1f} s")
-    print(f"A decision: median {statistics.median(times):.0f} ms, slowest of {TIMED} {max(times):.0f} ms")
+        write_corpus(path := Path(folder, "entries.csv"), options.corpus, options.entries)
+        start, rows = time.perf_counter(), []
+        with serving("review", path, "--embedder", options.embedder) as (_, address):
+            print(f"{options.entries:,} entries: the page opened after {time.perf_counter() - start:.0f} s")
+            for view in ("entries", "suggestions", "entities"):
+                times, learning = time_decisions(Page(address), view)
+                rows.append(
+                    [
+                        view,
+                        *(f"{ms:.0f}" for ms in np.percentile(times, [50, 95])),
+                        f"{np.mean(learning):.0%}",
+                    ]
+                )
+    print(table(["View", "Median, ms", "95th percentile", "During a refit"], rows))
 
 
 if __name__ == "__main__":

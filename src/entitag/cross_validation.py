@@ -137,6 +137,7 @@ def evaluate(
                 own,
                 bootstrap,
                 method.embeds_openings,
+                target_precision,
             )
         )
     n_empty = int((np.diff(examples.tags.indptr) == 0).sum())

@@ -168,3 +168,10 @@ def entitag_formats():
     installed_formats.cache_clear()
     request.addfinalizer(installed_formats.cache_clear)
     assert read("a.cards", "An otter / otter / Tay\n").tags == [["otter", "Tay"]]
+
+
+def test_annifs_tables_may_have_every_cell_in_quotes(tmp_path):
+    (corpus := tmp_path / "texts.tsv").write_text('"An ""old"" otter."\t"<http://x.org/1>"\n')
+    (subjects := tmp_path / "subjects.tsv").write_text('"<http://x.org/1>"\t"otter"\n')
+    found = read_corpus(corpus, vocabulary=read_vocabulary(subjects))
+    assert (found.texts, found.tags) == (['An "old" otter.'], [["otter"]])

@@ -212,4 +212,5 @@ def test_batches_keep_nothing_of_earlier_entries(tmp_path):
         assert sum(map(len, read_batches(path, 500))) == n
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
-    assert peak(40_000)[0] < 1.2 * peak(10_000)[0]
+    peak(10)  # the first reading imports modules
+    assert peak(20_000)[0] < 1.2 * peak(5_000)[0]

@@ -18,6 +18,9 @@ def test_the_mean_of_the_rounds_lies_in_its_interval(evaluation):
     result = evaluation["kmeans"]
     for metric in RESAMPLED:
         low, high = result.interval(metric)
+        if metric == "edge_f1" and not result.has_enough_edges:
+            assert np.isnan([low, high]).all()
+            continue
         assert result.mean[metric] == pytest.approx(np.mean([values[metric] for values in result.rounds]))
         assert 0 <= low < result.mean[metric] < high <= 1
 

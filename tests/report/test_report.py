@@ -1,12 +1,22 @@
+import html
+import re
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from browser_support import serious_violations
 from evaluation_support import ANIMALS, Naming, WordCounts, field_notes
 
-from entitag import Corpus, InputError, evaluate, report
+from entitag import Corpus, Entity, InputError, evaluate, metrics, report
+from entitag.report.advice import advice
+from entitag.tagging.thresholds import Thresholds
 
 SCRIPT = "</script><script>window.ran = true</script><img src=x onerror='window.ran = true'>"
+TABLES_FIT = (
+    "[...document.querySelectorAll('table')].every(t => t.offsetWidth <= t.closest('.panel').clientWidth)"
+)
 ODD_NAMES = [SCRIPT, "=1+1", "[bold]", "$\\frac$ {{ 7 * 7 }}", "奈良"]
 
 
@@ -68,7 +78,7 @@ def test_names_and_mistakes_are_shown_as_typed(opened, evaluation, name):
     first = opened.locator(".mistakes article").first
     first.get_by_text("Read on").click()
     assert first.locator("p").text_content() == evaluation.best.errors(name).false_positives[0].text
-    assert first.locator("mark").first.text_content() == name
+    assert first.locator("mark").first.text_content() in name
     assert opened.evaluate("window.ran") is None
 
 
@@ -77,7 +87,71 @@ def test_it_fits_a_phone(opened):
     opened.click("[aria-expanded]")
     opened.click("summary")
     assert opened.evaluate("document.documentElement.scrollWidth") <= 360
-    assert opened.locator("#entities .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert opened.locator("#entity-table th:visible").count() == 7
+    assert opened.evaluate(TABLES_FIT)
+
+
+def test_it_fits_a4_and_letter_and_is_accessible(opened):
+    opened.click("[aria-expanded]")
+    opened.click("summary")
+    assert serious_violations(opened) == []
+    opened.emulate_media(media="print")
+    opened.set_viewport_size({"width": 700, "height": 1000})
+    assert opened.evaluate(TABLES_FIT)
+
+
+def test_entities_come_by_their_errors_and_mistakes_show_the_real_tags(opened):
+    errors = [int(a) + int(b) for a, b in zip(column(opened, 6), column(opened, 7), strict=True)]
+    assert errors == sorted(errors, reverse=True)
+    opened.click("[aria-expanded]")
+    assert "its tags: " in opened.locator(".mistakes small").first.inner_text()
+
+
+def test_marks_and_search_know_words_aliases_and_accents(opened, tmp_path):
+    corpus = field_notes(200, ["elf", "Persée", "otter"])
+    corpus = replace(corpus, texts=[f"🦦 See for yourself. {text}" for text in corpus.texts])
+    names = [Entity("elf", ("sprite",))]
+    opened.goto("data:text/html,")
+    opened.set_content(report.report_html(evaluate(corpus, "none", Naming(), vocabulary=names)))
+    for typed, name in [("persee", "Persée"), ("sprite", "elf")]:
+        opened.fill("#search", typed)
+        assert column(opened, 1) == [name]
+    opened.click("[aria-expanded]")
+    assert set(opened.locator("mark").all_inner_texts()) == {"elf"}
+    assert "your" not in opened.evaluate(
+        "[...document.querySelectorAll('mark')].map(m => m.previousSibling.data.slice(-4))"
+    )
+
+
+def test_the_command_in_the_report_runs_as_it_is_written(cli, sample_path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("evaluate", sample_path, "--embedder", "none", "--exclude", "Zeus", "--report", "r.html")
+    page = Path("r.html").read_text()
+    command = html.unescape(re.search("<code>entitag (suggest .*?--threshold.*?)</code>", page)[1])
+    assert "--exclude Zeus --embedder none" in command
+    assert "myths.csv</bdi>" in page
+    assert cli(*shlex.split(command)).exit_code == 0
+
+
+def test_the_advised_thresholds_reach_their_precision(sample):
+    result = evaluate(sample, "none").best
+    for row in advice(result, [])[:2]:
+        chosen = Thresholds(row.threshold).tags(result.scores)
+        assert metrics.precision(result.truth, chosen) >= row.precision
+        assert metrics.recall(result.truth, chosen) == pytest.approx(row.recall)
+
+
+def test_it_says_when_a_target_is_out_of_reach_or_there_is_too_little():
+    page = report.report_html(evaluate(field_notes(300), methods=Naming(), target_precision=0.99))
+    assert "aim at a precision of 99%. That was out of reach in 5 of 5 rounds" in page
+    assert "every tag that it finds the same score" in report.report_html(
+        evaluate(field_notes(300), methods="keyword")
+    )
+    assert "too few edges" in page
+    few = evaluate(replace(field_notes(40), groups=["a", "b"] * 20), "none", [Naming(), "keyword"])
+    assert "Too few entries or groups" in str(few)
+    assert "Too few tags for curves" in report.report_html(few)
+    assert "clearly" not in report.report_html(few)
 
 
 def test_a_notebook_shows_the_report_and_single_figures(opened, evaluation):

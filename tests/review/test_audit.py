@@ -98,17 +98,19 @@ def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, samp
     assert cli("audit", corpus, "-o", sample, "--sample-size", 2, "--embedder", "none").exit_code == 0
     rows = read_rows(sample)
     page.goto(start_review(corpus, sample)[1])
-    for left, row in zip(range(len(rows), 0, -1), rows, strict=True):
-        expect(page.locator("#tally")).to_contain_text(f"{left} left")
-        expect(page.locator("#sureness")).to_be_hidden()
+    for left, entry in zip((2, 1), dict.fromkeys(row["id"] for row in rows), strict=True):
+        expect(page.locator("#left")).to_have_text(f"{left} left")
+        expect(page.locator("#choices :checked")).to_have_count(0)
+        expect(page.locator("#choices")).not_to_contain_text("%")
+        for row in rows:
+            if row["id"] == entry and row["suggested"] == "1":
+                page.locator(f"#choices [value='{row['entity']}']").check()
         if left == 1:
-            for typed, shown in [("Zues", "#error"), ("ares", "#entries .tag.accept >> nth=-1")]:
-                page.locator("#added").fill("")
-                page.locator("#entries").focus()
-                page.keyboard.type(f"t{typed}\n")
-                expect(page.locator(shown)).to_contain_text(typed, ignore_case=True)
-        page.keyboard.press("a" if row["suggested"] == "1" or row["entity"] == "(nothing else)" else "r")
-    expect(page.locator("#next-audit")).to_be_visible()
+            page.locator("#add").fill("ares")
+            page.keyboard.press("Enter")
+            expect(page.locator("#choices [value=Ares]")).to_be_checked()
+        page.click("#confirm")
+    expect(page.locator("main")).to_contain_text("Of the suggested tags, 100% (95% interval")
 
     n_suggested = sum(row["suggested"] == "1" for row in rows)
     estimate = cli("audit", corpus, "--estimate", sample).stdout

@@ -57,8 +57,8 @@ def test_a_file_in_format_1_opens(tmp_path):
     assert apply_decisions(NOTES, log).accepted == [["otter"], []]
     assert edge_verdicts(read_decisions(log)) == {("a", "b"): False}
 
-    log.write_text(log.read_text().replace('"version": 1', '"version": 2'))
-    with pytest.raises(InputError, match=r"line 1.*format 2.*format 1"):
+    log.write_text(log.read_text().replace('"version": 1', '"version": 3'))
+    with pytest.raises(InputError, match=r"line 1.*format 3.*format 2"):
         read_decisions(log)
 
 

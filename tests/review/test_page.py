@@ -1,89 +1,197 @@
+"""The review of a file in a real browser: each fault that a hasty hand or a second tab can cause."""
+
 import json
-from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
+from browser_support import both_browsers
 from playwright.sync_api import expect
 
-from entitag import read_corpus
-from entitag.review import apply_decisions, read_decisions
-from entitag.review.feedback import edge_verdicts
+from entitag import Suggestion, read_corpus
+from entitag.review import apply_decisions, read_decisions, write_suggestions
+
+pytestmark = both_browsers
 
 
 @pytest.fixture
-def serve(start_review, corpus_path):
-    return partial(start_review, corpus_path)
+def log(corpus_path):
+    return corpus_path.with_name("notes.decisions.jsonl")
+
+
+@pytest.fixture
+def visit(page, start_review, corpus_path, suggest):
+    """Open the review of the six suggestions with this query."""
+
+    def open_page(query="view=suggestions", suggestions=None):
+        server, address = start_review(corpus_path, suggestions or suggest())
+        page.goto(f"{address}?{query}")
+        expect(page.locator("main h2")).to_be_visible()
+        return server, address
+
+    return open_page
+
+
+def shows(page, words):
+    expect(page.locator("main .head")).to_contain_text(words)
 
 
 def press(page, key, then):
-    """Press a key, and wait for the item with this probability."""
     page.keyboard.press(key)
-    expect(page.locator("#probability")).to_have_text(then)
+    shows(page, then)
 
 
-@pytest.mark.parametrize("name", ["suggestions.csv", "suggestions.jsonl"])
-def test_a_review_survives_a_killed_server(page, serve, suggest, corpus_path, name):
-    server, address = serve(suggestions := suggest(name))
-    log = corpus_path.with_name("notes.decisions.jsonl")
-    page.goto(address)
-    expect(page.locator("mark")).to_have_text("otter")
-    press(page, "a", then="20%")
-    expect(page.locator("#reject")).to_contain_text("Remove tag")
-    press(page, "r", then="70%")
-    expect(page.locator("#similar")).to_contain_text("A heron waits by the weir.")
+def verdicts(log):
+    return [(d.subject.entity, d.verdict) for d in read_decisions(log)] if log.exists() else []
 
+
+def test_a_review_survives_a_killed_server(page, visit, start_review, corpus_path, log):
+    server, address = visit()
+    expect(page.locator("article mark")).to_have_text("otter")
+    press(page, "a", then="70%")
+    expect(page.locator(".side")).to_contain_text("A heron waits by the weir.")
     server.kill()
     server.wait()
-    assert [decision.verdict for decision in read_decisions(log)] == ["accept", "reject"]
+    assert verdicts(log) == [("otter", "accept")]
     page.keyboard.press("a")
     expect(page.locator("#error")).to_contain_text("Not saved")
-    expect(page.locator("#names")).to_have_text("heron")
 
-    serve(suggestions, port=urlsplit(address).port)
-    press(page, "u", then="20%")
-    press(page, "a", then="70%")
-    press(page, "s", then="60%")
+    start_review(corpus_path, corpus_path.with_name("suggestions.csv"), port=urlsplit(address).port)
+    press(page, "u", then="90%")
+    press(page, "r", then="70%")
     page.reload()
-    expect(page.locator("#tally")).to_contain_text("3 left of 6")
-    press(page, "r", then="50%")
-    press(page, "a", then="40%")
+    shows(page, "4 left")
+    assert verdicts(log) == [("otter", "reject")]
+
+
+def test_typing_never_decides(page, visit, log):
+    visit()
+    for control in ("#entity", "[name=order]", "[name=search]"):
+        page.locator(control).focus()
+        page.keyboard.type("shards, rare as usual")
+    page.get_by_role("button", name="By entry").click()
+    page.get_by_role("button", name="Clear the filters").click()
+    shows(page, "Entry 007")
+    page.keyboard.type("lyn\n")
+    expect(page.locator("#choices [value=lynx]")).to_be_checked()
+    page.keyboard.type("0 - no\n")
+    assert verdicts(log) == []
+
+
+def test_a_double_click_or_a_space_after_a_click_decides_once(page, visit, log):
+    visit()
+    page.dblclick("#accept", delay=150)
+    shows(page, "70%")
     page.click("#reject")
-    page.click("#revisit")
-    expect(page.locator("#probability")).to_have_text("70%")
-    page.keyboard.press("a")
-    expect(page.locator("#done-title")).to_be_visible()
-    tags = apply_decisions(read_corpus(corpus_path), log).tags
-    assert tags == [["otter", "heron"], ["heron"], [], ["lynx", "otter", "1984.0"]]
+    shows(page, "60%")
+    for key in ("Space", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    press(page, "s", then="50%")
+    assert verdicts(log) == [("otter", "accept"), ("heron", "reject")]
 
 
-def test_filter_order_and_text_that_is_not_text(page, serve, suggest):
-    page.set_viewport_size({"width": 360, "height": 640})
-    page.goto(serve(suggest())[1])
-    page.select_option("#order", "least-sure")
-    expect(page.locator("#probability")).to_have_text("40%")
-    page.select_option("#entity", "otter")
-    expect(page.locator("#tally")).to_contain_text("3 left of 3")
-    press(page, "r", then="20%")
-    expect(page.locator("#entity option:checked")).to_have_text("otter (2)")
+def test_two_servers_refuse_what_is_stale_and_undo_only_their_own(
+    page, browser, visit, start_review, corpus_path, log
+):
+    visit()
+    other = browser.new_page()
+    other.goto(start_review(corpus_path, corpus_path.with_name("suggestions.csv"))[1] + "?view=suggestions")
+    shows(other, "90%")
+    press(page, "a", then="70%")
+    press(other, "r", then="70%")
+    expect(other.locator("#error")).to_contain_text("It now has the tags otter")
+    expect(other.locator("#undo")).to_be_disabled()
+    press(other, "r", then="60%")
+    press(page, "u", then="90%")
+    other.close()
+    assert verdicts(log) == [("heron", "reject")]
 
-    page.select_option("#entity", "<img src=x onerror=alert(1)>")
-    expect(page.locator("#names")).to_have_text("<img src=x onerror=alert(1)>")
-    expect(page.locator(".text")).to_have_text("<script>document.title='run'</script> =1+1 [bold]")
+
+def test_cards_show_the_current_tags_and_doubts_have_their_own_queue(page, visit):
+    visit("view=doubts")
+    shows(page, "Keep the tag otter?")
+    page.click("#reject")
+    page.get_by_role("button", name="One by one").click()
+    shows(page, "5 left")
+    press(page, "a", then="70%")
+    expect(page.locator("#tags")).to_have_text("Entry 007, tagged otter")
+    press(page, "s", then="60%")
+    press(page, "s", then="50%")
+    expect(page.locator("#tags")).to_have_text("Entry 4, tagged lynx")
+
+
+def test_the_screen_is_what_the_controls_say(page, visit, suggest):
+    header, *rows = (path := suggest()).read_text(encoding="utf-8").splitlines()
+    path.write_text("\n".join([header, *rows[::-1]]), encoding="utf-8")
+    visit("view=suggestions&order=file", path)
+    press(page, "r", then="90%")
+    page.locator("#entity").fill("ott")
+    page.keyboard.press("Enter")
+    shows(page, "2 left")
+    page.click("#undo")
+    expect(page.locator("#last")).to_contain_text("Undone: Rejected heron")
+    shows(page, "Is this about otter?")
+    press(page, "s", then="40%")
+    press(page, "s", then="You skipped this before")
+    shows(page, "2 left")
+
+
+@pytest.mark.parametrize("size", [(360, 640), (683, 384)])
+def test_a_small_window_shows_text_and_keys_and_markup_stays_text(page, visit, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    visit("view=entries")
+    press(page, "Enter", then="Entry 1E3")
+    expect(page.locator("article .text")).to_have_text("<script>document.title='run'</script> =1+1 [bold]")
+    expect(page.locator("#choices")).to_contain_text("<img src=x onerror=alert(1)>")
     assert page.locator("main img, main script").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    text, footer = (page.locator(part).bounding_box() for part in ("article .text", "footer"))
+    assert 0 < text["y"] < footer["y"] - 4 * 28
+    expect(page.locator("#confirm kbd")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
 
 
-def test_edges_are_reviewed_in_the_order_of_the_sample(page, serve, corpus_path):
+def test_other_scripts_on_the_keyboard_and_in_the_text(page, visit, corpus_path, log):
+    corpus_path.write_text('id,text\n1,"An otter.\nقضاعة"\n', encoding="utf-8")
+    found = [[Suggestion("otter", 0.9), Suggestion("heron", 0.8), Suggestion("lynx", 0.7)]]
+    write_suggestions(path := corpus_path.with_name("s.csv"), [(read_corpus(corpus_path), found)])
+    visit(suggestions=path)
+    for key, code, then in [("ф", "KeyA", "80%"), ("ר", "KeyR", "70%")]:
+        page.dispatch_event("#work", "keydown", {"key": key, "code": code})
+        shows(page, then)
+    assert verdicts(log) == [("otter", "accept"), ("heron", "reject")]
+    english, arabic = page.locator("article .text").evaluate(
+        """(text) => { const range = new Range(); range.selectNodeContents(text);
+        const boxes = range.getClientRects(); return [boxes[0].left, boxes[boxes.length - 1].left]; }"""
+    )
+    assert arabic > english + 300
+
+
+def test_by_entity_and_correcting_an_entry(page, visit, corpus_path, log):
+    visit("view=entities")
+    shows(page, "otter")
+    page.keyboard.press("a")
+    page.keyboard.press("b")
+    press(page, "Enter", then="3 left")
+    assert verdicts(log) == [("otter", "reject"), ("otter", "accept")]
+    page.get_by_role("button", name="By entry").click()
+    shows(page, "Entry 007")
+    press(page, "0", then="Entry 1E3")
+    page.get_by_role("button", name="Correct").click()
+    shows(page, "Complete")
+    page.keyboard.press("1")
+    press(page, "Enter", then="Entry 1E3")
+    reviewed = apply_decisions(read_corpus(corpus_path), log)
+    assert (reviewed.tags[0], reviewed.rejected[0], reviewed.confirmed[0]) == (["otter"], ["heron"], True)
+
+
+def test_an_edge_sample_ends_with_its_estimate(page, visit, corpus_path):
     entries = [{"id": "007", "text": "An Otter swims past a heron."}]
     edges = [
-        {"kind": "edge", "source": "otter", "target": name, "entries": entries} for name in ("heron", "lynx")
+        {"kind": "edge", "source": "otter", "target": name, "population": 2, "entries": entries}
+        for name in ("heron", "lynx")
     ]
     (sample := corpus_path.with_name("edges.jsonl")).write_text("\n".join(map(json.dumps, edges)))
-    page.goto(serve(sample)[1])
-    expect(page.locator("mark")).to_have_text(["Otter", "heron"])
-    page.keyboard.press("a")
-    expect(page.locator("#names")).to_have_text("lynx ↔ otter")
+    visit("", sample)
+    expect(page.locator("mark.name")).to_have_text(["Otter", "heron"])
+    press(page, "a", then="lynx and otter")
     page.keyboard.press("r")
-    expect(page.locator("#next-edges")).to_be_visible()
-    verdicts = edge_verdicts(read_decisions(corpus_path.with_name("notes.decisions.jsonl")))
-    assert verdicts == {("heron", "otter"): True, ("lynx", "otter"): False}
+    expect(page.locator("main")).to_contain_text("About 50% of the 2 novel edges are right")

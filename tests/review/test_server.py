@@ -1,25 +1,48 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
+from hypothesis import given, strategies as st
 
-from entitag import Corpus, InputError, read_corpus
+from entitag import Corpus, Entity, InputError, Tagger, Vocabulary, read_corpus, web
 from entitag.review import read_decisions
-from entitag.review.cards import pieces
-from entitag.review.server import create_app, create_server
-from entitag.review.session import Session
+from entitag.review.decisions import Decision, DecisionFiles
+from entitag.review.feedback import Feedback
+from entitag.review.journal import Journal, StaleError
+from entitag.review.page.api import create_app
+from entitag.review.page.cards import pieces
+from entitag.review.page.reasons import Cues, Reason
+from entitag.review.page.session import Session
 
 
 @pytest.fixture
-def session(corpus_path, suggest):
-    return Session(read_corpus(corpus_path), suggest(), corpus_path.with_name("log.jsonl"))
+def log(tmp_path):
+    return tmp_path / "log.jsonl"
+
+
+def journal_of(corpus, log):
+    return Journal(corpus, Vocabulary(), DecisionFiles({"": log}))
 
 
 @pytest.fixture
-def client(session):
-    return create_app(session).test_client()
+def app(corpus_path, suggest, log):
+    return create_app(Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english"), None)
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+def question(client):
+    return client.get("/api/screen?view=suggestions").json["cards"][0]["question"]
 
 
 @pytest.fixture
 def accept(client):
-    return {"key": client.get("/api/next").json["item"]["key"], "verdict": "accept"}
+    return {"answers": [{"question": question(client), "verdict": "accept"}]}
 
 
 @pytest.mark.parametrize(
@@ -33,10 +56,10 @@ def accept(client):
         {"Host": "example.org"},
     ],
 )
-def test_other_sites_can_neither_read_nor_post(session, client, accept, headers):
-    assert client.get("/api/next", headers=headers).status_code in (400, 403)
+def test_other_sites_can_neither_read_nor_post(client, accept, log, headers):
+    assert client.get("/api/screen", headers=headers).status_code in (400, 403)
     assert client.post("/api/decide", json=accept, headers=headers).status_code in (400, 403)
-    assert not session.log.paths[""].exists()
+    assert not log.exists()
 
 
 def test_forms_and_frames_are_refused(client, accept):
@@ -45,43 +68,102 @@ def test_forms_and_frames_are_refused(client, accept):
         assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
 
 
-def test_it_binds_to_loopback_and_names_a_busy_port(session):
-    server = create_server(session)
+def test_it_binds_to_loopback_and_names_a_busy_port(app):
+    server = web.create_server(app, "review", 0)
     try:
         assert server.effective_host == "127.0.0.1"
         with pytest.raises(InputError, match="--port"):
-            create_server(session, port=int(server.effective_port))
+            web.create_server(app, "review", int(server.effective_port))
     finally:
         server.close()
 
 
-def test_repeated_and_stale_requests_change_nothing(session, client, accept):
-    assert [client.post("/api/decide", json=accept).status_code for _ in range(2)] == [200, 200]
-    assert len(read_decisions(session.log.paths[""])) == 1
-    undo = accept | {"verdict": "undo"}
-    assert [client.post("/api/decide", json=undo).status_code for _ in range(2)] == [200, 409]
-    assert client.post("/api/decide", json=accept | {"key": "other"}).status_code == 409
+def test_repeated_and_stale_requests_change_nothing(client, accept, log):
+    first, second = (client.post("/api/decide", json=accept) for _ in range(2))
+    assert (first.status_code, second.status_code, len(read_decisions(log))) == (200, 409, 1)
+    assert [client.post("/api/undo", json=first.json).status_code for _ in range(2)] == [200, 409]
+    assert client.post("/api/bulk", json={"least": 0.5, "count": 99, "controls": {}}).status_code == 409
     assert client.post("/api/decide", json=[]).status_code == 400
+    assert read_decisions(log) == []
 
 
-def test_a_decision_that_cannot_be_saved_stays_open(session, client, accept):
-    session.log.paths[""].mkdir()
-    assert "cannot be written" in client.post("/api/decide", json=accept).json["error"]
-    assert client.get("/api/next").json["item"]["key"] == accept["key"]
+def test_of_two_decisions_at_the_same_moment_the_second_is_taken_back(corpus_path, log):
+    one, other = (journal_of(read_corpus(corpus_path), log) for _ in range(2))
+    one.record([Decision(one.subject(0, "otter"), "accept")])
+    with pytest.raises(StaleError):
+        other.record([Decision(other.subject(0, "otter"), "reject")])
+    assert [d.verdict for d in read_decisions(log)] == ["accept"]
+    assert other.entry(0).known.tags == ["otter"]
 
 
-def test_the_wrong_corpus_or_log_is_refused(session, corpus_path, suggest):
+def test_a_decision_that_cannot_be_saved_stays_open(client, accept, log):
+    log.mkdir()
+    assert "cannot be written" in client.post("/api/decide", json=accept).json["detail"]
+    assert question(client) == accept["answers"][0]["question"]
+
+
+def test_a_read_only_folder_is_refused_with_the_remedy(corpus_path):
+    as_user = []
+    if os.geteuid() == 0:  # who may write anywhere
+        as_user = [shutil.which("setpriv") or pytest.skip("no setpriv"), "--bounding-set=-dac_override"]
+    corpus_path.parent.chmod(0o555)
+    command = [*as_user, sys.executable, "-m", "entitag", "review", corpus_path, "--port", "0"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    corpus_path.parent.chmod(0o755)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "--log FILE" in done.stderr
+
+
+def test_the_wrong_corpus_or_log_is_refused(corpus_path, suggest, log):
     with pytest.raises(InputError, match="none of these suggestions"):
-        Session(Corpus(["007"], ["Minutes of the budget meeting."], [[]]), suggest(), session.log.paths[""])
+        Session.of_file(journal_of(Corpus(["007"], ["Minutes of the meeting."], [[]]), log), suggest(), "en")
     with pytest.raises(InputError, match="not a decisions file"):
-        Session(session.corpus, suggest(), corpus_path)
+        DecisionFiles({"": corpus_path}).check_usable()
 
 
-def test_overlapping_matches_repeat_no_text():
-    assert pieces("Red Sea turtle survey", [(0, 7), (4, 7), (4, 14)]) == [
-        "",
-        "Red Sea",
-        "",
-        " turtle",
-        " survey",
+STEPS = st.tuples(
+    st.integers(0, 1),
+    st.sampled_from(["otter", "heron", "(nothing else)"]),
+    st.sampled_from([("accept", "page"), ("accept", "bulk"), ("reject", "entry"), ("skip", "page"), None]),
+)
+
+
+@given(st.lists(STEPS, max_size=8))
+def test_the_page_and_every_command_agree(tmp_path_factory, steps):
+    corpus, log = (
+        Corpus(["1", "2"], ["An otter.", "A heron."], [[], ["heron"]]),
+        tmp_path_factory.mktemp("r") / "l",
+    )
+    journal, made = journal_of(corpus, log), []
+    for row, entity, how in steps:
+        if how:
+            made.append(journal.record([Decision(journal.subject(row, entity), *how)]))
+        elif made:
+            journal.undo(made.pop(0))
+    assert journal.reviewed().known() == Feedback(journal.files.verdicts(), [corpus]).apply(corpus).known()
+
+
+def test_tags_accepted_in_bulk_train_nothing(sample, log):
+    journal = journal_of(sample, log)
+    untagged = [row for row, tags in enumerate(sample.tags) if not tags]
+    journal.record([Decision(journal.subject(row, "Zeus"), "accept", "bulk") for row in untagged])
+    before, after = (Tagger("none").fit(corpus).rank(sample) for corpus in (sample, journal.reviewed()))
+    assert before == after
+
+
+def test_without_a_name_the_telling_words_are_marked():
+    texts = ["It swims and eats fish.", "It swims in the weir.", "It nests in a tree.", "It has a grey wing."]
+    cues = Cues.of(Corpus(list("1234"), texts, [["otter"], ["otter"], ["heron"], ["heron"]]), "english")
+    text = "Today it was swimming near a heron."
+    found = cues.reasons(text, [Entity("otter"), Entity("heron"), Entity("lynx")])
+    assert [(kind, text[slice(*spans[0])]) for kind, spans in found] == [
+        ("words", "swimming"),
+        ("name", "heron"),
+        ("opening", "Today it was swimming near a heron"),
     ]
+
+
+@given(st.lists(st.tuples(st.integers(0, 10), st.integers(1, 10)), max_size=5))
+def test_overlapping_marks_repeat_no_text(spans):
+    text, reasons = "Red Sea turtle survey", [Reason("name", [(start, start + n)]) for start, n in spans]
+    assert "".join(piece["text"] for piece in pieces(text, reasons, (0, len(text)))) == text

@@ -7,8 +7,8 @@ import pytest
 from entitag import Entity, InputError, Suggestion, Vocabulary, read_corpus
 from entitag.corpus.tables import write_table
 from entitag.review import apply_decisions, read_decisions, read_suggestions, write_suggestions
+from entitag.review.decisions import append_to_log
 from entitag.review.feedback import suggestions_for
-from entitag.review.session import Session
 from entitag.tagging.suggestion import Evidence, Match
 
 ANSWERS = ["accept", " No", "R", "", "Y", "reject"]
@@ -115,7 +115,7 @@ def test_a_file_with_decisions_is_never_replaced(cli, corpus_path, suggest):
 def test_importing_twice_records_once_and_respects_undo(cli, corpus_path, suggest):
     path, log = fill_in(suggest()), corpus_path.with_name("notes.decisions.jsonl")
     assert "5 new" in cli("review", corpus_path, path, "--import").stderr
-    Session(read_corpus(corpus_path), path, log).undo()
+    append_to_log(log, [read_decisions(log)[-1]._replace(verdict="undo")])
     assert "0 new" in cli("review", corpus_path, path, "--import").stderr
     assert len(read_decisions(log)) == 4
 

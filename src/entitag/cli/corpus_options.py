@@ -49,6 +49,12 @@ class CorpusSource:
         return shlex.join(map(str, self.paths))
 
     def vocabulary(self, language: str = "english") -> "Vocabulary":
+        """The listed entities, with the names that review has added or merged."""
+        from entitag.review.decided_names import with_decided_names
+
+        return with_decided_names(self.listed(language), self.decisions)
+
+    def listed(self, language: str = "english") -> "Vocabulary":
         """The entities of --vocabulary, without those of --exclude."""
         from entitag.corpus.tag_cells import clean_names
         from entitag.corpus.vocabulary import Vocabulary
@@ -62,19 +68,18 @@ class CorpusSource:
             )
         return self._vocabularies[language]
 
+    @functools.cached_property
     def decisions(self) -> "list[Decision]":
         """The accepts and rejects that stand. Those of --decisions overrule the corpus's own."""
-        from entitag.review.decisions import standing
         from entitag.review.feedback import read_decisions
 
-        own = [] if self.ignore_log else standing(self.logs.read())
-        return [d for d in own if d.verdict != "skip"] + read_decisions(*self.more_decisions)
+        return ([] if self.ignore_log else self.logs.verdicts()) + read_decisions(*self.more_decisions)
 
     def read(self, language: str = "english", require_tags: bool = True) -> "Corpus":
         """The whole corpus, with the decisions applied."""
         from entitag.corpus.reading import read_corpus
 
-        decisions, vocabulary = self.decisions(), self.vocabulary(language)
+        decisions, vocabulary = self.decisions, self.vocabulary(language)
         require_tags = require_tags and not decisions
         corpus = read_corpus(self.paths, vocabulary=vocabulary, require_tags=require_tags, **self.options)
         return _feedback(decisions, [corpus], vocabulary).apply(corpus)
@@ -84,7 +89,7 @@ class CorpusSource:
         from entitag.corpus.reading import read_batches
 
         read = functools.partial(read_batches, self.paths, size, vocabulary=vocabulary, **self.options)
-        return map(_feedback(self.decisions(), read(), vocabulary).apply, read())
+        return map(_feedback(self.decisions, read(), vocabulary).apply, read())
 
 
 def _feedback(
@@ -98,10 +103,12 @@ def _feedback(
 
 def note_feedback(feedback: "Feedback") -> None:
     """Say how many decisions are used, and how many have lost their entry."""
-    accepted, rejected = feedback.count("accept"), feedback.count("reject")
-    if accepted or rejected or feedback.n_audited:
-        audited = f" Entries audited: {feedback.n_audited:,}." if feedback.n_audited else ""
-        note(f"From review: {accepted:,} accepted, {rejected:,} rejected.{audited}")
+    if (counts := feedback.counts()).total():
+        in_bulk = f" Accepted in bulk: {counts['bulk']:,}." if counts["bulk"] else ""
+        completed = f" Entries completed: {counts['completed']:,}." if counts["completed"] else ""
+        note(
+            f"From review: {counts['accept']:,} accepted, {counts['reject']:,} rejected.{in_bulk}{completed}"
+        )
     if lost := feedback.lost:
         note(
             f"Left out: {len(lost):,} of the decisions, whose entry is gone or has another text. "

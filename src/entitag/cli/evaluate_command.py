@@ -1,11 +1,13 @@
 """`entitag evaluate`: cross-validate and compare."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from entitag.cli.corpus_options import CorpusSource, corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
@@ -19,6 +21,9 @@ from entitag.cli.shared import (
     threshold_options,
 )
 from entitag.files import check_outputs
+
+if TYPE_CHECKING:
+    from entitag.evaluation.result import Result
 
 
 @click.command()
@@ -91,5 +96,36 @@ def evaluate(
         evaluation.write_json(json_path)
         note(f"Wrote {json_path}")
     if report:
-        entitag.report.write_report(evaluation, report)
+        entitag.report.write_report(evaluation, report, arguments=_for_suggest(evaluation.best, embedders))
         note(f"Wrote {report}")
+
+
+def _for_suggest(best: "Result", embedders: Sequence[object]) -> list[str]:
+    """The arguments that make `suggest` fit what was evaluated."""
+    from entitag.cli.suggest_command import suggest
+
+    context = click.get_current_context()
+    words, names = [str(path) for path in context.params["corpus"]], context.params["embedder"]
+    chosen = best.examples.entries.embedder or "none"
+    spelled = [
+        name
+        for name, embedder in zip(dict.fromkeys(names), embedders, strict=False)
+        if embedder is chosen or embedder == chosen
+    ]
+    left_out = {
+        "corpus",
+        "embedder",
+        "dry_run",
+        "target_precision",
+        "per_entity_thresholds",
+        *(["vectors"] if spelled else []),
+    }
+    for option in suggest.params:
+        if (
+            option.name not in left_out
+            and context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        ):
+            value = context.params[option.name or ""]
+            for item in value if isinstance(value, tuple) else [value]:
+                words += [option.opts[-1]] if item is True else [option.opts[-1], str(item)]
+    return words + [word for name in spelled[:1] for word in ("--embedder", name)]

@@ -24,7 +24,7 @@ def export(source: CorpusSource, output: Path, language: str) -> None:
     from entitag.review.export import export_corpus
 
     check_outputs([output], source.inputs)
-    if not (decisions := source.decisions()):
+    if not (decisions := source.decisions):
         raise InputError(
             f"There are no decisions on {source.arguments}. Make some with `entitag review`, or name a "
             "filled-in "

@@ -59,7 +59,7 @@ def graph(
     if sample:
         graphs.check_sample_path(sample)
     if estimate:
-        click.echo(graphs.estimate_precision(graphs.read_sample(estimate), edge_verdicts(source.decisions())))
+        click.echo(graphs.estimate_precision(graphs.read_sample(estimate), edge_verdicts(source.decisions)))
     if not (outputs or sample):
         return
 

@@ -1,17 +1,24 @@
 """`entitag review`."""
 
+import logging
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
-from entitag.cli.shared import language_option, note
-from entitag.errors import InputError
+from entitag.cli.corpus_options import CorpusSource
+from entitag.cli.shared import note
+from entitag.cli.training_options import make_tagger, training_options
+from entitag.errors import InputError, import_extra
+
+if TYPE_CHECKING:
+    from entitag.review.decisions import Decision, DecisionFiles
+    from entitag.review.page.session import Session
 
 
 @click.command()
-@corpus_options
 @click.option(
     "--import", "import_only", is_flag=True, help="Record the file's decision column, and open no page."
 )
@@ -26,46 +33,81 @@ from entitag.errors import InputError
     type=click.Path(dir_okay=False, path_type=Path),
     help="Keep the decisions here, and not beside the corpus. Other commands then need --decisions.",
 )
-@language_option
+@training_options
 def review(
-    source: CorpusSource,
-    import_only: bool,
-    port: int,
-    browser: bool,
-    log: Path | None,
-    language: str,
+    source: CorpusSource, import_only: bool, port: int, browser: bool, log: Path | None, **options: Any
 ) -> None:
-    """Accept or reject suggestions on a local page.
+    """Tag CORPUS on a local page, which suggests, learns from your decisions, and exports.
 
-    SUGGESTIONS comes from `suggest`, `tag`, `audit` or `graph --sample`. Decisions are appended to a file
-    beside the corpus, which every command then uses.
+    To review a file from `suggest`, `tag`, `audit` or `graph --sample` instead, name it after the corpus.
+    Decisions are appended to a file beside the corpus, which every command then uses.
     """
     from entitag.corpus.reading import read_corpus
+    from entitag.review.decided_names import with_decided_names
     from entitag.review.decisions import DecisionFiles
-    from entitag.review.feedback import read_decisions
-    from entitag.review.server import HOST, create_server
-    from entitag.review.session import Session
+    from entitag.review.feedback import Feedback, read_decisions, typed_decisions
+    from entitag.review.journal import Journal
+    from entitag.review.suggestions_file import is_suggestions_file
 
     if source.ignore_log and not log:
         raise InputError("With --no-decisions, name a file for the new decisions with --log.")
-    if len(source.paths) < 2:
+    suggestions, language = None, options["language"]
+    if len(source.paths) > 1 and (import_only or is_suggestions_file(source.paths[-1])):
+        source.paths, suggestions = source.paths[:-1], source.paths[-1]
+    elif import_only:
         raise click.UsageError("Give the corpus, and then the suggestions.")
-    source.paths, suggestions = source.paths[:-1], source.paths[-1]
-    logs, vocabulary = DecisionFiles({"": log}) if log else source.logs, source.vocabulary(language)
-    corpus = read_corpus(source.paths, vocabulary=vocabulary, **source.options)
-    earlier = source.decisions() if log else read_decisions(*source.more_decisions)
-    session = Session(corpus, suggestions, logs, earlier, excluded=vocabulary.excluded)
-    if session.lost:
-        note(f"Left out: {session.lost:,} of the suggestions, whose entry is gone or has another text.")
-    if session.imported or import_only:
-        note(f"Recorded in {logs}: {session.imported:,} new from the decision column of {suggestions}.")
+    if not import_only:
+        import_extra("flask", "review")
+    logs = DecisionFiles({"": log}) if log else source.logs
+    logs.check_usable()
+    earlier = source.decisions if log else read_decisions(*source.more_decisions)
+    listed = with_decided_names(source.listed(language), earlier)
+    corpus = read_corpus(source.paths, vocabulary=listed, **source.options)
+    corpus = Feedback(earlier, [corpus], listed).apply(corpus)
+    journal = Journal(corpus, listed, logs)
+    if suggestions and ((n_new := journal.record_typed(typed_decisions(suggestions))) or import_only):
+        note(f"Recorded in {logs}: {n_new:,} new from the decision column of {suggestions}.")
     if import_only:
         return
 
-    server = create_server(session, vocabulary, language, port)
-    address = f"http://{HOST}:{server.effective_port}/"
+    from entitag.review.page.learner import Learner
+    from entitag.review.page.session import Session
+
+    with ExitStack() as stack:
+        if suggestions:
+            session = Session.of_file(journal, suggestions, language)
+        else:
+            tagger = make_tagger(journal.reviewed(), journal.vocabulary, tags_the_rest=True, **options)
+            note("Learning from the tags ...")
+            learner = stack.enter_context(closing(Learner(tagger, corpus, listed, logs)))
+            session = Session.learning(journal, learner)
+        if session.n_lost:
+            note(f"Left out: {session.n_lost:,} of the suggestions, whose entry is gone or has another text.")
+        _serve(session, lambda folder: _export(source, language, earlier, logs, folder), port, browser)
+
+
+def _export(
+    source: CorpusSource, language: str, earlier: "list[Decision]", logs: "DecisionFiles", folder: Path
+) -> Path:
+    from entitag.review.export import export_corpus, export_name
+
+    output, decisions = folder / export_name(source.paths[0]), earlier + logs.verdicts()
+    export_corpus(source.paths, output, decisions, vocabulary=source.listed(language), **source.options)
+    return output
+
+
+def _serve(session: "Session", export: Any, port: int, browser: bool) -> None:
+    import gc
+
+    from entitag import web
+    from entitag.review.page.api import create_app
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = web.create_server(create_app(session, export), "review", port)
+    address = f"http://{web.LOOPBACK}:{server.effective_port}/"
+    gc.freeze()  # or a collection would walk the whole corpus in the middle of a decision
     click.echo(f"Review at {address}")
-    note(f"{session.tally()[None]:,} to review. Each decision is saved in {logs}. Stop with Ctrl+C.")
+    note(f"Each decision is saved in {session.journal.files}. Stop with Ctrl+C.")
     if browser and sys.stdout.isatty():
         click.launch(address)
     server.run()

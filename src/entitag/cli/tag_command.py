@@ -51,7 +51,7 @@ def tag(
     from entitag.tagging.tagger import UNCHECKED
 
     tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
-    vocabulary = source.vocabulary(tagger.language)
+    vocabulary = source.listed(tagger.language)
     if added := set(vocabulary.names).difference(tagger.classes_):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
 

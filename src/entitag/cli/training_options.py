@@ -14,6 +14,7 @@ from entitag.files import check_outputs
 
 if TYPE_CHECKING:
     from entitag.corpus.corpus import Corpus
+    from entitag.corpus.vocabulary import Vocabulary
     from entitag.tagging.tagger import Tagger
 
 training_options = together(
@@ -28,10 +29,23 @@ training_options = together(
 
 
 def prepare(
-    output: Path,
+    output: Path, tags_the_rest: bool, *, source: CorpusSource, **options: Any
+) -> "tuple[Tagger, Corpus]":
+    """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
+    check_outputs([output], [*source.inputs, options["vectors"]])
+    [method], vocabulary = (
+        options["method_settings"].apply([options["method"]]),
+        source.vocabulary(options["language"]),
+    )
+    corpus = source.read(options["language"], require_tags=method.needs_tags or not len(vocabulary))
+    return make_tagger(corpus, vocabulary, tags_the_rest, **options), corpus
+
+
+def make_tagger(
+    corpus: "Corpus",
+    vocabulary: "Vocabulary",
     tags_the_rest: bool,
     *,
-    source: CorpusSource,
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,
@@ -40,14 +54,12 @@ def prepare(
     language: str,
     seed: int,
     **thresholds: Any,
-) -> "tuple[Tagger, Corpus]":
-    """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
-    check_outputs([output], [*source.inputs, vectors])
-    [chosen], vocabulary = method_settings.apply([method]), source.vocabulary(language)
-    corpus = source.read(language, require_tags=chosen.needs_tags or not len(vocabulary))
+) -> "Tagger":
+    """The same for a corpus that has been read."""
     from entitag.scoring.entries import Examples
     from entitag.tagging.tagger import Tagger
 
+    [chosen] = method_settings.apply([method])
     embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
 
     def texts() -> "Iterator[str]":
@@ -58,4 +70,4 @@ def prepare(
         yield from chosen.entity_texts(examples.vocabulary)
 
     announce_cost(embedders, texts(), dry_run, chosen.embeds_openings)
-    return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds), corpus
+    return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds)

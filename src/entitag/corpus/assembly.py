@@ -9,7 +9,8 @@ from typing import Any
 
 from entitag.corpus import limits
 from entitag.corpus.cells import clean_name
-from entitag.corpus.corpus import Corpus
+from entitag.corpus.columns import KNOWN_COLUMNS
+from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.entry_ids import repeated_id
 from entitag.corpus.entry_reader import EntryReader, ParsedEntry
 from entitag.corpus.naming import EntityNames
@@ -85,24 +86,25 @@ class Assembly:
 
     def corpus(self) -> Corpus:
         """An entry for each row. It has an optional list only if some entry fills it."""
-        _, ids, texts, cells, *details = map(list, zip(*self.entries, strict=True))
-        fingerprints, groups, folds, splits, accepted, rejected, complete, audited = details
+        _, ids, texts, cells, fingerprints, groups, folds, splits, *rest = map(
+            list, zip(*self.entries, strict=True)
+        )
+        known = dict(zip(KNOWN_COLUMNS, rest, strict=True))
         tags = [list(self._tags[own]) for own in cells]
-        optional: dict[str, list[Any]] = {
+        for name in (name for name in known if name in TAG_COLUMNS and any(known[name])):
+            known[name] = [
+                [entity for entity in self.entities_in(cell) if (entity in own) != (name == "rejected")]
+                for cell, own in zip(known[name], tags, strict=True)
+            ]
+        details = {
             "groups": groups,
             "splits": splits,
             "fingerprints": fingerprints,
-            "complete": complete,
-            "audited": audited,
             "files": [self.file] * len(ids),
         }
-        if any(accepted) or any(rejected):
-            for name, column, are_tags in (("accepted", accepted, True), ("rejected", rejected, False)):
-                optional[name] = [
-                    [entity for entity in self.entities_in(cell) if (entity in own) == are_tags]
-                    for cell, own in zip(column, tags, strict=True)
-                ]
-        optional = {name: column for name, column in optional.items() if any(column)}
+        optional: dict[str, list[Any]] = {
+            name: column for name, column in (details | known).items() if any(column)
+        }
         return Corpus(ids, texts, tags, folds=folds if set(folds) != {None} else None, **optional)
 
     def entities_in(self, *cells: Written) -> list[str]:

@@ -11,8 +11,16 @@ from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, elemen
 from entitag.corpus.formats.interface import WantedColumns
 from entitag.errors import InputError
 
-ACCEPTED, REJECTED = "tags_from_review", "tags_rejected"
-COMPLETE, AUDITED = "tags_complete", "tags_audited"
+ACCEPTED, REJECTED, COMPLETE = "tags_from_review", "tags_rejected", "tags_complete"
+#: The columns that say what is known of the tags, by the field of `Known` that each fills.
+KNOWN_COLUMNS = {
+    "accepted": ACCEPTED,
+    "rejected": REJECTED,
+    "complete": COMPLETE,
+    "audited": "tags_audited",
+    "confirmed": "tags_confirmed",
+    "automatic": "tags_from_model",
+}
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+")
 
 
@@ -70,6 +78,7 @@ class Columns(NamedTuple):
     """The names, as the file spells them, of the columns that a record has.
 
     Attributes:
+        known: Those of `KNOWN_COLUMNS`.
         spill: A column without a name right after the tags, where more of them may have landed.
         separators: Those that the header's maker is known to use.
     """
@@ -80,19 +89,14 @@ class Columns(NamedTuple):
     group: str | None
     fold: str | None
     split: str | None
-    accepted: str | None
-    rejected: str | None
-    complete: str | None
-    audited: str | None
+    known: dict[str, str]
     spill: str | None
     separators: list[str]
 
     @property
     def has_details(self) -> bool:
         """Whether there is more than an id, texts and tags."""
-        return any(
-            (self.group, self.fold, self.split, self.accepted, self.rejected, self.complete, self.audited)
-        )
+        return any((self.group, self.fold, self.split, self.known))
 
 
 def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
@@ -118,10 +122,7 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
         _only(groups, "group") if options.group_column else find_column(free, ["group"]),
         find_column(free, ["fold"]),
         find_column(free, ["split"]),
-        find_column(free, [ACCEPTED]),
-        find_column(free, [REJECTED]),
-        find_column(free, [COMPLETE]),
-        find_column(free, [AUDITED]),
+        {role: found for role, name in KNOWN_COLUMNS.items() if (found := find_column(free, [name]))},
         next((after for name, after in pairwise(header) if name in tags and _UNNAMED.fullmatch(after)), None),
         [";"] if is_zotero else [],
     )

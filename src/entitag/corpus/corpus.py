@@ -8,7 +8,9 @@ from entitag.corpus.known import Known
 from entitag.errors import InputError
 
 #: The attributes of a corpus that hold entities' names.
-TAG_COLUMNS = ("tags", "accepted", "rejected")
+TAG_COLUMNS = ("tags", "accepted", "rejected", "automatic")
+#: Those that say whether an entry's tags are all of them.
+MARK_COLUMNS = ("complete", "audited", "confirmed")
 # An entry with more tags than both of these, the second times the usual most, would outweigh all others.
 FEWEST_CROWDED, CROWDED_TIMES, USUAL_SHARE = 30, 5, 0.95
 
@@ -31,6 +33,8 @@ class Corpus:
             none.
         audited: The same, where that was done in an audit.
         files: In a corpus of several files, the name of each entry's.
+        confirmed: As `complete`, where that was done on the review page with the suggestions in view.
+        automatic: Those of each entry's tags that were accepted in bulk. No model learns from them.
     """
 
     ids: list[str]
@@ -45,6 +49,8 @@ class Corpus:
     complete: list[bool] | None = None
     audited: list[bool] | None = None
     files: list[str] | None = None
+    confirmed: list[bool] | None = None
+    automatic: list[list[str]] | None = None
 
     @classmethod
     def joined(cls, parts: Sequence["Corpus"]) -> "Corpus":
@@ -54,7 +60,7 @@ class Corpus:
         columns: dict[str, list[Any]] = {name: [] for part in parts for name in part._columns()}
         for part in parts:
             for name, column in columns.items():
-                blank = False if name in ("complete", "audited") else None
+                blank = False if name in MARK_COLUMNS else None
                 column += getattr(part, name) or [[] if name in TAG_COLUMNS else blank for _ in part.ids]
         return cls(**columns)
 
@@ -96,14 +102,19 @@ class Corpus:
     def known(self) -> list[Known]:
         """What is known about each entry's tags."""
         none: list[list[str]] = [[]] * len(self)
-        marks = (map(bool, column or [False] * len(self)) for column in (self.complete, self.audited))
-        return list(map(Known, self.tags, self.accepted or none, self.rejected or none, *marks))
+        marks = (map(bool, getattr(self, name) or [False] * len(self)) for name in MARK_COLUMNS)
+        accepted, rejected, automatic = (getattr(self, name) or none for name in TAG_COLUMNS[1:])
+        return list(map(Known, self.tags, accepted, rejected, *marks, automatic))
 
     def with_known(self, known: list[Known]) -> "Corpus":
         """The same entries, with other knowledge of their tags."""
         columns: dict[str, Any] = {name: [getattr(entry, name) for entry in known] for name in Known._fields}
-        columns.update({name: None for name in ("complete", "audited") if not any(columns[name])})
+        columns.update({name: None for name in (*MARK_COLUMNS, "automatic") if not any(columns[name])})
         return replace(self, **columns)
+
+    def without_automatic(self) -> "Corpus":
+        """The corpus without the tags that were accepted in bulk: all that a model may learn from."""
+        return self.with_known([e.without_automatic() for e in self.known()]) if self.automatic else self
 
     def curated(self) -> "Corpus":
         """The corpus without what came from review: the only tags that a model may be scored on."""

@@ -10,6 +10,7 @@ from entitag.corpus import limits
 from entitag.corpus.annotation_tools import as_entries
 from entitag.corpus.cells import cell_text, column_key, is_ticked, missing_column, plain_text
 from entitag.corpus.columns import Columns, ReadOptions, find_columns
+from entitag.corpus.corpus import MARK_COLUMNS
 from entitag.corpus.formats.frames import TABLE, frame_records
 from entitag.corpus.formats.interface import Record, Source
 from entitag.corpus.formats.records import read_records
@@ -34,6 +35,8 @@ class ParsedEntry(NamedTuple):
     rejected: Written = ""
     complete: bool = False
     audited: bool = False
+    confirmed: bool = False
+    automatic: Written = ""
 
 
 class EntryReader:
@@ -74,8 +77,8 @@ class EntryReader:
         self._check_named_columns()
 
     def used(self, role: str) -> list[str]:
-        """The columns that any record had in this role of `Columns`."""
-        found = (getattr(columns, role) for columns in self.layouts.values())
+        """The columns that any record had in this role of `Columns`, or of its `known`."""
+        found = (getattr(columns, role, columns.known.get(role)) for columns in self.layouts.values())
         names = (name for own in found if own for name in ([own] if isinstance(own, str) else own))
         return list(dict.fromkeys(names))
 
@@ -147,20 +150,21 @@ def _with_details(entry: ParsedEntry, cells: dict[str, Any], columns: Columns) -
     fold = _word(cells, columns.fold)
     if fold and not (len(fold) < 10 and fold.removesuffix(".0").isdecimal()):
         raise InputError(f"the fold {fold!r} is not a whole number. If it is no fold, rename the column.")
+    known: dict[str, Any] = {
+        role: is_ticked(cells[name], name) if role in MARK_COLUMNS else written_tags(cells[name])
+        for role, name in columns.known.items()
+    }
     return entry._replace(
         group=_word(cells, columns.group),
         fold=int(float(fold)) if fold else None,
         split=(_word(cells, columns.split) or "").lower() or None,
-        accepted=written_tags(cells[columns.accepted]) if columns.accepted else "",
-        rejected=written_tags(cells[columns.rejected]) if columns.rejected else "",
-        complete=columns.complete is not None and is_ticked(cells[columns.complete], columns.complete),
-        audited=columns.audited is not None and is_ticked(cells[columns.audited], columns.audited),
+        **known,
     )
 
 
 def _fingerprint(record: Record, columns: Columns) -> str:
     """A digest of the cells that tagging leaves alone."""
-    changing = (*columns.tags, columns.accepted, columns.rejected, columns.complete, columns.audited)
+    changing = (*columns.tags, *columns.known.values())
     kept = sorted(
         str(cell) for name, cell in record.cells.items() if name not in changing and cell is not None
     )

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from entitag.corpus.cells import URI, clean_name
@@ -14,10 +15,10 @@ N_EXAMPLES = 3
 
 
 class EntityNames:
-    """Finds a vocabulary's entities by name, URI, or name in another letter case."""
+    """Finds a vocabulary's entities by name, URI, name in another letter case, or an alias of just one."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        names = [*vocabulary.names, *vocabulary.excluded]
+        self._entities, names = vocabulary.entities, [*vocabulary.names, *vocabulary.excluded]
         self._by_uri = {entity.uri: entity.name for entity in vocabulary if entity.uri}
         self._by_name = {clean_name(name): name for name in names} | {name: name for name in names}
         self._by_case = defaultdict(list)
@@ -35,10 +36,25 @@ class EntityNames:
 
     def listed(self, tag: str) -> str | None:
         """The entity's name, if the vocabulary has it."""
+        return self._named(tag) or self._by_alias.get(_plain(tag).casefold())
+
+    def is_alias(self, tag: str) -> bool:
+        """Whether the tag gives an entity by another name than its own."""
+        return self._named(tag) is None and self.listed(tag) is not None
+
+    def _named(self, tag: str) -> str | None:
         plain = _plain(tag)
         alike = self._by_case.get(plain.casefold(), ())
         found = self._by_name.get(tag) or self._by_name.get(plain) or self._by_uri.get(plain)
         return found or (alike[0] if len(alike) == 1 else None)
+
+    @cached_property
+    def _by_alias(self) -> dict[str, str]:
+        owners = defaultdict(set)
+        for entity in self._entities:
+            for alias in entity.aliases:
+                owners[clean_name(alias).casefold()].add(entity.name)
+        return {a: min(names) for a, names in owners.items() if len(names) == 1 and a not in self._by_case}
 
     def is_uri(self, tag: str) -> bool:
         """Whether the tag gives an entity by its URI."""

@@ -1,10 +1,10 @@
 """The entities that entries can be tagged with."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Annotated
+from typing import Annotated, Any
 
 from entitag.corpus.cells import is_missing
 from entitag.errors import InputError
@@ -41,6 +41,15 @@ class Entity:
         for detail in ("description", "type", "uri", "notation"):
             if not isinstance(value := getattr(self, detail), str):
                 object.__setattr__(self, detail, "" if is_missing(value) else str(value))
+
+    def with_links(self, name_of: Callable[[str], str]) -> "Entity":
+        """The entity with each of its links turned into a name."""
+        links: dict[str, Any] = {
+            relation: tuple(map(name_of, targets))
+            for relation in RELATIONS
+            if (targets := getattr(self, relation))
+        }
+        return replace(self, **links) if links else self
 
     @property
     def card(self) -> str:
@@ -84,6 +93,11 @@ class Vocabulary(Memo):
     def names(self) -> list[str]:
         """The entities' names, in order."""
         return [entity.name for entity in self.entities]
+
+    @property
+    def by_name(self) -> dict[str, Entity]:
+        """Each entity under its name."""
+        return self.once("by name", lambda: {entity.name: entity for entity in self.entities})
 
     @property
     def cards(self) -> list[str]:

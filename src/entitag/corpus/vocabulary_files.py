@@ -142,9 +142,4 @@ def _linked(entities: Collection[Entity]) -> Iterator[Entity]:
     name_of = {e.notation: e.name for e in entities} | {e.name.casefold(): e.name for e in entities}
     name_of |= {key: e.name for e in entities for key in (e.uri, f"<{e.uri}>", e.name)}
     for entity in entities:
-        links: dict[str, Any] = {
-            relation: tuple(name_of.get(link) or name_of.get(link.casefold(), link) for link in targets)
-            for relation in RELATIONS
-            if (targets := getattr(entity, relation))
-        }
-        yield replace(entity, **links) if links else entity
+        yield entity.with_links(lambda link: name_of.get(link) or name_of.get(link.casefold(), link))

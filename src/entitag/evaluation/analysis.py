@@ -17,7 +17,10 @@ BUCKETS = {"1": (1, 1), "2": (2, 2), "3-5": (3, 5), "6-10": (6, 10), "11+": (11,
 
 
 class EntityResult(NamedTuple):
-    """One entity's tagged entries in the whole corpus, and its figures on the test entries."""
+    """One entity's tagged entries in the whole corpus, and its figures on the test entries.
+
+    The precision is NaN if it was never predicted, and the recall if no test entry has it.
+    """
 
     name: str
     n_entries: int
@@ -44,7 +47,7 @@ class Errors(NamedTuple):
 
 
 class Bucket(NamedTuple):
-    """The entities with so many tagged entries, and the Tag F1 over their pairs: NaN if none was tested."""
+    """The entities with so many tagged entries: how many were tested, and their Tag F1, or NaN."""
 
     label: str
     n_entities: int
@@ -64,7 +67,9 @@ class ErrorAnalysis:
     def entities(self) -> list[EntityResult]:
         counts = self.counts
         wrong, missed = counts.predicted - counts.right, counts.true - counts.right
-        columns = (self.frequency, counts.precision, counts.recall, counts.f1, wrong, missed)
+        precision = np.where(counts.predicted > 0, counts.precision, np.nan)
+        recall = np.where(counts.true > 0, counts.recall, np.nan)
+        columns = (self.frequency, precision, recall, counts.f1, wrong, missed)
         every = map(EntityResult, self.names, *(column.tolist() for column in columns))
         tested = (entity for entity, n in zip(every, counts.true + counts.predicted, strict=True) if n)
         return sorted(tested, key=lambda entity: -entity.n_entries)
@@ -79,7 +84,8 @@ class ErrorAnalysis:
         for label, (least, most) in BUCKETS.items():
             inside = (self.frequency >= least) & (self.frequency <= most)
             total = Counts(*(column[inside].sum() for column in self.counts))
-            buckets.append(Bucket(label, int(inside.sum()), float(total.f1) if total.true else np.nan))
+            n_tested = int(np.count_nonzero(self.counts.true[inside]))
+            buckets.append(Bucket(label, n_tested, float(total.f1) if total.true else np.nan))
         return buckets
 
     @cached_property

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from entitag.arrays import Floats, Ints, row_blocks
 from entitag.cores import one_blas_thread
@@ -16,6 +17,9 @@ from entitag.metrics.tags import weighted_f1, weighted_macro_f1, weighted_precis
 
 N_RESAMPLES = 500
 CONFIDENCE = 0.95
+# With fewer entries or groups than this, resampling says little. With fewer edges in a round, their F1 hangs
+# on which entries share a fold, and resampling cannot show that.
+FEWEST_UNITS, FEWEST_EDGES = 10, 30
 
 #: The metrics that have intervals, by whether they measure predicted tags or scores.
 OF_TAGS = {
@@ -34,21 +38,26 @@ RESAMPLED = [*OF_TAGS, *OF_SCORES]
 
 
 class Interval(NamedTuple):
-    """A 95% confidence interval. Both ends are NaN where there is nothing to resample."""
+    """A 95% confidence interval. Both ends are NaN where there is too little to resample."""
 
     low: float
     high: float
 
     @classmethod
-    def around(cls, estimate: float, resampled: Floats, lowest: float = 0) -> "Interval":
+    def around(cls, estimate: float, resampled: Floats, n_units: int, lowest: float = 0) -> "Interval":
         """The resamples' percentiles, moved so that their mean is the estimate.
 
-        A resample lacks some rare entities and edges, which shifts the metrics that average over them.
+        A resample lacks some rare entities and edges, which shifts the metrics that average over them. Few
+        units spread too little, so the interval widens as Student's does.
         """
         resampled = resampled[~np.isnan(resampled)]
-        if not len(resampled):
+        if not len(resampled) or n_units < FEWEST_UNITS:
             return cls(np.nan, np.nan)
         ends = np.quantile(resampled - resampled.mean(), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+        tail = (1 + CONFIDENCE) / 2
+        ends *= stdtrit(n_units - 1, tail) / ndtri(tail) * np.sqrt(n_units / (n_units - 1))
+        if lowest == 0 and estimate in (0, 1):  # no resample shows what no entry does: the rule of three
+            ends = np.array([-3, 3]) / n_units
         return cls(*(estimate + ends).clip(lowest, 1).tolist())
 
     def __format__(self, spec: str) -> str:
@@ -75,8 +84,6 @@ class Bootstrap:
 
         `width` is about how many numbers the metric holds per resample.
         """
-        if len(self._times_drawn) < 2:
-            return np.full(N_RESAMPLES, np.nan)
         times = self._times_drawn[self.units[rows]]
         values = [metric(times[:, block].astype(float)) for block in row_blocks(N_RESAMPLES, 8 * width)]
         return np.where(times.any(axis=0), np.concatenate(values), np.nan)

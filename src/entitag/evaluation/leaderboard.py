@@ -41,7 +41,16 @@ class Comparison(NamedTuple):
         """Whether the interval excludes 0, so that chance is an unlikely cause of the difference."""
         return self.interval.low > 0 or self.interval.high < 0
 
+    @property
+    def is_possible(self) -> bool:
+        """Whether there are enough entries, or groups of them, for a verdict."""
+        return not math.isnan(self.interval.low)
+
     def __str__(self) -> str:
+        if not self.is_possible:
+            return (
+                f"Too few entries or groups were tested to compare {self.first.name} with {self.second.name}."
+            )
         verdict = "not clearly different from"
         if self.is_clear:
             verdict = "better than" if self.difference > 0 else "worse than"
@@ -90,7 +99,9 @@ class Leaderboard:
         """Is the first configuration really better than the second? A paired bootstrap answers."""
         a, b = self[first], self[second]
         resamples, difference = a.resamples(metric) - b.resamples(metric), a.mean[metric] - b.mean[metric]
-        return Comparison(a, b, metric, difference, Interval.around(difference, resamples, lowest=-1))
+        return Comparison(
+            a, b, metric, difference, Interval.around(difference, resamples, a.n_units(metric), lowest=-1)
+        )
 
     def comparisons(self, metric: str = "tag_f1") -> list[Comparison]:
         """The best configuration against each of the others."""
@@ -121,7 +132,7 @@ class Leaderboard:
     def __repr__(self) -> str:
         rows = [
             [r.embedder, r.method, shown(r.mean["tag_f1"]), f"{r.interval():.3f}"]
-            + [shown(r.mean[metric]) for metric in COLUMNS]
+            + [shown(r.mean[m]) if m != "edge_f1" or r.has_enough_edges else "n/a" for m in COLUMNS]
             for r in self.results
         ]
         figures = table(["Embedder", "Method", "Tag F1", "95% interval", *COLUMNS.values()], rows)
@@ -130,7 +141,8 @@ class Leaderboard:
 
     def _cautions(self) -> list[str]:
         """Sentences on what the table leaves out: unknown entities, and the untagged entries."""
-        result, sentences = self.best, []
+        result = self.best
+        sentences = [result.target_note] if result.target_note else []
         if (unknown := result.mean["unknown_tags"]) > 0:
             sentences.append(
                 f"{unknown:.1%} of the tags could not be found, as their entity is in neither the training "

@@ -9,9 +9,10 @@ import numpy as np
 from entitag.arrays import Floats, Ints
 from entitag.errors import InputError
 from entitag.evaluation.analysis import Bucket, EntityResult, ErrorAnalysis, Errors
-from entitag.evaluation.bootstrap import OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
+from entitag.evaluation.bootstrap import FEWEST_EDGES, OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
 from entitag.evaluation.rounds import Round
 from entitag.evaluation.trial import Outcome
+from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
 from entitag.tagging.outlook import Outlook
@@ -26,6 +27,7 @@ class Result:
         method: The method's name.
         gives_probabilities: Whether the scores are probabilities.
         examples: All the evaluated entries, with their tags and vocabulary.
+        target_precision: What the thresholds aimed at, if not the best F1.
     """
 
     embedder: str
@@ -36,6 +38,7 @@ class Result:
     _outcomes: list[Outcome]
     _bootstrap: Bootstrap
     _embeds_openings: bool = False
+    target_precision: float | None = None
     _resamples: dict[str, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -71,7 +74,38 @@ class Result:
     def interval(self, metric: str = "tag_f1") -> Interval:
         """The 95% confidence interval of a metric's mean."""
         resamples = self.resamples(metric)
-        return Interval.around(self.mean[metric], resamples)
+        return Interval.around(self.mean[metric], resamples, self.n_units(metric))
+
+    def n_units(self, metric: str = "tag_f1") -> int:
+        """The tested entries, or groups of them, that an interval rests on; 0 if edges are too few."""
+        if metric == "edge_f1" and not self.has_enough_edges:
+            return 0
+        return len(np.unique(self._bootstrap.units[self.rows]))
+
+    @cached_property
+    def has_enough_edges(self) -> bool:
+        """Whether the rounds have enough true edges for their figures to mean much."""
+        truths = (self.examples.tags[round.test] for round in self._rounds)
+        return bool(np.mean([cooccurrence(truth, MIN_WEIGHT).nnz for truth in truths]) >= FEWEST_EDGES)
+
+    @property
+    def has_one_score(self) -> bool:
+        """Whether the method gives nearly all its candidates one score, so that a threshold does little."""
+        return all(outcome.has_one_score for outcome in self._outcomes)
+
+    @property
+    def target_note(self) -> str:
+        """A sentence on the target precision, if there is one, and on whether it was reached."""
+        if self.target_precision is None:
+            return ""
+        aim = f"The thresholds aim at a precision of {100 * self.target_precision:g}%."
+        if n_missed := sum(np.isnan(values["threshold"]) for values in self.rounds):
+            return (
+                f"{aim} That was out of reach in {n_missed} of {len(self.rounds)} rounds, which gave no tags."
+            )
+        return aim + (
+            " The test entries fell short of it." if self.mean["precision"] < self.target_precision else ""
+        )
 
     def resamples(self, metric: str) -> Floats:
         """The metric's mean in each resample. All results of an evaluation share the resamples."""
@@ -124,7 +158,7 @@ class Result:
         return self._analysis.errors(entity, n)
 
     def sparsity(self) -> list[Bucket]:
-        """The entities with 1, 2, 3-5, 6-10 and 11+ tagged entries: their number, and their F1."""
+        """The entities with 1, 2, 3-5, 6-10 and 11+ tagged entries: how many were tested, and their F1."""
         return self._analysis.sparsity()
 
     def to_dict(self) -> dict[str, Any]:

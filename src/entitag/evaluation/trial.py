@@ -15,6 +15,8 @@ from entitag.scoring.matrix import Scores, Tags, widen
 from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Recipe
 
+NEARLY_ALL = 0.9
+
 
 class Outcome(NamedTuple):
     """What a round gave. The matrices have a row per test entry."""
@@ -24,6 +26,7 @@ class Outcome(NamedTuple):
     metrics: dict[str, float]
     seconds: float
     outlook: Outlook | None
+    has_one_score: bool
 
 
 @dataclass
@@ -99,7 +102,9 @@ class Trial:
         outlook = (
             Outlook.of_untagged(recipe.adapt(pipeline, train, held_out), train) if self.with_outlook else None
         )
-        return Outcome(scores, predicted, values, seconds, outlook)
+        counts = np.unique(pipeline.own_scores(test.entries).data, return_counts=True)[1]
+        has_one_score = bool(counts.max(initial=0) >= NEARLY_ALL * counts.sum())
+        return Outcome(scores, predicted, values, seconds, outlook, has_one_score)
 
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:

@@ -33,7 +33,7 @@ def build_graph(
     """The graph of the entities that share entries.
 
     Args:
-        corpus: The entries. Tags accepted in review count as curated; rejected ones never count.
+        corpus: The entries. Accepted tags count as curated, unless in bulk. Rejected ones never count.
         suggestions: Further tags for each entry, from `Tagger.fit_suggest`, `suggest` or `predict`.
         vocabulary: Gives nodes their `type`, `description` and `uri`, and can exclude entities.
         min_weight: How many entries must carry both entities of an edge.
@@ -48,8 +48,8 @@ def build_graph(
     suggested = _suggested_names(corpus, suggestions)
     vocabulary = as_vocabulary(vocabulary).with_tags([*corpus.tags, *suggested])
     names = vocabulary.names
-    curated = tag_matrix(corpus.tags, names)
-    tags = curated + tag_matrix(suggested, names)
+    curated = tag_matrix(corpus.without_automatic().tags, names)
+    tags = tag_matrix(corpus.tags, names) + tag_matrix(suggested, names)
 
     graph = nx.Graph()
     for entity, n_curated, n in zip(

@@ -12,6 +12,7 @@ from entitag.report.style import COLOURS, INK, add_legend, new_figure, series
 from entitag.scoring.curve import Curve, tag_curve
 
 UNIT = (-0.02, 1.02)
+FEWEST_IN_BIN = 10  # the share of fewer pairs is noise
 
 
 def comparison_figure(evaluation: Leaderboard, metric: str = "tag_f1") -> Figure:
@@ -36,7 +37,8 @@ def precision_recall_figure(evaluation: Leaderboard) -> Figure:
     figure, axes = new_figure("Recall", "Precision")
     for result, colour, label in series(evaluation.results):
         curve = _curve(result)
-        axes.plot(curve.recall, curve.precision, color=colour, label=label)
+        shown = slice(0 if result.has_one_score else None)
+        axes.plot(curve.recall[shown], curve.precision[shown], color=colour, label=label)
         axes.plot(result.mean["recall"], result.mean["precision"], "o", color=colour, markeredgecolor="white")
     axes.set(xlim=UNIT, ylim=UNIT)
     add_legend(figure)
@@ -44,13 +46,14 @@ def precision_recall_figure(evaluation: Leaderboard) -> Figure:
 
 
 def threshold_figure(result: Result) -> Figure:
-    """Precision, recall and F1 at each threshold, with a line at the mean of the chosen ones."""
-    figure, axes = new_figure("Threshold" + " (probability)" * result.gives_probabilities)
+    """Precision, recall and F1 at each threshold, with a band over those that the rounds chose."""
+    figure, axes = new_figure("Threshold (probability)" if result.gives_probabilities else "Threshold")
     curve = _curve(result)
     axes.plot(curve.cuts, curve.precision, color="#6a51a3", label="Precision")
     axes.plot(curve.cuts, curve.recall, color="#b8860b", label="Recall")
     axes.plot(curve.cuts, curve.f1, color=INK, linewidth=2.2, label="F1")
-    axes.axvline(result.mean["threshold"], color=INK, linestyle=":", label="Chosen")
+    if chosen := [values["threshold"] for values in result.rounds if not np.isnan(values["threshold"])]:
+        axes.axvspan(min(chosen), max(chosen), color=COLOURS[-1], alpha=0.3, label="Chosen")
     axes.set(ylim=UNIT, **({"xlim": UNIT} if result.gives_probabilities else {}))
     add_legend(figure)
     return figure
@@ -65,7 +68,10 @@ def calibration_figure(evaluation: Leaderboard) -> Figure:
     for result, colour, label in series(evaluation.results):
         if result.gives_probabilities:
             bins = calibration_bins(result.truth, result.scores)
-            axes.plot(bins.promised, bins.observed, "o-", color=colour, markersize=5, label=label)
+            shown = bins.size >= FEWEST_IN_BIN
+            axes.plot(
+                bins.promised[shown], bins.observed[shown], "o-", color=colour, markersize=5, label=label
+            )
     axes.set(xlim=UNIT, ylim=UNIT)
     add_legend(figure)
     return figure
@@ -73,7 +79,7 @@ def calibration_figure(evaluation: Leaderboard) -> Figure:
 
 def frequency_figure(evaluation: Leaderboard) -> Figure:
     """Tag F1 for entities with few and with many tagged entries."""
-    figure, axes = new_figure("Tagged entries per entity (number of entities)", "Tag F1")
+    figure, axes = new_figure("Tagged entries per entity (entities tested)", "Tag F1")
     places, width = np.arange(len(BUCKETS)), 0.75 / len(evaluation)
     for index, (result, colour, label) in enumerate(series(evaluation.results)):
         heights = [bucket.f1 for bucket in result.sparsity()]

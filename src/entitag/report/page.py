@@ -1,6 +1,11 @@
 """The report: one page that needs no other file and no network."""
 
 import html
+import math
+from collections.abc import Sequence
+from datetime import date
+from itertools import takewhile
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +18,7 @@ from entitag.evaluation.result import Result
 from entitag.files import StrPath, atomic_path
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.report import figures
+from entitag.report.advice import advice
 from entitag.report.picture import entity_picture
 from entitag.report.style import data_url, series
 from entitag.scoring.matrix import is_tag, keep, pair_rows, values_at
@@ -21,6 +27,7 @@ N_MISTAKES = 5
 N_PICTURES = 2
 N_EDGES = 12
 LONGEST_TEXT = 4000
+FEWEST_FOR_CURVES = 100  # tested tags; with fewer, each round has a threshold and a curve of its own
 
 
 class EdgeWeights(NamedTuple):
@@ -32,14 +39,23 @@ class EdgeWeights(NamedTuple):
     predicted: int
 
 
-def write_report(evaluation: Leaderboard, path: StrPath, focus: Key | None = None) -> None:
-    """Write the report to a file. `focus` is the result that it describes in detail; by default the best."""
-    page = report_html(evaluation, focus)
+def write_report(
+    evaluation: Leaderboard, path: StrPath, focus: Key | None = None, *, arguments: Sequence[str] = ()
+) -> None:
+    """Write the report to a file.
+
+    Args:
+        evaluation: From `evaluate`.
+        path: The HTML file.
+        focus: The result that it describes in detail; by default the best.
+        arguments: The corpus and its options as they are typed, for the title and the commands.
+    """
+    page = report_html(evaluation, focus, arguments=arguments)
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def report_html(evaluation: Leaderboard, focus: Key | None = None) -> str:
+def report_html(evaluation: Leaderboard, focus: Key | None = None, *, arguments: Sequence[str] = ()) -> str:
     """The report as a complete HTML document."""
     result = evaluation.best if focus is None else evaluation[focus]
     environment = Environment(
@@ -50,6 +66,10 @@ def report_html(evaluation: Leaderboard, focus: Key | None = None) -> str:
     return environment.get_template("report.html").render(
         evaluation=evaluation,
         result=result,
+        corpus=", ".join(PurePath(word).name for word in takewhile(lambda word: word[0] != "-", arguments)),
+        today=date.today(),
+        advice=advice(result, arguments or ["CORPUS"]),
+        has_curves=result.truth.nnz >= FEWEST_FOR_CURVES,
         series=series(evaluation.results),
         resampled=RESAMPLED,
         figures=figures,
@@ -87,22 +107,36 @@ def _strongest_edges(result: Result) -> dict[str, list[EdgeWeights]]:
         return [EdgeWeights(names[source], names[target], *weights) for source, target, *weights in rows]
 
     curated = keep(true, true.data >= MIN_WEIGHT)
-    novel = keep(predicted, (predicted.data >= MIN_WEIGHT) & ~is_tag(predicted, curated))
+    novel = keep(
+        predicted,
+        (predicted.data >= MIN_WEIGHT) & ~is_tag(predicted, cooccurrence(result.examples.tags, MIN_WEIGHT)),
+    )
     return {"curated": strongest(curated), "novel": strongest(novel)}
 
 
 def _entities(result: Result) -> dict[str, Any]:
     """The table's data. A mistake points into the list of entries, so that each text is stored once."""
-    places: dict[tuple[str, str], int] = {}
-    rows = []
-    for entity in result.entities():
+    examples, places = result.examples, dict[str, int]()
+    names, n_tested = examples.vocabulary.names, result.truth.sum(axis=0).tolist()
+    column, rows = {name: column for column, name in enumerate(names)}, []
+    for name, _, precision, recall, f1, n_wrong, n_missed in result.entities():
+        shares = [None if math.isnan(share) else round(share, 3) for share in (precision, recall, f1)]
         mistakes = [
-            [
-                [places.setdefault((id, text), len(places)), score and round(score, 3)]
-                for id, text, score in kind
-            ]
-            for kind in result.errors(entity.name, N_MISTAKES)
+            [[places.setdefault(id, len(places)), score and round(score, 3)] for id, _, score in kind]
+            for kind in result.errors(name, N_MISTAKES)
         ]
-        rows.append([entity.name, *(round(figure, 3) for figure in entity[1:]), *mistakes])
-    entries = [[id, text[:LONGEST_TEXT] + "…" * (len(text) > LONGEST_TEXT)] for id, text in places]
-    return {"rows": rows, "entries": entries}
+        aliases = examples.vocabulary.by_name[name].aliases
+        rows.append([name, n_tested[column[name]], *shares, n_wrong, n_missed, *mistakes, aliases])
+
+    row_of, entries = {id: row for row, id in enumerate(examples.entries.ids or ())}, []
+    for row in map(row_of.__getitem__, places):
+        text, tags = (
+            examples.entries.texts[row],
+            examples.tags.indices[slice(*examples.tags.indptr[row : row + 2])],
+        )
+        matches = [
+            [names[at], start, end] for at, start, end in examples.reader.matcher.find(text[:LONGEST_TEXT])
+        ]
+        shown = text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
+        entries.append([shown, [names[at] for at in tags], matches])
+    return {"rows": rows, "entries": [[id, *entry] for id, entry in zip(places, entries, strict=True)]}

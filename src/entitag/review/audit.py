@@ -1,7 +1,7 @@
 """An audit: a random sample of the untagged entries to complete, and what it says of them all."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from entitag.arrays import Ints
 from entitag.corpus.cells import cell_text, is_ticked
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.known import Known
 from entitag.corpus.tables import write_table
 from entitag.errors import InputError
 from entitag.files import StrPath
@@ -25,6 +26,7 @@ LONGEST_TEXT = 30_000  # what a spreadsheet's cell can hold
 # Besides its suggestions, an entry is asked about so many entities that would be this likely if it is on
 # topic.
 MOST_OTHERS, LEAST_LIKELY = 5, 0.1
+SAMPLE_SIZE = 100
 TAIL = 0.025
 
 
@@ -58,84 +60,114 @@ class AuditResult(NamedTuple):
         )
 
 
+class AuditSample(NamedTuple):
+    """Entries in random order, and the number that they were drawn from.
+
+    Attributes:
+        asked: For each entry, the entities that might apply, and whether each was suggested.
+    """
+
+    asked: dict[EntryRef, dict[str, bool]]
+    population: int
+
+    def result(self, known: Mapping[EntryRef, Known]) -> AuditResult | None:
+        """What the completed entries say, if there are any."""
+        counts = []
+        for entry, truth in known.items():
+            if truth.complete or truth.audited:
+                suggested = {name for name, is_suggested in self.asked[entry].items() if is_suggested}
+                counts.append((len(suggested.intersection(truth.tags)), len(suggested), len(truth.tags)))
+        if not counts:
+            return None
+        right, given, true = np.array(counts).T
+        unseen = max(0, 1 - len(counts) / self.population)
+        return AuditResult(
+            _ratio(right, given, unseen), _ratio(right, true, unseen), len(counts), self.population
+        )
+
+
 def write_audit(
-    path: StrPath, tagger: "Tagger", corpus: Corpus, size: int = 100, random_state: int = 0
+    path: StrPath, tagger: "Tagger", corpus: Corpus, size: int = SAMPLE_SIZE, random_state: int = 0
 ) -> int:
     """Write a random sample of the untagged entries for `entitag review`, and return their number.
 
     Each entry gets a row for every entity that might apply, by name and without a probability, and a last row
     that asks whether anything else does.
     """
-    entities = set(tagger.vocabulary_.names)
+
+    def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
+        sample = corpus.select(rows)
+        judged = zip(tagger.predict(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
+        for suggested, ranked, on_topic in judged:
+            yield (
+                suggested,
+                [name for name, p in ranked if name not in suggested and p > LEAST_LIKELY * on_topic],
+            )
+
+    return draw_audit(path, corpus, set(tagger.vocabulary_.names), judge, size, random_state)
+
+
+def draw_audit(
+    path: StrPath,
+    corpus: Corpus,
+    entities: set[str],
+    judge: Callable[[Ints], Iterable[tuple[list[str], list[str]]]],
+    size: int = SAMPLE_SIZE,
+    random_state: int | None = None,
+) -> int:
+    """The same for any model. `judge` gives each drawn entry's suggestions, and its next best entities."""
     rest = [
         row
-        for row, known in enumerate(corpus.known())
+        for row, known in enumerate(corpus.without_automatic().known())
         if not (known.checked or entities.intersection(known.tags))
     ]
     if size < 1 or not rest:
         raise InputError(
             f"An audit needs at least 1 entry, but {size} of {len(rest):,} untagged were asked for."
         )
-    sample = corpus.select(np.random.default_rng(random_state).permutation(rest)[:size])
-    judged = zip(tagger.predict(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
+    drawn = np.random.default_rng(random_state).permutation(rest)[:size]
 
     def rows() -> Iterator[list[object]]:
-        for row, (suggested, ranked, on_topic) in enumerate(judged):
-            entry, text = EntryRef.of(sample, row), sample.texts[row][:LONGEST_TEXT]
-            others = [name for name, p in ranked if name not in suggested and p > LEAST_LIKELY * on_topic]
+        for row, (suggested, others) in zip(drawn, judge(drawn), strict=True):
+            entry, text = EntryRef.of(corpus, row), corpus.texts[row][:LONGEST_TEXT]
             for name in [*sorted(suggested + others[:MOST_OTHERS], key=str.casefold), NOTHING_ELSE]:
-                yield [
-                    entry.id,
-                    name,
-                    "",
-                    AUDIT,
-                    text,
-                    row_key(entry, name),
-                    int(name in suggested),
-                    len(rest),
-                ]
+                key = row_key(entry, name)
+                yield [entry.id, name, "", AUDIT, text, key, int(name in suggested), len(rest)]
 
     check_replaceable(path)
     write_table(path, COLUMNS, rows())
-    return len(sample)
+    return len(drawn)
 
 
 def estimate_audit(path: StrPath, corpus: Corpus) -> AuditResult:
     """What the sample's completed entries say. The corpus must have the decisions applied."""
-    suggested, population = _read_audit(Path(path))
-    ids, known = locate(suggested, [corpus]), dict(zip(corpus.ids, corpus.known(), strict=True))
-    counts = [
-        (len(names.intersection(truth.tags)), len(names), len(truth.tags))
-        for entry, names in suggested.items()
-        if ids[entry] and (truth := known[ids[entry][0]]).checked
-    ]
-    if not counts:
+    sample, known = read_audit(Path(path)), dict(zip(corpus.ids, corpus.known(), strict=True))
+    found = locate(sample.asked, [corpus])
+    if (result := sample.result({entry: known[ids[0]] for entry, ids in found.items() if ids})) is None:
         raise InputError(
-            f"{path}: none of the {len(suggested):,} entries is finished. An entry counts once its row "
+            f"{path}: none of the {len(sample.asked):,} entries is finished. An entry counts once its row "
             f"{NOTHING_ELSE!r} is accepted."
         )
-    right, given, true = np.array(counts).T
-    unseen = max(0, 1 - len(counts) / population)
-    return AuditResult(_ratio(right, given, unseen), _ratio(right, true, unseen), len(counts), population)
+    return result
 
 
-def _read_audit(path: Path) -> tuple[dict[EntryRef, set[str]], int]:
-    """Each sampled entry's suggestions, and the number of entries that they were drawn from."""
-    suggested, population = defaultdict[EntryRef, set[str]](set), 0
+def read_audit(path: Path) -> AuditSample:
+    """The sample that `write_audit` wrote."""
+    asked, population = defaultdict[EntryRef, dict[str, bool]](dict), 0
     for place, cells in suggestion_records(path):
         try:
             if (count := cell_text(cells.get("population")).strip()) and cell_text(cells.get("key")).strip():
                 (entry, entity), population = tag_row(cells, by_key=True).subject, int(float(count))
-                suggested[entry].update([entity] if is_ticked(cells["suggested"], "suggested") else [])
+                asked[entry][entity] = is_ticked(cells["suggested"], "suggested")
         except (LookupError, ValueError) as error:
             raise InputError(
                 f"{place}: this is not a row as `entitag audit` writes them ({error})."
             ) from error
-    if not 0 < len(suggested) <= population:
+    if not 0 < len(asked) <= population:
         raise InputError(
             f"{path}: this is not a sample as `entitag audit` writes them. Keep all its columns."
         )
-    return suggested, population
+    return AuditSample(asked, population)
 
 
 def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:

@@ -3,23 +3,27 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.corpus.reading import file_names
-from entitag.errors import InputError
-from entitag.files import StrPath, writing
+from entitag.errors import InputError, OutputError
+from entitag.files import StrPath, check_writable, writing
 from entitag.review.identity import EntryRef
 
-FORMAT, VERSION = "entitag-decision", 1
-#: Stands in an audit for all entities that were not asked about. Accepting it says that none of them applies.
+FORMAT, VERSION = "entitag-decision", 2
+#: Stands for all entities that were not asked about. Accepting it says that none of them applies.
 NOTHING_ELSE = "(nothing else)"
 _CUT_SHORT = b" [cut short]"
 
 Verdict = Literal["accept", "reject", "skip", "undo"]
+#: How a decision was made. On the `page` or in a `spreadsheet` it answers one question. An `entry` was
+#: confirmed as a whole, with the likely tags ticked. In `bulk`, nobody read the entry.
+Via = Literal["page", "spreadsheet", "entry", "bulk"]
 
 
 class TagSubject(NamedTuple):
@@ -36,20 +40,42 @@ class EdgeSubject(NamedTuple):
     target: str
 
 
+@dataclass(frozen=True)
+class NameSubject:
+    """A name, as an entity of its own or as another name of one."""
+
+    name: str
+    entity: str = ""
+
+
+@dataclass(frozen=True)
+class StepSubject:
+    """All the decisions that were made with one key press."""
+
+    step: str
+
+
+Subject = TagSubject | EdgeSubject | NameSubject | StepSubject
+
+
 class Decision(NamedTuple):
-    """A verdict on a tag or an edge. `undo` takes back the latest one on the same subject.
+    """A verdict. `undo` takes back a step, or the latest decision on any other subject.
 
     Attributes:
         subject: What was asked about.
         verdict: The answer.
-        via: `page` or `spreadsheet`.
+        via: How it was given.
         curated: Whether the verdict is on the curator's own tag, and not on one that a model suggested.
+        step: What the decisions that were made together share.
+        typed: Whether the entity's name was typed into a spreadsheet, and is not yet known to exist.
     """
 
-    subject: TagSubject | EdgeSubject
+    subject: Subject
     verdict: Verdict
-    via: str = "page"
+    via: Via = "page"
     curated: bool = False
+    step: str = ""
+    typed: bool = False
 
 
 def log_path(corpus_path: StrPath) -> Path:
@@ -69,20 +95,40 @@ def is_log(path: Path) -> bool:
 
 
 def read_log(path: Path) -> list[Decision]:
-    """Every line of a decisions file, oldest first. A line that a crash cut short was never confirmed."""
-    decisions = []
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip() or line.rstrip().endswith(_CUT_SHORT):
-                continue
-            try:
-                decisions.append(_decision(line, f"{path}, line {number}"))
-            except InputError:
-                raise
-            except (ValueError, LookupError, TypeError, RecursionError) as error:
-                if line.endswith(b"\n"):
-                    raise InputError(f"{path}, line {number}: this is not a decision ({error}).") from error
-    return decisions
+    """Every line of a decisions file, oldest first."""
+    return LogReader(path).read_on()
+
+
+class LogReader:
+    """Follows a decisions file as it grows."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._n_bytes, self._n_lines = path, 0, 0
+
+    def read_on(self) -> list[Decision]:
+        """The lines that are new. One that a crash cut short was never confirmed, and is left out."""
+        size = self.path.stat().st_size if self.path.is_file() else 0
+        if size < self._n_bytes:
+            raise InputError(f"{self.path} was deleted or cut while in use. Start the review again.")
+        if size == self._n_bytes:
+            return []
+        decisions, n_bytes, n_lines = [], self._n_bytes, self._n_lines
+        with self.path.open("rb") as file:
+            file.seek(n_bytes)
+            for line in file:
+                place = f"{self.path}, line {n_lines + 1}"
+                try:
+                    if line.strip() and not line.rstrip().endswith(_CUT_SHORT):
+                        decisions.append(_decision(line, place))
+                except InputError:
+                    raise
+                except (ValueError, LookupError, TypeError, RecursionError) as error:
+                    if not line.endswith(b"\n"):
+                        break
+                    raise InputError(f"{place}: this is not a decision ({error}).") from error
+                n_bytes, n_lines = n_bytes + len(line), n_lines + line.endswith(b"\n")
+        self._n_bytes, self._n_lines = n_bytes, n_lines
+        return decisions
 
 
 def append_to_log(path: Path, decisions: Iterable[Decision]) -> None:
@@ -96,7 +142,7 @@ def append_to_log(path: Path, decisions: Iterable[Decision]) -> None:
 
 
 class DecisionFiles:
-    """The decisions file of each of a corpus's files, by that file's name. An edge goes into the first."""
+    """The decisions file of each of a corpus's files, by that file's name."""
 
     def __init__(self, paths: Mapping[str, Path]) -> None:
         self.paths = paths
@@ -115,21 +161,39 @@ class DecisionFiles:
 
     def read(self) -> list[Decision]:
         """Every line of the files that exist. Each can only be about the entries of its own corpus file."""
-        return [
-            _about_file(decision, file)
-            for file, path in self.paths.items()
-            if path.exists()
-            for decision in read_log(path)
-        ]
+        return self.follow()()
+
+    def verdicts(self) -> list[Decision]:
+        """The accepts and rejects that stand."""
+        return [decision for decision in standing(self.read()) if decision.verdict != "skip"]
+
+    def follow(self) -> Callable[[], list[Decision]]:
+        """A function that gives the lines which were added since it was last called."""
+        readers = {file: LogReader(path) for file, path in self.paths.items()}
+        return lambda: [_about_file(d, file) for file, reader in readers.items() for d in reader.read_on()]
 
     def append(self, decisions: Sequence[Decision]) -> None:
-        """Add each decision to the file of its entry."""
-        by_path, first = defaultdict(list), next(iter(self.paths.values()))
+        """Add each decision to the file of its entry, an undone step to all, and the rest to the first."""
+        by_path, paths = defaultdict(list), list(self.paths.values())
         for decision in decisions:
             file = decision.subject.entry.file if isinstance(decision.subject, TagSubject) else ""
-            by_path[self.paths.get(file, first)].append(decision)
+            for path in (
+                paths if isinstance(decision.subject, StepSubject) else [self.paths.get(file, paths[0])]
+            ):
+                by_path[path].append(decision)
         for path, own in by_path.items():
             append_to_log(path, own)
+
+    def check_usable(self) -> None:
+        """Refuse files that decisions cannot be added to."""
+        for path in self.paths.values():
+            if path.is_file() and path.stat().st_size and not is_log(path):
+                raise InputError(f"{path}: this is not a decisions file, so nothing is added to it.")
+            try:
+                with writing(path):
+                    path.open("rb+").close() if path.exists() else check_writable(path)
+            except OutputError as error:
+                raise OutputError(f"{error} Name it with --log FILE.") from error
 
 
 def _about_file(decision: Decision, file: str) -> Decision:
@@ -138,29 +202,39 @@ def _about_file(decision: Decision, file: str) -> Decision:
     return decision._replace(subject=subject._replace(entry=subject.entry._replace(file=file)))
 
 
-def standing(decisions: Iterable[Decision]) -> list[Decision]:
+def standing(decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions that were not undone, oldest first."""
+    undone = {d.subject.step for d in decisions if isinstance(d.subject, StepSubject)}
     kept: dict[int, Decision] = {}
-    earlier: dict[TagSubject | EdgeSubject, list[int]] = {}
+    earlier: dict[Subject, list[int]] = {}
     for number, decision in enumerate(decisions):
         numbers = earlier.setdefault(decision.subject, [])
-        if decision.verdict != "undo":
+        if decision.verdict == "undo":
+            if numbers:
+                del kept[numbers.pop()]
+        elif decision.step not in undone:
             kept[number] = decision
             numbers.append(number)
-        elif numbers:
-            del kept[numbers.pop()]
     return list(kept.values())
 
 
 def _line(decision: Decision) -> str:
-    subject, verdict, via, curated = decision
-    about = (
-        {"edge": subject}
-        if isinstance(subject, EdgeSubject)
-        else {"entity": subject.entity, "entry": _stored(subject.entry), "curated": curated}
-    )
-    time = datetime.now(UTC).isoformat(timespec="seconds")
-    line = {"format": FORMAT, "version": VERSION, "verdict": verdict, **about, "via": via, "time": time}
+    about: dict[str, object]
+    match decision.subject:
+        case TagSubject(entry, entity):
+            about = {"entity": entity, "entry": _stored(entry), "curated": decision.curated}
+        case EdgeSubject() as edge:
+            about = {"edge": edge}
+        case NameSubject(name, entity):
+            about = {"name": name, "entity": entity}
+        case StepSubject(step):
+            about = {"undoes": step}
+    how = {
+        "via": decision.via,
+        "step": decision.step,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    line = {"format": FORMAT, "version": VERSION, "verdict": decision.verdict, **about, **how}
     return json.dumps(line, ensure_ascii=False) + "\n"
 
 
@@ -177,12 +251,23 @@ def _decision(line: bytes, place: str) -> Decision:
         )
     if fields["verdict"] not in get_args(Verdict):
         raise ValueError(f"unknown verdict {fields['verdict']!r}")
-    subject = (
-        EdgeSubject(*fields["edge"])
-        if "edge" in fields
-        else TagSubject(EntryRef(**fields["entry"]), fields["entity"])
+    return Decision(
+        _subject(fields),
+        fields["verdict"],
+        fields["via"],
+        fields.get("curated", False),
+        fields.get("step", ""),
     )
-    return Decision(subject, fields["verdict"], fields["via"], fields.get("curated", False))
+
+
+def _subject(fields: dict[str, Any]) -> Subject:
+    if "edge" in fields:
+        return EdgeSubject(*fields["edge"])
+    if "name" in fields:
+        return NameSubject(fields["name"], fields["entity"])
+    if "undoes" in fields:
+        return StepSubject(fields["undoes"])
+    return TagSubject(EntryRef(**fields["entry"]), fields["entity"])
 
 
 def _ending(last_line: bytes) -> bytes:

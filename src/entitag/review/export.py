@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Unpack
 
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
-from entitag.corpus.columns import ACCEPTED, AUDITED, REJECTED, Columns, ReadOptions
+from entitag.corpus.columns import KNOWN_COLUMNS, Columns, ReadOptions
+from entitag.corpus.corpus import TAG_COLUMNS
 from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.formats import xlsx
 from entitag.corpus.formats.delimited import Delimited, csv_dialect
@@ -26,10 +27,13 @@ from entitag.corpus.tag_cells import tag_items
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath, check_outputs
+from entitag.review.decided_names import with_decided_names
 from entitag.review.decisions import Decision
 from entitag.review.feedback import Feedback
 from entitag.review.retagging import TagWriter
 from entitag.review.suggestions_file import check_replaceable
+
+_ALWAYS, _WHERE_USED = ("accepted", "rejected"), ("audited", "confirmed", "automatic")
 
 
 class ChangedRow(NamedTuple):
@@ -50,8 +54,8 @@ def export_corpus(
     """Copy a corpus file with all its columns, adding the accepted tags and dropping the rejected ones.
 
     Two more columns, `tags_from_review` and `tags_rejected`, record the review. `read_corpus` reads them,
-    so a model is never scored on its own suggestions, and never repeats a rejected one. After an
-    audit, `tags_audited` marks its entries.
+    so a model is never scored on its own suggestions, and never repeats a rejected one. Where they apply,
+    `tags_audited` and `tags_confirmed` mark completed entries, and `tags_from_model` those accepted in bulk.
 
     Args:
         source: The corpus file, or several with the same columns.
@@ -65,7 +69,8 @@ def export_corpus(
     """
     table_format(output)
     check_replaceable(output)
-    vocabulary = as_vocabulary(vocabulary)
+    decisions = list(decisions)
+    vocabulary = with_decided_names(as_vocabulary(vocabulary), decisions)
     files = _read_files(source, output, ReadOptions(**options), vocabulary)
     before = join_parts([file.part for file in files], vocabulary)
     feedback = Feedback(decisions, [before], vocabulary)
@@ -74,10 +79,9 @@ def export_corpus(
     spelled = EntityNames.of(vocabulary).spellings(chain.from_iterable(before.tags), _all_tags(files))
     uris = {entity.name: entity.uri for entity in vocabulary if entity.uri}
     rows, by_id = [], dict(zip(before.ids, known, strict=True))
+    used = [role for role in _WHERE_USED if any(getattr(entry, role) for entry in known)]
     for file in files:
-        rows += file.changed_rows(
-            by_id, file.writer(spelled, uris, output), any(entry.audited for entry in known)
-        )
+        rows += file.changed_rows(by_id, file.writer(spelled, uris, output), used)
     header = list(
         dict.fromkeys(chain(*(file.part.reader.header for file in files), *(row.changes for row in rows)))
     )
@@ -96,6 +100,15 @@ def export_corpus(
     return feedback
 
 
+def export_name(source: Path) -> str:
+    """A name for the export of a corpus file, in its own format if that can be written."""
+    name = source.resolve().name.removesuffix(".gz")
+    try:
+        return f"{Path(name).stem}-reviewed{table_format(name)}"
+    except InputError:
+        return f"{Path(name).stem}-reviewed.csv"
+
+
 @dataclass
 class _File:
     source: Source
@@ -109,13 +122,13 @@ class _File:
         from_table = isinstance(format_of(self.source), Delimited | Workbook)
         return TagWriter(self.part, example, spelled, uris, is_json(output), from_table)
 
-    def changed_rows(self, known: dict[str, Known], writer: TagWriter, has_audit: bool) -> list[ChangedRow]:
+    def changed_rows(self, known: dict[str, Known], writer: TagWriter, used: list[str]) -> list[ChangedRow]:
         """Every row in its place, and then those that are added."""
         changed: list[ChangedRow] = []
         for rows in self.part.rows_of_entries:
             entry_id = self.part.entries[rows[0]].id
             for row, added in self._rows_of(rows, known[entry_id], writer):
-                row.changes.update(self._review_cells(known[entry_id], writer, has_audit))
+                row.changes.update(self._review_cells(known[entry_id], writer, used))
                 if self.part.file and (column := self.layouts[rows[0]].id):
                     row.changes[column] = entry_id
                 changed.append(row._replace(record=row.record._replace(number=0)) if added else row)
@@ -133,22 +146,20 @@ class _File:
             while new and not (one_each and wanted):
                 wanted.append(new.pop(0))
             is_same = wanted == tags and writer.to_json != writer.from_table and columns[0] in record.cells
+            is_same = is_same and not writer.has_alias(record.cells, columns)
             yield ChangedRow(record, {} if is_same else writer.retagged(record.cells, columns, wanted)), False
         for tag in new:
             yield ChangedRow(record, writer.retagged(record.cells, columns, [tag])), True
 
-    def _review_cells(self, known: Known, writer: TagWriter, has_audit: bool) -> dict[str, object]:
-        def column(role: str, usual: str) -> str:
-            return next(iter(self.part.reader.used(role)), usual)
-
-        cells = {
-            column("accepted", ACCEPTED): writer.listing(known.accepted),
-            column("rejected", REJECTED): writer.listing(known.rejected),
-        }
-        if has_audit or self.part.reader.used("audited"):
-            cells[column("audited", AUDITED)] = (
-                known.audited if writer.to_json else "yes" if known.audited else ""
-            )
+    def _review_cells(self, known: Known, writer: TagWriter, used: list[str]) -> dict[str, object]:
+        cells: dict[str, object] = {}
+        for role in (*_ALWAYS, *_WHERE_USED):
+            own, value = self.part.reader.used(role), getattr(known, role)
+            if own or role in _ALWAYS or role in used:
+                mark = value if writer.to_json else "yes" if value else ""
+                cells[own[0] if own else KNOWN_COLUMNS[role]] = (
+                    writer.listing(value) if role in TAG_COLUMNS else mark
+                )
         return cells
 
 

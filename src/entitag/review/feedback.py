@@ -1,19 +1,22 @@
 """What the decisions mean for a corpus."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
-from entitag.corpus.naming import EntityNames
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.naming import EntityNames, with_one_spelling
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
+from entitag.review.decided_names import with_decided_names, without_misspellings
 from entitag.review.decisions import (
     NOTHING_ELSE,
     Decision,
     EdgeSubject,
+    NameSubject,
     TagSubject,
     is_log,
     read_log,
@@ -34,7 +37,15 @@ def read_decisions(*paths: StrPath) -> list[Decision]:
 
 def typed_decisions(path: StrPath) -> list[Decision]:
     """What the decision column of a suggestions file says."""
-    return [row.decision(row.verdict, "spreadsheet") for row in read_suggestions(path) if row.verdict]
+    rows = list(read_suggestions(path))
+    suggested = {row.subject.entity for row in rows if isinstance(row, TagRow) and not row.is_typed}
+    return [
+        row.decision(row.verdict)._replace(
+            typed=isinstance(row, TagRow) and row.subject.entity not in suggested
+        )
+        for row in rows
+        if row.verdict
+    ]
 
 
 def edge_verdicts(decisions: Iterable[Decision]) -> dict[tuple[str, str], bool]:
@@ -48,7 +59,7 @@ class Feedback:
     Args:
         decisions: From `read_decisions`.
         batches: The whole corpus, in one piece or several. It is not read if there are no decisions.
-        vocabulary: If given, decisions are spelled by the same rule as the corpus's tags.
+        vocabulary: Decisions are spelled by the same rule as the corpus's tags.
 
     Attributes:
         lost: The decisions whose entry is no longer in the corpus.
@@ -57,50 +68,72 @@ class Feedback:
     def __init__(
         self, decisions: Iterable[Decision], batches: Iterable[Corpus], vocabulary: Vocabulary | None = None
     ) -> None:
-        on_tags, tags = [(d.subject, d) for d in decisions if isinstance(d.subject, TagSubject)], set[str]()
+        decisions, tags = list(decisions), set[str]()
+        vocabulary = with_decided_names(as_vocabulary(vocabulary), decisions)
 
         def noting_tags() -> Iterator[Corpus]:
             for batch in batches:
                 tags.update(*batch.tags)
                 yield batch
 
-        ids = locate((tag.entry for tag, _ in on_tags), noting_tags())
-        entities = (tag.entity for tag, _ in on_tags)
+        ids = locate((d.subject.entry for d in decisions if isinstance(d.subject, TagSubject)), noting_tags())
+        decisions = without_misspellings(decisions, vocabulary, tags)
+        on_tags = [(d.subject, d) for d in decisions if isinstance(d.subject, TagSubject)]
         spelled = (
-            {} if vocabulary is None or not on_tags else EntityNames.of(vocabulary).spellings(tags, entities)
+            EntityNames.of(vocabulary).spellings(tags, (tag.entity for tag, _ in on_tags)) if ids else {}
         )
+        self._vocabulary = vocabulary if any(isinstance(d.subject, NameSubject) for d in decisions) else None
         self.lost = list(dict.fromkeys(tag for tag, _ in on_tags if not ids[tag.entry]))
         self._decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
         for tag, decision in on_tags:
             for entry_id in ids[tag.entry]:
-                self._decisions[entry_id][spelled.get(tag.entity, tag.entity)] = decision
+                note_decision(self._decisions[entry_id], spelled[tag.entity], decision)
 
-    def count(self, verdict: str) -> int:
-        """How many tags have this verdict."""
-        decisions = (item for entry in self._decisions.values() for item in entry.items())
-        return sum(d.verdict == verdict and entity != NOTHING_ELSE for entity, d in decisions)
-
-    @property
-    def n_audited(self) -> int:
-        """How many entries were completed in an audit."""
-        closings = (entry[NOTHING_ELSE] for entry in self._decisions.values() if NOTHING_ELSE in entry)
-        return sum(decision.verdict == "accept" for decision in closings)
+    def counts(self) -> Counter[str]:
+        """How many tags were accepted, rejected or accepted in bulk, and how many entries were completed."""
+        counts = Counter[str]()
+        for entity, decision in chain.from_iterable(entry.items() for entry in self._decisions.values()):
+            if entity == NOTHING_ELSE:
+                counts["completed"] += decision.verdict == "accept"
+            else:
+                counts["bulk" if decision.via == "bulk" else decision.verdict] += 1
+        return counts
 
     def apply(self, corpus: Corpus) -> Corpus:
         """The corpus, or a batch of it, with accepted tags added and rejected ones taken away."""
+        if self._vocabulary is not None:
+            corpus = with_one_spelling(corpus, self._vocabulary)
         if not self._decisions:
             return corpus
-        return corpus.with_known(list(map(self._applied, corpus.ids, corpus.known())))
+        entries = zip(corpus.ids, corpus.known(), strict=True)
+        return corpus.with_known(
+            [applied(known, self._decisions.get(entry_id, {})) for entry_id, known in entries]
+        )
 
-    def _applied(self, entry_id: str, known: Known) -> Known:
-        for entity, decision in self._decisions.get(entry_id, {}).items():
-            if entity == NOTHING_ELSE:
-                known = known._replace(audited=decision.verdict == "accept")
-            elif decision.verdict == "accept":
-                known = known.after_accepting(entity, decision.curated)
-            else:
-                known = known.after_rejecting(entity, decision.curated)
+
+def note_decision(latest: dict[str, Decision], entity: str, decision: Decision) -> None:
+    """Keep a decision as the one that counts for its entity on an entry. Bulk never overrules a person."""
+    if decision.via != "bulk" or entity not in latest:
+        latest[entity] = decision
+
+
+def applied(known: Known, decisions: Mapping[str, Decision]) -> Known:
+    """What is known of an entry after the decision that counts for each entity."""
+    for entity, decision in decisions.items():
+        if entity == NOTHING_ELSE:
+            continue
+        if decision.via == "bulk":
+            known = known.after_accepting_unread(entity)
+        elif decision.verdict == "accept":
+            known = known.after_accepting(entity, decision.curated)
+        else:
+            known = known.after_rejecting(entity, decision.curated)
+    if (closing := decisions.get(NOTHING_ELSE)) is None:
         return known
+    if closing.verdict != "accept":
+        return known._replace(audited=False, confirmed=False)
+    known = known.without_automatic()
+    return known._replace(confirmed=True) if closing.via == "entry" else known._replace(audited=True)
 
 
 def apply_decisions(corpus: Corpus, *paths: StrPath, vocabulary: Vocabulary | None = None) -> Corpus:

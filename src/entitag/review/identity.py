@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from unicodedata import normalize
@@ -49,36 +49,49 @@ def opening(text: str) -> str:
 
 
 def locate(refs: Iterable[EntryRef], batches: Iterable[Corpus]) -> dict[EntryRef, list[str]]:
-    """The ids that these entries have now. A lost entry has none, and one with exact copies has several."""
+    """The ids that these entries have now. It takes no memory for the other entries."""
     refs = set(refs)
-    digests, ids = {ref.digest for ref in refs}, {ref.id for ref in refs}
-    by_text, by_title, exact, by_id = defaultdict(list), defaultdict(list), defaultdict(list), {}
-    for batch in batches if refs else ():
-        for row, (entry_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
-            title = _digest(text.partition("\n")[0]) if "\n" in text else None
-            for entry in {EntryRef.of(batch, row), *([EntryRef.in_file(batch, row)] if batch.files else [])}:
-                if entry.digest in digests:
-                    by_text[entry.file, entry.digest].append(entry_id)
-                    exact[entry.file, entry.digest, entry.fingerprint or entry.id].append(entry_id)
-                if title in digests:
-                    by_title[entry.file, title].append(entry_id)
-                if entry.id in ids:
-                    by_id[entry.file, entry.id] = entry_id, entry.opening
+    finder = EntryFinder(batches if refs else (), refs)
+    return {ref: finder.find(ref) for ref in refs}
 
-    def find(ref: EntryRef) -> list[str]:
-        if same := exact.get((ref.file, ref.digest, ref.fingerprint or ref.id)):
+
+class EntryFinder:
+    """An index of a corpus's entries, or of those that could be the `wanted` ones."""
+
+    def __init__(self, batches: Iterable[Corpus], wanted: Collection[EntryRef] | None = None) -> None:
+        keys = {key for ref in wanted or () for key in (ref.digest, ref.id)}
+        self._by_text, self._by_title, self._exact = (
+            defaultdict[tuple[str, ...], list[str]](list) for _ in range(3)
+        )
+        self._by_id: dict[tuple[str, str], tuple[str, str]] = {}
+        for batch in batches:
+            for row, (entry_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
+                title = _digest(text.partition("\n")[0]) if "\n" in text else None
+                for entry in {
+                    EntryRef.of(batch, row),
+                    *([EntryRef.in_file(batch, row)] if batch.files else []),
+                }:
+                    if wanted is None or entry.digest in keys:
+                        self._by_text[entry.file, entry.digest].append(entry_id)
+                        self._exact[entry.file, entry.digest, entry.fingerprint or entry.id].append(entry_id)
+                    if title and (wanted is None or title in keys):
+                        self._by_title[entry.file, title].append(entry_id)
+                    if wanted is None or entry.id in keys:
+                        self._by_id[entry.file, entry.id] = entry_id, entry.opening
+
+    def find(self, ref: EntryRef) -> list[str]:
+        """The ids that the entry has now. A lost one has none, and one with exact copies has several."""
+        if same := self._exact.get((ref.file, ref.digest, ref.fingerprint or ref.id)):
             return same
         # Where more columns are read than before, what was the whole text is now its first line.
-        titled = by_title.get((ref.file, ref.digest), [])
-        copies = by_text.get((ref.file, ref.digest)) or (titled if len(titled) == 1 else [])
+        titled = self._by_title.get((ref.file, ref.digest), [])
+        copies = self._by_text.get((ref.file, ref.digest)) or (titled if len(titled) == 1 else [])
         if len(copies) == 1 or ref.fingerprint:
             return copies
         # An id alone is not enough if more was known: the ids may have been given out afresh.
-        entry_id, now = by_id.get((ref.file, ref.id), (None, ""))
+        entry_id, now = self._by_id.get((ref.file, ref.id), (None, ""))
         is_bare = not (ref.digest or ref.opening)
         return [entry_id] if entry_id and (is_bare or _alike(ref.opening, now)) else []
-
-    return {ref: find(ref) for ref in refs}
 
 
 def _alike(before: str, now: str) -> bool:

@@ -13,7 +13,7 @@ from entitag.corpus.tag_styles import MARKINGS, TagStyle
 
 @dataclass
 class TagWriter:
-    """Writes cells like those of one source. A tag that stays keeps its spelling.
+    """Writes cells like those of one source. A tag that stays keeps its spelling, unless that is an alias.
 
     Attributes:
         example: A filled cell of the source, whose shape the new ones take.
@@ -35,7 +35,11 @@ class TagWriter:
     ) -> dict[str, object]:
         """These columns' cells once they hold just these tags. A new one takes an empty numbered column."""
         kept = {
-            name: [item for item in self._items(cells.get(name)) if self._entity(item) in tags]
+            name: [
+                item
+                for item in self._items(cells.get(name))
+                if self._entity(item) in tags and not self._is_alias(item)
+            ]
             for name in columns
         }
         present = {self._entity(item) for items in kept.values() for item in items}
@@ -49,6 +53,10 @@ class TagWriter:
         """The tags in these columns."""
         return [self._entity(item) for name in columns for item in self._items(cells.get(name))]
 
+    def has_alias(self, cells: dict[str, Any], columns: Sequence[str]) -> bool:
+        """Whether these columns call an entity by another name than it has now."""
+        return any(self._is_alias(item) for name in columns for item in self._items(cells.get(name)))
+
     def listing(self, tags: Sequence[str]) -> object:
         """A cell for one of the columns that record the review."""
         names = [item_name(self._item(tag)) for tag in tags]
@@ -59,6 +67,9 @@ class TagWriter:
     def _items(self, cell: object) -> list[Any]:
         items = tag_items(cell)
         return self.part.split(written_tags(cell)) if items is None else items
+
+    def _is_alias(self, item: object) -> bool:
+        return self.part.names.is_alias(item_name(item))
 
     def _entity(self, item: object) -> str:
         name = self.part.names(item_name(item))

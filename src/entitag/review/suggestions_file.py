@@ -16,7 +16,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath
 from entitag.review import evidence
-from entitag.review.decisions import Decision, EdgeSubject, TagSubject, Verdict, is_log
+from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSubject, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
 from entitag.review.mangling import is_mangled
 from entitag.tagging.suggestion import EntrySuggestions, Kind, Suggestion
@@ -41,11 +41,12 @@ class TagRow(NamedTuple):
     suggestion: Suggestion
     type: str
     uri: str
+    is_typed: bool  # whether a person wrote the entity's name
 
-    def decision(self, verdict: Verdict, via: str) -> Decision:
+    def decision(self, verdict: Verdict) -> Decision:
         """A verdict on this row. A row without a key was typed by the curator."""
         curated = self.suggestion.kind in ("doubtful", EXISTING) or not self.subject.entry.digest
-        return Decision(self.subject, verdict, via, curated)
+        return Decision(self.subject, verdict, "spreadsheet", curated)
 
 
 class EdgeRow(NamedTuple):
@@ -56,9 +57,9 @@ class EdgeRow(NamedTuple):
     entries: list[dict[str, str]]
     weight: int
 
-    def decision(self, verdict: Verdict, via: str) -> Decision:
+    def decision(self, verdict: Verdict) -> Decision:
         """A verdict on this row."""
-        return Decision(self.subject, verdict, via)
+        return Decision(self.subject, verdict, "spreadsheet")
 
 
 def write_suggestions(
@@ -165,7 +166,7 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
         if name not in cells:
             raise missing_column(list(reversed(cells)), name)
     entity, begins = clean_name(cell_text(cells["entity"])), opening(cell_text(cells.get("text")))
-    entry = EntryRef(cell_text(cells["id"]).strip(), opening=begins)
+    entry, suggested = EntryRef(cell_text(cells["id"]).strip(), opening=begins), NOTHING_ELSE
     if key := cell_text(cells.get("key")).strip():
         if not (parts := _KEY.fullmatch(key)):
             raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
@@ -177,8 +178,10 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
         raise InputError("the id or the entity is empty, or is not UTF-8 text. Save the file as UTF-8.")
     kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
     suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
-    details = (cell_text(cells.get(name)) for name in ("type", "uri"))
-    return TagRow(TagSubject(entry, entity), _verdict(cells), suggestion, *details)
+    entity_type, uri = (cell_text(cells.get(name)) for name in ("type", "uri"))
+    return TagRow(
+        TagSubject(entry, entity), _verdict(cells), suggestion, entity_type, uri, entity != suggested
+    )
 
 
 def _edge_row(cells: dict[str, Any]) -> EdgeRow:

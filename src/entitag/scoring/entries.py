@@ -160,7 +160,7 @@ class Examples(Memo):
     ) -> "tuple[Examples, Ints]":
         """The entries of which something is known, and their positions in the corpus."""
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
-        corpus = with_one_spelling(corpus, listed)
+        corpus = with_one_spelling(corpus.without_automatic(), listed)
         is_usable = np.ones(len(corpus), bool)
         is_usable[corpus.crowded()] = False
         if not is_usable.all():

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -53,6 +53,15 @@ class SavedTagger:
     target_precision: float | None
     pipeline: Pipeline
     example_index: ExampleIndex
+
+
+class Judged(NamedTuple):
+    """The suggestions of one kind for the entries at some positions of a corpus."""
+
+    rows: Ints
+    entries: Entries
+    tags: Assessment
+    kind: Kind
 
 
 class UnfittedError(EntitagError, NotFittedError):
@@ -157,7 +166,10 @@ class Tagger(BaseEstimator):
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
             limit: The most suggestions for one entry.
         """
-        return self._suggest(*self._entries(texts), threshold, limit)
+        entries, corpus = self._entries(texts)
+        tags, on_topic = self._tags(entries, corpus, threshold, limit)
+        found = self.example_index_.suggestions(entries, tags, "new")
+        return list(map(EntrySuggestions, found, on_topic.tolist()))
 
     def fit_suggest(
         self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
@@ -173,16 +185,26 @@ class Tagger(BaseEstimator):
             doubtful: Also list existing tags that look wrong.
             limit: The most new or missing tags for one entry.
         """
+        corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
+        known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
+        for rows, entries, (pairs, on_topic), kind in self.fit_judge(corpus, threshold, doubtful, limit):
+            found = self.example_index_.suggestions(entries, pairs, kind)
+            for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
+                suggestions[row] += (s for s in own if s.entity not in known[row].automatic)
+                suggestions[row].on_topic = chance
+        return suggestions
+
+    def fit_judge(
+        self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
+    ) -> list[Judged]:
+        """What `fit_suggest` finds, as matrices and without the evidence."""
         _check_choice(threshold, limit)
         corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
         examples, rows, held_out = self._fit(corpus, every_row=True)
-        known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
+        known, judged = corpus.known(), list[Judged]()
 
         def add(pairs: Scores, kind: Kind) -> None:
-            for row, found in zip(
-                rows, self.example_index_.suggestions(examples.entries, pairs, kind), strict=True
-            ):
-                suggestions[row] += found
+            judged.append(Judged(rows, examples.entries, Assessment(pairs, np.ones(len(rows))), kind))
 
         has_tag = np.diff(examples.tags.indptr) > 0
         may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows], bool)
@@ -200,11 +222,10 @@ class Tagger(BaseEstimator):
         )
         others = np.setdiff1d(np.arange(len(corpus)), done)
         for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
-            for row, found in zip(
-                part, self._suggest(entries, corpus.select(part), threshold, limit), strict=True
-            ):
-                suggestions[row] = found
-        return suggestions
+            judged.append(
+                Judged(part, entries, self._tags(entries, corpus.select(part), threshold, limit), "new")
+            )
+        return judged
 
     def save(self, path: StrPath) -> None:
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
@@ -314,14 +335,6 @@ class Tagger(BaseEstimator):
             corpus = with_one_spelling(corpus, self.vocabulary_)
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
         return Assessment(self._passing(scores, threshold, limit), on_topic)
-
-    def _suggest(
-        self, entries: Entries, corpus: Corpus, threshold: float | None, limit: int | None
-    ) -> list[EntrySuggestions]:
-        tags, on_topic = self._tags(entries, corpus, threshold, limit)
-        return list(
-            map(EntrySuggestions, self.example_index_.suggestions(entries, tags, "new"), on_topic.tolist())
-        )
 
     def _passing(self, scores: Scores, threshold: float | None, limit: int | None) -> Scores:
         tags = (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)

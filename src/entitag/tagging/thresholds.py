@@ -80,7 +80,7 @@ def choose_thresholds(
     offsets = _entity_offsets(scores, truth, curve) if per_entity and scores.nnz else None
     if offsets is not None and target_precision is not None:
         curve = tag_curve(with_values(scores, scores.data - offsets[scores.indices]), truth)
-    overall = curve.best_cut if target_precision is None else _lowest_cut(curve, target_precision, truth.nnz)
+    overall = curve.best_cut if target_precision is None else lowest_cut(curve, target_precision, truth.nnz)
     if probabilities and target_precision is None and cuts is None:
         overall = _steadier_cut(scores, truth, curve)
     return Thresholds(overall, None if offsets is None else overall + offsets)
@@ -102,7 +102,7 @@ def _steadier_cut(scores: Scores, truth: Tags, curve: Curve) -> float:
     return curve.best_cut if abs(gains.sum()) > CLEARLY_BETTER_CUT * np.linalg.norm(gains) else steady
 
 
-def _lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
+def lowest_cut(curve: Curve, precision: float, n_true: int) -> float:
     """The lowest cut whose precision is enough even at the low end of Wilson's interval."""
     n_chosen = np.maximum(curve.recall * n_true / np.maximum(curve.precision, 1e-12), 1)
     target = min(precision, 0.999)

@@ -58,6 +58,11 @@ def unaccented(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(_SIMPLER)
 
 
+def folded(text: str) -> str:
+    """A text as it is searched: without letter case or accents."""
+    return unaccented(unicodedata.normalize("NFKC", text).casefold())
+
+
 @dataclass(frozen=True)
 class Words:
     """The tokens of several texts, as written and as stems."""

@@ -1,5 +1,6 @@
 """Annif's files that have no header. Its CSV and JSON Lines are ordinary tables."""
 
+import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from entitag.corpus.cells import URI
 from entitag.corpus.formats.interface import Format, Record, Source
 
 _SUBJECTS = re.compile(rf"(\s*(<[^<>\s]+>|{URI.pattern}))*+\s*")
+_ALL_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t"(?:[^"]|"")*+")+\s*')
 
 
 class AnnifShortText(Format):
@@ -19,7 +21,9 @@ class AnnifShortText(Format):
     def recognises(self, source: Source) -> bool:
         if not super().recognises(source):
             return False
-        texts, tabs, subjects = zip(*(line.partition("\t") for line in source.top or [""]), strict=True)
+        texts, tabs, subjects = zip(
+            *(_unquoted(line).partition("\t") for line in source.top or [""]), strict=True
+        )
         has_header = source.columns.is_known(texts[0].strip()) and not subjects[0].strip()
         is_tagged = any(map(str.strip, subjects))
         return not has_header and (is_tagged or all(tabs)) and all(map(_SUBJECTS.fullmatch, subjects))
@@ -27,7 +31,7 @@ class AnnifShortText(Format):
     def records(self, source: Source) -> Iterator[Record]:
         for number, line in enumerate(source.lines(), 1):
             if line.strip():
-                text, _, subjects = line.rstrip("\n").partition("\t")
+                text, _, subjects = _unquoted(line).rstrip("\n").partition("\t")
                 cells = {"text": text, "subject_uris": " ".join(subjects.split())}
                 yield Record(f"{source.path}, line {number}", cells)
 
@@ -37,15 +41,20 @@ def listed_subjects(text: str) -> list[str]:
     return [line.strip().partition("\t")[0] for line in text.splitlines() if line.strip()]
 
 
+def _unquoted(line: str) -> str:
+    """A spreadsheet may put quotes around every cell. Annif never has them around a URI."""
+    return "\t".join(next(csv.reader([line], "excel-tab"))) if _ALL_QUOTED.fullmatch(line) else line
+
+
 def is_subject_table(lines: list[str]) -> bool:
     """Whether these lines are a vocabulary with a URI, a label and perhaps a notation on each."""
-    rows = [line.strip().split("\t") for line in lines if line.strip()]
+    rows = [_unquoted(line).strip().split("\t") for line in lines if line.strip()]
     return any(len(row) > 1 for row in rows) and all(_SUBJECTS.fullmatch(row[0]) for row in rows)
 
 
 def subject_records(path: Path, lines: list[str]) -> Iterator[Record]:
     """The subjects of such a vocabulary. One without a label is deprecated."""
     for number, line in enumerate(lines, 1):
-        cells = dict(zip(("uri", "name", "notation"), line.strip().split("\t"), strict=False))
+        cells = dict(zip(("uri", "name", "notation"), _unquoted(line).strip().split("\t"), strict=False))
         if cells.get("name", "").strip():
             yield Record(f"{path}, line {number}", cells)

@@ -1,0 +1,47 @@
+"""Starting one of entitag's servers, and using the review page's API as its script does."""
+
+import json
+import subprocess
+import time
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+from processes import ENTITAG
+
+
+@contextmanager
+def serving(*arguments):
+    """The process of a command that serves on a free port, and its address."""
+    command = [*ENTITAG, *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+class Page:
+    def __init__(self, address):
+        self._connection = HTTPConnection(urlsplit(address).netloc)
+
+    def get(self, path, **query):
+        self._connection.request("GET", f"/api/{path}?{urlencode(query)}")
+        return self._reply()
+
+    def post(self, path, **body):
+        self._connection.request(
+            "POST", f"/api/{path}", json.dumps(body), {"Content-Type": "application/json"}
+        )
+        return self._reply()
+
+    def wait_for_model(self):
+        """A person is slower than the model, and a script is not."""
+        while self.get("status")["is_fitting"]:
+            time.sleep(0.2)
+
+    def _reply(self):
+        response = self._connection.getresponse()
+        reply = json.load(response)
+        assert response.status == 200, reply
+        return reply

@@ -1,0 +1,73 @@
+"""What review says about the vocabulary: new entities, aliases and merges."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from entitag.corpus.naming import EntityNames
+from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.review.decisions import NOTHING_ELSE, Decision, NameSubject, TagSubject
+
+MOST_REPORTED = 10
+
+
+def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) -> Vocabulary:
+    """The vocabulary with each accepted name. One that was an entity hands its aliases to its new owner."""
+    accepted = [d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "accept"]
+    if not accepted:
+        return vocabulary
+    names, entities = EntityNames.of(vocabulary), {entity.name: entity for entity in vocabulary}
+    merged_into: dict[str, str] = {}
+
+    def current(name: str) -> str:
+        name = names(name)
+        while name in merged_into:
+            name = merged_into[name]
+        return name
+
+    for subject in accepted:
+        name, owner = current(subject.name), current(subject.entity or subject.name)
+        entity = entities.setdefault(owner, Entity(owner))
+        if name != owner:
+            merged, merged_into[name] = entities.pop(name, Entity(name)), owner
+            aliases = (*entity.aliases, name, *merged.aliases, *filter(None, [merged.uri]))
+            entities[owner] = replace(entity, aliases=tuple(dict.fromkeys(aliases)))
+    return Vocabulary((entity.with_links(current) for entity in entities.values()), vocabulary.excluded)
+
+
+def without_misspellings(
+    decisions: Sequence[Decision], vocabulary: Vocabulary, tags: Iterable[str]
+) -> list[Decision]:
+    """The decisions without those whose typed entity is nearly, but not quite, a known one. It warns."""
+    typed = {d.subject.entity for d in decisions if d.typed and isinstance(d.subject, TagSubject)}
+    if not typed:
+        return list(decisions)
+    entities = vocabulary.with_tags([tags])
+    unknown = sorted(name for name in typed - {NOTHING_ELSE} if not EntityNames.of(entities).listed(name))
+    misspelled = {name: nearest for name in unknown if (nearest := nearest_names(name, entities))}
+    if misspelled:
+        reports = [
+            f"{name!r} (did you mean {' or '.join(map(repr, near))}?)" for name, near in misspelled.items()
+        ]
+        warnings.warn(
+            f"Left out, as no entity has the name: {_some(reports)}. Correct the spelling, or list a new "
+            "entity in the vocabulary.",
+            stacklevel=3,
+        )
+    if new := [repr(name) for name in unknown if name not in misspelled]:
+        warnings.warn(f"Typed names that are like no known one are new entities: {_some(new)}.", stacklevel=3)
+    return [
+        d for d in decisions if not (isinstance(d.subject, TagSubject) and d.subject.entity in misspelled)
+    ]
+
+
+def nearest_names(typed: str, vocabulary: Vocabulary) -> list[str]:
+    """The entities whose name or alias is spelled most like this."""
+    owners = {name.casefold(): e.name for e in vocabulary for name in (*e.aliases, e.name)}
+    return list(dict.fromkeys(owners[name] for name in get_close_matches(typed.casefold(), owners)))
+
+
+def _some(items: Sequence[str]) -> str:
+    more = f" and {len(items) - MOST_REPORTED:,} more" if len(items) > MOST_REPORTED else ""
+    return ", ".join(items[:MOST_REPORTED]) + more

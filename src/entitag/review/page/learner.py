@@ -1,0 +1,76 @@
+"""Refitting in a process of its own, so that the page never waits for it."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TYPE_CHECKING, NamedTuple
+
+from tqdm import tqdm
+
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.vocabulary import Vocabulary
+from entitag.review.decisions import DecisionFiles
+from entitag.review.journal import Journal
+from entitag.review.page.pending import Pending
+from entitag.review.page.reasons import Cues
+
+if TYPE_CHECKING:
+    from entitag.tagging.tagger import Tagger
+
+NICENESS = 10
+
+
+class Lesson(NamedTuple):
+    """What a fit gives the page."""
+
+    pending: Pending
+    cues: Cues
+
+
+class Learner:
+    """Fits a tagger again and again. Its process reads the decisions from their files."""
+
+    def __init__(self, tagger: "Tagger", corpus: Corpus, listed: Vocabulary, files: DecisionFiles) -> None:
+        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        self._started = self._pool.submit(_start, tagger, corpus, listed, files)
+
+    def fit(self) -> Future[Lesson]:
+        """Start to learn from all decisions so far."""
+        self._started.result()
+        return self._pool.submit(_fit)
+
+    def close(self) -> None:
+        """Stop, even in the middle of a fit."""
+        for process in multiprocessing.active_children():
+            process.kill()
+        self._pool.shutdown()
+
+
+_student: "tuple[Tagger, Journal]"
+
+
+def _start(tagger: "Tagger", corpus: Corpus, listed: Vocabulary, files: DecisionFiles) -> None:
+    global _student
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    tqdm.set_lock(threading.RLock())  # its own lock would outlive a killed process
+    warnings.simplefilter("ignore")  # they would repeat with every fit
+    _student = tagger, Journal(corpus, listed, files)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(0)
+
+
+def _fit() -> Lesson:
+    tagger, journal = _student
+    journal.refresh()
+    return Lesson(Pending.fit(tagger, journal), Cues.of(journal.reviewed(), tagger.language))

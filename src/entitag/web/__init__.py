@@ -1,0 +1,87 @@
+"""What the review page and the tagging server share: a guarded Flask application, and a server for it."""
+
+import mimetypes
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from entitag.errors import InputError, import_extra
+
+LOOPBACK, LOOPBACK_NAMES = "127.0.0.1", ("127.0.0.1", "localhost", "[::1]")
+BODY_BYTES = 4_000_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes: int = BODY_BYTES) -> Any:
+    """An application that other sites' pages cannot use. Its endpoint `page` must hold no data.
+
+    Args:
+        module: The module whose `static` folder it serves. `/shared` has what all pages use.
+        extra: The extra that installs Flask.
+        hosts: The names that it answers to, since another site's may be pointed at this machine.
+        body_bytes: The limit of a request.
+    """
+    flask = import_extra("flask", extra)
+    from werkzeug.exceptions import HTTPException
+
+    for kind, extension in [("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")]:
+        mimetypes.add_type(kind, extension)  # Windows takes them from its registry, where they can be wrong
+    app = flask.Flask(module)
+    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=body_bytes)
+    app.json.sort_keys = False
+
+    @app.before_request
+    def refuse_other_sites() -> None:
+        request = flask.request
+        # Behind a proxy the host is not known, so a browser's own word comes first.
+        site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+        is_own = (
+            site in ("same-origin", "none")
+            if site
+            else not origin or origin.partition("://")[2] == request.host
+        )
+        if not is_own and request.endpoint != "page":
+            flask.abort(403, "Pages of other sites may not use this server.")
+
+    @app.after_request
+    def add_headers(response: Any) -> Any:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(HTTPException)
+    def as_problem(error: HTTPException) -> Any:
+        """An error as RFC 9457 has it."""
+        response = error.get_response()
+        problem = {
+            "type": "about:blank",
+            "title": error.name,
+            "detail": error.description,
+            "status": error.code,
+        }
+        response.data, response.content_type = flask.json.dumps(problem), "application/problem+json"
+        return response
+
+    @app.get("/shared/<name>")
+    def shared(name: str) -> Any:
+        return flask.send_from_directory(Path(__file__).parent / "static", name)
+
+    return app
+
+
+def create_server(app: Any, extra: str, port: int, host: str = LOOPBACK, **settings: Any) -> Any:
+    """A waitress server. `run()` starts it, and `effective_port` is its port."""
+    waitress = import_extra("waitress", extra)
+    # A body that is a little too large gets the application's own refusal, which names the limit.
+    most = 4 * app.config["MAX_CONTENT_LENGTH"]
+    try:
+        return waitress.create_server(app, host=host, port=port, max_request_body_size=most, **settings)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{host}, port {port}, cannot be used ({error}). Choose another with --port."
+        ) from error

@@ -1,0 +1,99 @@
+"""`entitag review CORPUS`: the page suggests, learns and exports by itself."""
+
+import shutil
+import time
+
+import psutil
+import pytest
+from browser_support import serious_violations
+from playwright.sync_api import expect
+
+import entitag
+from entitag.review import apply_decisions
+
+
+@pytest.fixture
+def corpus(sample_path, tmp_path):
+    return shutil.copy(sample_path, tmp_path / "myths.csv")
+
+
+@pytest.fixture
+def server(page, start_review, corpus, sample_path):
+    names = sample_path.with_name("myths-vocabulary.csv")
+    process, address = start_review(corpus, "--vocabulary", names, "--embedder", "none")
+    page.goto(f"{address}?kind=new")
+    expect(page.locator("#left")).to_have_text("60 left")
+    return process
+
+
+def go(page, view):
+    page.get_by_role("button", name=view, exact=True).click()
+    expect(page.locator("[aria-current=true]")).to_have_text(view)
+
+
+def test_from_a_corpus_to_an_export(page, server, corpus, sample):
+    page.keyboard.type("hercul\n")
+    expect(page.locator("#choices [value=Heracles]")).to_be_checked()
+    page.keyboard.type("Zues\n")
+    expect(page.locator("#creator")).to_contain_text("Did you mean Zeus?")
+    page.locator("#add").fill("Tyche")
+    page.get_by_role("button", name="Make a new entity “Tyche”").click()
+    expect(page.locator("#choices [value=Tyche]")).to_be_checked()
+    page.click("#confirm")
+    expect(page.locator("#left")).to_have_text("59 left")
+    page.keyboard.press("1")
+    before = page.locator("main").inner_html(), page.locator("#choice-0").is_checked()
+    expect(page.locator("#model")).to_contain_text("has learned", timeout=60_000)
+    assert (page.locator("main").inner_html(), page.locator("#choice-0").is_checked()) == before
+
+    go(page, "In bulk")
+    page.get_by_role("button", name="Accept all from 0.5").click()
+    page.get_by_role("button", name="Take them back").click()
+    expect(page.locator("#done")).to_contain_text("1 of 60")
+    page.get_by_role("button", name="Accept all from 0.7").click()
+    expect(page.locator("#last")).to_contain_text("in bulk")
+    with page.expect_download() as download:
+        page.click("#export")
+    download.value.save_as(output := corpus.with_name(download.value.suggested_filename))
+    exported = entitag.read_corpus(output)
+    assert output.name == "myths-reviewed.csv"
+    assert sum(exported.confirmed) == 1
+    assert {"Tyche", "Heracles"} <= set(exported.tags[exported.confirmed.index(True)])
+    assert sum(map(len, exported.automatic)) > 20
+    assert exported.curated() == sample
+
+    learner = psutil.Process(server.pid).children()
+    server.kill()
+    assert apply_decisions(sample, corpus.with_suffix(".decisions.jsonl")).known() == exported.known()
+    deadline = time.monotonic() + 30
+    while running := [p for p in learner if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]:
+        assert time.monotonic() < deadline, running
+        time.sleep(0.1)
+
+
+def test_an_audit_holds_its_entries_back_and_shows_its_estimate(page, server):
+    go(page, "Audit")
+    page.click("#draw")
+    expect(page.locator("#choices :checked")).to_have_count(0)
+    expect(page.locator("#left")).to_have_text("60 left")
+    page.keyboard.press("0")
+    expect(page.locator("#estimate")).to_contain_text("Audit of 1: precision")
+    go(page, "By entry")
+    page.get_by_role("button", name="Clear the filters").click()
+    page.select_option("[name=kind]", "decided")
+    expect(page.locator("#left")).to_have_text("1 left")
+
+
+def test_every_view_is_accessible_and_every_passage_has_a_reason(page, server):
+    page.keyboard.type("he")
+    expect(page.locator("#add-list")).to_be_visible()
+    assert serious_violations(page) == []
+    for view in ("One by one", "In bulk", "Doubtful tags", "Audit", "By entity"):
+        go(page, view)
+        assert serious_violations(page) == []
+    expect(page.locator(".passage:not(:has(mark))")).to_have_count(0)
+    aside = page.locator("main h2").inner_text()
+    page.keyboard.press("-")
+    expect(page.locator("main h2")).not_to_have_text(aside)
+    page.get_by_role("button", name="Bring back").click()
+    expect(page.locator("main h2")).to_have_text(aside)
