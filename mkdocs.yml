@@ -16,6 +16,7 @@ nav:
       - evaluation.md
       - report.md
       - review.md
+      - vocabulary.md
       - graph.md
       - scaling.md
   - Embedders:

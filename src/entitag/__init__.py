@@ -18,6 +18,8 @@ _PUBLIC = {
     "corpus.reading": ["read_corpus"],
     "corpus.vocabulary": ["Entity", "Vocabulary"],
     "corpus.vocabulary_files": ["read_vocabulary"],
+    "corpus.vocabulary_writing": ["write_vocabulary"],
+    "proposals.finder": ["discover"],
     "embedding.embedder": ["Embedder"],
     "embedding.contract": ["check_embedder"],
     "embedding.hosted.hosted_embedder": ["HostedEmbedder"],
@@ -66,6 +68,7 @@ if TYPE_CHECKING:
     from entitag.corpus.reading import read_corpus as read_corpus
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary
+    from entitag.corpus.vocabulary_writing import write_vocabulary as write_vocabulary
     from entitag.cross_validation import Evaluation as Evaluation, evaluate as evaluate
     from entitag.embedding.cache import cache_folder as cache_folder
     from entitag.embedding.contract import check_embedder as check_embedder
@@ -98,6 +101,7 @@ if TYPE_CHECKING:
     )
     from entitag.methods.rerank import Rerank as Rerank
     from entitag.plugins import hookimpl as hookimpl
+    from entitag.proposals.finder import discover as discover
     from entitag.scoring.method import Method as Method
     from entitag.tagging.suggestion import Suggestion as Suggestion
     from entitag.tagging.tagger import Tagger as Tagger

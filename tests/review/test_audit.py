@@ -109,7 +109,7 @@ def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, samp
             page.locator("#add").fill("ares")
             page.keyboard.press("Enter")
             expect(page.locator("#choices [value=Ares]")).to_be_checked()
-        page.click("#confirm")
+        page.press("#confirm", "Enter")
     expect(page.locator("main")).to_contain_text("Of the suggested tags, 100% (95% interval")
 
     n_suggested = sum(row["suggested"] == "1" for row in rows)

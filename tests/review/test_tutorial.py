@@ -1,6 +1,5 @@
 """Runs the commands of docs/tutorial.md as they are written."""
 
-import csv
 import re
 import shlex
 import shutil
@@ -8,50 +7,44 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from entitag import Tagger, read_corpus
-from entitag.review import read_decisions
+from entitag import read_corpus
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 
-def pairs(name):
-    with Path(name).open(encoding="utf-8", newline="") as file:
-        return {(row["id"], row["entity"]) for row in csv.DictReader(file)}
-
-
 def review(page, address):
-    """Accept the five surest suggestions, and reject the next three."""
+    """Take each of the tutorial's steps on the page."""
     page.goto(address)
-    expect(page.locator("#card")).to_be_visible()
-    for done, key in enumerate("aaaaarrr", 1):
-        page.keyboard.press(key)
-        expect(page.locator("#tally")).to_contain_text(
-            f"{min(done, 5)} accepted · {max(done - 5, 0)} rejected"
-        )
+    expect(page.locator("#confirm")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator("#last")).to_contain_text("Entry")
+    for view, button, done in [
+        ("By entity", "Confirm", "accepted"),
+        ("New names", "Add ", "ame of|Made the entity"),
+        ("In bulk", "Accept all from 0.9$", "in bulk"),
+    ]:
+        page.get_by_role("button", name=view).click()
+        expect(page.locator("[aria-current=true]")).to_have_text(view)
+        page.get_by_role("button", name=re.compile(button)).press("Enter")
+        expect(page.locator("#last")).to_contain_text(re.compile(done))
+    with page.expect_download() as download:
+        page.click("#export")
+    download.value.save_as(download.value.suggested_filename)
 
 
 def test_the_tutorial(cli, page, start_review, sample, sample_path, tmp_path, monkeypatch):
     for name in ("myths.csv", "myths-vocabulary.csv"):
         shutil.copy(sample_path.with_name(name), tmp_path)
     monkeypatch.chdir(tmp_path)
-    for block in re.findall(r"```sh\n(.*?)```", TUTORIAL.read_text(encoding="utf-8"), re.DOTALL):
-        for program, *arguments in map(shlex.split, block.splitlines()):
-            assert program == "entitag"
-            if arguments[0] == "review":
-                review(page, start_review(*arguments[1:])[1])
-            else:
-                result = cli(*arguments)
-                assert result.exit_code == 0, result.output
-
-    decided = {
-        (d.subject.entry.id, d.subject.entity): d.verdict for d in read_decisions("myths.decisions.jsonl")
-    }
-    assert len(decided) == 8
-    assert decided.keys() <= pairs("suggestions.csv") - pairs("more-suggestions.csv")
+    commands = re.findall(r"```sh\nentitag (.*?)\n```", TUTORIAL.read_text(encoding="utf-8"))
+    assert len(commands) == 3
+    for name, *arguments in map(shlex.split, commands):
+        if name == "review":
+            review(page, start_review(*arguments)[1])
+        else:
+            assert cli(name, *arguments).exit_code == 0
     exported = read_corpus("myths-reviewed.csv")
-    marked = {(i, tag) for i, tags in zip(exported.ids, exported.accepted, strict=True) for tag in tags}
-    assert marked == {pair for pair, verdict in decided.items() if verdict == "accept"}
+    assert any(exported.accepted)
+    assert any(exported.automatic)
     assert exported.curated() == sample
-    assert "Pegasus" in Tagger.load("myths.entitag").classes_
     assert "Zeus" in Path("report.html").read_text(encoding="utf-8")
-    assert "Zeus" in Path("graph.graphml").read_text(encoding="utf-8")

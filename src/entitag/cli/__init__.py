@@ -15,8 +15,8 @@ from entitag.errors import EntitagError
 from entitag.terminal import printable
 
 COMMANDS = [
-    "evaluate", "suggest", "review", "audit", "export", "fit", "tag", "graph",
-    "sweep", "finetune", "embedders", "methods", "cache",
+    "review", "evaluate", "suggest", "audit", "export", "discover", "vocabulary", "init",
+    "fit", "tag", "graph", "sweep", "finetune", "embedders", "methods", "cache",
 ]  # fmt: skip
 
 

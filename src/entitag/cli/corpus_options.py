@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from entitag.corpus.vocabulary import Vocabulary
     from entitag.review.decisions import Decision, DecisionFiles
     from entitag.review.feedback import Feedback
+    from entitag.settings_file import CollectionSettings
 
 
 @dataclass
@@ -28,20 +29,53 @@ class CorpusSource:
     more_decisions: tuple[Path, ...]
     ignore_log: bool
     options: dict[str, Any]
+    settings: "CollectionSettings | None" = None
     _vocabularies: "dict[str, Vocabulary]" = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, arguments: dict[str, Any], settings: "CollectionSettings | None" = None) -> "CorpusSource":
+        """The source that a command's arguments describe. They are taken out of the dictionary."""
+        from entitag.corpus.columns import ReadOptions
+
+        files = [arguments.pop(name) for name in ("corpus", "vocabulary", "exclude")]
+        decisions = arguments.pop("decisions", ()), arguments.pop("no_decisions", False)
+        options = {option.name: arguments.pop(option.name) for option in fields(ReadOptions)}
+        return cls(*files, *decisions, options, settings)  # type: ignore[call-arg]
 
     @property
     def logs(self) -> "DecisionFiles":
         """The corpus's own decisions files, which need not exist yet."""
         from entitag.review.decisions import DecisionFiles
 
-        return DecisionFiles.beside(self.paths)
+        beside = DecisionFiles.beside(self.paths)
+        if self.settings is None:
+            return beside
+        logs = list(map(self.settings.log_of, self.paths))
+        if not any(logs):  # the collection under another name
+            logs[0] = next(iter(self.settings.logs), None)
+        return DecisionFiles(
+            {file: log or own for log, (file, own) in zip(logs, beside.paths.items(), strict=True)}
+        )
+
+    @property
+    def other_logs(self) -> list[Path]:
+        """The further decisions files that a collection has under another name. They are only read."""
+        from entitag.review.decisions import log_path
+
+        if self.settings is None or self.ignore_log:
+            return []
+        is_named, own = (
+            any(map(self.settings.log_of, self.paths)),
+            {log.resolve() for log in self.logs.paths.values()},
+        )
+        logs = [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
+        return [log for log in logs if log.is_file() and log.resolve() not in own]
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
         paths = (*self.paths, self.vocabulary_path, *self.logs.paths.values(), *self.more_decisions)
-        return [path for path in paths if path]
+        return [path for path in (*paths, self.settings and self.settings.path) if path]
 
     @property
     def arguments(self) -> str:
@@ -73,7 +107,8 @@ class CorpusSource:
         """The accepts and rejects that stand. Those of --decisions overrule the corpus's own."""
         from entitag.review.feedback import read_decisions
 
-        return ([] if self.ignore_log else self.logs.verdicts()) + read_decisions(*self.more_decisions)
+        own = [] if self.ignore_log else self.logs.verdicts()
+        return read_decisions(*self.other_logs) + own + read_decisions(*self.more_decisions)
 
     def read(self, language: str = "english", require_tags: bool = True) -> "Corpus":
         """The whole corpus, with the decisions applied."""
@@ -116,7 +151,7 @@ def note_feedback(feedback: "Feedback") -> None:
         )
 
 
-_options = together(
+reading_options = together(
     click.argument("corpus", type=click.Path(exists=True, path_type=Path), nargs=-1, required=True),
     click.option("--id-column", metavar="NAME", help="The column of ids."),
     click.option(
@@ -135,6 +170,8 @@ _options = together(
     click.option("--strip-html", is_flag=True, help="Keep only the words of texts that are HTML."),
     click.option("--vocabulary", type=INPUT_FILE, help="The entities, as a list, a table or SKOS."),
     click.option("--exclude", metavar="ENTITY", multiple=True, help="An entity to leave out; repeatable."),
+)
+_decision_options = together(
     click.option(
         "--decisions",
         type=INPUT_FILE,
@@ -148,15 +185,38 @@ _options = together(
 def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add CORPUS and its options to a command, which gets them as one argument, `source`."""
 
-    @_options
+    @reading_options
+    @_decision_options
     @functools.wraps(command)
     def with_source(**arguments: Any) -> Any:
-        from entitag.corpus.columns import ReadOptions
-
-        files = [
-            arguments.pop(name) for name in ("corpus", "vocabulary", "exclude", "decisions", "no_decisions")
-        ]
-        options = {option.name: arguments.pop(option.name) for option in fields(ReadOptions)}
-        return command(source=CorpusSource(*files, options=options), **arguments)  # type: ignore[misc]
+        settings = _settings_for(arguments["corpus"])
+        for name, value in settings.values.items() if settings else ():
+            if name in arguments and not given(name) and _can_be_set(name, arguments):
+                arguments[name] = (value,) if arguments[name] == () and isinstance(value, str) else value
+        return command(source=CorpusSource.of(arguments, settings), **arguments)
 
     return with_source
+
+
+def given(name: str) -> bool:
+    """Whether the command line has this option."""
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+
+
+def _can_be_set(name: str, arguments: dict[str, Any]) -> bool:
+    """A saved model has its own embedder, and precomputed vectors replace one."""
+    if name == "embedder":
+        return "model" not in arguments and not arguments["vectors"]
+    return name != "decisions"
+
+
+def _settings_for(paths: tuple[Path, ...]) -> "CollectionSettings | None":
+    from entitag.settings_file import CollectionSettings, settings_path
+
+    if not (path := settings_path(paths[0])).is_file():
+        return None
+    settings = CollectionSettings.read(path).for_corpus(paths)
+    note(
+        f"Using the options in {path}." if settings else f"{path} is for another collection, and is not used."
+    )
+    return settings

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import CorpusSource, corpus_options, given
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
 from entitag.cli.method_options import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.shared import (
@@ -121,10 +120,7 @@ def _for_suggest(best: "Result", embedders: Sequence[object]) -> list[str]:
         *(["vectors"] if spelled else []),
     }
     for option in suggest.params:
-        if (
-            option.name not in left_out
-            and context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        ):
+        if option.name not in left_out and given(option.name or ""):
             value = context.params[option.name or ""]
             for item in value if isinstance(value, tuple) else [value]:
                 words += [option.opts[-1]] if item is True else [option.opts[-1], str(item)]

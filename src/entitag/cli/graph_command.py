@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from entitag.cli.corpus_options import given
 from entitag.cli.shared import INPUT_FILE, OUTPUT_FILE, note
 from entitag.cli.training_options import prepare, training_options
 from entitag.files import check_outputs
@@ -46,8 +47,7 @@ def graph(
     """Write the graph of the entities that share entries in CORPUS, by curated and suggested tags."""
     if not (outputs or sample or estimate):
         raise click.UsageError("Give -o for the graph, --sample for edges to review, or --estimate.")
-    given = map(click.get_current_context().get_parameter_source, FITTING)
-    if curated_only + bool(suggestions) + (click.core.ParameterSource.COMMANDLINE in given) > 1:
+    if curated_only + bool(suggestions) + any(map(given, FITTING)) > 1:
         raise click.UsageError("Choose one source of suggestions: --suggestions, fitting, or --curated-only.")
     source, language = options["source"], options["language"]
     check_outputs([*outputs, sample], [*source.inputs, suggestions, options["vectors"], estimate])

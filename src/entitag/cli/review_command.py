@@ -60,7 +60,7 @@ def review(
         import_extra("flask", "review")
     logs = DecisionFiles({"": log}) if log else source.logs
     logs.check_usable()
-    earlier = source.decisions if log else read_decisions(*source.more_decisions)
+    earlier = source.decisions if log else read_decisions(*source.other_logs, *source.more_decisions)
     listed = with_decided_names(source.listed(language), earlier)
     corpus = read_corpus(source.paths, vocabulary=listed, **source.options)
     corpus = Feedback(earlier, [corpus], listed).apply(corpus)

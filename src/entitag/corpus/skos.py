@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from entitag.corpus import limits
 from entitag.corpus.formats.lines import extension, read_bytes
@@ -101,7 +102,7 @@ def _entity(graph: Any, concept: Any, chooser: LabelChooser) -> Entity | None:
         names[0],
         tuple(alias for alias in aliases if alias != names[0]),
         next(iter(notes), ""),
-        kinds[0].replace("#", "/").rpartition("/")[2] if kinds else "",
+        unquote(kinds[0].replace("#", "/").rpartition("/")[2]) if kinds else "",
         str(concept) if isinstance(concept, URIRef) else "",
         next(iter(chooser.best_first(labels(SKOS.notation))), ""),
         *(tuple(sorted(map(str, graph.objects(concept, SKOS[relation])))) for relation in RELATIONS),

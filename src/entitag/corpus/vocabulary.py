@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from entitag.corpus.cells import is_missing
 from entitag.errors import InputError
@@ -12,6 +13,7 @@ from entitag.memo import Memo
 from entitag.storable import Shape, model_part
 
 RELATIONS = ("broader", "narrower", "related")
+OWN_URIS = "urn:entitag:"
 
 
 @model_part("entity")
@@ -41,6 +43,16 @@ class Entity:
         for detail in ("description", "type", "uri", "notation"):
             if not isinstance(value := getattr(self, detail), str):
                 object.__setattr__(self, detail, "" if is_missing(value) else str(value))
+
+    @property
+    def label(self) -> str:
+        """The name, without the URI that keeps it apart from a namesake."""
+        return self.name.removesuffix(f" <{self.uri}>")
+
+    @property
+    def stable_uri(self) -> str:
+        """The URI, or else one that is made from the name."""
+        return self.uri or OWN_URIS + quote(self.name, safe="", errors="replace")
 
     def with_links(self, name_of: Callable[[str], str]) -> "Entity":
         """The entity with each of its links turned into a name."""

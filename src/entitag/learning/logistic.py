@@ -19,12 +19,13 @@ LEAST_SPREAD = 0.1  # differences that are mere rounding must not be blown up in
 BIAS_PENALTY = 1e-3  # only keeps the bias finite where all targets are alike
 
 
-def log_loss(targets: Bools, offsets: Floats | float = 0) -> Loss:
+def log_loss(targets: Bools, offsets: Floats | float = 0, weights: Floats | float = 1) -> Loss:
     """The usual loss, for log-odds that are added to the offsets."""
 
     def loss(log_odds: Floats) -> tuple[float, Floats]:
         total = log_odds + offsets
-        return float(np.logaddexp(0, total).sum() - total[targets].sum()), expit(total) - targets
+        losses = np.logaddexp(0, total) - total * targets
+        return float((weights * losses).sum()), weights * (expit(total) - targets)
 
     return loss
 

@@ -36,6 +36,12 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
     return Vocabulary((entity.with_links(current) for entity in entities.values()), vocabulary.excluded)
 
 
+def dismissed_names(decisions: Iterable[Decision]) -> list[str | tuple[str, str]]:
+    """The proposals that were turned down, as `discover` takes them."""
+    subjects = (d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "reject")
+    return [(subject.name, subject.entity) if subject.entity else subject.name for subject in subjects]
+
+
 def without_misspellings(
     decisions: Sequence[Decision], vocabulary: Vocabulary, tags: Iterable[str]
 ) -> list[Decision]:

@@ -22,8 +22,9 @@ _CUT_SHORT = b" [cut short]"
 
 Verdict = Literal["accept", "reject", "skip", "undo"]
 #: How a decision was made. On the `page` or in a `spreadsheet` it answers one question. An `entry` was
-#: confirmed as a whole, with the likely tags ticked. In `bulk`, nobody read the entry.
-Via = Literal["page", "spreadsheet", "entry", "bulk"]
+#: confirmed as a whole, with the likely tags ticked. In `bulk`, nobody read the entry. An `export` did
+#: the same for its own file only, so it adds no tag, and only marks one that comes back.
+Via = Literal["page", "spreadsheet", "entry", "bulk", "export"]
 
 
 class TagSubject(NamedTuple):

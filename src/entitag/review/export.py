@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
 from entitag.corpus.columns import KNOWN_COLUMNS, Columns, ReadOptions
-from entitag.corpus.corpus import TAG_COLUMNS
+from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.formats import xlsx
 from entitag.corpus.formats.delimited import Delimited, csv_dialect
@@ -28,10 +28,15 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.files import StrPath, check_outputs
 from entitag.review.decided_names import with_decided_names
-from entitag.review.decisions import Decision
+from entitag.review.decisions import Decision, TagSubject
 from entitag.review.feedback import Feedback
+from entitag.review.identity import EntryRef
 from entitag.review.retagging import TagWriter
 from entitag.review.suggestions_file import check_replaceable
+from entitag.scoring.matrix import pair_rows
+
+if TYPE_CHECKING:
+    from entitag.tagging.tagger import Tagger
 
 _ALWAYS, _WHERE_USED = ("accepted", "rejected"), ("audited", "confirmed", "automatic")
 
@@ -49,6 +54,7 @@ def export_corpus(
     decisions: Iterable[Decision],
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
+    changes: bool = False,
     **options: Unpack[ReadKeywords],
 ) -> Feedback:
     """Copy a corpus file with all its columns, adding the accepted tags and dropping the rejected ones.
@@ -62,6 +68,7 @@ def export_corpus(
         output: A new CSV, TSV, JSON Lines, JSON or Excel file.
         decisions: From `read_decisions`.
         vocabulary: As for `read_corpus`.
+        changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
         **options: As for `read_corpus`.
 
     Returns:
@@ -79,6 +86,12 @@ def export_corpus(
     spelled = EntityNames.of(vocabulary).spellings(chain.from_iterable(before.tags), _all_tags(files))
     uris = {entity.name: entity.uri for entity in vocabulary if entity.uri}
     rows, by_id = [], dict(zip(before.ids, known, strict=True))
+    if changes:
+        changed = (
+            row for file in files for row in file.differences(by_id, file.writer(spelled, uris, output))
+        )
+        write_table(output, ["id", "added", "removed"], changed)
+        return feedback
     used = [role for role in _WHERE_USED if any(getattr(entry, role) for entry in known)]
     for file in files:
         rows += file.changed_rows(by_id, file.writer(spelled, uris, output), used)
@@ -91,13 +104,26 @@ def export_corpus(
         _copy_workbook(first, output, header, rows)
         return feedback
     titles = header if is_json(output) else [name.rstrip() for name in header]
-    cells = (record.cells | changes for record, changes in rows)
+    cells = (row.record.cells | row.changes for row in rows)
     write_table(
         output, titles, ([row.get(name, ABSENT) for name in header] for row in cells), **_csv_style(first)
     )
     for dropped in filter(None, dict.fromkeys(format_of(file.source).beyond_values for file in files)):
         warnings.warn(f"{output} has the values of the corpus, but not its {dropped}.", stacklevel=2)
     return feedback
+
+
+def accept_unread(tagger: "Tagger", corpus: Corpus, least: float) -> tuple[list[Decision], float]:
+    """Fit, and accept each suggestion of at least this probability. Then, how many are likely to be wrong."""
+    decisions, n_wrong = [], 0.0
+    for rows, _, (tags, _), _ in tagger.fit_judge(corpus, least):
+        entities = tagger.vocabulary_.entities
+        for row, column, chance in zip(rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True):
+            if entities[column].name not in corpus.tags[row]:
+                subject = TagSubject(EntryRef.in_file(corpus, row), entities[column].name)
+                decisions.append(Decision(subject, "accept", "bulk"))
+                n_wrong += 1 - float(chance)
+    return decisions, n_wrong
 
 
 def export_name(source: Path) -> str:
@@ -135,6 +161,23 @@ class _File:
         place = {record.place: at for at, record in enumerate(self.records)}
         return sorted(changed, key=lambda row: place[row.record.place])
 
+    def differences(self, known: dict[str, Known], writer: TagWriter) -> Iterator[list[object]]:
+        """The id, the added tags and the removed ones of each entry that changes. An alias is replaced."""
+        for rows in self.part.rows_of_entries:
+            entry_id = self.part.entries[rows[0]].id
+            had = [
+                tag
+                for row in rows
+                for tag in writer.as_written(self.records[row].cells, self.layouts[row].tags)
+            ]
+            now = known[entry_id].tags
+            added, removed = (
+                [tag for tag in now if tag not in had],
+                [tag for tag in dict.fromkeys(had) if tag not in now],
+            )
+            if added or removed:
+                yield [entry_id, writer.listing(added), writer.listing(removed)]
+
     def _rows_of(self, rows: list[int], known: Known, writer: TagWriter) -> Iterator[tuple[ChangedRow, bool]]:
         """An entry's rows, and whether each is added. A file with a row for each tag keeps that form."""
         one_each = len(self.part.rows_of_entries) < len(self.records) and self.part.has_single_tags
@@ -146,7 +189,7 @@ class _File:
             while new and not (one_each and wanted):
                 wanted.append(new.pop(0))
             is_same = wanted == tags and writer.to_json != writer.from_table and columns[0] in record.cells
-            is_same = is_same and not writer.has_alias(record.cells, columns)
+            is_same = is_same and writer.as_written(record.cells, columns) == tags
             yield ChangedRow(record, {} if is_same else writer.retagged(record.cells, columns, wanted)), False
         for tag in new:
             yield ChangedRow(record, writer.retagged(record.cells, columns, [tag])), True

@@ -26,6 +26,8 @@ from entitag.review.identity import locate
 from entitag.review.suggestions_file import AUDIT, TagRow, read_suggestions
 from entitag.tagging.suggestion import Suggestion
 
+_UNREAD = {"bulk": 1, "export": 2}  # a higher one never overrules a lower one, or a person
+
 
 def read_decisions(*paths: StrPath) -> list[Decision]:
     """The accepts and rejects that stand in decisions files and filled-in suggestions files, oldest first."""
@@ -95,7 +97,7 @@ class Feedback:
         for entity, decision in chain.from_iterable(entry.items() for entry in self._decisions.values()):
             if entity == NOTHING_ELSE:
                 counts["completed"] += decision.verdict == "accept"
-            else:
+            elif decision.via != "export":
                 counts["bulk" if decision.via == "bulk" else decision.verdict] += 1
         return counts
 
@@ -112,17 +114,22 @@ class Feedback:
 
 
 def note_decision(latest: dict[str, Decision], entity: str, decision: Decision) -> None:
-    """Keep a decision as the one that counts for its entity on an entry. Bulk never overrules a person."""
-    if decision.via != "bulk" or entity not in latest:
+    """Keep a decision as the one that counts for its entity on an entry."""
+    if entity not in latest or _UNREAD.get(decision.via, 0) <= _UNREAD.get(latest[entity].via, 0):
         latest[entity] = decision
+
+
+def counts_for(known: Known, entity: str, decision: Decision) -> bool:
+    """Whether a decision has any bearing on an entry."""
+    return decision.via != "export" or entity in known.tags
 
 
 def applied(known: Known, decisions: Mapping[str, Decision]) -> Known:
     """What is known of an entry after the decision that counts for each entity."""
     for entity, decision in decisions.items():
-        if entity == NOTHING_ELSE:
+        if entity == NOTHING_ELSE or not counts_for(known, entity, decision):
             continue
-        if decision.via == "bulk":
+        if decision.via in _UNREAD:
             known = known.after_accepting_unread(entity)
         elif decision.verdict == "accept":
             known = known.after_accepting(entity, decision.curated)

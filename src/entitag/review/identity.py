@@ -34,7 +34,7 @@ class EntryRef(NamedTuple):
         """The reference to the entry at this position."""
         text = corpus.texts[row]
         fingerprint = (corpus.fingerprints[row] if corpus.fingerprints else None) or ""
-        return cls(corpus.ids[row], _digest(text), fingerprint, opening(text))
+        return cls(corpus.ids[row], text_digest(text), fingerprint, opening(text))
 
     @classmethod
     def in_file(cls, corpus: Corpus, row: int) -> "EntryRef":
@@ -66,7 +66,7 @@ class EntryFinder:
         self._by_id: dict[tuple[str, str], tuple[str, str]] = {}
         for batch in batches:
             for row, (entry_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
-                title = _digest(text.partition("\n")[0]) if "\n" in text else None
+                title = text_digest(text.partition("\n")[0]) if "\n" in text else None
                 for entry in {
                     EntryRef.of(batch, row),
                     *([EntryRef.in_file(batch, row)] if batch.files else []),
@@ -100,7 +100,7 @@ def _alike(before: str, now: str) -> bool:
     )
 
 
-def _digest(text: str) -> str:
-    """Part of the decisions format: it must stay the same in every release."""
+def text_digest(text: str) -> str:
+    """What a text is recognised by. As part of the decisions format, it must never change."""
     plain = " ".join(normalize("NFC", text).split())
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:12]

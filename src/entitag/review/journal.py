@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.known import Known
@@ -24,11 +24,12 @@ from entitag.review.decisions import (
     TagSubject,
     standing,
 )
-from entitag.review.feedback import applied, note_decision
+from entitag.review.feedback import applied, counts_for, note_decision
 from entitag.review.identity import EntryFinder, EntryRef
 
 #: What decisions are filed under: the position of an entry, an edge, or a name.
 Topic = int | EdgeSubject | NameSubject
+Question = TypeVar("Question", EdgeSubject, NameSubject)
 
 
 class StaleError(InputError):
@@ -101,14 +102,15 @@ class Journal:
         """The entry after its decisions."""
         if position not in self._lines:
             return EntryState(self.in_file(position), {}, set())
-        latest, skipped = dict[str, Decision](), set[str]()
+        known, latest, skipped = self.in_file(position), dict[str, Decision](), set[str]()
         for decision in standing(self._lines[position]):
             assert isinstance(decision.subject, TagSubject)
+            entity = self.spelled(decision.subject.entity)
             if decision.verdict == "skip":
-                skipped.add(self.spelled(decision.subject.entity))
-            else:
-                note_decision(latest, self.spelled(decision.subject.entity), decision)
-        return EntryState(applied(self.in_file(position), latest), latest, skipped)
+                skipped.add(entity)
+            elif counts_for(known, entity, decision):
+                note_decision(latest, entity, decision)
+        return EntryState(applied(known, latest), latest, skipped)
 
     def reviewed(self) -> Corpus:
         """The whole corpus after its decisions."""
@@ -117,6 +119,13 @@ class Journal:
     def latest(self, topic: EdgeSubject | NameSubject) -> Decision | None:
         """The decision that stands on an edge or a name, which may be to skip it."""
         return next(reversed(standing(self._lines.get(topic, []))), None)
+
+    def undecided(self, topics: Iterable[Question]) -> list[Question]:
+        """Those of some edges or names that have no verdict. The skipped come last, in that order."""
+        latest = {topic: self.latest(topic) for topic in topics}
+        skipped = [topic for topic, decision in latest.items() if decision and decision.verdict == "skip"]
+        turns = {topic: turn for turn, topic in enumerate(self.changes)} if skipped else {}
+        return [topic for topic in latest if not latest[topic]] + sorted(skipped, key=turns.__getitem__)
 
     def refresh(self) -> list[Decision]:
         """Read and file the lines that are new."""

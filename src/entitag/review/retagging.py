@@ -53,9 +53,10 @@ class TagWriter:
         """The tags in these columns."""
         return [self._entity(item) for name in columns for item in self._items(cells.get(name))]
 
-    def has_alias(self, cells: dict[str, Any], columns: Sequence[str]) -> bool:
-        """Whether these columns call an entity by another name than it has now."""
-        return any(self._is_alias(item) for name in columns for item in self._items(cells.get(name)))
+    def as_written(self, cells: dict[str, Any], columns: Sequence[str]) -> list[str]:
+        """The same, but an alias stays an alias."""
+        items = (item for name in columns for item in self._items(cells.get(name)))
+        return [item_name(item) if self._is_alias(item) else self._entity(item) for item in items]
 
     def listing(self, tags: Sequence[str]) -> object:
         """A cell for one of the columns that record the review."""

@@ -11,6 +11,7 @@ STOP = "."
 #: What stands between texts that are read as one list, and all that a sentence can come after.
 BETWEEN_TEXTS = "\0"
 BREAKS = (STOP, BETWEEN_TEXTS)
+BEFORE, AFTER = 50, 70  # characters of a passage around a match
 
 # A word keeps the symbols of `.NET`, `C++` and `C#`, and sheds a possessive. A full stop after one or two
 # letters is taken for an abbreviation. In scripts without spaces, each character is a word. A line
@@ -44,6 +45,16 @@ def tokens(text: str) -> list[str]:
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Where each of `tokens(text)` starts and ends."""
     return [found.span(1) for found in (_ASCII_TEXT if text.isascii() else _ANY_TEXT).finditer(text)]
+
+
+def passage_around(text: str, first: int, last: int) -> tuple[int, int]:
+    """A span with a few whole words on either side."""
+    start, end = max(0, first - BEFORE), min(len(text), last + AFTER)
+    if start and (space := re.search(r"\s+", text[start:first])):
+        start += space.end()
+    if end < len(text) and (space := re.search(r"\s+\S*$", text[last:end])):
+        end = last + space.start()
+    return start, end
 
 
 def lower(token: str) -> str:

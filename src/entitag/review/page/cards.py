@@ -1,6 +1,5 @@
 """What the page shows of an entry. Texts go out in pieces, so that the page never builds HTML from them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, get_args
@@ -9,8 +8,8 @@ from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.page.answers import about_entry
 from entitag.review.page.reasons import Mark, Reason, Span
 from entitag.review.page.session import Session
+from entitag.words.tokens import AFTER, BEFORE, passage_around
 
-BEFORE, AFTER = 50, 70  # characters of a passage around its strongest mark
 LIKELY = 0.5  # from here on, a suggestion comes ticked
 LEAST_OFFERED, MOST_CHOICES = 0.1, 9  # less likely suggestions fill an entry's list up to this length
 
@@ -132,10 +131,4 @@ def _passage(text: str, reason: Reason) -> Span:
     def n_near(span: Span) -> int:
         return sum(span[0] - BEFORE <= start <= span[1] + AFTER for start, _ in reason.spans[:50])
 
-    first, last = max(reason.spans[:50], key=n_near, default=(0, 0))
-    start, end = max(0, first - BEFORE), min(len(text), last + AFTER)
-    if start and (space := re.search(r"\s+", text[start:first])):
-        start += space.end()
-    if end < len(text) and (space := re.search(r"\s+\S*$", text[last:end])):
-        end = last + space.start()
-    return start, end
+    return passage_around(text, *max(reason.spans[:50], key=n_near, default=(0, 0)))

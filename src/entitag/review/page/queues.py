@@ -75,7 +75,11 @@ class Queues:
     def set_aside(self) -> dict[str, str]:
         """The entities that were set aside, each with the step that did it."""
         names = self._session.journal.names.items()
-        return {subject.name: d.step for subject, d in names if d.verdict == "skip" and not subject.entity}
+        return {
+            subject.name: d.step
+            for subject, d in names
+            if d.verdict == "skip" and not subject.entity and subject.name in self._pending.column
+        }
 
     @cached_property
     def in_play(self) -> Ints:

@@ -6,12 +6,13 @@ import numpy as np
 
 from entitag.arrays import Ints
 from entitag.graph.sample import estimate_precision
+from entitag.review.decisions import NameSubject
+from entitag.review.feedback import edge_verdicts
 from entitag.review.page.answers import about
 from entitag.review.page.cards import Json, audit_card, entry_card, marked, pair_card
 from entitag.review.page.pending import LEAST_PROBABILITY
 from entitag.review.page.queues import Controls, Queues
 from entitag.review.page.session import Session
-from entitag.review.suggestions_file import EdgeRow
 
 BULK_CUTS = (0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
 N_LISTED = 12  # entities beside a screen of passages
@@ -28,6 +29,7 @@ def status(session: Session) -> Json:
         "bulk": has_suggestions,
         "doubts": learns or pending.doubtful.any(),
         "audit": learns or session.audit,
+        "names": learns,
         "edges": session.edges,
     }
     return {
@@ -116,14 +118,10 @@ def _audit(session: Session, controls: Controls) -> Json:
 
 
 def _edges(session: Session, controls: Controls) -> Json:
-    journal, verdicts, left = session.journal, dict[tuple[str, str], bool](), list[EdgeRow]()
-    for row in session.edges:
-        if (latest := journal.latest(row.subject)) and latest.verdict != "skip":
-            verdicts[row.subject] = latest.verdict == "accept"
-        else:
-            left.append(row)
-    turns = {topic: turn for turn, topic in enumerate(journal.changes)}
-    left.sort(key=lambda row: turns[row.subject] if journal.latest(row.subject) else -1)
+    journal, rows = session.journal, {row.subject: row for row in session.edges}
+    left = [rows[edge] for edge in journal.undecided(rows)]
+    decided = (journal.latest(edge) for edge in rows)
+    verdicts = edge_verdicts(decision for decision in decided if decision and decision.verdict != "skip")
     cards = [
         {
             "question": about(journal, row.subject),
@@ -136,6 +134,31 @@ def _edges(session: Session, controls: Controls) -> Json:
     ]
     estimate = estimate_precision(session.edge_sample, verdicts) if session.edge_sample and verdicts else ""
     return {"left": len(left), "cards": cards, "estimate": str(estimate)}
+
+
+def _names(session: Session, controls: Controls) -> Json:
+    journal, entities = session.journal, session.journal.entities.by_name
+    # A proposal is overtaken once its name has become an entity or an alias, or its entity was merged away.
+    proposals = {
+        NameSubject(p.name, p.same_as): p
+        for p in session.proposals
+        if journal.spelled(p.name) == p.name
+        and (p.same_as in entities if p.same_as else p.name not in entities)
+    }
+    left = journal.undecided(proposals)
+    cards = [
+        vars(proposal := proposals[subject])
+        | {
+            "question": about(journal, subject),
+            "is_entity": proposal.name in entities,
+            "nearest": [name for name in proposal.nearest if name in entities],
+            "passages": [
+                {"id": id, "pieces": marked(session, text, [proposal.name])} for id, text in proposal.passages
+            ],
+        }
+        for subject in left[:1]
+    ]
+    return {"left": len(left), "cards": cards}
 
 
 def _described(session: Session, place: int) -> Json:
@@ -160,5 +183,6 @@ SCREENS: dict[str, Callable[[Session, Controls], Json]] = {
     "doubts": _doubts,
     "bulk": _bulk,
     "audit": _audit,
+    "names": _names,
     "edges": _edges,
 }

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,9 @@ from entitag.arrays import Ints
 from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
 from entitag.graph.sample import EdgeSample, read_sample
+from entitag.proposals.finder import Proposal, discover
 from entitag.review.audit import AuditResult, AuditSample, draw_audit, read_audit
+from entitag.review.decided_names import dismissed_names
 from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
@@ -24,6 +27,7 @@ from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow, read_suggest
 
 # The model is fitted again after so many decisions, or after fewer and a pause of so many seconds.
 BATCH, PAUSE = 20, 5
+MOST_FOR_NAMES = 20_000  # entries
 
 
 class Session:
@@ -122,6 +126,19 @@ class Session:
                 self._fitting = self.learner.fit()
             except RuntimeError as error:  # its process was killed
                 self.failure = str(error)
+
+    @cached_property
+    def proposals(self) -> list[Proposal]:
+        """What `discover` finds, of all kinds in turn. Of a large corpus it reads an even sample."""
+        journal = self.journal
+        sample = journal.reviewed().select(
+            range(0, len(journal.corpus), 1 + len(journal.corpus) // MOST_FOR_NAMES)
+        )
+        dismissed = dismissed_names(journal.names.values())
+        found = discover(sample, journal.vocabulary, language=self.cues.rules.language, dismissed=dismissed)
+        aliases = {proposal.name for proposal in found.aliases}
+        entities = [proposal for proposal in found if proposal.name not in aliases]
+        return [p for turn in zip_longest(entities, found.duplicates, found.aliases) for p in turn if p]
 
     @cached_property
     def audit_path(self) -> Path:

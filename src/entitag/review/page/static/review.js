@@ -6,7 +6,7 @@ import { link } from "./parts.js";
 import { get, post, request } from "./server.js";
 import { VIEWS } from "./views.js";
 
-const POLL = 2000, DOUBLE_CLICK = 500; // milliseconds
+const POLL = 2000, DOUBLE_CLICK = 350; // milliseconds
 const address = new URLSearchParams(location.search); // so that the controls survive a reload
 const form = $("controls");
 let shown = { actions: [] }, view = address.get("view"), log = "";
@@ -44,7 +44,7 @@ const app = {
 
   /** Save a step, and then run `next`. Until that is over, no key or click decides anything. */
   async record(path, body, label, { id = "", entity = "", next = () => {}, onStale = () => {} } = {}) {
-    if (busy) return false;
+    if (busy || $("work").hasAttribute("aria-busy")) return false;
     busy = true;
     const isSaved = await app.attempt(async () => {
       const { step } = await post(path, body).catch(async (error) => {
@@ -99,7 +99,9 @@ async function showWhatChanged(id) {
 
 async function load(extra = {}, moveOn = false) {
   const asked = ++lastAsked;
-  const screen = await get("screen", { ...app.controls(), view, prefer_entity: lastEntity, ...extra });
+  $("work").setAttribute("aria-busy", true);
+  const screen = await get("screen", { ...app.controls(), view, prefer_entity: lastEntity, ...extra })
+    .finally(() => asked === lastAsked && $("work").removeAttribute("aria-busy"));
   if (asked !== lastAsked) return;
   if (screen.view !== "correction") view = screen.view;
   const { draw, empty } = VIEWS[screen.view];

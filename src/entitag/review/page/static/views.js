@@ -2,6 +2,7 @@
 import { counted, element } from "/shared/dom.js";
 import { bulkScreen } from "./bulk.js";
 import { entryScreen } from "./entry.js";
+import { nameScreen } from "./names.js";
 import { link, notice } from "./parts.js";
 import { entityList, passagesScreen } from "./passages.js";
 import { edgeScreen, suggestionScreen } from "./questions.js";
@@ -30,5 +31,6 @@ export const VIEWS = {
   bulk: { title: "In bulk", controls: ["search", "entity", "kind", "least", "named"], draw: bulkScreen },
   doubts: { title: "Doubtful tags", controls: ["search", "entity", "order"], draw: suggestionScreen, empty: () => [notice("No tag is left that looks wrong")] },
   audit: { title: "Audit", controls: [], draw: (screen, app) => entryScreen(screen, app, "A random entry. Add any tag that is missing."), empty: auditSummary },
+  names: { title: "New names", controls: [], draw: nameScreen, empty: () => [notice("No name is left to propose")] },
   edges: { title: "Edges", controls: [], draw: edgeScreen, empty: ({ estimate }) => [notice("All done", element("p", estimate))] },
 };

@@ -1,0 +1,219 @@
+"""What the vocabulary lacks, found in the texts."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from entitag.arrays import Floats, Ints, presence
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.naming import with_one_spelling
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
+from entitag.errors import InputError
+from entitag.garbage import no_garbage_collection
+from entitag.languages import language_name
+from entitag.proposals.name_likeness import best_phrases
+from entitag.proposals.phrases import Phrases, Tokens
+from entitag.proposals.synonyms import stand_ins, twins
+from entitag.scoring.matrix import tag_matrix
+from entitag.words.matcher import spellings
+from entitag.words.rules import WordRules
+from entitag.words.tokens import STOP, passage_around, token_spans
+
+N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
+N_FOR_ALIASES = 1500  # the most name-like phrases
+TWIN_SCORE = 0.9
+
+
+class Passage(NamedTuple):
+    """Some words of an entry."""
+
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A name that the texts use.
+
+    Attributes:
+        name: Its commonest spelling, or a known entity's name.
+        score: From 0 to 1. It orders the proposals, and is no probability.
+        n_entries: The entries that have it.
+        spellings: How it is written.
+        passages: Where it stands.
+        nearest: The known entities that it goes with most.
+        same_as: The entity that it seems to be another name of, if any.
+    """
+
+    name: str
+    score: float
+    n_entries: int
+    spellings: tuple[str, ...]
+    passages: tuple[Passage, ...]
+    nearest: tuple[str, ...]
+    same_as: str = ""
+
+
+class Discoveries(list[Proposal]):
+    """The proposed entities, best first.
+
+    Attributes:
+        aliases: Phrases that seem to be other names of known entities.
+        duplicates: Known entities that seem to be the same as others.
+    """
+
+    def __init__(
+        self,
+        entities: Iterable[Proposal] = (),
+        aliases: Iterable[Proposal] = (),
+        duplicates: Iterable[Proposal] = (),
+    ) -> None:
+        super().__init__(entities)
+        self.aliases, self.duplicates = list(aliases), list(duplicates)
+
+
+def discover(
+    corpus: Corpus,
+    vocabulary: Vocabulary | Iterable[str] | None = None,
+    *,
+    top: int = 100,
+    language: str = "english",
+    dismissed: Collection[str | tuple[str, str]] = (),
+) -> Discoveries:
+    """Find names and phrases that look like entities and are not in the vocabulary.
+
+    It learns from the known names what an entity looks like in this collection, and also works with none.
+
+    Args:
+        corpus: The entries. Their tags are known entities.
+        vocabulary: Further entities, aliases and exclusions.
+        top: The most proposals of each kind.
+        language: The language of the texts.
+        dismissed: Names not to propose, and pairs of a name and an entity that are not the same.
+    """
+    if not isinstance(corpus, Corpus):
+        raise InputError(f"discover takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
+    if top < 1:
+        raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
+    listed = as_vocabulary(vocabulary)
+    corpus = with_one_spelling(corpus.without_automatic(), listed)
+    with no_garbage_collection():
+        finder = _Finder(corpus, listed.with_tags(corpus.tags), WordRules.current(language_name(language)))
+        return finder.discoveries(top, dismissed)
+
+
+class _Finder:
+    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, rules: WordRules) -> None:
+        self.corpus, self.vocabulary, self.names, self.rules = corpus, vocabulary, vocabulary.names, rules
+        self.phrases = Phrases.of(Tokens.of(corpus.texts, rules))
+        self.tags = tag_matrix(corpus.tags, self.names)
+        self.n_tags = self.tags.sum(axis=0)
+        forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
+        found = zip(self._phrases_of([form for _, form in forms]), forms, strict=True)
+        #: The phrases that are known names, with their entities.
+        self.known: dict[int, list[int]] = {}
+        for phrase, (column, _) in found:
+            if phrase is not None:
+                self.known.setdefault(phrase, []).append(column)
+
+    def discoveries(self, top: int, dismissed: Collection[str | tuple[str, str]]) -> Discoveries:
+        ranked, log_odds = self._ranked(top)
+        banned = set(
+            self._phrases_of([*self.vocabulary.excluded, *(d for d in dismissed if isinstance(d, str))])
+        )
+        apart = {frozenset(map(str.casefold, pair)) for pair in dismissed if not isinstance(pair, str)}
+        same = [
+            proposal
+            for proposal in self._synonyms([p for p in ranked[:N_FOR_ALIASES].tolist() if p not in banned])
+            if frozenset([proposal.name.casefold(), proposal.same_as.casefold()]) not in apart
+        ]
+        aliases = [proposal for proposal in same if proposal.name not in self.vocabulary.by_name]
+        duplicates = [proposal for proposal in same if proposal.name in self.vocabulary.by_name]
+        entities = (
+            self._proposal(phrase, score)
+            for phrase, score in zip(ranked.tolist(), expit(log_odds).tolist(), strict=True)
+            if phrase not in self.known and phrase not in banned
+        )
+        return Discoveries(islice(entities, top), aliases[:top], duplicates[:top])
+
+    def _ranked(self, top: int) -> tuple[Ints, Floats]:
+        if not len(self.phrases):
+            return np.empty(0, int), np.empty(0)
+        n_tags = np.zeros(len(self.phrases))
+        for phrase, columns in self.known.items():
+            n_tags[phrase] = max(1, *self.n_tags[columns])
+        return best_phrases(self.phrases, n_tags, top + len(self.known))
+
+    def _synonyms(self, candidates: list[int]) -> Iterator[Proposal]:
+        """Of two known entities, the one with fewer tags is proposed as a name of the other."""
+        candidates, tagged = (
+            list(dict.fromkeys([*self.known, *candidates])),
+            np.flatnonzero(np.diff(self.tags.indptr)),
+        )
+        in_entries = self.phrases.in_entries[candidates][:, tagged]
+        owners = presence(([self.names[at] for at in own] for own in self.known.values()), self._columns)
+        named = (in_entries[: len(self.known)].T @ owners.astype(np.float32)).tocsr().astype(bool)
+        spelled = [self.phrases.spellings(phrase)[0] for phrase in candidates]
+        found = [
+            (score, candidates[at], entity)
+            for at, entity, score in stand_ins(in_entries, spelled, self.tags[tagged], named, self.names)
+        ]
+        pairs = [(TWIN_SCORE, *pair) for pair in twins(self._name_stems)]
+        pairs += [
+            (score, self.known[phrase][0], entity) for score, phrase, entity in found if phrase in self.known
+        ]
+        seen: set[object] = set()
+        for score, *pair in sorted(pairs, reverse=True):
+            rare, common = sorted(pair, key=lambda column: (self.n_tags[column], column))
+            if rare != common and (rare, common) not in seen:
+                seen.add((rare, common))
+                yield self._duplicate(rare, common, score)
+        for score, phrase, entity in sorted(found, reverse=True):
+            if phrase not in self.known and phrase not in seen:
+                seen.add(phrase)
+                yield self._proposal(phrase, score, self.names[entity])
+
+    def _proposal(self, phrase: int, score: float, same_as: str = "") -> Proposal:
+        rows = self.phrases.in_entries.indices[slice(*self.phrases.in_entries.indptr[phrase : phrase + 2])]
+        columns, together = np.unique(self.tags[rows].indices, return_counts=True)
+        nearest = columns[np.argsort(-together / np.sqrt(self.n_tags[columns]), kind="stable")[:N_NEAREST]]
+        written = self.phrases.spellings(phrase)[:N_SPELLINGS]
+        names = tuple(self.names[column] for column in nearest)
+        return Proposal(written[0], score, len(rows), tuple(written), self._passages(phrase), names, same_as)
+
+    def _duplicate(self, column: int, other: int, score: float) -> Proposal:
+        name, phrase = self.names[column], self.phrases.by_stems.get(self._name_stems[column])
+        passages = () if phrase is None else self._passages(phrase)
+        return Proposal(
+            name, score, int(self.n_tags[column]), (name,), passages, (self.names[other],), self.names[other]
+        )
+
+    def _passages(self, phrase: int) -> tuple[Passage, ...]:
+        passages = []
+        for row, first in self.phrases.examples(phrase, N_PASSAGES):
+            text = self.corpus.texts[row]
+            spans = token_spans(text)
+            start, end = passage_around(
+                text, spans[first][0], spans[first + self.phrases.lengths[phrase] - 1][1]
+            )
+            passages.append(Passage(self.corpus.ids[row], " ".join(text[start:end].split())))
+        return tuple(passages)
+
+    def _phrases_of(self, names: list[str]) -> list[int | None]:
+        return [self.phrases.by_stems.get(stems) for stems in self._stems(names)]
+
+    def _stems(self, names: list[str]) -> list[tuple[str, ...]]:
+        return [tuple(stem for stem in own if stem != STOP) for own in self.rules.words(names).stems]
+
+    @cached_property
+    def _name_stems(self) -> list[tuple[str, ...]]:
+        return self._stems(self.names)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}

@@ -1,0 +1,46 @@
+"""How much each phrase looks like the name of an entity."""
+
+import numpy as np
+
+from entitag.arrays import Floats, Ints
+from entitag.learning.feature_table import FeatureTable
+from entitag.learning.logistic import Logistic, log_loss
+from entitag.proposals.phrases import Phrases
+from entitag.proposals.traits import neighbour_shares, phrase_traits
+
+#: Rough log-odds that hold in any collection. The known names correct them.
+FIRST_GUESS = {
+    "entries": -0.2, "capitalised_entries": 0.5, "titled_entries": 0.5, "capital": 0.3, "titled": 2,
+    "repeats": 3, "ends_sentence": 1.3, "is_long": -0.7, "cohesion": 0.3, "fragment": -1.8,
+    "beside_capital": -1.7, "letters": 0.5,
+}  # fmt: skip
+N_CANDIDATES = 3000
+PENALTY = 20
+# A known name counts this many times as much as another phrase, once it has so many tags.
+NAME_WEIGHT, ENOUGH_TAGS = 3, 5
+
+
+def best_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tuple[Ints, Floats]:
+    """The candidates from the best to the worst, and their log-odds.
+
+    Args:
+        phrases: All phrases.
+        n_tags: For each, 0 unless it is a known name, and then its entity's number of tags, or at least 1.
+        least_candidates: How many are wanted.
+    """
+    traits = phrase_traits(phrases)
+    prominence = traits.columns(["entries", "capitalised_entries", "titled_entries", "cohesion"]) @ [
+        1,
+        1,
+        1,
+        0.5,
+    ]
+    chosen = np.argsort(-prominence, kind="stable")[: max(N_CANDIDATES, 2 * least_candidates)]
+    log_odds = traits[chosen].columns(list(FIRST_GUESS)) @ list(FIRST_GUESS.values())
+    if (is_name := n_tags[chosen] > 0).any():
+        shares = neighbour_shares(phrases, chosen)
+        table = traits[chosen] + FeatureTable([f"neighbour {n}" for n in range(shares.shape[1])], shares)
+        weights = np.where(is_name, NAME_WEIGHT * np.minimum(n_tags[chosen] / ENOUGH_TAGS, 1), 1)
+        log_odds += Logistic.fit(table, log_loss(is_name, log_odds, weights), PENALTY)(table)
+    order = np.argsort(-log_odds, kind="stable")
+    return chosen[order], log_odds[order]
