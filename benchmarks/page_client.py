@@ -11,10 +11,12 @@ from processes import ENTITAG
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, quietly=False):
     """The process of a command that serves on a free port, and its address."""
     command = [*ENTITAG, *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL if quietly else None, text=True
+    ) as server:
         try:
             yield server, server.stdout.readline().split()[-1]
         finally:

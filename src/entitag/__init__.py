@@ -42,6 +42,7 @@ _PUBLIC = {
         "KDERepresentation",
     ],
     "tagging.suggestion": ["Suggestion"],
+    "tagging.scorers": ["scorer"],
     "tagging.tagger": ["Tagger"],
     "cross_validation": ["evaluate", "Evaluation"],
     "evaluation.splitter": ["Splitter"],
@@ -50,7 +51,7 @@ _PUBLIC = {
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
 
-_SUBPACKAGES = ("distributed", "graph", "metrics", "report", "review", "study")
+_SUBPACKAGES = ("distributed", "graph", "metrics", "report", "review", "serving", "study")
 
 __all__ = list(_MODULE_OF)
 
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
         metrics as metrics,
         report as report,
         review as review,
+        serving as serving,
         study as study,
     )
     from entitag.corpus.corpus import Corpus as Corpus
@@ -103,11 +105,12 @@ if TYPE_CHECKING:
     from entitag.plugins import hookimpl as hookimpl
     from entitag.proposals.finder import discover as discover
     from entitag.scoring.method import Method as Method
+    from entitag.tagging.scorers import scorer as scorer
     from entitag.tagging.suggestion import Suggestion as Suggestion
     from entitag.tagging.tagger import Tagger as Tagger
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     if name in _SUBPACKAGES:
         return import_module(f"entitag.{name}")
     if name == "__version__":
@@ -115,6 +118,12 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'entitag' has no attribute {name!r}")
     return getattr(import_module(f"entitag.{_MODULE_OF[name]}"), name)
+
+
+__version__: str
+
+if not TYPE_CHECKING:  # or a type checker would let any misspelled name pass
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

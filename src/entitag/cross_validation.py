@@ -1,5 +1,6 @@
 """Cross-validation of every embedder with every method."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -11,7 +12,7 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
-from entitag.errors import InputError
+from entitag.errors import InputError, for_user
 from entitag.evaluation.bootstrap import Bootstrap
 from entitag.evaluation.leaderboard import Leaderboard
 from entitag.evaluation.result import Result
@@ -23,6 +24,8 @@ from entitag.scoring.entries import Examples
 from entitag.scoring.method import Method
 from entitag.tagging.pipeline import Recipe
 from entitag.terminal import progress
+
+log = logging.getLogger(__name__)
 
 MOST_UNTAGGED = 1000  # enough for an outlook, and few enough not to slow a first run
 
@@ -113,6 +116,7 @@ def evaluate(
     configurations = _configurations(examples, [resolve_embedder(spec, language) for spec in specs], chosen)
     _embed(configurations, before_embedding)
 
+    log.info("Evaluating %d configurations. %s", len(configurations), plan.description)
     trials = [
         Trial(embedded, recipes[method], round, with_outlook=round is plan.rounds[0])
         for embedded, method in configurations
@@ -184,7 +188,7 @@ def _embed(
         if seen := embedder.count_seen(texts):
             raise InputError(
                 f"{embedder.name} was fine-tuned on {seen:,} of these entries, so its figures would flatter "
-                "it. Use --finetune (in Python, entitag.FineTuned), which tunes anew in each round."
+                f"it. Use {for_user('entitag.FineTuned', '--finetune')}, which tunes anew in each round."
             )
     if before_embedding:
         names = [text for _, method in configurations for text in method.entity_texts(examples.vocabulary)]

@@ -1,8 +1,13 @@
 """The errors that entitag raises on purpose."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from types import ModuleType
+
+_FLAGS = {"text_columns": "text_column", "n_folds": "folds", "random_state": "seed"}
+_names_flags = False
 
 
 class EntitagError(Exception):
@@ -27,6 +32,32 @@ class ModelFileError(EntitagError):
 
 class MissingExtraError(EntitagError, ImportError):
     """A feature needs an optional dependency that is not installed."""
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Have messages name the command line's flags, and not Python's arguments."""
+    global _names_flags
+    before, _names_flags = _names_flags, True
+    try:
+        yield
+    finally:
+        _names_flags = before
+
+
+def option(name: str, *values: str | bool) -> str:
+    """A setting as its user would write it: `tag_separator='|'`, or `--tag-separator '|'`."""
+    if not _names_flags:
+        return (
+            f"{name}={list(values) if len(values) > 1 else values[0]!r}" if values else f"the argument {name}"
+        )
+    flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+    return " ".join(flag if value is True else f"{flag} {value!r}" for value in values or [True])
+
+
+def for_user(in_python: str, on_command_line: str) -> str:
+    """One of two wordings, where the two ways of using entitag differ by more than a name."""
+    return on_command_line if _names_flags else in_python
 
 
 def install_command(extra: str) -> str:

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -13,6 +14,7 @@ from entitag.errors import InputError, OutputError
 
 StrPath = str | os.PathLike[str]
 
+CUT_SHORT = b" [cut short]"
 TRIAL_BYTES = 16_384  # more than a file system keeps beside a file's name
 
 
@@ -57,6 +59,30 @@ def _draft(target: Path) -> Iterator[Path]:
             shutil.rmtree(draft)
         elif draft.exists():
             draft.unlink()
+
+
+def append_lines(path: Path, lines: Iterable[str]) -> None:
+    """Add lines of JSON to a file, and return once they are on the disk.
+
+    A last line that a crash left unfinished is closed with `CUT_SHORT`.
+    """
+    if data := "".join(lines).encode(errors="backslashreplace"):
+        with writing(path), path.open("ab+") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+            if file.read() not in (b"", b"\n"):
+                file.seek(0)
+                data = _ending(deque(file, maxlen=1).pop()) + data
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _ending(last_line: bytes) -> bytes:
+    try:
+        json.loads(last_line)
+    except ValueError:
+        return CUT_SHORT + b"\n"
+    return b"\n"
 
 
 def write_json(path: StrPath, value: object) -> None:

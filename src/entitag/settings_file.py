@@ -1,6 +1,7 @@
 """`entitag.toml`: a collection's options, beside its corpus."""
 
 import json
+import logging
 import os
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,8 @@ from entitag.files import atomic_path
 from entitag.languages import language_code
 from entitag.review.decisions import TagSubject, log_path, read_log
 from entitag.review.identity import text_digest
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "entitag.toml"
 #: Each setting, the argument that it stands for, and its type. A list of one may be written as its item.
@@ -67,6 +70,19 @@ class CollectionSettings:
         if "vocabulary" in values:
             values["vocabulary"] = path.parent / values["vocabulary"]
         return cls(path, values)
+
+    @classmethod
+    def find(cls, corpus: Sequence[Path]) -> "CollectionSettings | None":
+        """The settings beside a corpus, if they are its own. What is found is logged."""
+        if not (path := settings_path(corpus[0])).is_file():
+            return None
+        settings = cls.read(path).for_corpus(corpus)
+        log.info(
+            f"Using the options in {path}."
+            if settings
+            else f"{path} is for another collection, and is not used."
+        )
+        return settings
 
     @classmethod
     def create(cls, corpus: Sequence[Path], arguments: Mapping[str, Any]) -> "CollectionSettings":
@@ -121,7 +137,7 @@ class CollectionSettings:
         """
         if "corpus" not in self.values or any(map(self.log_of, paths)):
             return self
-        decided = (d.subject for log in self.logs if log.is_file() for d in read_log(log))
+        decided = (d.subject for path in self.logs if path.is_file() for d in read_log(path))
         known = [
             self._own_digests(),
             {subject.entry.digest for subject in decided if isinstance(subject, TagSubject)} - {""},

@@ -77,7 +77,7 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
 
     book.copy_worksheet(book["Data"])
     book.save(path)
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="argument sheet"):
         read_corpus(path)
     assert read_corpus(path, sheet="data") == expected
 
@@ -138,7 +138,7 @@ def test_uris_become_names(read):
 
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 4), ("utf-16", 1)])
 def test_other_encodings_must_be_named(read, encoding, line):
-    with pytest.raises(InputError, match=f"line {line}.*--encoding"):
+    with pytest.raises(InputError, match=f"line {line}.*argument encoding"):
         read("a.csv", CSV.encode(encoding))
     assert read("a.csv", CSV.encode(encoding), encoding=encoding) == CLEAN
 
@@ -146,17 +146,17 @@ def test_other_encodings_must_be_named(read, encoding, line):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "id,words,tags\n1,a,b\n", "no 'text' column.*'words'.*--text-column"),
-        ("a.csv", "id,text,notes\n1,a,b\n", "no 'tags' column.*--tags-column"),
+        ("a.csv", "id,words,tags\n1,a,b\n", "no 'text' column.*'words'.*text_columns"),
+        ("a.csv", "id,text,notes\n1,a,b\n", "no 'tags' column.*tags_column"),
         ("a.csv", "id,text,tags\n1,a,\n", "none of the 1 entries has a tag"),
-        ("a.csv", "id,text,topics,labels\n1,a,b,c\n", "'topics', 'labels'.*--tags-column"),
+        ("a.csv", "id,text,topics,labels\n1,a,b,c\n", "'topics', 'labels'.*tags_column"),
         ("a.csv", "id,text,text,tags\n1,a,b,c\n", "Rename"),
         ("a.csv", "text,tags,\na,b,\nc,d,e\n", "line 3.*without a name.*'tags 2'"),
         ("a.csv", "A title, or two\n" * 50 + CSV, "among the first 50 rows"),
         ("a.csv", "Title, My list\n" + "A note, or two\n" * 50 + CSV, "among the first 50 rows"),
         ("a.csv", "Kopf,Themen,Art\nAn otter,otter,text\n", "line 1.*no 'text' column.*'Kopf'"),
         ("a.csv", "text,tags\na," + ";".join(map(str, range(2, 1003))), "line 2.*limit of 1,000 tags"),
-        ("a.jsonl", '{"text": "a", "tags": ["b"]}\n{"text": "c", "label": "d"}', "'label'.*--tags-column"),
+        ("a.jsonl", '{"text": "a", "tags": ["b"]}\n{"text": "c", "label": "d"}', "'label'.*tags_column"),
         ("a.parquet", CSV, "Parquet file cannot be read"),
         ("a.csv", "id,text,tags\n1,a,x\n2,b,x\n1,c,x\n", "line 4: the id '1' is repeated.*line 2"),
         ("a.csv", "id,text,tags\n1,a,x\n,b,x\n", "line 3.*empty"),

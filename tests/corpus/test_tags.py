@@ -1,5 +1,6 @@
 import csv
 import io
+import ast
 import re
 import shlex
 
@@ -37,8 +38,8 @@ def column(*cells):
 def test_joined_tags_are_refused_and_the_remedy_works(read, cells):
     with pytest.raises(InputError, match=r"line \d.*If that separates tags") as refusal:
         read("a.csv", column(*cells))
-    remedy = shlex.split(re.search(r"tags, add (.*)\. If", str(refusal.value))[1])
-    corpus = read("a.csv", column(*cells), tag_separator=remedy[1::2])
+    remedy = ast.literal_eval(re.search(r"tags, use tag_separator=(.*)\. If", str(refusal.value))[1])
+    corpus = read("a.csv", column(*cells), tag_separator=remedy)
     assert {tag.removeprefix("urn:") for tags in corpus.tags for tag in tags} <= {"otter", "heron", "lynx"}
 
 

@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from entitag.cli.shared import showing_log
-from entitag.errors import EntitagError
+from entitag.errors import EntitagError, naming_flags
 from entitag.terminal import printable
 
 COMMANDS = [
     "review", "evaluate", "suggest", "audit", "export", "discover", "vocabulary", "init",
-    "fit", "tag", "graph", "sweep", "finetune", "embedders", "methods", "cache",
+    "fit", "tag", "serve", "graph", "sweep", "finetune", "embedders", "methods", "cache",
 ]  # fmt: skip
 
 
@@ -33,7 +33,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with showing_log():
+            with showing_log(ctx.params["verbose"]), naming_flags():
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise
@@ -43,7 +43,8 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="entitag")
-def main() -> None:
+@click.option("-v", "--verbose", is_flag=True, help="Also tell of each step and choice.")
+def main(verbose: bool) -> None:
     """Tag the rest of a partly tagged collection, find missing tags, and measure how far to trust them."""
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import INPUT_FILE, OUTPUT_TABLE, note
 from entitag.cli.training_options import prepare, training_options
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o", "--output", type=OUTPUT_TABLE, help="Write a random sample of the untagged entries here, to review."
 )

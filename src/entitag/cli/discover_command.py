@@ -1,18 +1,23 @@
 """`entitag discover`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import OUTPUT_TABLE, language_option, note
 from entitag.files import check_outputs
 from entitag.terminal import counted
 
+if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
+
 COLUMNS = ["name", "score", "entries", "spellings", "nearest", "passages"]
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o", "--output", type=OUTPUT_TABLE, required=True, help="The table of proposed entities to write."
 )
@@ -22,7 +27,7 @@ COLUMNS = ["name", "score", "entries", "spellings", "nearest", "passages"]
 )
 @corpus_options
 @language_option
-def discover(source: CorpusSource, output: Path, top: int, aliases: Path | None, language: str) -> None:
+def discover(source: "CorpusSource", output: Path, top: int, aliases: Path | None, language: str) -> None:
     """Propose entities that CORPUS names and the vocabulary lacks."""
     from entitag.corpus.tables import write_table
     from entitag.proposals.finder import Proposal, discover

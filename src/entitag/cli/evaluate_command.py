@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options, given
+from entitag.cli.corpus_options import corpus_options, given
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.method_options import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.shared import (
     OUTPUT_FILE,
@@ -22,10 +23,11 @@ from entitag.cli.shared import (
 from entitag.files import check_outputs
 
 if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
     from entitag.evaluation.result import Result
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @corpus_options
 @embedder_options(multiple=True)
 @click.option(
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
 @click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML report to this file.")
 def evaluate(
-    source: CorpusSource,
+    source: "CorpusSource",
     embedder: tuple[str, ...],
     vectors: Path | None,
     dry_run: bool,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, note_feedback
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import OUTPUT_TABLE, note
 from entitag.cli.training_options import prepare, training_options
 from entitag.errors import InputError, OutputError
@@ -13,10 +13,11 @@ from entitag.files import check_outputs
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
     from entitag.review.decisions import Decision
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o", "--output", type=OUTPUT_TABLE, required=True, help="A new .csv, .tsv, .xlsx, .jsonl or .json file."
 )
@@ -35,6 +36,7 @@ def export(output: Path, accept_above: float | None, changes: bool, **options: A
 
     All other columns are kept. New ones, such as tags_from_review and tags_rejected, record the review.
     """
+    from entitag.corpus_source import log_feedback
     from entitag.review.export import export_corpus
 
     source: CorpusSource = options["source"]
@@ -46,7 +48,7 @@ def export(output: Path, accept_above: float | None, changes: bool, **options: A
             "filled-in suggestions file with --decisions, or use --accept-above."
         )
     unread = [] if accept_above is None else _accepted_unread(output, accept_above, options)
-    note_feedback(
+    log_feedback(
         export_corpus(
             source.paths, output, decisions + unread, vocabulary=vocabulary, changes=changes, **source.options
         )
@@ -67,7 +69,7 @@ def _accepted_unread(output: Path, least: float, options: dict[str, Any]) -> "li
     return decisions
 
 
-def _remember(source: CorpusSource, unread: "list[Decision]") -> None:
+def _remember(source: "CorpusSource", unread: "list[Decision]") -> None:
     """Note which tags are the model's, so that they are known wherever they turn up."""
     noted = {decision.subject for decision in source.decisions if decision.via == "export"}
     try:

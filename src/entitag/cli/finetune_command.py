@@ -2,15 +2,19 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import language_option, note, seed_option
 
+if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
 
-@click.command()
+
+@click.command(cls=GroupedHelp)
 @corpus_options
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), required=True, help="A new folder for the tuned model."
@@ -32,7 +36,7 @@ from entitag.cli.shared import language_option, note, seed_option
 )
 @language_option
 @seed_option
-def finetune(source: CorpusSource, output: Path, language: str, seed: int, **options: Any) -> None:
+def finetune(source: "CorpusSource", output: Path, language: str, seed: int, **options: Any) -> None:
     """Fine-tune an embedder on the tagged entries of CORPUS. To see if it pays, use `evaluate --finetune`."""
     import entitag
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import OUTPUT_FILE, note
 from entitag.cli.training_options import prepare, training_options
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @training_options
 @click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The model file to write.")
 def fit(output: Path, **options: Any) -> None:

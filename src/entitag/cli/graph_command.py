@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from entitag.cli.corpus_options import given
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import INPUT_FILE, OUTPUT_FILE, note
 from entitag.cli.training_options import prepare, training_options
 from entitag.files import check_outputs
@@ -14,7 +15,7 @@ from entitag.files import check_outputs
 FITTING = ["embedder", "vectors", "dry_run", "method", "per_entity_thresholds", "target_precision"]
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o",
     "--output",

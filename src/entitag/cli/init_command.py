@@ -5,18 +5,20 @@ from typing import Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, given, reading_options
+from entitag.cli.corpus_options import given, reading_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import language_option, note
 from entitag.errors import InputError
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @reading_options
 @language_option
 @click.option("--embedder", type=click.Choice(["local", "none"]), help="With none, words alone are used.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def init(corpus: tuple[Path, ...], force: bool, **arguments: Any) -> None:
     """Write entitag.toml beside CORPUS, so that every command finds these options and the decisions."""
+    from entitag.corpus_source import CorpusSource
     from entitag.settings_file import CollectionSettings, settings_path
 
     if (path := settings_path(corpus[0])).exists() and not force:

@@ -1,6 +1,5 @@
 """`entitag review`."""
 
-import logging
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -8,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import note
 from entitag.cli.training_options import make_tagger, training_options
 from entitag.errors import InputError, import_extra
 
 if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
     from entitag.review.decisions import Decision, DecisionFiles
     from entitag.review.page.session import Session
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "--import", "import_only", is_flag=True, help="Record the file's decision column, and open no page."
 )
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 )
 @training_options
 def review(
-    source: CorpusSource, import_only: bool, port: int, browser: bool, log: Path | None, **options: Any
+    source: "CorpusSource", import_only: bool, port: int, browser: bool, log: Path | None, **options: Any
 ) -> None:
     """Tag CORPUS on a local page, which suggests, learns from your decisions, and exports.
 
@@ -87,7 +87,7 @@ def review(
 
 
 def _export(
-    source: CorpusSource, language: str, earlier: "list[Decision]", logs: "DecisionFiles", folder: Path
+    source: "CorpusSource", language: str, earlier: "list[Decision]", logs: "DecisionFiles", folder: Path
 ) -> Path:
     from entitag.review.export import export_corpus, export_name
 
@@ -102,7 +102,6 @@ def _serve(session: "Session", export: Any, port: int, browser: bool) -> None:
     from entitag import web
     from entitag.review.page.api import create_app
 
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = web.create_server(create_app(session, export), "review", port)
     address = f"http://{web.LOOPBACK}:{server.effective_port}/"
     gc.freeze()  # or a collection would walk the whole corpus in the middle of a decision

@@ -52,25 +52,29 @@ def note(message: str) -> None:
 
 
 class _Notes(logging.Handler):
-    """Shows each of the library's messages once, though a command may read its corpus twice."""
+    """Shows the library's messages. One on a corpus comes once, though a command may read that twice."""
 
-    def __init__(self) -> None:
+    def __init__(self, verbose: bool) -> None:
         super().__init__()
-        self._shown: set[str] = set()
+        self._verbose, self._shown = verbose, set[str]()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._shown:
-            self._shown.add(message)
+        message = self.format(record)
+        if record.name.startswith(("entitag.corpus", "entitag.settings_file")):
+            if message not in self._shown:
+                self._shown.add(message)
+                note(message)
+        elif self._verbose or record.name.startswith("entitag.serving") or record.levelno > logging.INFO:
             note(message)
 
 
 @contextmanager
-def showing_log() -> Iterator[None]:
-    """Tell the user what the library logs."""
-    logger, handler = logging.getLogger("entitag"), _Notes()
+def showing_log(verbose: bool) -> Iterator[None]:
+    """Tell the user what was read and served or, if verbose, all that the library logs."""
+    logger, handler = logging.getLogger("entitag"), _Notes(verbose)
     level = logger.level
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
     try:
         yield
     finally:

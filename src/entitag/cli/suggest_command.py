@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import note, suggestion_options
 from entitag.cli.training_options import prepare, training_options
 from entitag.cli.unlike_entries import UnlikeEntries
 from entitag.files import check_outputs
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @training_options
 @suggestion_options
 @click.option("--doubtful", is_flag=True, help="Also list existing tags that look wrong.")

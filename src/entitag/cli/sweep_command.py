@@ -1,17 +1,21 @@
 """`entitag sweep`: find the number of k-means centroids and the threshold."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import OUTPUT_FILE, fold_options, language_option, note, seed_option
 from entitag.files import check_outputs, write_json
 
+if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
 
-@click.command()
+
+@click.command(cls=GroupedHelp)
 @corpus_options
 @embedder_options(multiple=False)
 @click.option(
@@ -28,7 +32,7 @@ from entitag.files import check_outputs, write_json
 @seed_option
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
 def sweep(
-    source: CorpusSource,
+    source: "CorpusSource",
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,

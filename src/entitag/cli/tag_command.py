@@ -3,19 +3,24 @@
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
 from entitag.cli.embedder_options import announce_cost
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import INPUT_FILE, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
 from entitag.files import check_outputs
 
+if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
+
 BATCH = 2000
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.argument("model", type=INPUT_FILE)
 @corpus_options
 @suggestion_options
@@ -31,7 +36,7 @@ BATCH = 2000
 @click.option("--scheduler", metavar="ADDRESS", help="Tag on this Dask cluster.")
 def tag(
     model: Path,
-    source: CorpusSource,
+    source: "CorpusSource",
     output: Path,
     threshold: float | None,
     limit: int | None,

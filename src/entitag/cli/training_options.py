@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
 from entitag.cli.embedder_options import announce_cost, chosen_embedders, embedder_options
 from entitag.cli.method_options import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.shared import language_option, seed_option, threshold_options, together
@@ -15,6 +15,7 @@ from entitag.files import check_outputs
 if TYPE_CHECKING:
     from entitag.corpus.corpus import Corpus
     from entitag.corpus.vocabulary import Vocabulary
+    from entitag.corpus_source import CorpusSource
     from entitag.tagging.tagger import Tagger
 
 training_options = together(
@@ -29,7 +30,7 @@ training_options = together(
 
 
 def prepare(
-    output: Path, tags_the_rest: bool, *, source: CorpusSource, **options: Any
+    output: Path, tags_the_rest: bool, *, source: "CorpusSource", **options: Any
 ) -> "tuple[Tagger, Corpus]":
     """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
     check_outputs([output], [*source.inputs, options["vectors"]])

@@ -1,22 +1,27 @@
 """`entitag vocabulary`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from entitag.cli.corpus_options import CorpusSource, corpus_options
+from entitag.cli.corpus_options import corpus_options
+from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.shared import OUTPUT_FILE, language_option, note
 from entitag.files import check_outputs
 from entitag.terminal import counted
 
+if TYPE_CHECKING:
+    from entitag.corpus_source import CorpusSource
 
-@click.command()
+
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o", "--output", type=OUTPUT_FILE, required=True, help="A new table, or SKOS: .ttl, .nt or .rdf."
 )
 @corpus_options
 @language_option
-def vocabulary(source: CorpusSource, output: Path, language: str) -> None:
+def vocabulary(source: "CorpusSource", output: Path, language: str) -> None:
     """Write all entities of CORPUS, with the names that review has added and merged."""
     from entitag.corpus.vocabulary_writing import vocabulary_format, write_vocabulary
 

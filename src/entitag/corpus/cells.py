@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from numbers import Number
 
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
 URI = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)[^\s<>]+")
 _YES = "true t yes y 1 x ✓ ✔ wahr vrai verdadero vero waar sant tosi"
@@ -58,9 +58,9 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]", "", clean_name(name)).casefold()
 
 
-def missing_column(header: Sequence[str], name: str, option: str = "") -> InputError:
+def missing_column(header: Sequence[str], name: str, setting: str = "") -> InputError:
     """The error for a column that is needed and not there."""
-    fix = f" Name the right one with {option}." if option else ""
+    fix = f" Name the right one with {option(setting)}." if setting else ""
     return InputError(f"there is no {name!r} column. The columns are {listed_names(header)}.{fix}")
 
 

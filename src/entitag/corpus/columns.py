@@ -9,7 +9,7 @@ from typing import NamedTuple
 from entitag.corpus.cells import column_key, listed_names, missing_column
 from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, element, is_dublin_core, is_numbered
 from entitag.corpus.formats.interface import WantedColumns
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
 ACCEPTED, REJECTED, COMPLETE = "tags_from_review", "tags_rejected", "tags_complete"
 #: The columns that say what is known of the tags, by the field of `Known` that each fills.
@@ -52,10 +52,10 @@ class ReadOptions:
     def named_columns(self) -> dict[str, list[str]]:
         """The columns that were asked for, by the option that names them."""
         return {
-            "--id-column": _several(self.id_column),
-            "--text-column": _several(self.text_columns),
-            "--tags-column": _several(self.tags_column),
-            "--group-column": _several(self.group_column),
+            "id_column": _several(self.id_column),
+            "text_columns": _several(self.text_columns),
+            "tags_column": _several(self.tags_column),
+            "group_column": _several(self.group_column),
         }
 
     @property
@@ -70,7 +70,7 @@ class ReadOptions:
         keys = set(map(column_key, names))
         main = next(iter(_several(self.text_columns)), "text")
         return WantedColumns(
-            lambda name: column_key(name) in keys or element(name) in keys, main, "--text-column"
+            lambda name: column_key(name) in keys or element(name) in keys, main, "text_columns"
         )
 
 
@@ -110,10 +110,10 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
     if options.id_column is None:
         ids = _usual_ids(free, is_zotero, with_catalogue=not texts)
     elif options.id_column and not ids:
-        raise missing_column(header, options.id_column, "--id-column")
+        raise missing_column(header, options.id_column, "id_column")
     texts = texts if options.text_columns else _usual_texts(free)
     if not texts:
-        raise missing_column(header, " or ".join(_several(options.text_columns)) or "text", "--text-column")
+        raise missing_column(header, " or ".join(_several(options.text_columns)) or "text", "text_columns")
     tags = tags if options.tags_column else _usual_tags(free)
     return Columns(
         _only(ids, "id"),
@@ -140,7 +140,7 @@ def _usual_ids(header: list[str], is_zotero: bool, with_catalogue: bool) -> list
     if with_catalogue:
         ranks.append([name for name in header if is_dublin_core(name) and element(name) == "identifier"])
     found = next(filter(None, ranks), [])
-    _only(found, "id", "--id-column")
+    _only(found, "id", "id_column")
     return found
 
 
@@ -162,7 +162,7 @@ def _usual_tags(header: list[str]) -> list[str]:
     any_form = ([name for name in header if element(name) in map(column_key, names)] for names in TAGS_NAMES)
     if not (found := next(filter(None, chain(plain, any_form)), [])):
         return []
-    _only(list({_singular(element(name)): name for name in found}.values()), "tags", "--tags-column")
+    _only(list({_singular(element(name)): name for name in found}.values()), "tags", "tags_column")
     kind = _singular(element(found[0]))
     return [
         name
@@ -181,10 +181,10 @@ def _named(header: Sequence[str], names: Sequence[str]) -> list[str]:
     return [name for name in header if column_key(name) in keys]
 
 
-def _only(found: Sequence[str], role: str, option: str = "") -> str | None:
+def _only(found: Sequence[str], role: str, setting: str = "") -> str | None:
     if len(found) > 1:
-        can_choose = option and len(set(map(column_key, found))) > 1
-        fix = f"Choose with {option}." if can_choose else "Rename all but one."
+        can_choose = setting and len(set(map(column_key, found))) > 1
+        fix = f"Choose with {option(setting)}." if can_choose else "Rename all but one."
         raise InputError(f"the columns {listed_names(found)} could all be the {role}. {fix}")
     return next(iter(found), None)
 

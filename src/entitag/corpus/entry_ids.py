@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from entitag.corpus.entry_reader import NUMBER_THEM, ParsedEntry
+from entitag.corpus.entry_reader import ParsedEntry, numbering_advice
 from entitag.errors import InputError
 
 
@@ -76,5 +76,6 @@ class EntryIds:
 def repeated_id(entry: ParsedEntry, first_place: str) -> InputError:
     """The error for two entries with one id."""
     return InputError(
-        f"{entry.place}: the id {entry.id!r} is repeated; it first stands at {first_place}. {NUMBER_THEM}"
+        f"{entry.place}: the id {entry.id!r} is repeated; it first stands at {first_place}. "
+        + numbering_advice()
     )

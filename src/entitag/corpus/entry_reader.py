@@ -15,9 +15,12 @@ from entitag.corpus.formats.frames import TABLE, frame_records
 from entitag.corpus.formats.interface import Record, Source
 from entitag.corpus.formats.records import read_records
 from entitag.corpus.tag_cells import Written, as_list, denied_labels, written_tags
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
-NUMBER_THEM = "To number the entries instead, add --id-column ''."
+
+def numbering_advice() -> str:
+    """How to do without ids."""
+    return f"To number the entries instead, use {option('id_column', '')}."
 
 
 class ParsedEntry(NamedTuple):
@@ -67,7 +70,7 @@ class EntryReader:
                 if numbered is None:
                     numbered = columns.id is None
                 if numbered != (columns.id is None):
-                    raise InputError(f"some entries have an id and others do not. {NUMBER_THEM}")
+                    raise InputError(f"some entries have an id and others do not. {numbering_advice()}")
                 entry = self._entry(record, columns, number)
             except InputError as error:
                 raise InputError(f"{record.place}: {error}") from error
@@ -92,15 +95,15 @@ class EntryReader:
     def _check_named_columns(self) -> None:
         """A JSON object may omit a field, so a column is missing only if no record had it."""
         found = set(map(column_key, self.header))
-        for option, names in self.options.named_columns.items():
+        for setting, names in self.options.named_columns.items():
             for name in names:
                 if column_key(name) not in found:
-                    raise InputError(f"{self.name}: {missing_column(list(self.header), name, option)}")
+                    raise InputError(f"{self.name}: {missing_column(list(self.header), name, setting)}")
         kinds = {tuple(columns.tags) for columns in self.layouts.values() if columns.tags}
         if len({column_key(tags[0]) for tags in kinds}) > 1 and not self.options.tags_column:
             raise InputError(
                 f"{self.name}: some entries have their tags in {min(kinds)[0]!r}, and others in "
-                f"{max(kinds)[0]!r}. Name one or both with --tags-column."
+                f"{max(kinds)[0]!r}. Name one or both with {option('tags_column')}."
             )
 
     def _entry(self, record: Record, columns: Columns, number: int) -> ParsedEntry:
@@ -116,7 +119,7 @@ class EntryReader:
             )
         entry_id = str(number) if columns.id is None else _word(cells, columns.id)
         if entry_id is None:
-            raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {NUMBER_THEM}")
+            raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {numbering_advice()}")
         tags = tuple([written_tags(cells[column]) for column in columns.tags])
         entry = ParsedEntry(
             record.place,

@@ -18,7 +18,7 @@ from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.entry_reader import EntryReader, ParsedEntry
 from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 from entitag.garbage import no_garbage_collection
 from entitag.terminal import counted
 
@@ -67,10 +67,10 @@ def read_corpus(
         reader = parts[0].reader
         if reader.used("tags"):
             cause = f"none of the {len(corpus):,} entries has a tag in {reader.used('tags')[0].strip()!r}."
-            cause += " If another column has the tags, name it with --tags-column."
+            cause += f" If another column has the tags, name it with {option('tags_column')}."
         else:
-            cause = str(missing_column(list(reader.header), "tags", "--tags-column"))
-        raise InputError(f"{reader.name}: {cause} To start from names alone, give a --vocabulary.")
+            cause = str(missing_column(list(reader.header), "tags", "tags_column"))
+        raise InputError(f"{reader.name}: {cause} To start from names alone, use {option('vocabulary')}.")
     return corpus
 
 

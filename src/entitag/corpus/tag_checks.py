@@ -9,7 +9,7 @@ from functools import cached_property
 from entitag.corpus.cells import URI, clean_name
 from entitag.corpus.tag_cells import SEPARATOR, Written
 from entitag.corpus.tag_styles import DSPACE_SEPARATOR, MARKINGS, TagStyle
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
 Cells = tuple[Written, ...]  # those of one entry, from each tags column
 
@@ -48,7 +48,7 @@ class TagChecks:
                 raise self._error(
                     tag,
                     "is a piece of JSON or of a list. Write a whole list of names, or the names between "
-                    "';'. If it is a name, list it in a --vocabulary.",
+                    "';'. If it is a name, list it in a vocabulary.",
                 )
         if not separator_is_named:
             self._check_joined()
@@ -74,7 +74,7 @@ class TagChecks:
                 raise self._error(
                     tag,
                     "is several marked tags, but most cells are not written so. Write them all alike. If it "
-                    "is one name, add --tag-separator ';'.",
+                    f"is one name, use {option('tag_separator', ';')}.",
                 )
         for mark in SEPARATORS + (() if self._n_several else WEAK_SEPARATORS):
             holders = [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]
@@ -101,16 +101,15 @@ class TagChecks:
         return 2 * n_whole >= len(holders) or (are_combinations and not self._n_several)
 
     def _advice(self, mark: str, tag: str) -> str:
-        shown, usual = mark.replace("\n", r"\n").replace("\t", r"\t"), self.style.separators[0]
+        usual = self.style.separators[0]
         if not any(isinstance(cell, str) and tag in parts for cell, parts in self.parts.items()):
             remedy = "make each an item of the list"
         else:
-            remedy = f"add --tag-separator '{shown}'"
-            if any(isinstance(cell, str) and usual in cell for cell in self.parts):
-                remedy += f" --tag-separator '{usual}'"
+            has_usual = any(isinstance(cell, str) and usual in cell for cell in self.parts)
+            remedy = f"use {option('tag_separator', *([mark, usual] if has_usual else [mark]))}"
         return (
-            f"holds '{shown}'. If that separates tags, {remedy}. If it is part of a name, add "
-            f"--tag-separator '{usual}'."
+            f"holds {mark!r}. If that separates tags, {remedy}. If it is part of a name, use "
+            f"{option('tag_separator', usual)}."
         )
 
     @cached_property

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
@@ -33,6 +34,19 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()
 
 
+_is_used = ContextVar("is_used", default=True)
+
+
+@contextmanager
+def without_cache() -> Iterator[None]:
+    """Have this thread neither read nor keep any vector."""
+    token = _is_used.set(False)
+    try:
+        yield
+    finally:
+        _is_used.reset(token)
+
+
 class CacheSummary(NamedTuple):
     """What one embedder has in the cache."""
 
@@ -47,6 +61,7 @@ class VectorCache:
 
     def __init__(self, fingerprint: str) -> None:
         self.folder = cache_folder().absolute() / FORMAT / fingerprint
+        self._is_used = _is_used.get()
 
     @classmethod
     def all(cls) -> "list[VectorCache]":
@@ -61,6 +76,8 @@ class VectorCache:
 
     def read(self, texts: Sequence[str]) -> dict[str, Floats]:
         """The vectors of those texts that have one."""
+        if not self._is_used:
+            return {}
         size, by_key = self.dimensions * _STORED.itemsize, {_key(text): text for text in texts}
         with self._open() as store:
             # diskcache reads one key at a time, which takes seconds for the names of a large vocabulary.
@@ -75,6 +92,8 @@ class VectorCache:
 
     def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:
         """Store a batch: all of it or none."""
+        if not self._is_used:
+            return
         with self._open() as store, store.transact(retry=True):
             if store.add("dimensions", vectors.shape[1]):
                 store["name"] = name

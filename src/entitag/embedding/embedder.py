@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -20,6 +21,8 @@ from entitag.terminal import progress
 
 if TYPE_CHECKING:
     from tqdm import tqdm
+
+log = logging.getLogger(__name__)
 
 #: What is embedded in place of a blank text, which providers refuse.
 BLANK = "-"
@@ -116,6 +119,7 @@ class Embedder:
         pieces = self._pieces(texts)
         vectors, missing = _look_up(pieces, cache)
         if missing:
+            log.debug("Embedding %d texts with %s; %d were cached.", len(missing), self.name, len(vectors))
             done = run_batches(
                 lambda batch: self._store(batch, cache), self.batches(missing), self.concurrency
             )

@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +12,7 @@ from entitag.errors import InputError
 from entitag.metrics.tags import Counts, entity_counts
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, values_at, with_values
+from entitag.tabular import Tabular
 
 BUCKETS = {"1": (1, 1), "2": (2, 2), "3-5": (3, 5), "6-10": (6, 10), "11+": (11, np.inf)}
 
@@ -29,6 +30,13 @@ class EntityResult(NamedTuple):
     f1: float
     false_positives: int
     false_negatives: int
+
+
+class EntityTable(list[EntityResult], Tabular):
+    """The figures of several entities."""
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return {name: [getattr(entity, name) for entity in self] for name in EntityResult._fields}
 
 
 class Mistake(NamedTuple):

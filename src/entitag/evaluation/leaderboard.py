@@ -10,6 +10,7 @@ from entitag.errors import InputError
 from entitag.evaluation.bootstrap import RESAMPLED, Interval
 from entitag.evaluation.result import Result
 from entitag.files import StrPath, write_json
+from entitag.tabular import Tabular, columns_of
 from entitag.terminal import printable, table
 
 Key = Result | int | str | tuple[str, str]
@@ -61,7 +62,7 @@ class Comparison(NamedTuple):
 
 
 @dataclass(repr=False)
-class Leaderboard:
+class Leaderboard(Tabular):
     """A `Result` for each configuration. It prints as a table.
 
     Index it by position, by method, by embedder, or by `(embedder, method)`.
@@ -107,6 +108,9 @@ class Leaderboard:
         """The best configuration against each of the others."""
         best = self.best
         return [self.compare(best, other, metric) for other in self.results if other is not best]
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return columns_of([{"embedder": r.embedder, "method": r.method, **r.mean} for r in self.results])
 
     def to_dict(self) -> dict[str, Any]:
         """All figures as JSON values. One that is undefined is None."""

@@ -8,19 +8,20 @@ import numpy as np
 
 from entitag.arrays import Floats, Ints
 from entitag.errors import InputError
-from entitag.evaluation.analysis import Bucket, EntityResult, ErrorAnalysis, Errors
+from entitag.evaluation.analysis import Bucket, EntityTable, ErrorAnalysis, Errors
 from entitag.evaluation.bootstrap import FEWEST_EDGES, OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
 from entitag.evaluation.rounds import Round
 from entitag.evaluation.trial import Outcome
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
+from entitag.tabular import Tabular, columns_of
 from entitag.tagging.outlook import Outlook
 
 
 @dataclass(eq=False, repr=False)
-class Result:
-    """One configuration's figures, and the test scores behind them.
+class Result(Tabular):
+    """One configuration's figures, and the test scores behind them. As a data frame, it has its rounds.
 
     Attributes:
         embedder: The embedder's name, or `none`.
@@ -149,9 +150,9 @@ class Result:
         """The vectors of `examples`, as the method used them."""
         return self.examples.entries.vectors_of(self._embeds_openings)
 
-    def entities(self) -> list[EntityResult]:
+    def entities(self) -> EntityTable:
         """The figures of each entity that is tagged or was predicted, most frequent first."""
-        return self._analysis.entities()
+        return EntityTable(self._analysis.entities())
 
     def errors(self, entity: str, n: int = 10) -> Errors:
         """An entity's highest-scored false positives and lowest-scored false negatives, with their text."""
@@ -160,6 +161,11 @@ class Result:
     def sparsity(self) -> list[Bucket]:
         """The entities with 1, 2, 3-5, 6-10 and 11+ tagged entries: how many were tested, and their F1."""
         return self._analysis.sparsity()
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return columns_of(
+            [{"round": r.number, **values} for r, values in zip(self._rounds, self.rounds, strict=True)]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values."""

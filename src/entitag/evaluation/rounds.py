@@ -7,7 +7,7 @@ import numpy as np
 
 from entitag.arrays import Ints
 from entitag.corpus.corpus import Corpus
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 from entitag.evaluation.splitter import MIN_FOLDS, Splitter, linked_units
 from entitag.scoring.entries import Examples
 
@@ -65,7 +65,7 @@ def _published_split(corpus: Corpus, copies: Ints) -> Plan:
     if len(train) < 2 or not len(test):
         raise InputError(
             f"The corpus's split has {len(train):,} tagged entries in train and {len(test):,} in test, but "
-            "needs at least 2 and 1. Use --new-folds to ignore it."
+            f"needs at least 2 and 1. Use {_new_folds_option()} to ignore it."
         )
     validating = f"{len(validation):,} to validate, " if len(validation) else ""
     description = f"The corpus's own split: {len(train):,} to train, {validating}{len(test):,} to test."
@@ -77,7 +77,7 @@ def _fixed_folds(corpus: Corpus, copies: Ints, fixed: list[int]) -> Plan:
     if len(fixed) < MIN_FOLDS:
         raise InputError(
             f"The corpus's tagged entries are in {len(fixed)} folds, but evaluation needs at least "
-            f"{MIN_FOLDS}. Use --new-folds to ignore them."
+            f"{MIN_FOLDS}. Use {_new_folds_option()} to ignore them."
         )
     folds = np.searchsorted(fixed, np.array(corpus.folds))
     return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _crossing(copies, folds))
@@ -122,7 +122,7 @@ def _require(corpus: Corpus, present: list[bool], what: str) -> None:
     if not all(present):
         raise InputError(
             f"Entry {corpus.ids[present.index(False)]!r} is tagged but lacks {what}, which other entries "
-            "have. Fill it in, or use --new-folds."
+            f"have. Fill it in, or use {_new_folds_option()}."
         )
 
 
@@ -132,8 +132,12 @@ def _crossing(copies: Ints, places: Ints) -> str:
         return " No copy or near copy crosses them."
     return (
         f" Copies and near copies that cross them: {_counted(copies[crossing])}, which flatters the figures; "
-        "--new-folds keeps them together."
+        f"{_new_folds_option()} keeps them together."
     )
+
+
+def _new_folds_option() -> str:
+    return option("new_folds", True)
 
 
 def _counted(copies: Ints) -> str:

@@ -1,15 +1,18 @@
 """Folds that share every entity's entries evenly, and keep copies and groups together."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from entitag.arrays import Ints
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
 from entitag.scoring.matrix import Tags, pair_rows, tag_matrix
+from entitag.tagging.inputs import as_corpus
 from entitag.words.copies import find_copies
 
 MIN_FOLDS = 3
@@ -46,6 +49,18 @@ class Splitter:
             tags = tag_matrix(tags, sorted({tag for entry_tags in tags for tag in entry_tags}))
         copies = None if texts is None else find_copies(list(texts)).tolist()
         return self.assign_units(tags, linked_units(tags.shape[0], copies, groups))
+
+    def split(self, texts: Any, tags: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """The positions to train and to test on in each round, so that it serves as scikit-learn's `cv`."""
+        width = np.shape(tags)[1] if getattr(tags, "ndim", 1) == 2 else 0
+        corpus = as_corpus(texts, tags, vocabulary=Vocabulary(map(str, range(width))))
+        folds = self.assign(corpus.tags, corpus.texts, corpus.groups if groups is None else list(groups))
+        for fold in range(self.n_folds):
+            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+    def get_n_splits(self, texts: Any = None, tags: Any = None, groups: Any = None) -> int:
+        """The number of folds."""
+        return self.n_folds
 
     def assign_units(self, tags: Tags, units: Ints) -> Ints:
         """Each entry's fold, where entries with the same unit number share one."""

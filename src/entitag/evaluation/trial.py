@@ -1,5 +1,6 @@
 """One method in one round: fit, choose the threshold, and measure on the test entries."""
 
+import logging
 import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, widen
 from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Recipe
+
+log = logging.getLogger(__name__)
 
 NEARLY_ALL = 0.9
 
@@ -99,6 +102,7 @@ class Trial:
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
         seconds = time.perf_counter() - start
+        log.info("Round %d of %s: Tag F1 %.3f.", self.round.number, recipe.method.name, values["tag_f1"])
         outlook = (
             Outlook.of_untagged(recipe.adapt(pipeline, train, held_out), train) if self.with_outlook else None
         )

@@ -29,7 +29,7 @@ N_FOR_ALIASES = 1500  # the most name-like phrases
 TWIN_SCORE = 0.9
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     """Some words of an entry."""
 
     id: str
@@ -54,12 +54,12 @@ class Proposal:
     score: float
     n_entries: int
     spellings: tuple[str, ...]
-    passages: tuple[Passage, ...]
+    passages: tuple[Excerpt, ...]
     nearest: tuple[str, ...]
     same_as: str = ""
 
 
-class Discoveries(list[Proposal]):
+class Findings(list[Proposal]):
     """The proposed entities, best first.
 
     Attributes:
@@ -84,7 +84,7 @@ def discover(
     top: int = 100,
     language: str = "english",
     dismissed: Collection[str | tuple[str, str]] = (),
-) -> Discoveries:
+) -> Findings:
     """Find names and phrases that look like entities and are not in the vocabulary.
 
     It learns from the known names what an entity looks like in this collection, and also works with none.
@@ -104,7 +104,7 @@ def discover(
     corpus = with_one_spelling(corpus.without_automatic(), listed)
     with no_garbage_collection():
         finder = _Finder(corpus, listed.with_tags(corpus.tags), WordRules.current(language_name(language)))
-        return finder.discoveries(top, dismissed)
+        return finder.findings(top, dismissed)
 
 
 class _Finder:
@@ -121,7 +121,7 @@ class _Finder:
             if phrase is not None:
                 self.known.setdefault(phrase, []).append(column)
 
-    def discoveries(self, top: int, dismissed: Collection[str | tuple[str, str]]) -> Discoveries:
+    def findings(self, top: int, dismissed: Collection[str | tuple[str, str]]) -> Findings:
         ranked, log_odds = self._ranked(top)
         banned = set(
             self._phrases_of([*self.vocabulary.excluded, *(d for d in dismissed if isinstance(d, str))])
@@ -139,7 +139,7 @@ class _Finder:
             for phrase, score in zip(ranked.tolist(), expit(log_odds).tolist(), strict=True)
             if phrase not in self.known and phrase not in banned
         )
-        return Discoveries(islice(entities, top), aliases[:top], duplicates[:top])
+        return Findings(islice(entities, top), aliases[:top], duplicates[:top])
 
     def _ranked(self, top: int) -> tuple[Ints, Floats]:
         if not len(self.phrases):
@@ -173,9 +173,18 @@ class _Finder:
             if rare != common and (rare, common) not in seen:
                 seen.add((rare, common))
                 yield self._duplicate(rare, common, score)
-        for score, phrase, entity in sorted(found, reverse=True):
-            if phrase not in self.known and phrase not in seen:
+        words: dict[int, set[str]] = {}  # of each entity's aliases so far; a longer form adds nothing
+        for score, phrase, entity in sorted(
+            found, key=lambda pair: (-pair[0], self.phrases.lengths[pair[1]])
+        ):
+            own = set(self.phrases.spellings(phrase)[0].casefold().split())
+            if (
+                phrase not in self.known
+                and phrase not in seen
+                and own.isdisjoint(words.setdefault(entity, set()))
+            ):
                 seen.add(phrase)
+                words[entity] |= own
                 yield self._proposal(phrase, score, self.names[entity])
 
     def _proposal(self, phrase: int, score: float, same_as: str = "") -> Proposal:
@@ -193,7 +202,7 @@ class _Finder:
             name, score, int(self.n_tags[column]), (name,), passages, (self.names[other],), self.names[other]
         )
 
-    def _passages(self, phrase: int) -> tuple[Passage, ...]:
+    def _passages(self, phrase: int) -> tuple[Excerpt, ...]:
         passages = []
         for row, first in self.phrases.examples(phrase, N_PASSAGES):
             text = self.corpus.texts[row]
@@ -201,7 +210,7 @@ class _Finder:
             start, end = passage_around(
                 text, spans[first][0], spans[first + self.phrases.lengths[phrase] - 1][1]
             )
-            passages.append(Passage(self.corpus.ids[row], " ".join(text[start:end].split())))
+            passages.append(Excerpt(self.corpus.ids[row], " ".join(text[start:end].split())))
         return tuple(passages)
 
     def _phrases_of(self, names: list[str]) -> list[int | None]:

@@ -97,8 +97,9 @@ def write_audit(
 
     def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
         sample = corpus.select(rows)
-        judged = zip(tagger.predict(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
-        for suggested, ranked, on_topic in judged:
+        judged = zip(tagger.rank(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
+        for tags, ranked, on_topic in judged:
+            suggested = [name for name, _ in tags]
             yield (
                 suggested,
                 [name for name, p in ranked if name not in suggested and p > LEAST_LIKELY * on_topic],

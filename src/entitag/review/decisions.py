@@ -1,7 +1,6 @@
 """The decisions file: a line of JSON for each decision, only ever appended to."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,13 +11,12 @@ from typing import Any, Literal, NamedTuple, get_args
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.corpus.reading import file_names
 from entitag.errors import InputError, OutputError
-from entitag.files import StrPath, check_writable, writing
+from entitag.files import CUT_SHORT, StrPath, append_lines, check_writable, writing
 from entitag.review.identity import EntryRef
 
 FORMAT, VERSION = "entitag-decision", 2
 #: Stands for all entities that were not asked about. Accepting it says that none of them applies.
 NOTHING_ELSE = "(nothing else)"
-_CUT_SHORT = b" [cut short]"
 
 Verdict = Literal["accept", "reject", "skip", "undo"]
 #: How a decision was made. On the `page` or in a `spreadsheet` it answers one question. An `entry` was
@@ -119,7 +117,7 @@ class LogReader:
             for line in file:
                 place = f"{self.path}, line {n_lines + 1}"
                 try:
-                    if line.strip() and not line.rstrip().endswith(_CUT_SHORT):
+                    if line.strip() and not line.rstrip().endswith(CUT_SHORT):
                         decisions.append(_decision(line, place))
                 except InputError:
                     raise
@@ -134,12 +132,7 @@ class LogReader:
 
 def append_to_log(path: Path, decisions: Iterable[Decision]) -> None:
     """Add decisions to the file, and return once they are on the disk."""
-    if lines := "".join(map(_line, decisions)).encode(errors="backslashreplace"):
-        with writing(path), path.open("ab+") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 65536))
-            file.write(_ending(file.read().rpartition(b"\n")[2]) + lines)
-            file.flush()
-            os.fsync(file.fileno())
+    append_lines(path, map(_line, decisions))
 
 
 class DecisionFiles:
@@ -269,12 +262,3 @@ def _subject(fields: dict[str, Any]) -> Subject:
     if "undoes" in fields:
         return StepSubject(fields["undoes"])
     return TagSubject(EntryRef(**fields["entry"]), fields["entity"])
-
-
-def _ending(last_line: bytes) -> bytes:
-    """What closes a last line that has no line break."""
-    try:
-        json.loads(last_line)
-    except ValueError:
-        return _CUT_SHORT + b"\n" if last_line else b""
-    return b"\n"

@@ -44,8 +44,8 @@ class ExampleIndex:
         entities = self.kernel.reader.vocabulary.entities
         columns, values = pairs.indices.tolist(), pairs.data.tolist()
         return [
-            [Suggestion(entities[columns[at]].name, values[at], evidence[at], kind) for at in row]
-            for row in best_first(pairs)
+            [Suggestion(entities[columns[at]].name, values[at], evidence[at], kind, str(id)) for at in row]
+            for id, row in zip(entries.ids or range(len(entries)), best_first(pairs), strict=True)
         ]
 
     def _evidence(self, entries: Entries, pairs: Scores, own_rows: bool) -> list[Evidence]:

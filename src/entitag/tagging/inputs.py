@@ -1,19 +1,84 @@
 """The texts and tags that a program passes to `Tagger`, checked and made into a corpus."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
 
 from entitag.corpus import limits
 from entitag.corpus.cells import is_missing
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.reading import read_corpus
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
+from entitag.scoring.matrix import keep
 
-Texts = Iterable[str] | Corpus
-TagLists = Iterable[Iterable[str] | str | None]
+Texts = Iterable[str] | Corpus | Any  # or a data frame
+TagLists = Iterable[Iterable[str] | str | None] | Any  # or an indicator matrix
 
 
-def as_corpus(texts: Texts, tags: TagLists | None = None, ids: Iterable[object] | None = None) -> Corpus:
-    """A corpus from lists, arrays or pandas columns. Without ids, entries are known by their positions."""
+class TagListing(list[list[str]]):
+    """Each entry's tags. To NumPy it is one column of lists, as scikit-learn needs to join folds."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.fromiter(self, object, len(self))
+
+
+def indicator_names(tags: Any, listed: Sequence[str]) -> list[str] | None:
+    """If the tags are a matrix of 0 and 1, its columns' names: a data frame's own, or the listed ones."""
+    if tags is None or not _is_matrix(tags):
+        return None
+    names = [str(name) for name in getattr(tags, "columns", listed)]
+    if len(names) != (width := np.shape(tags)[1]):
+        raise InputError(
+            f"The tags are a matrix of {width} columns, but the vocabulary has {len(names)} names. Pass the "
+            "columns' names as the vocabulary, or pass a data frame."
+        )
+    return names
+
+
+def as_tag_lists(tags: TagLists, listed: Sequence[str] = ()) -> list[list[str]]:
+    """A list of names for each entry, from any form that tags may have."""
+    if (names := indicator_names(tags, listed)) is None:
+        return [_names(position, entry_tags) for position, entry_tags in enumerate(_column("tags", tags))]
+    matrix = csr_array(tags if issparse(tags) else np.asarray(tags, float))
+    if not np.isin(matrix.data, (0, 1)).all():
+        raise InputError("A matrix of tags may hold only 0 and 1.")
+    matrix = keep(matrix, matrix.data == 1)
+    return [[names[column] for column in matrix.indices[start:end]] for start, end in pairwise(matrix.indptr)]
+
+
+def _is_matrix(tags: Any) -> bool:
+    if issparse(tags) or hasattr(tags, "columns"):
+        return True
+    if isinstance(tags, np.ndarray):
+        return tags.ndim == 2 and tags.dtype.kind in "biuf"
+    rows = tags if isinstance(tags, list) else []
+    is_flags = (isinstance(row, list) and row and all(cell in (0, 1) for cell in row) for row in rows)
+    return bool(rows) and all(is_flags) and len(set(map(len, rows))) == 1
+
+
+def as_corpus(
+    texts: Texts,
+    tags: TagLists | None = None,
+    ids: Iterable[object] | None = None,
+    vocabulary: Vocabulary | None = None,
+) -> Corpus:
+    """A corpus from lists, arrays, columns or a data frame. Without ids, entries go by their positions."""
+    listed = vocabulary.names if vocabulary and tags is not None else []
+    if hasattr(texts, "columns") and len(texts.columns) == 1:
+        texts = texts[texts.columns[0]]  # type: ignore[index]
+    if hasattr(texts, "columns"):
+        corpus = read_corpus(texts, vocabulary=vocabulary)
+        if tags is None and ids is None:
+            return corpus
+        texts, tags, ids = (
+            corpus.texts,
+            corpus.tags if tags is None else tags,
+            corpus.ids if ids is None else ids,
+        )
     if isinstance(texts, Corpus):
         if tags is not None or ids is not None:
             raise InputError("A Corpus brings its own tags and ids, so pass it alone.")
@@ -22,11 +87,10 @@ def as_corpus(texts: Texts, tags: TagLists | None = None, ids: Iterable[object] 
     for position, text in enumerate(texts):
         if not isinstance(text, str) and not is_missing(text):
             raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")
-    tag_lists = [None] * len(texts) if tags is None else _column("tags", tags)
     return Corpus(
         [str(name) for name in (range(len(texts)) if ids is None else _column("ids", ids))],
         [str(text) if isinstance(text, str) else "" for text in texts],
-        [_names(position, entry_tags) for position, entry_tags in enumerate(tag_lists)],
+        [[] for _ in texts] if tags is None else as_tag_lists(tags, listed),
     )
 
 

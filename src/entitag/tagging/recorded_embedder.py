@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from entitag.arrays import Floats
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.lookup import get_embedder, is_hosted
-from entitag.errors import EntitagError, ModelFileError
+from entitag.embedding.lookup import get_embedder, installed_embedders, is_hosted
+from entitag.errors import EntitagError, ModelFileError, for_user
 from entitag.storable import model_part
 
 
@@ -40,18 +40,23 @@ class RecordedEmbedder:
             only_provider = isinstance(named, str) and named.lower() == self.provider
             return self._checked(get_embedder(self.name if only_provider else named))
         if self.provider == "vectors":
-            return _Withheld(
-                self, "Give the new entries' vectors: --vectors FILE, or Tagger.load(path, embedder=vectors)."
+            how = for_user("Tagger.load(path, embedder=vectors)", "--vectors FILE")
+            return _Withheld(self, f"Give the new entries' vectors: {how}.")
+        if self.provider and ":" in self.name and self.provider not in installed_embedders().offers:
+            fault = installed_embedders().broken.get(self.provider)
+            advice = (
+                f"Its plugin is broken: {fault}"
+                if fault
+                else f"Install the plugin that offers {self.provider!r}."
             )
+            return _Withheld(self, f"{advice} Or name the embedder: {_naming('...')}.")
         try:
             if not is_hosted(self.name):
                 return self._checked(get_embedder(self.name))
         except EntitagError as error:
-            return _Withheld(self, f"{error} Name it with --embedder, or Tagger.load(path, embedder=...).")
+            return _Withheld(self, f"{error} Name it: {_naming('...')}.")
         return _Withheld(
-            self,
-            f"That sends texts to the provider, so name it to go on: --embedder {self.provider}, or "
-            f'Tagger.load(path, embedder="{self.provider}").',
+            self, f"That sends texts to the provider, so name it to go on: {_naming(self.provider)}."
         )
 
     def _checked(self, embedder: Embedder) -> Embedder:
@@ -67,6 +72,10 @@ class RecordedEmbedder:
             embedder = copy(embedder)
             embedder.opening_characters = self.opening_characters
         return embedder
+
+
+def _naming(embedder: str) -> str:
+    return for_user(f'Tagger.load(path, embedder="{embedder}")', f"--embedder {embedder}")
 
 
 class _Withheld(Embedder):

@@ -1,8 +1,10 @@
 """A suggested tag and the evidence for it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from entitag.tabular import Tabular
 
 Kind = Literal["new", "missing", "doubtful", "audit"]
 
@@ -43,12 +45,14 @@ class Suggestion:
         evidence: The matched words and the most similar tagged entries.
         kind: `new` for an untagged entry, `missing` for a tagged one, `doubtful` for a tag that is there
             and looks wrong.
+        id: The entry's id, or its position if it was given without one.
     """
 
     entity: str
     probability: float
     evidence: Evidence = Evidence()
     kind: Kind = "new"
+    id: str = field(default="", compare=False)
 
 
 class EntrySuggestions(list[Suggestion]):
@@ -67,3 +71,16 @@ class EntrySuggestions(list[Suggestion]):
     def unlike(self) -> bool:
         """Whether the entry looks unlike the tagged ones: more likely than not, no entity applies."""
         return self.on_topic < UNLIKE
+
+
+class SuggestionTable(list[EntrySuggestions], Tabular):
+    """The suggestions of some entries: a list for each. As a data frame, it has a row for each suggestion."""
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        found = [suggestion for entry in self for suggestion in entry]
+        return {
+            name: [getattr(s, name) for s in found] for name in ("id", "entity", "probability", "kind")
+        } | {
+            "matches": [[match.text for match in s.evidence.matches] for s in found],
+            "similar": [[entry.id for entry in s.evidence.similar] for s in found],
+        }

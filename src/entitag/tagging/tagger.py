@@ -1,10 +1,11 @@
 """The tagger: an embedder, a method, a calibration and thresholds, fitted together."""
 
+import logging
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -12,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 
 from entitag.arrays import Floats, Ints
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.naming import with_one_spelling
+from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
@@ -26,12 +27,15 @@ from entitag.storable import model_part
 from entitag.storage.model_file import read_model, write_model
 from entitag.tagging import missing_tags
 from entitag.tagging.example_index import ExampleIndex
-from entitag.tagging.inputs import TagLists, Texts, as_corpus
+from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names
 from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Assessment, Pipeline, Recipe
 from entitag.tagging.recorded_embedder import RecordedEmbedder
-from entitag.tagging.suggestion import EntrySuggestions, Kind
+from entitag.tagging.scorers import scorer
+from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable
 from entitag.tagging.thresholds import Thresholds, check_share
+
+log = logging.getLogger(__name__)
 
 UNCHECKED = (
     "No entry is tagged, so the probabilities come from the names alone. They are unchecked until you have "
@@ -71,7 +75,7 @@ class UnfittedError(EntitagError, NotFittedError):
 class Tagger(BaseEstimator):
     """Learns from tagged entries, and tags others. It follows scikit-learn's conventions.
 
-    Wherever it takes texts, it takes a list, an array, a pandas column or a `Corpus`.
+    Wherever it takes texts, it takes a list, an array, a column, a data frame or a `Corpus`.
 
     Args:
         embedder: "provider", "provider:model", an `Embedder`, or "none" for words alone.
@@ -89,8 +93,11 @@ class Tagger(BaseEstimator):
         outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
             `load`.
         unchecked_: Whether no entry was tagged, so that nothing has checked the probabilities.
+        indicator_names_: The columns of the matrix that `fit` was given as tags, if it was.
         threshold_: The probability from which an entity is a tag.
     """
+
+    indicator_names_: list[str] | None
 
     def __init__(
         self,
@@ -118,20 +125,34 @@ class Tagger(BaseEstimator):
         and how much of the collection is about nothing in the vocabulary.
 
         Args:
-            texts: The texts, or a `Corpus`, which brings its tags, ids and review decisions.
+            texts: The texts, or a `Corpus` or data frame, which brings its tags, ids and review decisions.
             tags: A list of names for each text. Untagged entries have none. With a vocabulary, it can be left
-                out.
+                out. A matrix of 0 and 1 has a column for each entity of the vocabulary, unless it is a data
+                frame, and `predict` then gives such a matrix too.
             ids: What the evidence calls each entry. By default, its position.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
-        if by_id and ids is None and not isinstance(texts, Corpus):
+        if by_id and ids is None and not isinstance(texts, Corpus) and not hasattr(texts, "columns"):
             raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
-        self._fit(as_corpus(texts, tags, ids), every_row=False)
+        listed = as_vocabulary(self.vocabulary)
+        self._fit(as_corpus(texts, tags, ids, listed), every_row=False)
+        self.indicator_names_ = indicator_names(tags, listed.names)
         return self
 
     def predict(self, texts: Texts) -> list[list[str]]:
-        """Each entry's tags, best first."""
-        return [[name for name, _ in ranked] for ranked in self.rank(texts)]
+        """Each entry's tags, best first. After `fit` on a matrix of 0 and 1, such a matrix."""
+        tags = TagListing([name for name, _ in ranked] for ranked in self.rank(texts))
+        if self.indicator_names_ is None:
+            return tags
+        return (
+            tag_matrix(tags, list(map(EntityNames.of(self.vocabulary_), self.indicator_names_)))
+            .toarray()
+            .astype(int)
+        )
+
+    def score(self, texts: Texts, tags: TagLists | None = None) -> float:
+        """The Tag F1 on those of these entries that are tagged. `entitag.scorer` gives other metrics."""
+        return scorer("tag_f1")(self, texts, tags)
 
     def rank(
         self, texts: Texts, threshold: float | None = None, limit: int | None = None
@@ -158,7 +179,7 @@ class Tagger(BaseEstimator):
 
     def suggest(
         self, texts: Texts, threshold: float | None = None, limit: int | None = None
-    ) -> list[EntrySuggestions]:
+    ) -> SuggestionTable:
         """Each entry's suggestions with their evidence, best first. None was rejected in review.
 
         Args:
@@ -169,11 +190,11 @@ class Tagger(BaseEstimator):
         entries, corpus = self._entries(texts)
         tags, on_topic = self._tags(entries, corpus, threshold, limit)
         found = self.example_index_.suggestions(entries, tags, "new")
-        return list(map(EntrySuggestions, found, on_topic.tolist()))
+        return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist()))
 
     def fit_suggest(
-        self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
-    ) -> list[EntrySuggestions]:
+        self, corpus: Texts, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
+    ) -> SuggestionTable:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
         A tagged entry is judged out of fold, and in the light of the tags that it has. An entry that is
@@ -186,7 +207,7 @@ class Tagger(BaseEstimator):
             limit: The most new or missing tags for one entry.
         """
         corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
-        known, suggestions = corpus.known(), [EntrySuggestions() for _ in range(len(corpus))]
+        known, suggestions = corpus.known(), SuggestionTable(EntrySuggestions() for _ in range(len(corpus)))
         for rows, entries, (pairs, on_topic), kind in self.fit_judge(corpus, threshold, doubtful, limit):
             found = self.example_index_.suggestions(entries, pairs, kind)
             for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
@@ -265,7 +286,7 @@ class Tagger(BaseEstimator):
         )
         tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
-        tagger.outlook_ = None
+        tagger.outlook_ = tagger.indicator_names_ = None
         return tagger
 
     @property
@@ -283,6 +304,11 @@ class Tagger(BaseEstimator):
         self._check_fitted()
         return self.pipeline_.thresholds.overall
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
+        return tags
+
     def __sklearn_is_fitted__(self) -> bool:
         return "pipeline_" in vars(self)
 
@@ -293,12 +319,22 @@ class Tagger(BaseEstimator):
         examples, rows = recipe.examples(
             corpus, self.embedder, self.vocabulary, self.language, self.random_state
         )
+        name = examples.entries.embedder.name if examples.entries.embedder else "words alone"
+        log.info(
+            "Fitting %s on %d entries and %d entities, with %s.",
+            method.name,
+            len(examples),
+            len(examples.vocabulary),
+            name,
+        )
         pipeline, held_out = recipe.fit(examples, every_row=every_row)
         pipeline = recipe.adapt(pipeline, examples, held_out)
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
         if not examples.tags.nnz:
             warnings.warn(UNCHECKED, stacklevel=3)
+        log.info("Chose the threshold %.3f.", pipeline.thresholds.overall)
+        self.indicator_names_ = None
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
         self.pipeline_, self.outlook_ = (
@@ -319,7 +355,9 @@ class Tagger(BaseEstimator):
     def _entries(self, texts: Texts) -> tuple[Entries, Corpus]:
         self._check_fitted()
         corpus = as_corpus(texts)
-        return Entries(corpus.texts, self.embedder_, corpus.ids if corpus is texts else None), corpus
+        return Entries(
+            corpus.texts, self.embedder_, corpus.ids if corpus is texts or hasattr(texts, "columns") else None
+        ), corpus
 
     def _assess(self, entries: Entries) -> Assessment:
         if not len(entries):

@@ -1,5 +1,6 @@
 """What the review page and the tagging server share: a guarded Flask application, and a server for it."""
 
+import logging
 import mimetypes
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,7 +34,7 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes:
     for kind, extension in [("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")]:
         mimetypes.add_type(kind, extension)  # Windows takes them from its registry, where they can be wrong
     app = flask.Flask(module)
-    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=body_bytes)
+    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=body_bytes, MAX_FORM_MEMORY_SIZE=body_bytes)
     app.json.sort_keys = False
 
     @app.before_request
@@ -56,11 +57,13 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes:
 
     @app.errorhandler(HTTPException)
     def as_problem(error: HTTPException) -> Any:
-        """An error as RFC 9457 has it."""
+        """An error as RFC 9457 has it. As in Annif, one for too large a request is plain text."""
+        if error.code == 413:
+            return flask.Response(f"A request may have {body_bytes:,} bytes.", 413, mimetype="text/plain")
         response = error.get_response()
         problem = {
             "type": "about:blank",
-            "title": error.name,
+            "title": getattr(error, "title", error.name),
             "detail": error.description,
             "status": error.code,
         }
@@ -74,9 +77,19 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes:
     return app
 
 
+def problem(status: int, title: str, detail: str) -> Exception:
+    """An HTTP error with a title of its own."""
+    from werkzeug.exceptions import default_exceptions
+
+    error: Any = default_exceptions[status](detail)
+    error.title = title
+    return error
+
+
 def create_server(app: Any, extra: str, port: int, host: str = LOOPBACK, **settings: Any) -> Any:
     """A waitress server. `run()` starts it, and `effective_port` is its port."""
     waitress = import_extra("waitress", extra)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
     # A body that is a little too large gets the application's own refusal, which names the limit.
     most = 4 * app.config["MAX_CONTENT_LENGTH"]
     try:

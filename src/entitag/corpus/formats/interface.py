@@ -34,7 +34,7 @@ class WantedColumns(NamedTuple):
     Attributes:
         is_known: Whether a cell names a column that will be read.
         main: The column that must be there.
-        option: The option that names it otherwise, if there is one.
+        option: The argument that names it otherwise, if there is one.
     """
 
     is_known: Callable[[str], bool]

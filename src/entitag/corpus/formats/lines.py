@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from entitag.corpus import limits
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
 
 def extension(path: Path) -> str:
@@ -47,7 +47,7 @@ def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") 
     except UnicodeError as error:
         raise _wrong_encoding(str(path), encoding) from error
     except LookupError as error:
-        raise InputError(f"--encoding: {encoding!r} is not a known encoding.") from error
+        raise InputError(f"{option('encoding', encoding)} is not a known encoding.") from error
 
 
 @contextmanager
@@ -74,5 +74,5 @@ def _is_text(line: str) -> bool:
 def _wrong_encoding(place: str, encoding: str) -> InputError:
     return InputError(
         f"{place}: this is not {encoding.upper()} text. Save the file as UTF-8 (in Excel: CSV UTF-8), or, "
-        "for a corpus, name its encoding with --encoding (Windows often writes cp1252 or utf-16)."
+        f"for a corpus, use {option('encoding')} (Windows often writes cp1252 or utf-16)."
     )

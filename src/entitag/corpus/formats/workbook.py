@@ -9,7 +9,7 @@ from entitag.corpus import limits
 from entitag.corpus.formats import xlsx
 from entitag.corpus.formats.grids import Row, filled_rows, find_header, table_records
 from entitag.corpus.formats.interface import Format, Record, Source
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 
 
 class Workbook(Format):
@@ -39,7 +39,9 @@ def chosen_sheet(source: Source) -> Sheet:
     best = [sheet for sheet in sheets if sheet.n_known == most]
     if len(best) > 1 and most:
         names = [sheet.name for sheet in best]
-        raise InputError(f"{source.path}: the sheets {names} all hold such a table. Choose one with --sheet.")
+        raise InputError(
+            f"{source.path}: the sheets {names} all hold such a table. Choose one with {option('sheet')}."
+        )
     return max(best, key=lambda sheet: len(sheet.rows))
 
 
@@ -62,7 +64,7 @@ def _read_sheets(source: Source) -> list[Sheet]:
             if not names:
                 missing = f"sheet {source.sheet!r}" if wanted else "visible sheet"
                 raise InputError(
-                    f"{path}: there is no {missing}. Name one of {book.sheet_names} with --sheet."
+                    f"{path}: there is no {missing}. Name one of {book.sheet_names} with {option('sheet')}."
                 )
             xlsx.check_extent(path, names)
             grids = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 NICENESS = 10
 
 
-class Lesson(NamedTuple):
+class Fitted(NamedTuple):
     """What a fit gives the page."""
 
     pending: Pending
@@ -37,7 +37,7 @@ class Learner:
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         self._started = self._pool.submit(_start, tagger, corpus, listed, files)
 
-    def fit(self) -> Future[Lesson]:
+    def fit(self) -> Future[Fitted]:
         """Start to learn from all decisions so far."""
         self._started.result()
         return self._pool.submit(_fit)
@@ -70,7 +70,7 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _fit() -> Lesson:
+def _fit() -> Fitted:
     tagger, journal = _student
     journal.refresh()
-    return Lesson(Pending.fit(tagger, journal), Cues.of(journal.reviewed(), tagger.language))
+    return Fitted(Pending.fit(tagger, journal), Cues.of(journal.reviewed(), tagger.language))

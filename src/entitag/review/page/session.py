@@ -19,7 +19,7 @@ from entitag.review.decided_names import dismissed_names
 from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
-from entitag.review.page.learner import Learner, Lesson
+from entitag.review.page.learner import Fitted, Learner
 from entitag.review.page.pending import Pending
 from entitag.review.page.reasons import Cues
 from entitag.review.page.search import Search
@@ -46,8 +46,8 @@ class Session:
         failure: Why the last fit failed, if it did.
     """
 
-    def __init__(self, journal: Journal, lesson: Lesson, learner: Learner | None = None) -> None:
-        self.journal, self.learner, (self.pending, self.cues) = journal, learner, lesson
+    def __init__(self, journal: Journal, fitted: Fitted, learner: Learner | None = None) -> None:
+        self.journal, self.learner, (self.pending, self.cues) = journal, learner, fitted
         self.search = Search(journal)
         known = journal.corpus.known()
         self.tagged = np.array([bool(entry.tags) for entry in known], bool)
@@ -60,7 +60,7 @@ class Session:
         self.edge_sample: EdgeSample | None = None
         self.described: dict[str, Entity] = {}
         self.n_lost, self.n_fits, self.failure = 0, int(learner is not None), ""
-        self._fitting: Future[Lesson] | None = None
+        self._fitting: Future[Fitted] | None = None
         self._n_seen = self._n_unlearned = 0
         self._last_change = time.monotonic()
         self._note_changes()
@@ -86,7 +86,7 @@ class Session:
         asked = [
             (at, row) for at, row in found if not (is_audit or row.is_typed or row.subject.entity in excluded)
         ]
-        session = cls(journal, Lesson(Pending.of_rows(asked, journal), Cues.of(journal.reviewed(), language)))
+        session = cls(journal, Fitted(Pending.of_rows(asked, journal), Cues.of(journal.reviewed(), language)))
         session.n_lost = len(tags) - len(found)
         for _, row in asked:  # the model that wrote the file may have known more than this vocabulary does
             entity = session.described.get(name := row.subject.entity) or session.entity(name)
@@ -185,10 +185,10 @@ class Session:
             self._last_change = time.monotonic()
         self._n_seen = len(changes)
 
-    def _adopt(self, lesson: Lesson) -> None:
+    def _adopt(self, fitted: Fitted) -> None:
         changed = _entries(self.journal.changes[self._n_learned :])
-        lesson.pending.keep_decided(self.pending, changed)
-        self.pending, self.cues = lesson
+        fitted.pending.keep_decided(self.pending, changed)
+        self.pending, self.cues = fitted
         for position in changed:
             self.pending.update(position, self.journal.entry(position), self._n_seen)
         self.n_fits += 1

@@ -1,0 +1,47 @@
+"""Answering the requests that wait together, which takes little longer than answering one."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import Generic, TypeVar
+
+from entitag.errors import EntitagError
+
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
+
+MOST_WAITING = 64
+
+
+class BusyError(EntitagError):
+    """Too many requests are waiting."""
+
+
+class Batcher(Generic[Question, Answer]):
+    """A caller that finds no work going on does that of all who wait. So a fork loses no thread of it."""
+
+    def __init__(self, answer: Callable[[Sequence[Question]], Sequence[Answer]]) -> None:
+        self._answer, self._turn = answer, threading.Condition()
+        self._waiting: list[tuple[Question, Future[Answer]]] = []
+        self._n_working = 0
+
+    def __call__(self, question: Question) -> Answer:
+        own = Future[Answer]()
+        with self._turn:
+            if len(self._waiting) + self._n_working >= MOST_WAITING:
+                raise BusyError(f"{MOST_WAITING} requests are waiting already. Try again in a moment.")
+            self._waiting.append((question, own))
+            self._turn.wait_for(lambda: own.done() or not self._n_working)
+            if own.done():
+                return own.result()
+            batch, self._waiting, self._n_working = self._waiting, [], len(self._waiting)
+        try:
+            for (_, future), answer in zip(batch, self._answer([asked for asked, _ in batch]), strict=True):
+                future.set_result(answer)
+        except BaseException as error:
+            for _, future in batch:
+                future.set_exception(error)
+        with self._turn:
+            self._n_working = 0
+            self._turn.notify_all()
+        return own.result()

@@ -1,0 +1,214 @@
+"""`entitag serve`, with Annif's real client."""
+
+import logging
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from annif_client import AnnifClient
+from browser_support import serious_violations
+from playwright.sync_api import expect
+
+from entitag import Entity, InputError, Tagger
+from entitag.embedding.cache import VectorCache
+from entitag.serving import MOST_WAITING, create_app
+from entitag.serving.batching import Batcher, BusyError
+
+TEXT = "🦦 Perseus cut off the head of Medusa."
+SUGGEST = "/v1/projects/myths/suggest"
+
+
+@pytest.fixture(scope="module")
+def tagger(sample):
+    perseus = Entity("Perseus", uri="http://example.org/perseus", notation="1.10")
+    return Tagger("none", vocabulary=[perseus, "Grey Sisters"]).fit(sample)
+
+
+@pytest.fixture
+def model(tagger, tmp_path):
+    tagger.save(tmp_path / "myths.entitag")
+    return tmp_path / "myths.entitag"
+
+
+@pytest.fixture
+def start(model):
+    started = []
+
+    def start_server(*options):
+        command = [sys.executable, "-m", "entitag", "serve", model, "--port", "0", *options]
+        started.append(
+            process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        )
+        return process, process.stdout.readline().split()[-1]
+
+    yield start_server
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def eventually(check):
+    deadline = time.monotonic() + 90
+    while not check():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_annifs_client_gets_the_librarys_results(start, tagger, sample):
+    client = AnnifClient(start()[1] + "v1/")
+    assert [project["project_id"] for project in client.projects] == ["myths"]
+    assert client.api_info["title"] == "entitag REST API"
+    assert client.get_project("myths")["vocab"]["size"] == len(tagger.classes_)
+    with pytest.raises(ValueError, match="Project 'other' not found"):
+        client.suggest("other", TEXT)
+    assert client.detect_language("The king of the gods", ["ga", "en"])["results"][0]["language"] == "en"
+
+    found = {result["label"]: result for result in client.suggest("myths", TEXT, threshold=0.5)}
+    assert (found["Perseus"]["uri"], found["Perseus"]["notation"]) == ("http://example.org/perseus", "1.10")
+    assert (found["Medusa"]["uri"], found["Medusa"]["notation"]) == ("urn:entitag:Medusa", None)
+    assert found["Perseus"]["evidence"]["matches"] == [{"text": "Perseus", "start": 2, "end": 9}]
+    batch = client.suggest_batch("myths", [{"text": TEXT, "document_id": "a"}, {"text": ""}], limit=1)
+    assert [(d["document_id"], len(d["results"])) for d in batch] == [("a", 1), (None, 0)]
+
+    questions = [(text, 1 + n % 5, n % 3 / 100) for n, text in enumerate(sample.texts[:60])]
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda question: client.suggest("myths", *question), questions)
+    for (text, limit, threshold), reply in zip(questions, replies, strict=True):
+        expected = dict(tagger.rank([text], threshold, limit)[0])
+        assert {result["label"]: result["score"] for result in reply} == pytest.approx(expected, abs=1e-5)
+
+
+def test_schemathesis_finds_no_error_and_no_reply_outside_the_schema(start, tmp_path):
+    (tmp_path / "schemathesis.toml").write_text('[parameters]\nproject_id = "myths"\n')
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [
+        sys.executable,
+        "-m",
+        "schemathesis.cli",
+        "run",
+        start()[1] + "v1/openapi.json",
+        "--checks",
+        checks,
+    ]
+    done = subprocess.run(
+        [*command, "--seed", "0", "--max-examples", "20", "--phases", "coverage,fuzzing"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    assert "Tested: 8" in done.stdout
+
+
+def test_what_learn_confirmed_survives_a_kill_and_takes_over(start, model, sample_path, tmp_path):
+    corpus, before = shutil.copy(sample_path, tmp_path / "myths.csv"), model.read_bytes()
+    options = "--corpus", corpus, "--token", "s3cret"
+    process, address = start(*options)
+    texts = [f"Three crones shared one eye and one tooth, says tale {word}." for word in "abcdefgh"]
+    lessons = [
+        {"text": text, "subjects": [{"uri": "urn:entitag:Grey%20Sisters"}, {"uri": "urn:x"}]}
+        for text in texts
+    ]
+    assert requests.post(address + "v1/projects/myths/learn", json=lessons).status_code == 401
+    AnnifClient(address.replace("//", "//any:s3cret@") + "v1/").learn("myths", lessons)
+    process.kill()
+
+    client = AnnifClient(start(*options)[1].replace("//", "//any:s3cret@") + "v1/")
+    eventually(
+        lambda: "Grey Sisters" in [r["label"] for r in client.suggest("myths", "The crones had one eye.", 1)]
+    )
+    assert (model.read_bytes(), corpus.read_bytes()) == (before, sample_path.read_bytes())
+
+
+def test_a_replaced_model_takes_over_and_a_broken_one_does_not(model, sample, caplog):
+    client = create_app(model).test_client()
+
+    def labels():
+        return [
+            result["label"] for result in client.post(SUGGEST, data={"text": "A Kraken."}).json["results"]
+        ]
+
+    model.write_bytes(b"half a file")
+    eventually(lambda: "Kraken" not in labels() and "keeps its model" in caplog.text)
+    Tagger("none", vocabulary=["Kraken"]).fit(sample).save(model)
+    eventually(lambda: "Kraken" in labels())
+
+
+def test_safe_defaults(cli, model, sample_path):
+    assert "--no-token" in cli("serve", model, "--host", "0.0.0.0").stderr
+    with pytest.raises(InputError, match="no_token=True"):
+        create_app(model, corpora={"myths": sample_path})
+    client = create_app(model).test_client()
+    assert client.post("/v1/projects/myths/learn", json=[]).json["title"] == "Learning not allowed"
+    for headers in (
+        {"Origin": "https://example.org"},
+        {"X-Forwarded-For": "192.0.2.1"},
+        {"Host": "example.org"},
+    ):
+        assert client.get("/v1/projects", headers=headers).status_code in (400, 403)
+    assert client.get("/v1/projects", environ_base={"REMOTE_ADDR": "192.0.2.1"}).status_code == 403
+
+    client = create_app(model, token="s3cret").test_client()
+    assert [client.get(path).status_code for path in ("/health", "/v1/projects")] == [200, 401]
+    assert client.get("/v1/projects", headers={"Authorization": "Bearer s3cret"}).status_code == 200
+    assert client.get("/v1/projects", auth=("s3cret", "wrong")).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("path", "sent", "status", "words"),
+    [
+        ("", {"data": {"text": "x" * 4_000_001}}, 413, "4,000,000 bytes"),
+        ("", {"data": {"text": "x", "threshold": "nan"}}, 400, "threshold must be a number"),
+        ("", {"data": {"text": "x", "language": "fi"}}, 400, "not supported by vocabulary"),
+        ("", {"data": {"limit": "1"}}, 400, "'text' is a required property"),
+        ("-batch", {"json": {"documents": [{"text": "x"}] * 33}}, 400, "maxItems: 32"),
+        ("-batch", {"data": "[" * 100_000}, 400, "not valid JSON"),
+        ("-batch", {"data": '{"documents": [{"text": "Zeus \\ud83e"}]}'}, 200, "Zeus"),
+    ],
+)
+def test_limits_and_odd_requests(model, path, sent, status, words):
+    reply = create_app(model).test_client().post(SUGGEST + path, **sent)
+    assert reply.status_code == status
+    assert words in reply.text
+
+
+def test_too_many_waiting_requests_are_refused_at_once():
+    go_on = threading.Event()
+    batcher = Batcher(lambda questions: go_on.wait() and [-n for n in questions])
+    with ThreadPoolExecutor(MOST_WAITING + 1) as pool:
+        futures = [pool.submit(batcher, n) for n in range(MOST_WAITING + 1)]
+        eventually(lambda: any(future.done() for future in futures))
+        go_on.set()
+    assert [type(future.exception()) for future in futures if future.exception()] == [BusyError]
+    assert all(future.result() == -n for n, future in enumerate(futures) if not future.exception())
+
+
+def test_a_served_text_is_neither_cached_nor_logged(sample, tmp_path, caplog):
+    tagger = Tagger().fit(sample)
+    tagger.save(tmp_path / "myths.entitag")
+    caplog.set_level(logging.DEBUG, "entitag")
+    before = VectorCache(tagger.embedder_.fingerprint).summary().n_vectors
+    client = create_app(tmp_path / "myths.entitag").test_client()
+    reply = client.post(f"{SUGGEST}?text=Perseus", data={"text": TEXT})
+    client.get("/Perseus")
+    assert reply.json["results"][0]["evidence"]["similar"][0].keys() == {"id", "similarity"}
+    assert VectorCache(tagger.embedder_.fingerprint).summary().n_vectors == before
+    assert f"POST {SUGGEST} 200" in caplog.text
+    assert "Perseus" not in caplog.text
+
+
+def test_the_page(start, browser):
+    page = browser.new_page()
+    page.goto(start("--token", "s3cret")[1].replace("//", "//any:s3cret@"))
+    expect(page.locator("#project")).to_have_value("myths")
+    page.fill("#text", f"<b>{TEXT}")
+    page.click("button")
+    expect(page.locator("#results mark")).to_have_count(2)
+    expect(page.locator("#results")).to_contain_text("<b>🦦 Perseus")
+    assert serious_violations(page) == []
+    page.close()

@@ -1,0 +1,123 @@
+"""A `Tagger` among scikit-learn's tools, data frames and type checkers."""
+
+import logging
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.sparse import csr_array
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.utils import estimator_checks
+
+import entitag
+from entitag import InputError, Splitter, Tagger
+
+
+@pytest.fixture(scope="module")
+def tagged(sample):
+    return sample.tagged()
+
+
+@pytest.fixture
+def tagger():
+    return Tagger("none", "keyword")
+
+
+@pytest.mark.parametrize("column", [list, pd.Series])
+def test_cross_validation_and_search(tagger, sample, column):
+    texts, tags = column(sample.texts), column(sample.tags)
+    assert cross_val_score(tagger, texts, tags, error_score="raise").min() > 0.7
+    predicted = cross_val_predict(tagger, texts, tags, cv=Splitter(3))
+    assert np.mean([set(a) == set(b) for a, b in zip(predicted, sample.tags, strict=True) if b]) > 0.6
+    search = GridSearchCV(
+        tagger, {"method": ["keyword", "learned"]}, scoring=entitag.scorer("map_entry"), cv=Splitter(3)
+    )
+    assert search.fit(texts, tags).best_params_ == {"method": "learned"}
+
+
+def test_a_tag_that_the_model_does_not_know_counts_as_missed(tagger, tagged):
+    tagger.fit(tagged)
+    assert tagger.score(["Zeus sat."], [["zeus", "Kraken"]]) == pytest.approx(2 / 3)
+    assert entitag.scorer("ndcg")(tagger, ["Zeus sat.", "Hera sat."], [["Kraken"], []]) == 0
+
+
+@pytest.mark.parametrize("form", ["array", "frame"])
+def test_indicator_matrices(tagger, tagged, form):
+    binarizer = MultiLabelBinarizer()
+    matrix, names = binarizer.fit_transform(tagged.tags), list(binarizer.classes_)
+    expected = cross_val_score(tagger.set_params(vocabulary=names), tagged.texts, tagged.tags, cv=3)
+    if form == "frame":
+        matrix = pd.DataFrame(matrix, columns=names)
+    for scoring in (None, "f1_micro"):
+        scores = cross_val_score(tagger, tagged.texts, matrix, cv=3, scoring=scoring, error_score="raise")
+        assert scores == pytest.approx(expected)
+    assert len(list(Splitter(3).split(tagged.texts, matrix))) == 3
+    assert tagger.fit(tagged.texts, csr_array(np.array(matrix))).predict(["Zeus"]).shape == (1, len(names))
+    with pytest.raises(InputError, match="vocabulary has 0 names"):
+        Tagger("none").fit(["a", "b"], np.eye(2))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_estimator_cloneable", "check_estimator_repr", "check_no_attributes_set_in_init",
+        "check_parameters_default_constructible", "check_get_params_invariance", "check_set_params",
+        "check_valid_tag_types", "check_estimator_tags_renamed", "check_mixin_order",
+        "check_do_not_raise_errors_in_init_or_set_params",
+    ],
+)  # fmt: skip
+def test_the_estimator_checks_that_need_no_numeric_input(check):
+    assert getattr(estimator_checks, check)("Tagger", Tagger()) is None
+
+
+@pytest.mark.parametrize(("library", "convert"), [(pd, "to_pandas"), (pl, "to_polars")])
+def test_data_frames_in_and_out(tagger, sample, library, convert):
+    frame = library.DataFrame({"id": sample.ids, "text": sample.texts, "tags": sample.tags})
+    found = getattr(tagger.fit(frame).suggest(frame), convert)()
+    assert list(found.columns) == ["id", "entity", "probability", "kind", "matches", "similar"]
+    assert list(zip(found["id"], found["entity"], strict=True)) == [
+        (entry, tag) for entry, tags in zip(sample.ids, tagger.predict(sample), strict=True) for tag in tags
+    ]
+    assert cross_val_score(tagger, frame, cv=Splitter(3), error_score="raise").min() > 0.7
+    evaluation = entitag.evaluate(sample, methods="keyword")
+    assert list(getattr(evaluation, convert)()["tag_f1"]) == [evaluation.best.mean["tag_f1"]]
+    assert list(getattr(evaluation.best, convert)()["round"]) == [0, 1, 2, 3, 4]
+    assert "Zeus" in list(getattr(evaluation.best.entities(), convert)()["name"])
+
+
+def test_choices_are_logged_and_messages_name_what_the_user_would_write(
+    tagger, sample, cli, tmp_path, caplog
+):
+    with caplog.at_level(logging.INFO, "entitag"):
+        tagger.fit(sample)
+    assert f"Chose the threshold {tagger.threshold_:.3f}" in caplog.text
+    (path := tmp_path / "notes.csv").write_text("text,tags\nAn otter.,otter|weir\n")
+    with pytest.raises(InputError, match=r"use tag_separator='\|'"):
+        entitag.read_corpus(path)
+    assert "use --tag-separator '|'" in cli("evaluate", path).stderr
+
+
+def test_mypy_catches_misspellings(tmp_path):
+    lines = [
+        "import entitag",
+        "entitag.Taggr()",
+        "entitag.read_corpus('a', tags_colum='b')",
+        "entitag.Tagger()",
+    ]
+    (program := tmp_path / "program.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "mypy", program]
+    errors = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    assert [line.split(":")[1] for line in errors if ": error:" in line] == ["2", "3"]
+
+
+def test_help_puts_the_everyday_options_first(cli):
+    shown = cli("suggest", "--help").stdout
+    places = [
+        shown.index(part)
+        for part in ("--output", "--vocabulary", "Reading the corpus:", "--sheet", "The model:")
+    ]
+    assert places == sorted(places)
