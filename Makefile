@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
 CORPUS ?= examples/myths.csv
+FLOOR_TESTS ?= tests/corpus tests/embedding tests/evaluation tests/graph tests/metrics tests/proposals tests/words \
+    tests/tagging tests/review tests/report tests/serving tests/methods/test_learned.py --without-extras
 
-.PHONY: demo test lint docs benchmark browser
+.PHONY: demo test lint docs benchmark browser floors
 
 demo: .venv/base
 	$(BIN)/entitag evaluate $(SAMPLE) --method learned --method kmeans --report out/report.html
 	$(BIN)/entitag suggest $(SAMPLE) -o out/suggestions.csv
+	@echo "Now open out/report.html in a browser, and out/suggestions.csv in a spreadsheet."
 
 test: browser
 	$(BIN)/pytest
@@ -20,6 +23,16 @@ lint: .venv/dev
 
 docs: .venv/dev
 	$(BIN)/mkdocs build --strict
+
+# The tests that need neither torch nor a browser, with the oldest release of each requirement.
+floors: .venv/dev
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --python $(BIN)/python pyproject.toml --resolution lowest-direct \
+	    --extra providers --extra serve --extra parquet -o .venv/floors.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/floors
+	$(BIN)/uv pip install --quiet --python .venv/floors -r .venv/floors.txt -e . \
+	    annif-client datasets hypothesis openpyxl pandas playwright polars psutil pytest
+	.venv/floors/bin/pytest $(FLOOR_TESTS)
 
 benchmark: .venv/dev .venv-annif/ready
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --annif .venv-annif/bin/python $(OPTIONS)

@@ -43,10 +43,10 @@ def main():
     options = parser.parse_args()
 
     corpus = entitag.read_corpus(options.corpus).curated().tagged()
-    examples, _ = Examples.from_corpus(
+    examples, rows = Examples.from_corpus(
         corpus, None, options.vocabulary and entitag.read_vocabulary(options.vocabulary), options.language
     )
-    rounds = plan_rounds(corpus, examples).rounds
+    rounds = plan_rounds(corpus := corpus.select(rows), examples).rounds
     if not len(rounds[0].validation):  # a published split: every system gives up the same entries to validate
         rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
     if options.every:

@@ -115,7 +115,8 @@ def main():
     parser.add_argument("--requests", type=int, default=50_000, help="how many to watch the memory over")
     options = parser.parse_args()
     corpus = entitag.read_corpus(options.corpus).tagged()
-    examples, _ = Examples.from_corpus(corpus)
+    examples, rows = Examples.from_corpus(corpus)
+    corpus = corpus.select(rows)
     names, first = examples.vocabulary.names, plan_rounds(corpus, examples).rounds[0]
     vocabulary = [entitag.Entity(name, uri=f"urn:tag:{number}") for number, name in enumerate(names)]
     texts, rates = corpus.select(first.test).texts, {}
@@ -141,9 +142,8 @@ def main():
         with serving("serve", folder / "ensemble.entitag", quietly=True) as (server, address):
             for done in range(0, options.requests, step := max(1, options.requests // 5)):
                 rate(address, texts, done, step)
-                print(
-                    f"After {done + step:,}: {psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB"
-                )
+                processes = [own := psutil.Process(server.pid), *own.children()]
+                print(f"After {done + step:,}: {sum(p.memory_info().rss for p in processes) / 1e6:.0f} MB")
             check_as_annif(options.annif, folder, address, texts[0])
 
 

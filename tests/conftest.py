@@ -16,6 +16,20 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--without-extras", action="store_true", help="skip what needs torch, a browser or a checker"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--without-extras"):
+        words = ("sentence", "torch", "rerank", "mypy", "schemathesis")
+        items[:] = [
+            i for i in items if "browser" not in i.fixturenames and not any(w in i.name for w in words)
+        ]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
     """Keep tests out of the user's own vector cache."""

@@ -131,6 +131,31 @@ def test_tag_gives_the_same_file_when_a_worker_is_killed(cli, cluster, model, sa
     assert (tmp_path / "spread.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
 
 
+def test_each_worker_gets_the_work_once_and_forgets_it(cluster):
+    class Work:
+        def __call__(self, _):
+            time.sleep(0.3)
+            return os.getpid(), id(self)
+
+    with distributed.cluster_map(cluster.address) as spread:
+        seen = set(spread(Work(), range(24)))
+    assert len(seen) == len({pid for pid, _ in seen})
+    plugins = cluster.client.run(lambda dask_worker: list(dask_worker.plugins))
+    assert not [name for names in plugins.values() for name in names if name.startswith("entitag")]
+
+
+def test_a_restart_is_a_clear_error(cluster):
+    def work_through_a_restart():
+        with distributed.cluster_map(cluster.address) as spread:
+            results = spread(time.sleep, [0.5] * 20)
+            next(results)
+            cluster.client.restart(wait_for_workers=False)
+            list(results)
+
+    with pytest.raises(entitag.InputError, match="was restarted"):
+        work_through_a_restart()
+
+
 def test_no_scheduler(cli, model, sample_path, tmp_path, monkeypatch):
     monkeypatch.setattr(distributed, "CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:

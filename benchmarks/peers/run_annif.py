@@ -52,6 +52,10 @@ logging.disable(logging.WARNING)
 registry = set_up()
 
 start = time.perf_counter()
+if backend := job.get("only_train"):
+    registry.get_project(backend).train(DocumentList(documents(range(len(job["texts"])))), jobs=JOBS)
+    (folder / "times.json").write_text(json.dumps({"seconds": time.perf_counter() - start}))
+    sys.exit()
 for number, rows in enumerate(job["rounds"]):
     scored = rows["validation"] + rows["test"]
     for name in ("mllm", "omikuji"):

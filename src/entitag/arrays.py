@@ -46,7 +46,7 @@ def top_columns(block: Floats, k: int) -> Ints:
     n_rows, width = block.shape
     if k >= width:
         return np.broadcast_to(np.arange(width), block.shape)
-    if (depth := int((width / k) ** 0.5)) < 4 or block.size < 50_000:
+    if (depth := int((width / k) ** 0.5)) < 4 or (block.size < 50_000 and width < 2000):
         return np.argpartition(block, -k, axis=1)[:, -k:]
     # In a wide block, the k largest lie in the k piles of columns with the largest maxima, or are left over.
     n_piles = width // depth
@@ -61,7 +61,7 @@ def top_columns(block: Floats, k: int) -> Ints:
 def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:
     """A sparse matrix whose indices take half the memory, where they fit."""
     kind = get_index_dtype((), maxval=max(*shape, len(values)))
-    return csr_array((values, columns.astype(kind), indptr.astype(kind)), shape=shape)
+    return csr_array((values, columns.astype(kind, copy=False), indptr.astype(kind, copy=False)), shape=shape)
 
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:
@@ -71,8 +71,9 @@ def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_a
     for names in lists:
         found += map(column.get, names, repeat(len(column)))
         ends.append(len(found))
-    matrix = csr_array(
-        (np.ones(len(found), bool), np.array(found, np.int64), ends), (len(ends) - 1, len(column) + 1)
-    )
+    columns = np.array(found, np.int64)
+    is_known = columns < len(column)
+    indptr = np.append(0, np.cumsum(is_known))[ends]
+    matrix = compact_csr(np.ones(indptr[-1], bool), columns[is_known], indptr, (len(ends) - 1, len(column)))
     matrix.sum_duplicates()
-    return matrix[:, : len(column)]
+    return matrix

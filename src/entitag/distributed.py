@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from entitag.errors import InputError, import_extra
 from entitag.tagging.tagger import Tagger
@@ -21,12 +23,16 @@ def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
+    with client, ExitStack() as cleanup:
         try:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
-            yield partial(_map, client)
+            yield partial(_map, client, cleanup)
         except (TimeoutError, distributed.KilledWorker) as error:
             raise InputError(f"The Dask cluster at {address} could not do the work: {error}") from error
+        except (CancelledError, distributed.comm.CommClosedError) as error:
+            raise InputError(
+                f"The Dask cluster at {address} was restarted or shut down. Run again."
+            ) from error
 
 
 def tag_frame(tagger: Tagger, frame: Any, text_column: str = "text", threshold: float | None = None) -> Any:
@@ -75,10 +81,21 @@ def _tag_partition(texts: Any, tagger: Tagger, threshold: float | None) -> Any:
     return frame.astype({"entity": "string", "probability": "float64"})
 
 
-def _map(client: Any, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    # As a task's result, the work and its model reach each worker once, and outlive any of them.
-    shared = client.submit(_itself, _Opaque(work), pure=False)
-    client.replicate([shared])
+def _map(client: Any, cleanup: ExitStack, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    # As a plugin, the work and its model reach each worker once, also a later one. As data, the memory
+    # manager would keep dropping its copies.
+    class Holder(import_extra("distributed", "dask").WorkerPlugin):  # type: ignore[misc]
+        def __init__(self, work: Callable[[Any], Any]) -> None:
+            self.work = work
+
+    def forget() -> None:
+        with suppress(Exception):  # the cluster may be gone
+            client.sync(
+                client.scheduler.unregister_worker_plugin, name=shared, callback_timeout=CONNECT_SECONDS
+            )
+
+    client.register_plugin(Holder(work), name=(shared := f"entitag-{uuid4()}"))
+    cleanup.callback(forget)
     running: deque[Any] = deque()
     for item in items:
         running.append(client.submit(_call, shared, _Opaque(item), pure=False))
@@ -95,9 +112,5 @@ class _Opaque:
         self.value = value
 
 
-def _itself(work: _Opaque) -> _Opaque:
-    return work
-
-
-def _call(work: _Opaque, item: _Opaque) -> Any:
-    return work.value(item.value)
+def _call(plugin: str, item: _Opaque) -> Any:
+    return import_extra("distributed", "dask").get_worker().plugins[plugin].work(item.value)

@@ -53,6 +53,8 @@ def _draft(target: Path) -> Iterator[Path]:
                 os.fsync(file.fileno())
             if target.is_file():
                 shutil.copymode(target, draft)
+        elif target.is_dir():
+            target.rmdir()  # Windows renames nothing onto a folder, even an empty one
         draft.replace(target)
     finally:
         if draft.is_dir():

@@ -1,8 +1,7 @@
+import ast
 import csv
 import io
-import ast
 import re
-import shlex
 
 import numpy as np
 import pytest

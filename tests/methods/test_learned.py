@@ -42,7 +42,7 @@ def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regress
         ridge.ExactRidge.fit(likeness, training, targets, entities, [block]),
         ridge.LocalRidge.fit(likeness, targets, entities),
     ):
-        np.testing.assert_allclose(hold_out(block, training[block], block).scores, expected, atol=1e-4)
+        np.testing.assert_allclose(hold_out(block)(block, training[block]).scores, expected, atol=1e-4)
 
 
 def test_a_failed_solve_is_an_error(examples, monkeypatch):

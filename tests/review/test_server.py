@@ -1,3 +1,4 @@
+import mimetypes
 import os
 import shutil
 import subprocess
@@ -68,14 +69,12 @@ def test_forms_and_frames_are_refused(client, accept):
         assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
 
 
-def test_it_binds_to_loopback_and_names_a_busy_port(app):
-    server = web.create_server(app, "review", 0)
-    try:
-        assert server.effective_host == "127.0.0.1"
+def test_it_binds_to_loopback_and_names_a_busy_port():
+    with web.listen(0) as listener:
+        host, port = listener.getsockname()
+        assert host == "127.0.0.1"
         with pytest.raises(InputError, match="--port"):
-            web.create_server(app, "review", int(server.effective_port))
-    finally:
-        server.close()
+            web.listen(port)
 
 
 def test_repeated_and_stale_requests_change_nothing(client, accept, log):
@@ -167,3 +166,10 @@ def test_without_a_name_the_telling_words_are_marked():
 def test_overlapping_marks_repeat_no_text(spans):
     text, reasons = "Red Sea turtle survey", [Reason("name", [(start, start + n)]) for start, n in spans]
     assert "".join(piece["text"] for piece in pieces(text, reasons, (0, len(text)))) == text
+
+
+def test_as_on_windows_a_wrong_registry_does_not_kill_the_script(corpus_path, suggest, log):
+    mimetypes.add_type("text/plain", ".js")
+    session = Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english")
+    with create_app(session, None).test_client().get("/static/review.js") as script:
+        assert script.mimetype == "text/javascript"

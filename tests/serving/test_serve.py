@@ -16,8 +16,8 @@ from playwright.sync_api import expect
 
 from entitag import Entity, InputError, Tagger
 from entitag.embedding.cache import VectorCache
-from entitag.serving import MOST_WAITING, create_app
-from entitag.serving.batching import Batcher, BusyError
+from entitag.serving import create_app
+from entitag.serving.batching import MOST_WAITING, Batcher, BusyError
 
 TEXT = "🦦 Perseus cut off the head of Medusa."
 SUGGEST = "/v1/projects/myths/suggest"
@@ -40,7 +40,7 @@ def start(model):
     started = []
 
     def start_server(*options):
-        command = [sys.executable, "-m", "entitag", "serve", model, "--port", "0", *options]
+        command = [sys.executable, "-m", "entitag", "serve", model, "--port", "0", "--workers", "2", *options]
         started.append(
             process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         )

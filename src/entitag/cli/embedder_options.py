@@ -1,6 +1,7 @@
 """The options that choose embedders, and the notice before a paid run."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from entitag.cli.shared import INPUT_FILE, Decorator, note, together
 if TYPE_CHECKING:
     from entitag.embedding.embedder import Embedder
 
-BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN, TEXTS_AT_ONCE = 4, 10_000
 
 
 def embedder_options(multiple: bool) -> Decorator:
@@ -55,12 +56,18 @@ def announce_cost(
 
     able = [embedder for embedder in embedders if isinstance(embedder, Embedder) and embedder.embeds_any_text]
     announced = [embedder for embedder in able if embedder.hosted or dry_run]
-    texts = list(texts) if announced else []
-    for embedder in announced:
-        missing = embedder.uncached(map(embedder.opening, texts) if openings else texts)
-        tokens = -(-sum(len(text.encode()) for text in missing) // BYTES_PER_TOKEN)
-        note(f"{embedder.name}: {len(missing):,} texts, about {tokens:,} tokens, are not cached.")
-        if missing and not dry_run and isinstance(embedder, HostedEmbedder):
+    counts, sizes, remaining, n_parts = [0] * len(announced), [0] * len(announced), iter(texts), 0
+    while announced and (part := list(islice(remaining, TEXTS_AT_ONCE))):
+        n_parts += 1
+        for at, embedder in enumerate(announced):
+            missing = embedder.uncached(map(embedder.opening, part) if openings else part)
+            counts[at] += len(missing)
+            sizes[at] += sum(len(text.encode()) for text in missing)
+    for embedder, count, size in zip(announced, counts, sizes, strict=True):
+        bound = "at most " if n_parts > 1 and count else ""  # a text may recur in another part
+        tokens = -(-size // BYTES_PER_TOKEN)
+        note(f"{embedder.name}: {bound}{count:,} texts, about {tokens:,} tokens, are not cached.")
+        if count and not dry_run and isinstance(embedder, HostedEmbedder):
             _ = embedder.client  # find a missing key or extra before any other work
     if dry_run:
         note("Dry run: nothing was embedded or written.")

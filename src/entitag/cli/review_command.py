@@ -102,7 +102,7 @@ def _serve(session: "Session", export: Any, port: int, browser: bool) -> None:
     from entitag import web
     from entitag.review.page.api import create_app
 
-    server = web.create_server(create_app(session, export), "review", port)
+    server = web.create_server(create_app(session, export), "review", web.listen(port))
     address = f"http://{web.LOOPBACK}:{server.effective_port}/"
     gc.freeze()  # or a collection would walk the whole corpus in the middle of a decision
     click.echo(f"Review at {address}")

@@ -1,10 +1,15 @@
 """`entitag serve`."""
 
+import gc
+import multiprocessing
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from entitag.cli.shared import INPUT_FILE, note
+from entitag.cli.shared import INPUT_FILE, note, showing_log
 from entitag.errors import InputError
 
 
@@ -22,6 +27,12 @@ from entitag.errors import InputError
 @click.option("--token", envvar="ENTITAG_TOKEN", show_envvar=True, help="What every client must send.")
 @click.option("--no-token", is_flag=True, help="Let anyone who can reach the server use it.")
 @click.option("--embedder", metavar="NAME", help="The models' provider, if it is hosted.")
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    show_default="2, or 1 on one core",
+    help="How many processes answer.",
+)
 def serve(
     models: tuple[Path, ...],
     host: str,
@@ -30,17 +41,21 @@ def serve(
     token: str | None,
     no_token: bool,
     embedder: str | None,
+    workers: int | None,
 ) -> None:
     """Answer Annif's REST API with saved models. A project's id is its model file's stem."""
+    from joblib import cpu_count
+
     from entitag import web
-    from entitag.serving import MOST_WAITING, create_app
+    from entitag.serving import workers as serving
 
     is_loopback = host in ("127.0.0.1", "localhost", "::1")
     if not (is_loopback or token or no_token):
         raise InputError(f"On {host}, clients need a token. Set ENTITAG_TOKEN, or pass --no-token.")
     if len(corpora) > len(models):
         raise click.UsageError("Give at most one --corpus for each model.")
-    app = create_app(
+    make_app = partial(
+        _logging_app,
         models,
         corpora={model.stem: corpus for model, corpus in zip(models, corpora, strict=False)},
         token=token,
@@ -48,17 +63,25 @@ def serve(
         local_only=is_loopback and not token,
         embedder=embedder,
     )
-    # A few threads more than may wait, so that a refusal is quick.
-    server = web.create_server(
-        app,
-        "serve",
-        port,
-        web.LOOPBACK if host == "localhost" else host,
-        threads=MOST_WAITING + 8,
-        connection_limit=500,
-        clear_untrusted_proxy_headers=False,
-    )
-    shown = f"[{host}]" if ":" in host else host
-    click.echo(f"Serving at http://{shown}:{server.effective_port}/")
-    note("Annif's clients take that address with v1/ after it. Stop with Ctrl+C.")
-    server.run()
+    with web.listen(port, host) as listener:
+
+        def announce() -> None:
+            click.echo(
+                f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+            )
+            note("Annif's clients take that address with v1/ after it. Stop with Ctrl+C.")
+
+        serving.serve(make_app, listener, workers or min(2, cpu_count()), announce)
+
+
+_log = ExitStack()  # for as long as a worker lives
+
+
+def _logging_app(*arguments: Any, **options: Any) -> Any:
+    from entitag.serving import create_app
+
+    if multiprocessing.parent_process():
+        _log.enter_context(showing_log(verbose=False))
+    app = create_app(*arguments, **options)
+    gc.freeze()
+    return app

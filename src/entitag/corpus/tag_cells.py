@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -71,7 +72,7 @@ def written_tags(cell: object) -> Written:
     return (
         cell_text(None if is_missing(cell) else cell).strip()
         if items is None
-        else tuple(map(item_name, items))
+        else tuple(map(sys.intern, map(str, map(item_name, items))))  # a million entries share a few names
     )
 
 

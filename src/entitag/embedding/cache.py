@@ -6,7 +6,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import compress
@@ -116,6 +116,8 @@ class VectorCache:
 
     def clear(self) -> None:
         """Delete these vectors."""
+        with suppress(sqlite3.Error):
+            _connect(self.folder).close()  # Windows deletes no file that is open
         _connect.cache_clear()
         shutil.rmtree(self.folder)
 

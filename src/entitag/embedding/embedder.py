@@ -102,6 +102,10 @@ class Embedder:
         """The embedder to use with these training `Examples`. One that learns returns a tuned one."""
         return self
 
+    def content(self) -> str | None:
+        """A digest of the model's own files, if it has any, by which it is known in another place."""
+        return None
+
     def count_seen(self, texts: Iterable[str]) -> int:
         """How many of these texts the model was tuned on. They cannot be used to evaluate it."""
         return 0

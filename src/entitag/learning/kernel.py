@@ -1,15 +1,18 @@
 """How alike entries are, by their words and their vectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, unit_rows
+from entitag.arrays import Floats, Ints, top_columns, unit_rows
 from entitag.errors import InputError
 from entitag.languages import language_code
+from entitag.learning.neighbour_index import NeighbourIndex
+from entitag.memo import Memo
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import keep, pair_rows, with_values
 from entitag.storable import Shape, model_part
@@ -21,10 +24,12 @@ VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entri
 FEWEST_FOR_CENTRE = 100  # with fewer examples, the untagged entries help to find the centre of the vectors
 # Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
 COMMON_ONE_IN, MOST_COMMON = 40, 512
+MOST_WITHOUT_INDEX, FEWEST_COMPARED = 20_000, 128
+FEW_ENTRIES = 32  # so few keep their profiles and likeness, which scoring and evidence both ask for
 
 
 @dataclass(frozen=True)
-class Profiles:
+class Profiles(Memo):
     """Entries as TF-IDF rows and centred vectors, both of length 1, and the names in them."""
 
     words: csr_array
@@ -47,6 +52,23 @@ class Profiles:
         return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
 
 
+class Likeness(NamedTuple):
+    """Each entry's likeness to some training entries. It is -1 for one that does not count.
+
+    Attributes:
+        rows: Which training entries those are, ascending; None for all.
+    """
+
+    values: Floats
+    rows: Ints | None
+
+    def nearest(self, size: int) -> tuple[Ints, Floats]:
+        """For each entry, so many of the likest training entries, and their likeness."""
+        places = top_columns(self.values, size)
+        rows = places if self.rows is None else np.take_along_axis(self.rows, places, axis=1)
+        return rows, np.take_along_axis(self.values, places, axis=1)
+
+
 @model_part("kernel", shares=("entities", "examples", "terms", "dimensions"))
 @dataclass(frozen=True, eq=False)
 class Kernel:
@@ -59,6 +81,7 @@ class Kernel:
         terms: The hashes of the training entries' terms, ascending.
         unseen_idf: The weight of any other term, which counts only toward a row's length.
         mean: The centre of the training vectors.
+        index: For many training entries, what finds the few that an entry is compared with.
     """
 
     reader: TextReader
@@ -70,6 +93,7 @@ class Kernel:
     mean: Annotated[Floats | None, Shape("dimensions")]
     words: Annotated[csr_array, Shape("examples", "terms")]
     vectors: Annotated[Floats | None, Shape("examples", "dimensions")]
+    index: NeighbourIndex | None
 
     @classmethod
     def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> "Kernel":
@@ -93,26 +117,22 @@ class Kernel:
             known = np.concatenate([part.vectors_of(openings) for part in parts if len(part)])
             mean = known.mean(axis=0) if len(known) > 1 else np.zeros_like(known[0])
             vectors = unit_rows(known[: len(entries)] - mean)
-        return cls(
-            reader,
-            openings,
-            terms,
-            idf,
-            unseen_idf,
-            share,
-            mean,
-            tfidf(weights, terms, idf, unseen_idf),
-            vectors,
-        )
+        words = tfidf(weights, terms, idf, unseen_idf)
+        index = NeighbourIndex.fit(words, vectors) if len(entries) > MOST_WITHOUT_INDEX else None
+        return cls(reader, openings, terms, idf, unseen_idf, share, mean, words, vectors, index)
 
     def __len__(self) -> int:
         return self.words.shape[0]
 
     def profiles(self, entries: Entries) -> Profiles:
         """The entries in the form that they are compared in."""
-        reading = entries.read_by(self.reader)
-        words = tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
-        return Profiles(words, self.centred_vectors(entries), reading.mentions, reading.name_parts)
+
+        def compute() -> Profiles:
+            reading = entries.read_by(self.reader)
+            words = tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
+            return Profiles(words, self.centred_vectors(entries), reading.mentions, reading.name_parts)
+
+        return entries.once(("profiles", self), compute) if len(entries) <= FEW_ENTRIES else compute()
 
     def centred_vectors(self, entries: Entries) -> Floats | None:
         """The entries' vectors as they are compared, if vectors are used."""
@@ -127,6 +147,63 @@ class Kernel:
         """The profiles of the very entries that the kernel is over, which it mostly holds already."""
         reading = entries.read_by(self.reader)
         return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts)
+
+    def compare(self, profiles: Profiles) -> Likeness:
+        """The likeness of each entry to the training entries: to all, or with an index to the likely ones."""
+        return profiles.once(self, lambda: self.comparing(None)(profiles))
+
+    def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Likeness]:
+        """The same as a function, for which some training entries do not exist."""
+        allowed, index = np.ones(len(self), bool), self.index
+        if left_out is not None:
+            allowed[left_out] = False
+            index = index and index.among(allowed)
+
+        def with_all(profiles: Profiles) -> Likeness:
+            values = self.to_training(profiles)
+            return Likeness(values if left_out is None else np.where(allowed, values, np.float32(-1)), None)
+
+        if index is None:
+            return with_all
+        fillers = np.flatnonzero(allowed if left_out is not None else allowed[:FEWEST_COMPARED])[
+            :FEWEST_COMPARED
+        ]
+        return lambda profiles: self._with_some(
+            profiles, index.search(profiles.words, profiles.vectors, self.vectors), fillers
+        )
+
+    def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Likeness:
+        lists = [np.unique(own) for own in found]
+        lists = [own if len(own) >= FEWEST_COMPARED else np.union1d(own, fillers) for own in lists]
+        shape = len(lists), max(map(len, lists))
+        rows, values = np.full(shape, len(self) - 1), np.full(shape, -1, np.float32)
+        words, others, weights = (
+            profiles.words,
+            self.words[np.concatenate(lists)],
+            np.zeros(len(self.terms), np.float32),
+        )
+        first = 0
+        for row, own in enumerate(lists):
+            terms = slice(*words.indptr[row : row + 2])
+            weights[words.indices[terms]] = words.data[terms]
+            ends = others.indptr[first : first + len(own) + 1]
+            products = others.data[ends[0] : ends[-1]] * weights[others.indices[ends[0] : ends[-1]]]
+            cosines = np.diff(np.append(0, np.cumsum(products, dtype=float))[ends - ends[0]]).astype(
+                np.float32
+            )
+            weights[words.indices[terms]], first = 0, first + len(own)
+            by_vectors = (
+                None
+                if profiles.vectors is None or self.vectors is None
+                else self.vectors[own] @ profiles.vectors[row]
+            )
+            rows[row, : len(own)], values[row, : len(own)] = own, self._mix(cosines, by_vectors)
+        return Likeness(values, rows)
+
+    @property
+    def width(self) -> int:
+        """About how many numbers the comparison of one entry takes."""
+        return len(self) if self.index is None else MOST_WITHOUT_INDEX
 
     def to_training(self, profiles: Profiles, first: int = 0) -> Floats:
         """The likeness of each entry to each training entry, from the `first` on."""

@@ -6,6 +6,7 @@ functions here. `Tags` is boolean and stores only its true pairs. Both keep each
 """
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -79,7 +80,9 @@ def is_tag(scores: csr_array, tags: Tags) -> Bools:
 
 def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
     """The same pairs with other values."""
-    return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
+    other = copy(pairs)  # which spares the constructor's checks
+    other.data = np.asarray(values)
+    return other
 
 
 def scale_rows(scores: Scores, factors: Floats) -> Scores:

@@ -18,6 +18,7 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.corpus_source import CorpusSource
 from entitag.errors import EntitagError
 from entitag.files import append_lines, atomic_path, check_writable
+from entitag.processes import give_way
 from entitag.review.decided_names import with_decided_names
 from entitag.review.decisions import log_path
 from entitag.review.identity import text_digest
@@ -77,6 +78,8 @@ class Lessons:
                     log.error(
                         "%s could not learn: %s", self._project, done.stderr.strip().rpartition("\n")[2]
                     )
+                elif self.model_path.stat().st_mtime_ns < self.changed:  # a slower fit may have replaced it
+                    self._is_due = True
                 then()
 
         with self._lock:
@@ -86,7 +89,7 @@ class Lessons:
 
     def fit(self, model: Path, embedder: str | None) -> None:
         """Fit a model with this one's settings. Its file is as old as the last document that it knows."""
-        changed, tagger = self.changed, Tagger.load(model, embedder)
+        changed, tagger = self.changed, Tagger.load(model, embedder, mapped=False)
         corpus, vocabulary = self._read_corpus(tagger)
         taught = self._taught(vocabulary)
         replaced = set(map(text_digest, taught.texts))
@@ -123,8 +126,7 @@ class Lessons:
 
 def refit(corpus: str, project: str, model: str, embedder: str) -> None:
     """What the fitting process runs."""
-    if hasattr(os, "nice"):
-        os.nice(10)
+    give_way()
     try:
         Lessons(Path(corpus), project).fit(Path(model), embedder or None)
     except EntitagError as error:

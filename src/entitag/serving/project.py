@@ -15,6 +15,7 @@ from entitag.languages import language_code
 from entitag.review.evidence import as_object
 from entitag.serving.batching import Batcher
 from entitag.serving.lessons import Lessons
+from entitag.serving.snapshots import load_shared
 from entitag.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)
@@ -109,7 +110,7 @@ class Project:
         return max(versions)
 
     def _load(self, path: Path) -> Tagger:
-        tagger = Tagger.load(path, self._embedder)
+        tagger = load_shared(path, self._embedder)
         with without_cache():  # so that a model which cannot answer fails now, and the first request is quick
             tagger.suggest(tagger.vocabulary_.cards[:1], 0, 1)
         return tagger

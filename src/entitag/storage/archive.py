@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from entitag.errors import ModelFileError
 from entitag.storable import PARTS, STORABLE, declared_attributes
+from entitag.storage.mapping import ArrayReader, write_array
 from entitag.storage.stored import Stored
 
 
@@ -59,8 +60,7 @@ class Encoder:
     def write_arrays(self, archive: zipfile.ZipFile) -> None:
         """Add the arrays of all that was encoded."""
         for number, array in self._arrays.values():
-            with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+            write_array(archive, f"{number}.npy", array)
 
     def _attributes(self, value: Any, names: list[str]) -> Any:
         self._objects[id(value)] = len(self._objects)
@@ -70,8 +70,8 @@ class Encoder:
 class Decoder:
     """Turns that JSON back into values, in which objects are still `Stored`."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, read_array: ArrayReader) -> None:
+        self._read_array = read_array
         self._arrays: dict[int, Any] = {}
         self._objects: list[Stored] = []
 
@@ -90,8 +90,7 @@ class Decoder:
                 return {key: self.decode(item) for key, item in items.items()}
             case {"array": int(number)}:
                 if number not in self._arrays:
-                    with self._archive.open(f"{number}.npy") as member:
-                        self._arrays[number] = np.lib.format.read_array(member, allow_pickle=False)
+                    self._arrays[number] = self._read_array(f"{number}.npy")
                 return self._arrays[number]
             case {"csr": list(parts)}:
                 *arrays, shape = self.decode(parts)

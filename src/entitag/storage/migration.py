@@ -98,6 +98,7 @@ def _entity(entity: Attributes) -> None:
 
 
 def _recorded_embedder(record: Attributes) -> None:
+    record["content"] = None
     record["opening_characters"] = 640 if record["name"].startswith("local:") else None
 
 
@@ -111,7 +112,7 @@ def _text_reader(reader: Attributes) -> None:
 
 def _kernel(kernel: Attributes) -> None:
     weights = kernel.pop("weights")
-    kernel.update(idf=weights[:-1], unseen_idf=float(weights[-1]), vector_share=0.37)
+    kernel.update(idf=weights[:-1], unseen_idf=float(weights[-1]), vector_share=0.37, index=None)
 
 
 def _label_statistics(statistics: Attributes) -> None:

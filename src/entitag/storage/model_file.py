@@ -1,6 +1,7 @@
 """The model file: a ZIP archive of `model.json` and NumPy arrays. Reading one runs no code from it."""
 
 import json
+import struct
 import zipfile
 import zlib
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from entitag.files import StrPath, atomic_path
 from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
 from entitag.storage.archive import Decoder, Encoder
+from entitag.storage.mapping import ArrayReader, MappedFile
 from entitag.storage.migration import from_format_1
 from entitag.storage.stored import Stored
 from entitag.storage.validation import Misfit, Validator
@@ -20,7 +22,7 @@ Model = TypeVar("Model")
 FORMAT = 2
 _INDEX = "model.json"
 _DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, MemoryError,
+    zipfile.BadZipFile, struct.error, zlib.error, EOFError, MemoryError,
     AttributeError, LookupError, TypeError, ValueError, RuntimeError,
 )  # fmt: skip
 
@@ -38,11 +40,12 @@ def write_model(path: StrPath, model: object) -> None:
         encoder.write_arrays(archive)
 
 
-def read_model(path: StrPath, kind: type[Model]) -> Model:
-    """The part of this kind that `write_model` saved, in this format or an earlier one."""
+def read_model(path: StrPath, kind: type[Model], mapped: bool) -> tuple[Model, MappedFile | None]:
+    """The part of this kind that `write_model` saved, in any format, and its file if that is mapped."""
     method_names()  # loads the plugins, so that their classes are known
     try:
-        model = _build(_read_stored(path), {})
+        file = MappedFile.of(path) if mapped else None
+        model = _build(_read_stored(path, file is not None), {})
         Validator().check(model, kind)
     except OSError as error:
         raise ModelFileError(f"{path} cannot be read: {error.strerror or error}.") from error
@@ -50,10 +53,10 @@ def read_model(path: StrPath, kind: type[Model]) -> Model:
         raise ModelFileError(f"{path}: {error}") from error
     except _DAMAGE as error:
         raise ModelFileError(f"{path} is damaged, or is not an entitag model ({error}).") from error
-    return model
+    return model, file
 
 
-def _read_stored(path: StrPath) -> Any:
+def _read_stored(path: StrPath, mapped: bool) -> Any:
     with zipfile.ZipFile(path) as archive:
         if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
             raise ValueError("it is compressed")  # so what is read is never larger than the file
@@ -63,7 +66,7 @@ def _read_stored(path: StrPath) -> Any:
                 f"it has model format {index['format']}, from entitag {index['entitag']}. This is "
                 f"entitag {version('entitag')}, which reads formats up to {FORMAT}. Upgrade entitag."
             )
-        stored = Decoder(archive).decode(index["model"])
+        stored = Decoder(ArrayReader(archive, mapped)).decode(index["model"])
     return from_format_1(stored) if index["format"] == 1 else stored
 
 

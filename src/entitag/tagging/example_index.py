@@ -8,14 +8,16 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, row_blocks
+from entitag.arrays import Floats, Ints, row_blocks
 from entitag.cores import in_parallel
-from entitag.learning.kernel import Kernel
+from entitag.learning.kernel import FEW_ENTRIES, Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, best_first
 from entitag.scoring.method import Method
 from entitag.storable import Shape, model_part
 from entitag.tagging.suggestion import Evidence, Kind, Match, SimilarEntry, Suggestion
+from entitag.words.mentions import matched_words
+from entitag.words.tokens import token_spans
 
 SIMILAR_ENTRIES = 3
 MOST_MATCHES = 20
@@ -49,34 +51,56 @@ class ExampleIndex:
         ]
 
     def _evidence(self, entries: Entries, pairs: Scores, own_rows: bool) -> list[Evidence]:
-        rows = np.flatnonzero(np.diff(pairs.indptr))
-        if not len(rows):
+        # A few entries have been compared already, all at once.
+        rows = (
+            np.arange(len(entries)) if len(entries) <= FEW_ENTRIES else np.flatnonzero(np.diff(pairs.indptr))
+        )
+        if not pairs.nnz:
             return []
-        profiles = self.kernel.profiles(entries)
+        profiles, matches = self.kernel.profiles(entries), entries.read_by(self.kernel.reader).matches
 
         def for_block(block: slice) -> list[Evidence]:
             batch, found = rows[block], list[Evidence]()
-            likeness = self.kernel.to_training(profiles[batch])
-            if own_rows:
-                likeness[np.arange(len(batch)), batch] = 0
-            for row, to_training in zip(batch.tolist(), likeness, strict=True):
+            likeness, compared = self.kernel.compare(
+                profiles if len(batch) == len(entries) else profiles[batch]
+            )
+            for at, row in enumerate(batch.tolist()):
                 entities = pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]].tolist()
-                found += self._for_entry(entries.texts[row], entities, to_training)
+                named = _matches(entries.texts[row], matched_words(matches, row), entities)
+                for entity in entities:
+                    carriers, values = self._carriers(
+                        entity, likeness[at], None if compared is None else compared[at]
+                    )
+                    similar = self._most_similar(carriers, values * (carriers != row) if own_rows else values)
+                    found.append(Evidence(tuple(named[entity][:MOST_MATCHES]), tuple(similar)))
             return found
 
-        blocks = row_blocks(len(rows), len(self.ids))
+        blocks = row_blocks(len(rows), self.kernel.width)
         return list(chain.from_iterable(in_parallel(for_block, blocks, "Finding evidence")))
 
-    def _for_entry(self, text: str, entities: list[int], likeness: Floats) -> Iterator[Evidence]:
-        matches = self.kernel.reader.matcher.find(text)
-        for entity in entities:
-            named = [Match(text[start:end], start, end) for column, start, end in matches if column == entity]
-            yield Evidence(tuple(named[:MOST_MATCHES]), tuple(self._most_similar(entity, likeness)))
-
-    def _most_similar(self, entity: int, likeness: Floats) -> Iterator[SimilarEntry]:
+    def _carriers(self, entity: int, likeness: Floats, compared: Ints | None) -> tuple[Ints, Floats]:
+        """Those of the compared training entries that have the entity, and their likeness."""
         carriers = self.by_entity.indices[self.by_entity.indptr[entity] : self.by_entity.indptr[entity + 1]]
-        values = likeness[carriers].round(3)  # so that the order does not hang on rounding errors
+        if compared is None or not len(carriers):
+            return carriers, likeness[carriers]
+        carries = (
+            carriers.take(carriers.searchsorted(compared.astype(carriers.dtype)), mode="clip") == compared
+        )
+        return compared[carries], likeness[carries]
+
+    def _most_similar(self, carriers: Ints, likeness: Floats) -> Iterator[SimilarEntry]:
+        values = likeness.round(3)  # so that the order does not hang on rounding errors
         for _ in range(min(SIMILAR_ENTRIES, len(carriers))):
-            if values[best := values.argmax()] > 0:
-                yield SimilarEntry(self.ids[carriers[best]], round(float(values[best]), 3))
+            if (value := values.item(best := values.argmax())) > 0:
+                yield SimilarEntry(self.ids[carriers[best]], round(value, 3))
             values[best] = 0
+
+
+def _matches(text: str, matched: list[list[int]], entities: list[int]) -> dict[int, list[Match]]:
+    named: dict[int, list[Match]] = {entity: [] for entity in entities}
+    wanted = [match for match in matched if match[0] in named]
+    spans = token_spans(text, max((end for *_, end in wanted), default=0))
+    for entity, first, end in wanted:
+        start, stop = spans[first][0], spans[end - 1][1]
+        named[entity].append(Match(text[start:stop], start, stop))
+    return named

@@ -1,6 +1,7 @@
 """How a model file records its embedder, and which embedder a loaded model may use."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 
@@ -14,11 +15,12 @@ from entitag.storable import model_part
 @model_part("recorded-embedder")
 @dataclass(frozen=True)
 class RecordedEmbedder:
-    """An embedder's name, without key or endpoint; a digest of its vectors' origin; and how much it read."""
+    """An embedder's name, without key or endpoint; digests of its origin and files; and how much it read."""
 
     name: str
     fingerprint: str | None
     opening_characters: int | None
+    content: str | None
 
     @classmethod
     def of(cls, embedder: Embedder) -> "RecordedEmbedder":
@@ -27,7 +29,12 @@ class RecordedEmbedder:
             return embedder.record
         # A hosted model is the same at any endpoint, and each file of vectors covers other entries.
         portable = embedder.embeds_any_text and not embedder.hosted
-        return cls(embedder.name, embedder.fingerprint if portable else None, embedder.opening_characters)
+        return cls(
+            embedder.name,
+            embedder.fingerprint if portable else None,
+            embedder.opening_characters,
+            embedder.content(),
+        )
 
     @property
     def provider(self) -> str:
@@ -61,7 +68,7 @@ class RecordedEmbedder:
 
     def _checked(self, embedder: Embedder) -> Embedder:
         if self.fingerprint is not None:
-            same = embedder.fingerprint == self.fingerprint
+            same = embedder.fingerprint == self.fingerprint or self._has_same_files(embedder)
         else:
             same = embedder.name == self.name or self.provider == embedder.provider == "vectors"
         if not same:
@@ -72,6 +79,13 @@ class RecordedEmbedder:
             embedder = copy(embedder)
             embedder.opening_characters = self.opening_characters
         return embedder
+
+    def _has_same_files(self, embedder: Embedder) -> bool:
+        content = self.content
+        with suppress(EntitagError):  # format 1 has no digest, but the embedder that it names may
+            if content is None and (fitted := get_embedder(self.name)).fingerprint == self.fingerprint:
+                content = fitted.content()
+        return content is not None and content == embedder.content()
 
 
 def _naming(embedder: str) -> str:

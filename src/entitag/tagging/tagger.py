@@ -24,6 +24,7 @@ from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, s
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
 from entitag.storable import model_part
+from entitag.storage.mapping import MappedFile
 from entitag.storage.model_file import read_model, write_model
 from entitag.tagging import missing_tags
 from entitag.tagging.example_index import ExampleIndex
@@ -98,6 +99,7 @@ class Tagger(BaseEstimator):
     """
 
     indicator_names_: list[str] | None
+    _file: MappedFile | None = None
 
     def __init__(
         self,
@@ -265,15 +267,17 @@ class Tagger(BaseEstimator):
         write_model(path, saved)
 
     @classmethod
-    def load(cls, path: StrPath, embedder: str | Embedder | None = None) -> Self:
+    def load(cls, path: StrPath, embedder: str | Embedder | None = None, *, mapped: bool = True) -> Self:
         """Read a saved model. No code is run from the file.
 
         Args:
             path: The model file.
             embedder: Needed for a model that was fitted with a hosted embedder (name its provider), with
                 precomputed vectors (give the new entries') or with an `Embedder` that is no plugin.
+            mapped: Leave a large model's arrays in the file, where processes share them. The file may then be
+                replaced, as `save` does, but not written into.
         """
-        saved = read_model(path, SavedTagger)
+        saved, file = read_model(path, SavedTagger, mapped)
         restored = None if saved.embedder is None else saved.embedder.restore(embedder)
         tagger = cls(
             restored or "none",
@@ -287,6 +291,7 @@ class Tagger(BaseEstimator):
         tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
         tagger.outlook_ = tagger.indicator_names_ = None
+        tagger._file = file
         return tagger
 
     @property
@@ -334,7 +339,7 @@ class Tagger(BaseEstimator):
         if not examples.tags.nnz:
             warnings.warn(UNCHECKED, stacklevel=3)
         log.info("Chose the threshold %.3f.", pipeline.thresholds.overall)
-        self.indicator_names_ = None
+        self.indicator_names_ = self._file = None
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
         self.pipeline_, self.outlook_ = (
@@ -351,6 +356,8 @@ class Tagger(BaseEstimator):
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise UnfittedError("This Tagger is not fitted yet. Call fit, or use Tagger.load.")
+        if self._file:
+            self._file.check()
 
     def _entries(self, texts: Texts) -> tuple[Entries, Corpus]:
         self._check_fitted()

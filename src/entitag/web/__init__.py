@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+import socket
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -86,15 +87,20 @@ def problem(status: int, title: str, detail: str) -> Exception:
     return error
 
 
-def create_server(app: Any, extra: str, port: int, host: str = LOOPBACK, **settings: Any) -> Any:
-    """A waitress server. `run()` starts it, and `effective_port` is its port."""
+def listen(port: int, host: str = LOOPBACK) -> socket.socket:
+    """A socket on this port, or on any free one for 0."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(
+            f"{host}, port {port}, cannot be used ({error}). Choose another with --port."
+        ) from error
+
+
+def create_server(app: Any, extra: str, listener: socket.socket, **settings: Any) -> Any:
+    """A waitress server, which `run()` starts."""
     waitress = import_extra("waitress", extra)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
     # A body that is a little too large gets the application's own refusal, which names the limit.
     most = 4 * app.config["MAX_CONTENT_LENGTH"]
-    try:
-        return waitress.create_server(app, host=host, port=port, max_request_body_size=most, **settings)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{host}, port {port}, cannot be used ({error}). Choose another with --port."
-        ) from error
+    return waitress.create_server(app, sockets=[listener], max_request_body_size=most, **settings)

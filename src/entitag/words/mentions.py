@@ -100,6 +100,11 @@ def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, Traits]:
     return rows, matrix.indices[::width] // width, traits
 
 
+def matched_words(matches: csr_array, row: int) -> list[list[int]]:
+    """The entity, the first word and the end of each match in one text."""
+    return matches.data[slice(*matches.indptr[row : row + 2])].reshape(-1, len(FIELDS))[:, :3].tolist()
+
+
 def _pack_matches(rows: Ints, fields: Ints, n_texts: int) -> csr_array:
     indptr = np.searchsorted(rows, np.arange(n_texts + 1)) * len(FIELDS)
     cells = np.arange(fields.size) - np.repeat(indptr[rows], len(FIELDS))

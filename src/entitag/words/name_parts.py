@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from entitag.arrays import presence
+from entitag.arrays import compact_csr, presence
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
@@ -38,17 +38,28 @@ class NameParts:
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
         """Texts by parts. `Tokyo Stock Exchange` also counts as `tse`."""
-        index = {stem: number for number, stem in enumerate(dict.fromkeys(chain.from_iterable(words.stems)))}
-        of_stems = presence(map(self._parts, index), self.column)
-        anywhere, opening = (
-            presence((stems[:end] for stems in words.stems), index) @ of_stems
-            for end in (None, self._rules.opening_words)
+        column, n_opening = self.column, self._rules.opening_words
+        of_stem = {
+            stem: [column[part] for part in self._parts(stem) if part in column]
+            for stem in set(chain.from_iterable(words.stems))
+        }.__getitem__
+        columns, values, ends = list[int](), list[int](), [0]
+        for text, stems in zip(texts, words.stems, strict=True):
+            opening = set(chain.from_iterable(map(of_stem, stems[:n_opening])))
+            titles = (column[part] for part in map(_initials, _TITLE.findall(text)) if part in column)
+            later = {*chain.from_iterable(map(of_stem, stems[n_opening:])), *titles} - opening
+            columns += chain(opening, later)
+            values += [IN_OPENING] * len(opening) + [1] * len(later)
+            ends.append(len(columns))
+        parts = compact_csr(
+            np.array(values, np.int8), np.array(columns, int), np.array(ends), (len(texts), len(column))
         )
-        anywhere += presence((map(_initials, _TITLE.findall(text)) for text in texts), self.column)
-        return (anywhere.astype(np.int8) + opening.astype(np.int8)).sorted_indices()
+        parts.sort_indices()
+        return parts
 
     def _parts(self, stem: str) -> list[str]:
-        return [stem[: self._rules.root_letters], *(f"#{gram}" for gram in self._rules.grams(stem))]
+        root = [stem[: self._rules.root_letters]]
+        return root + [f"#{gram}" for gram in self._rules.grams(stem)] if self._rules.gram_letters else root
 
 
 def _initials(title: str) -> str:

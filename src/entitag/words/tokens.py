@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import regex
 
@@ -42,9 +45,10 @@ def tokens(text: str) -> list[str]:
     return (_ASCII_TEXT if text.isascii() else _ANY_TEXT).findall(text)
 
 
-def token_spans(text: str) -> list[tuple[int, int]]:
-    """Where each of `tokens(text)` starts and ends."""
-    return [found.span(1) for found in (_ASCII_TEXT if text.isascii() else _ANY_TEXT).finditer(text)]
+def token_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
+    """Where each of `tokens(text)`, or of the first so many, starts and ends."""
+    matches: Iterator[Any] = (_ASCII_TEXT if text.isascii() else _ANY_TEXT).finditer(text)
+    return [found.span(1) for found in islice(matches, most)]
 
 
 def passage_around(text: str, first: int, last: int) -> tuple[int, int]:

@@ -16,6 +16,11 @@ _PREFIXES = {
     "RETRIEVAL_DOCUMENT": "title: none | text: ",
     "RETRIEVAL_QUERY": "task: search result | query: ",
     "SEMANTIC_SIMILARITY": "task: sentence similarity | query: ",
+    "CLASSIFICATION": "task: classification | query: ",
+    "CLUSTERING": "task: clustering | query: ",
+    "QUESTION_ANSWERING": "task: question answering | query: ",
+    "FACT_VERIFICATION": "task: fact checking | query: ",
+    "CODE_RETRIEVAL_QUERY": "task: code retrieval | query: ",
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
@@ -10,6 +11,7 @@ from typing import Any, ClassVar
 from numpy.typing import ArrayLike
 
 from entitag.arrays import Floats
+from entitag.embedding.cache import VectorCache
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.retries import RequestFailure, Retrier
 from entitag.embedding.hosted.service import Service
@@ -17,6 +19,16 @@ from entitag.errors import EmbeddingError, InputError, import_extra
 
 # Room in each text for special tokens and a task prefix.
 _SPARE_TOKENS = 48
+
+
+class _TooLargeError(EmbeddingError):
+    """Several texts were too much for one request."""
+
+
+@dataclass
+class _RequestLimits:
+    texts: int
+    size: int
 
 
 class HostedEmbedder(Embedder):
@@ -121,10 +133,10 @@ class HostedEmbedder(Embedder):
         batches: list[list[str]] = []
         room = 0
         for text in texts:
-            size = len(text.encode()) + _SPARE_TOKENS
-            if size > room or len(batches[-1]) == self.batch_size:
+            size = _size([text])
+            if size > room or len(batches[-1]) >= self._most.texts:
                 batches.append([])
-                room = self.request_limit
+                room = self._most.size
             batches[-1].append(text)
             room -= size
         return batches
@@ -134,11 +146,12 @@ class HostedEmbedder(Embedder):
         try:
             return self._retrier.call(lambda: self.request(texts))
         except RequestFailure as failure:
+            error = _TooLargeError if failure.too_large and len(texts) > 1 else EmbeddingError
             advice = f"{self.service.title} {self.service.advice(failure, self.base_url)}"
             status = f"HTTP {failure.status}: " if failure.status else ""
             detail = " ".join(failure.detail.replace(self._key, "[key]").split())[:300]
         # Raised out here, so that no traceback holds the SDK's error, which can quote the key.
-        raise EmbeddingError(f"{self.name}: {advice} Vectors received so far are cached. ({status}{detail})")
+        raise error(f"{self.name}: {advice} Vectors received so far are cached. ({status}{detail})")
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_api_key": None}  # another process uses its own environment's key
@@ -151,6 +164,24 @@ class HostedEmbedder(Embedder):
     def _retrier(self) -> Retrier:
         return Retrier(self.failure)
 
+    @cached_property
+    def _most(self) -> _RequestLimits:
+        return _RequestLimits(self.batch_size, self.request_limit)
+
+    def _store(self, texts: list[str], cache: VectorCache) -> dict[str, Floats]:
+        """A request that is too large is halved, and all later ones stay as small."""
+        vectors: dict[str, Floats] = {}
+        while left := texts[len(vectors) :]:
+            batch, most = self.batches(left)[0], self._most
+            try:
+                vectors |= super()._store(batch, cache)
+            except _TooLargeError:
+                most.texts, most.size = (
+                    min(most.texts, len(batch) // 2),
+                    min(most.size, _size(batch) * 2 // 3),
+                )
+        return vectors
+
     def _checked(self, reply: ArrayLike, n_texts: int) -> Floats:
         vectors = super()._checked(reply, n_texts)
         if self.dimensions not in (None, vectors.shape[1]):
@@ -159,8 +190,15 @@ class HostedEmbedder(Embedder):
 
 
 def in_order(items: Iterable[Any]) -> list[Any]:
-    """The vectors of a reply whose items each have an `index` and an `embedding`."""
-    items = sorted(items, key=lambda item: item.index)
-    if [item.index for item in items] != list(range(len(items))):
+    """The vectors of a reply's items, each at its `index`, or without one, where it stands."""
+    placed = [
+        (at if getattr(item, "index", None) is None else item.index, item) for at, item in enumerate(items)
+    ]
+    placed.sort(key=lambda pair: pair[0])
+    if [index for index, _ in placed] != list(range(len(placed))):
         raise ValueError("its indices repeat or have a gap")
-    return [item.embedding for item in items]
+    return [item.embedding for _, item in placed]
+
+
+def _size(texts: list[str]) -> int:
+    return sum(len(text.encode()) + _SPARE_TOKENS for text in texts)

@@ -2,14 +2,23 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 from types import ModuleType
 from typing import Any, ClassVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from entitag.arrays import unit_rows
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.hosted_embedder import HostedEmbedder, in_order
 from entitag.embedding.hosted.retries import RequestFailure
 from entitag.embedding.hosted.service import Service
+from entitag.errors import EmbeddingError
 from entitag.plugins import hookimpl
+
+SHORTEST_WINDOW, SAME_COSINE = 126, 0.99999
+_ENDING = " Volcanic zebras juggle plum jam."
 
 
 class OpenAIEmbedder(HostedEmbedder):
@@ -30,7 +39,14 @@ class OpenAIEmbedder(HostedEmbedder):
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {
         name: read for name, read in HostedEmbedder.name_options.items() if name != "input_type"
     }
-    text_limits: ClassVar[dict[str, int]] = {"text-embedding-3": 8192, "text-embedding-ada": 8192, "": 2048}
+    # After OpenAI's own come the short windows of models that other servers commonly run.
+    text_limits: ClassVar[dict[str, int]] = {
+        "text-embedding-3": 8192, "text-embedding-ada": 8192,
+        "paraphrase-multilingual": 128, "minilm": 256, "arctic-embed2": 2048,
+        **dict.fromkeys(["mxbai-embed", "arctic-embed", "granite-embedding", "nomic-embed-text-v2"], 512),
+        **dict.fromkeys(["bge-small", "bge-base", "bge-large", "e5-small", "e5-base", "e5-large"], 512),
+        "": 2048,
+    }  # fmt: skip
     request_limit = 300_000
 
     def connect(self, sdk: ModuleType, key: str) -> Any:
@@ -43,6 +59,29 @@ class OpenAIEmbedder(HostedEmbedder):
     def request(self, texts: list[str]) -> list[Any]:
         size = {"dimensions": self.dimensions} if self.dimensions else {}
         return in_order(self.client.embeddings.create(model=self.model, input=texts, **size).data)
+
+    def embed_batch(self, texts: list[str]) -> ArrayLike:
+        vectors: Any = super().embed_batch(texts)
+        at = max(range(len(texts)), key=lambda at: len(texts[at].encode()))
+        is_own = self.provider == "azure" or self.model.startswith("text-embedding-")
+        if not is_own and len(vectors) == len(texts) and len(texts[at].encode()) > max(self._read_whole):
+            self._check_not_cut(texts[at], vectors[at])
+        return vectors
+
+    def _check_not_cut(self, text: str, vector: ArrayLike) -> None:
+        """Servers such as Ollama cut a long text silently. Then more words at its end change nothing."""
+        longer: Any = super().embed_batch([text + _ENDING])
+        if np.vecdot(*unit_rows(np.array([vector, longer[0]]))) > SAME_COSINE:
+            raise EmbeddingError(
+                f"{self.name}: the server cuts a text of {len(text.encode()):,} bytes short. Name the "
+                f'right window, as in "openai:{self.model}?max_tokens=256".'
+            )
+        self._read_whole.add(len(text.encode()))
+
+    @cached_property
+    def _read_whole(self) -> set[int]:
+        """The lengths of texts that the server is known not to cut."""
+        return {SHORTEST_WINDOW}
 
     def failure(self, error: Exception) -> RequestFailure:
         failure = super().failure(error)

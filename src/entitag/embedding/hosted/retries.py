@@ -19,11 +19,12 @@ Reply = TypeVar("Reply")
 ATTEMPTS = 6
 #: The seconds to keep trying under a rate limit while nothing gets through. Most limits last a minute.
 PATIENCE = 70
-#: A service that asks for a longer wait has a spent quota, not a busy moment.
+#: A service that asks for a longer wait has a spent quota or an outage, not a busy moment.
 LONGEST_WAIT = 120
 
 # Matched by name, since the SDKs use three HTTP libraries and none of them is always installed.
 _LOST = re.compile(r"TransportError|ConnectionError|Timeout|IncompleteRead|URLError")
+_TOO_LARGE = re.compile(r"request (is )?too large|batch size|per (submitted batch|request)", re.IGNORECASE)
 
 
 @dataclass
@@ -36,6 +37,7 @@ class RequestFailure(Exception):
         wait: The seconds that the service asked to wait.
         lost: Whether the connection failed or timed out.
         spent: Whether the quota or credit is used up.
+        too_large: Whether only a smaller request can work.
     """
 
     detail: str
@@ -43,6 +45,7 @@ class RequestFailure(Exception):
     wait: float = 0
     lost: bool = False
     spent: bool = False
+    too_large: bool = False
 
     def __str__(self) -> str:
         return self.detail
@@ -62,17 +65,20 @@ class RequestFailure(Exception):
         headers = getattr(error, "headers", None) or getattr(response, "headers", {})
         lost = status is None and any(_LOST.search(kind.__name__) for kind in type(error).__mro__)
         detail = str(getattr(error, "body", None) or error) or type(error).__name__
-        return cls(detail, status, _asked_wait(headers), lost, spent=status == 402)
+        too_large = status == 413 or (status in (400, 422, 429) and bool(_TOO_LARGE.search(detail)))
+        return cls(detail, status, _asked_wait(headers), lost, status == 402, too_large)
 
     @property
     def out_of_quota(self) -> bool:
-        """Whether waiting a little will not help."""
-        return self.spent or self.wait > LONGEST_WAIT
+        """Whether the account may ask no more for now."""
+        return self.spent or (self.status == 429 and self.wait > LONGEST_WAIT)
 
     @property
     def may_pass(self) -> bool:
         """Whether the same request may work in a moment."""
-        return not self.out_of_quota and (self.lost or self.status in (408, 429) or (self.status or 0) >= 500)
+        if self.spent or self.too_large or self.wait > LONGEST_WAIT:
+            return False
+        return self.lost or self.status in (408, 429) or (self.status or 0) >= 500
 
 
 class Retrier:
@@ -84,7 +90,7 @@ class Retrier:
 
     def call(self, request: Callable[[], Reply]) -> Reply:
         """The request's result, or its last `RequestFailure`."""
-        replies_seen, stalled_since = self._n_replies, 0.0
+        replies_seen, stalled_since, n_faults = self._n_replies, 0.0, 0
 
         def attempt() -> Reply:
             try:
@@ -93,9 +99,10 @@ class Retrier:
                 raise self._read(error) from None
 
         def give_up(state: tenacity.RetryCallState) -> bool:
-            nonlocal replies_seen, stalled_since
+            nonlocal replies_seen, stalled_since, n_faults
             if _failure(state).status != 429:
-                return state.attempt_number >= ATTEMPTS
+                n_faults += 1
+                return n_faults >= ATTEMPTS
             if replies_seen != self._n_replies:  # others get through, so this one's turn will come
                 replies_seen, stalled_since = self._n_replies, state.idle_for
             return state.idle_for - stalled_since >= PATIENCE

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from entitag.embedding.hosted.retries import RequestFailure
+from entitag.embedding.hosted.retries import LONGEST_WAIT, RequestFailure
 from entitag.errors import EmbeddingError, install_command, is_installed
 
 
@@ -74,10 +74,14 @@ class Service:
         """What went wrong, and what to do about it."""
         host = urlsplit(url).netloc.rpartition("@")[2]
         status, words = failure.status or 200, failure.detail.lower()
+        if failure.too_large:
+            return "finds even one text too large. Lower the option max_tokens."
         if failure.out_of_quota:
             return "says that the quota or credit is used up. Add credit, or wait until it is renewed."
         if status == 429:
             return "keeps refusing requests as too many. Check the plan's rate limit and quota."
+        if status == 403 and "model" in words:
+            return "does not let this key use this model. Check its name, and the project's permissions."
         if status in (401, 403) or (status == 400 and "api key" in words):
             return f"refused the key. Check {self.key_variable()}, or the api_key that you passed."
         if status == 404 or (status == 400 and "model" in words and "token" not in words):
@@ -86,6 +90,8 @@ class Service:
             )
         if failure.lost:
             return f"cannot be reached at {host}. Check the connection and {self.url_variable}."
+        if failure.wait > LONGEST_WAIT:
+            return f"is unavailable, and asks to wait {failure.wait / 60:.0f} minutes. Try again then."
         if failure.may_pass:
             return "keeps failing. Try again later."
         if status >= 400:

@@ -1,5 +1,6 @@
 """Voyage AI."""
 
+import re
 from functools import partial
 from types import ModuleType
 from typing import Any, ClassVar
@@ -36,13 +37,19 @@ class VoyageEmbedder(HostedEmbedder):
         return partial(sdk.Embedding.create, api_key=key, base_url=url, request_timeout=self.timeout)
 
     def request(self, texts: list[str]) -> list[Any]:
-        reply = self.client(
-            input=texts,
-            model=self.model,
-            input_type=self.input_type,
-            output_dimension=self.dimensions,
-            truncation=False,
-        )
+        options = {"input_type": self.input_type, "output_dimension": self.dimensions, "truncation": False}
+        try:
+            reply = self.client(input=texts, model=self.model, **options)
+        except Exception as error:
+            # The free tier answers too many requests and too large a one alike, but names its limit.
+            failure = self.failure(error)
+            if (
+                failure.status == 429
+                and len(texts) > 1
+                and (limit := re.search(r"(\d+)K TPM", failure.detail))
+            ):
+                failure.too_large = sum(len(text.encode()) for text in texts) > 1000 * int(limit[1])
+            raise failure from None
         return in_order(reply.data)
 
     def failure(self, error: Exception) -> RequestFailure:

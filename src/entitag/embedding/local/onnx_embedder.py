@@ -1,6 +1,7 @@
 """The default embedder: a small sentence model on onnxruntime, with no key and no torch."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 #: Raise this if a change to the code changes the vectors. Caches and model files depend on them.
 VERSION = 1
+CONTENTS = {
+    ENGLISH: "0e46d733f6679a008ae275eb2d1b0502212962d4d2d74798151e42f62fe4612e",
+    MULTILINGUAL: "6c49283a9fef6066a5979a88a1ff7a706f897a17bbc10b880d0da00ea09fa343",
+}
 
 
 class LocalEmbedder(Embedder):
@@ -55,6 +60,15 @@ class LocalEmbedder(Embedder):
     def settings(self) -> dict[str, object]:
         options = {"pooling": self.pooling, "max_tokens": self.max_tokens}
         return {"local": self.source.identity, "version": VERSION, **options}
+
+    def content(self) -> str | None:
+        if self.name == f"local:{self.model}" and self.model in CONTENTS:  # known without its files
+            return CONTENTS[self.model]
+        from entitag.embedding.local.sentence_model import content_digest
+
+        with suppress(EmbeddingError, OSError, ValueError):
+            return content_digest(self.source, self.pooling, self.max_tokens)
+        return None
 
     def opening(self, text: str) -> str:
         return (

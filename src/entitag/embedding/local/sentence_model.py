@@ -1,5 +1,6 @@
 """A sentence model put together from its files: tokenizer, network and pooling."""
 
+import hashlib
 from collections.abc import Callable
 from functools import reduce
 from operator import matmul
@@ -38,7 +39,7 @@ class SentenceModel:
             raise ValueError("it has no tokenizer.json")
         self.chunker = Chunker(tokenizer, max_tokens or _token_limit(source))
         self._network = _network(source)
-        self._pool = (lambda vector: vector) if self._network.pools else _pooling(source, pooling)
+        self._pool = (lambda vector: vector) if self._network.pools else POOLINGS[_pooling(source, pooling)]
         self._layers = [] if self._network.pools else _linear_layers(source)
 
     def embed(self, text: str) -> Floats:
@@ -54,18 +55,34 @@ def _token_limit(source: ModelSource) -> int:
     return int(min(source.json("tokenizer_config.json").get("model_max_length", _USUAL_CHUNK), _USUAL_CHUNK))
 
 
-def _network(source: ModelSource) -> "OnnxNetwork | BertNetwork":
+def content_digest(source: ModelSource, pooling: str | None, max_tokens: int | None) -> str:
+    """A digest of all that the vectors depend on. Other files, and where these lie, make no difference."""
+    files = ["tokenizer.json", *_network_files(source), *(file for file in source.files if "Dense/" in file)]
+    digests = [source.digest(file).hex() for file in files]
+    return hashlib.sha256(
+        repr([digests, _pooling(source, pooling), max_tokens or _token_limit(source)]).encode()
+    ).hexdigest()
+
+
+def _network_files(source: ModelSource) -> list[str]:
+    """The network's main file, and then any others."""
     graphs = [file for file in source.files if file.endswith(".onnx")]
     preferred = [file for name in _GRAPHS for file in graphs if file.rpartition("/")[2] == name]
     if graph := next(iter(preferred + graphs), None):
         # Large graphs keep their weights beside them, as in model.onnx_data.
-        paths = {file: source.path(file) for file in source.files if file.startswith(graph)}
-        return OnnxNetwork(paths[graph])
+        return sorted(file for file in source.files if file.startswith(graph))
     if "model.safetensors" not in source.files:
         raise ValueError("it has neither an ONNX file nor model.safetensors")
+    return ["model.safetensors", "config.json"]
+
+
+def _network(source: ModelSource) -> "OnnxNetwork | BertNetwork":
+    main, *_ = map(source.path, files := _network_files(source))
+    if files[0].endswith(".onnx"):
+        return OnnxNetwork(main)
     from entitag.embedding.local.bert import BertNetwork
 
-    return BertNetwork(source.path("model.safetensors"), source.json("config.json"))
+    return BertNetwork(main, source.json("config.json"))
 
 
 def _linear_layers(source: ModelSource) -> list[Floats]:
@@ -78,7 +95,7 @@ def _linear_layers(source: ModelSource) -> list[Floats]:
     return [load_file(source.path(f"{path}/model.safetensors"))["linear.weight"].T for path in paths]
 
 
-def _pooling(source: ModelSource, asked: str | None) -> Callable[[Floats], Floats]:
+def _pooling(source: ModelSource, asked: str | None) -> str:
     steps = {step["type"].rpartition(".")[2]: step["path"] for step in source.json("modules.json")}
     if others := steps.keys() - {"Transformer", "Pooling", "Normalize", "Dense"}:
         raise ValueError(f"it has a {min(others)} layer")
@@ -89,4 +106,4 @@ def _pooling(source: ModelSource, asked: str | None) -> Callable[[Floats], Float
     mode = str(asked or config.get("pooling_mode") or flagged or "mean")
     if mode not in POOLINGS:
         raise ValueError(f"its pooling is {mode}, not one of {', '.join(POOLINGS)}")
-    return POOLINGS[mode]
+    return mode

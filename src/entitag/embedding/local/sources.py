@@ -50,6 +50,11 @@ class ModelSource(ABC):
     def path(self, file: str) -> Path:
         """Where the file is on this machine."""
 
+    def digest(self, file: str) -> bytes:
+        """A file's SHA-256."""
+        with self.path(file).open("rb") as content:
+            return hashlib.file_digest(content, "sha256").digest()
+
     def json(self, file: str) -> Any:
         """A JSON file's content, or {} if the model has no such file."""
         return json.loads(self.path(file).read_bytes()) if file in self.files else {}
@@ -75,8 +80,7 @@ class Folder(ModelSource):
     def identity(self) -> str:
         digest = hashlib.sha256()
         for file in self.files:
-            with self.path(file).open("rb") as content:
-                digest.update(file.encode() + hashlib.file_digest(content, "sha256").digest())
+            digest.update(file.encode() + self.digest(file))
         return digest.hexdigest()
 
     def path(self, file: str) -> Path:
@@ -109,16 +113,27 @@ class Repository(ModelSource):
 
     @cached_property
     def _pin(self) -> dict[str, Any]:
-        if self.name in _PINNED:
-            return _PINNED[self.name]
+        if (pinned := _PINNED.get(self.repository)) and self._asked in ("", pinned["revision"]):
+            return pinned
         record = cache_folder() / "revisions-1" / f"{quote(self.name, safe='')}.json"
         if not record.exists():
-            with self._hub() as hub:
-                info = hub.model_info(self.repository, revision=self._asked or None, timeout=30)
+            try:
+                with self._hub() as hub:
+                    info = hub.model_info(self.repository, revision=self._asked or None, timeout=30)
+            except EmbeddingError:
+                return self._downloaded()
             pin = {"revision": info.sha, "files": [file.rfilename for file in info.siblings]}
             with atomic_path(record) as draft:
                 draft.write_text(json.dumps(pin))
         return json.loads(record.read_bytes())
+
+    def _downloaded(self) -> dict[str, Any]:
+        """What the hub's own cache has of the model. It is not recorded, as it may not be all."""
+        with self._hub() as hub:
+            folder = Path(
+                hub.snapshot_download(self.repository, revision=self._asked or None, local_files_only=True)
+            )
+        return {"revision": folder.name, "files": Folder(folder).files}
 
     @contextmanager
     def _hub(self) -> Iterator[Any]:

@@ -26,6 +26,7 @@ from entitag.scoring.method import HeldOut, Method
 from entitag.storable import model_part
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
+MOST_BLOCKS = 30  # each costs a count over all the others
 ENOUGH_ENTRIES = 12_000  # held-out ones, for networks of a few thousand weights
 MANY_ENTITIES = 1000  # with a tag; between those of our collections and our libraries
 LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
@@ -87,10 +88,11 @@ class Learned(Method):
         def hold_out(block: Ints) -> Described:
             others = np.delete(np.arange(len(training)), block)
             statistics, described = LabelStatistics.fit(examples, training[others], targets[others]), []
+            regress = held_out_ridge(block)
             known_entities = examples.is_listed | (statistics.n_tags > 0)
             for batch in self._batches(len(block)):
                 profiles = training[block[batch]]
-                regression = held_out_ridge(block[batch], profiles, block)
+                regression = regress(block[batch], profiles)
                 candidates = Candidates(
                     profiles, regression, statistics, self.names_, vocabulary, known_entities
                 )
@@ -127,7 +129,7 @@ class Learned(Method):
         return row_blocks(
             n_entries,
             max(
-                len(self.kernel_),
+                self.kernel_.width,
                 len(self.statistics_.tagged),
                 len(self.statistics_.n_tags) // NAMES_PER_CELL,
                 LEAST_WIDTH,
@@ -178,5 +180,6 @@ class Learned(Method):
 
 def _blocks(examples: Examples, every_row: bool) -> list[Ints]:
     """The blocks to hold out. Of a large corpus only enough are taken, but two for each network at least."""
-    blocks = examples.blocks(max(BLOCKS, 2 * N_NETWORKS * len(examples) // ENOUGH_ENTRIES))
+    n_blocks = max(BLOCKS, 2 * N_NETWORKS * len(examples) // ENOUGH_ENTRIES)
+    blocks = examples.blocks(min(n_blocks, MOST_BLOCKS) if every_row else n_blocks)
     return blocks if every_row else blocks[: len(blocks) * ENOUGH_ENTRIES // len(examples)]

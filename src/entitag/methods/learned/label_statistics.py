@@ -1,6 +1,7 @@
 """How the curators use each entity: how often, on which mentions, and with which words."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +11,7 @@ from entitag.arrays import Floats, Ints, unit_rows
 from entitag.learning.kernel import Profiles
 from entitag.learning.spellings import Spellings
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import from_pairs, keep, pair_rows, values_at, with_values
+from entitag.scoring.matrix import from_pairs, keep, pair_rows, stack, values_at, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions
 
@@ -24,6 +25,7 @@ UNNAMED_PSEUDO_TAGS = 0.3  # keeps the log of the rate finite for an entity that
 CUE_POWER = 4  # a norm of this order stands in for the best of an entry's cues
 CUE_DISCOUNT = 0.5  # taken off the entries that a term and a tag share, as small counts are often luck
 WEAKEST_CUE = 0.1  # weaker ones vanish in that norm, and would only fill the matrix
+TAGS_AT_ONCE = 200_000
 
 PerEntity = Annotated[Floats, Shape("entities")]
 
@@ -91,7 +93,7 @@ class LabelStatistics:
             np.arange(n_entities)
         )[:, None]
         by_entity, tagged = targets.T.tocsr(), np.flatnonzero(n_tags)
-        precise_cues, balanced_cues = _cues(by_entity @ training.present, training.words.indices, n_tags)
+        precise_cues, balanced_cues = _cues(by_entity, training.present, n_tags)
         return cls(
             n_tags=n_tags,
             n_mentions=n_mentions,
@@ -126,14 +128,17 @@ def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:
     return (hits + PSEUDO_COUNT * broader) / (trials + PSEUDO_COUNT)
 
 
-def _cues(together: csr_array, terms: Ints, n_tags: Floats) -> list[csr_array]:
+def _cues(by_entity: csr_array, present: csr_array, n_tags: Floats) -> list[csr_array]:
     """Both kinds of cue to the power `CUE_POWER`, from the entries that each entity and term share."""
-    together = keep(together, together.data > 1)
-    n_holding = np.bincount(terms, minlength=together.shape[1])
-    precision = (together.data - CUE_DISCOUNT) / (n_holding[together.indices] + 1)
-    recall = together.data / (n_tags[pair_rows(together)] + 1)
-    cues = []
-    for strength in (precision, np.sqrt(precision * recall)):
-        powers = with_values(together, (strength**CUE_POWER).astype(np.float32))
-        cues.append(keep(powers, strength > WEAKEST_CUE).T.tocsr())
-    return cues
+    n_holding, precise, balanced = present.sum(axis=0), list[csr_array](), list[csr_array]()
+    # Most shared terms are no cue, so only those of some entities are held at a time.
+    ends = np.searchsorted(by_entity.indptr, np.arange(TAGS_AT_ONCE, by_entity.nnz, TAGS_AT_ONCE))
+    for start, end in pairwise([0, *ends.tolist(), len(n_tags)]):
+        together = by_entity[start:end] @ present
+        together = keep(together, together.data > 1)
+        precision = (together.data - CUE_DISCOUNT) / (n_holding[together.indices].astype(float) + 1)
+        recall = together.data / (n_tags[start + pair_rows(together)] + 1)
+        for cues, strength in ((precise, precision), (balanced, np.sqrt(precision * recall))):
+            powers = with_values(together, (strength**CUE_POWER).astype(np.float32))
+            cues.append(keep(powers, strength > WEAKEST_CUE))
+    return [stack(cues, present.shape[1]).T.tocsr() for cues in (precise, balanced)]

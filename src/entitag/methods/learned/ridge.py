@@ -8,10 +8,11 @@ import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks, top_columns
+from entitag.arrays import Floats, Ints, row_blocks
 from entitag.cores import in_parallel
 from entitag.errors import EntitagError
-from entitag.learning.kernel import Kernel, Profiles
+from entitag.learning.kernel import Kernel, Likeness, Profiles
+from entitag.scoring.matrix import pair_rows
 from entitag.storable import Shape, model_part
 
 # Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.
@@ -58,8 +59,8 @@ class Regression:
         return self._neighbours
 
 
-#: Scores some training entries, given by position and as profiles, from all those outside their block.
-HoldOut = Callable[[Ints, Profiles, Ints], Regression]
+#: Given a block, scores some of its entries, by position and as profiles, from all those outside it.
+HoldOut = Callable[[Ints], Callable[[Ints, Profiles], Regression]]
 
 _SIZES = ("entities", "examples", "terms", "dimensions", "tagged entities")
 
@@ -89,11 +90,11 @@ class ExactRidge:
             held_out[block] -= cho_solve(cho_factor(inverse), weights[block])
 
         in_parallel(hold_out, blocks, "Holding out")
-        return cls(kernel, weights), lambda rows, *_: Regression(held_out[rows], entities)
+        return cls(kernel, weights), lambda _: lambda rows, _: Regression(held_out[rows], entities)
 
     def predict(self, profiles: Profiles, entities: Ints) -> Regression:
         """A score for each entry and each of the entities that were fitted."""
-        return Regression((self.kernel.to_training(profiles) + INTERCEPT) @ self.weights, entities)
+        return Regression((self.kernel.compare(profiles).values + INTERCEPT) @ self.weights, entities)
 
 
 @model_part("local-ridge", shares=_SIZES)
@@ -109,27 +110,30 @@ class LocalRidge:
         """The regression of these entities' targets, and its scores for any block."""
         ridge = cls(kernel, targets[:, entities])
 
-        def hold_out(rows: Ints, profiles: Profiles, block: Ints) -> Regression:
-            likeness = kernel.to_training(profiles)
-            likeness[:, block] = -1
-            return ridge._solve(likeness, entities, len(block))
+        def hold_out(block: Ints) -> Callable[[Ints, Profiles], Regression]:
+            compare = kernel.comparing(block)
+            return lambda _, profiles: ridge._solve(compare(profiles), entities, len(block))
 
         return ridge, hold_out
 
     def predict(self, profiles: Profiles, entities: Ints) -> Regression:
         """A score for each entry and each of the entities that were fitted."""
-        return self._solve(self.kernel.to_training(profiles), entities)
+        return self._solve(self.kernel.compare(profiles), entities)
 
-    def _solve(self, likeness: Floats, entities: Ints, n_left_out: int = 0) -> Regression:
-        size = min(N_NEIGHBOURS, likeness.shape[1] - n_left_out)
-        nearest = top_columns(likeness, size)
-        near = np.take_along_axis(likeness, nearest, axis=1)
+    def _solve(self, likeness: Likeness, entities: Ints, n_left_out: int = 0) -> Regression:
+        size = min(N_NEIGHBOURS, len(self.kernel) - n_left_out)
+        nearest, near = likeness.nearest(size)
         grams = self.kernel.among(nearest) + (INTERCEPT + LOCAL_PENALTY * np.eye(size, dtype=np.float32))
         weights = np.linalg.solve(grams, near[..., None] + INTERCEPT)[..., 0]
 
+        tags = self.targets[nearest.ravel()]
+        owners = pair_rows(tags)
+        cells, shape = owners // size * len(entities) + tags.indices, (len(near), len(entities))
+
         def weighted_tags(weights: Floats) -> Floats:
-            parts = (weights.ravel(), nearest.ravel(), np.arange(len(near) + 1) * size)
-            return (csr_array(parts, shape=likeness.shape) @ self.targets).toarray()
+            sums = np.zeros(shape, np.float32)
+            np.add.at(sums.ravel(), cells, (weights.ravel()[owners] * tags.data).astype(np.float32))
+            return sums
 
         def votes(power: int) -> Floats:
             shares = (near + VOTE_FLOOR) ** power

@@ -1,8 +1,6 @@
 """Refitting in a process of its own, so that the page never waits for it."""
 
 import multiprocessing
-import os
-import signal
 import threading
 import warnings
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -12,6 +10,7 @@ from tqdm import tqdm
 
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
+from entitag.processes import follow_parent, give_way
 from entitag.review.decisions import DecisionFiles
 from entitag.review.journal import Journal
 from entitag.review.page.pending import Pending
@@ -19,8 +18,6 @@ from entitag.review.page.reasons import Cues
 
 if TYPE_CHECKING:
     from entitag.tagging.tagger import Tagger
-
-NICENESS = 10
 
 
 class Fitted(NamedTuple):
@@ -54,20 +51,11 @@ _student: "tuple[Tagger, Journal]"
 
 def _start(tagger: "Tagger", corpus: Corpus, listed: Vocabulary, files: DecisionFiles) -> None:
     global _student
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    follow_parent()
+    give_way()
     tqdm.set_lock(threading.RLock())  # its own lock would outlive a killed process
     warnings.simplefilter("ignore")  # they would repeat with every fit
     _student = tagger, Journal(corpus, listed, files)
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(0)
 
 
 def _fit() -> Fitted:
