@@ -8,31 +8,28 @@ theme:
 
 nav:
   - Start: index.md
-  - tutorial.md
-  - Using:
+  - For curators:
+      - tutorial.md
       - files.md
-      - tagging.md
-      - rest.md
-      - evaluation.md
-      - report.md
       - review.md
+      - tagging.md
+      - evaluation.md
       - vocabulary.md
       - graph.md
+  - For librarians:
+      - annif.md
       - scaling.md
-  - Embedders:
-      - providers.md
-      - plugins.md
-  - How it works:
-      - methods.md
-      - representations.md
-      - proposals.md
-      - metrics.md
       - results.md
-      - study.md
-  - Reference:
-      - cli.md
+  - For developers:
       - api.md
+      - providers.md
+      - tuning.md
+      - plugins.md
+      - methods.md
+      - metrics.md
       - development.md
+  - cli.md
+  - study.md
 
 validation:
   omitted_files: warn

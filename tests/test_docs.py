@@ -13,15 +13,19 @@ ROOT = Path(__file__).parent.parent
 # What each page's examples must print.
 PRINTED = {
     "README.md": r"^\[\['Heracles'\]\]$",
-    "docs/index.md": r"learned +0\.[89].*\nHeracles 0\.\d+ Evidence\(matches=\(Match\(text='Heracles'",
-    "docs/tagging.md": "",
+    "docs/api.md": r"probability.*learned \(.*\) is better than kmeans",
     "docs/methods.md": r"frequency +0\.[01].*keyword +0\.[78]",
     "docs/scaling.md": r"\['Perseus'\]",
-    "docs/evaluation.md": r"learned \(.*\) is better than kmeans",
     "docs/metrics.md": "",
-    "docs/representations.md": r"NearestEntry +0\.[2-6]",
+    "docs/study.md": r"NearestEntry +0\.[2-6]",
     "docs/graph.md": r"About 50% of the \d+ novel edges are right",
 }
+
+
+def test_the_manual_stays_short():
+    pages = list((ROOT / "docs").glob("*.md"))
+    assert len(pages) <= 20
+    assert sum(len(page.read_text().split()) for page in pages) <= 14_000
 
 
 def shown_result(line):
