@@ -45,6 +45,11 @@ class Profiles(Memo):
         """1 for each term that an entry holds."""
         return with_values(self.words, np.ones(self.words.nnz, np.float32))
 
+    @cached_property
+    def n_holding(self) -> Ints:
+        """How many of the entries hold each term."""
+        return np.bincount(self.words.indices, minlength=self.words.shape[1])
+
     def __getitem__(self, rows: Ints | slice) -> "Profiles":
         if isinstance(rows, slice) and rows == slice(0, len(self)):
             return self

@@ -24,5 +24,6 @@ def check_local(request: Any) -> None:
     from werkzeug.exceptions import Forbidden
 
     is_forwarded = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers
-    if is_forwarded or (request.remote_addr and not ip_address(request.remote_addr).is_loopback):
+    is_unix_socket = request.remote_addr in (None, "", "localhost")
+    if is_forwarded or not (is_unix_socket or ip_address(request.remote_addr).is_loopback):
         raise Forbidden("Without a token, this server answers only its own machine.")

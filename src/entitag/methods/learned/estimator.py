@@ -86,8 +86,7 @@ class Learned(Method):
         features, vocabulary = self._features(), examples.vocabulary
 
         def hold_out(block: Ints) -> Described:
-            others = np.delete(np.arange(len(training)), block)
-            statistics, described = LabelStatistics.fit(examples, training[others], targets[others]), []
+            statistics, described = LabelStatistics.fit(examples, training, targets, block), []
             regress = held_out_ridge(block)
             known_entities = examples.is_listed | (statistics.n_tags > 0)
             for batch in self._batches(len(block)):

@@ -70,10 +70,21 @@ class LabelStatistics:
     centroids: Annotated[Floats | None, Shape("tagged entities", "dimensions")]
 
     @classmethod
-    def fit(cls, examples: Examples, training: Profiles, targets: csr_array) -> "LabelStatistics":
-        """Count the tags of some of the examples, which are numbers from 0 to 1."""
+    def fit(
+        cls, examples: Examples, training: Profiles, targets: csr_array, left_out: Ints | None = None
+    ) -> "LabelStatistics":
+        """Count the examples' tags, which are numbers from 0 to 1, as if some were not there."""
+        mentions, n_holding, by_entity = training.mentions, training.n_holding, targets.T.tocsr()
+        if left_out is not None:  # the words and the vectors are too large to copy
+            is_kept = np.ones(len(training), bool)
+            is_kept[left_out] = False
+            mentions, targets = mentions[is_kept], targets[is_kept]
+            n_holding, by_entity = (
+                n_holding - training[left_out].n_holding,
+                keep(by_entity, is_kept[by_entity.indices]),
+            )
         n_entries, n_entities = targets.shape
-        rows, columns, traits = unpack_mentions(training.mentions)
+        rows, columns, traits = unpack_mentions(mentions)
         hits = values_at(targets, from_pairs(rows, columns, traits["count"], targets.shape))
 
         def count(cells: Ints, weights: Floats | None, n_cells: int = n_entities) -> Floats:
@@ -89,11 +100,11 @@ class LabelStatistics:
             return _shrunk(right, named, broader)
 
         credits = np.ones((n_entities, KINDS), np.float32)
-        credits[:, ORDINARY_KINDS] = Spellings.of(examples, training.mentions, hits).ordinary_credit(
+        credits[:, ORDINARY_KINDS] = Spellings.of(examples, mentions, hits).ordinary_credit(
             np.arange(n_entities)
         )[:, None]
-        by_entity, tagged = targets.T.tocsr(), np.flatnonzero(n_tags)
-        precise_cues, balanced_cues = _cues(by_entity, training.present, n_tags)
+        tagged = np.flatnonzero(n_tags)
+        precise_cues, balanced_cues = _cues(by_entity, training.present, n_holding, n_tags)
         return cls(
             n_tags=n_tags,
             n_mentions=n_mentions,
@@ -128,15 +139,15 @@ def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:
     return (hits + PSEUDO_COUNT * broader) / (trials + PSEUDO_COUNT)
 
 
-def _cues(by_entity: csr_array, present: csr_array, n_tags: Floats) -> list[csr_array]:
+def _cues(by_entity: csr_array, present: csr_array, n_holding: Ints, n_tags: Floats) -> list[csr_array]:
     """Both kinds of cue to the power `CUE_POWER`, from the entries that each entity and term share."""
-    n_holding, precise, balanced = present.sum(axis=0), list[csr_array](), list[csr_array]()
+    precise, balanced = list[csr_array](), list[csr_array]()
     # Most shared terms are no cue, so only those of some entities are held at a time.
     ends = np.searchsorted(by_entity.indptr, np.arange(TAGS_AT_ONCE, by_entity.nnz, TAGS_AT_ONCE))
     for start, end in pairwise([0, *ends.tolist(), len(n_tags)]):
         together = by_entity[start:end] @ present
         together = keep(together, together.data > 1)
-        precision = (together.data - CUE_DISCOUNT) / (n_holding[together.indices].astype(float) + 1)
+        precision = (together.data - CUE_DISCOUNT) / (n_holding[together.indices] + 1)
         recall = together.data / (n_tags[start + pair_rows(together)] + 1)
         for cues, strength in ((precise, precision), (balanced, np.sqrt(precision * recall))):
             powers = with_values(together, (strength**CUE_POWER).astype(np.float32))
