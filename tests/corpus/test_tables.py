@@ -50,6 +50,13 @@ def test_formulas_stay_text(tmp_path):
     assert [cell.data_type for cell in cells] == list("ssssn")
 
 
+def test_markup_and_control_characters_stay_text_in_a_workbook(tmp_path):
+    texts = ["<r>a & b</r>", "<r><t>x</t></r>", "a\x0bb", "_x0041_", "a\uffffb"]
+    write_table(tmp_path / "a.xlsx", ["text", "tags", "seen"], [[text, "a", True] for text in texts])
+    assert read_corpus(tmp_path / "a.xlsx").texts == texts
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["C2"].value is True
+
+
 def test_numbers_and_times_keep_their_values(tmp_path):
     moment, duration = datetime.datetime(2020, 5, 1, 14, 30), datetime.timedelta(hours=30)
     row = [1234567890123456789, Decimal("1.10"), Decimal("2.5"), moment, duration]

@@ -31,11 +31,12 @@ def test_it_works_with_no_known_name_and_respects_what_was_turned_down(sample):
 
 
 def test_aliases_and_duplicates():
-    texts = [f"{name} tells story {n} at court." for n, name in enumerate(["Hoid"] * 12 + ["Wit"] * 6)]
-    corpus = Corpus(texts, texts, [["hoid"]] * 18)
+    names = ["Hoid"] * 18 + ["Wit"] * 12 + ["Shallan"] * 12
+    texts = [f"{name} tells story {n} at court." for n, name in enumerate(names)]
+    corpus = Corpus(texts, texts, [["hoid"]] * 30 + [["shallan"]] * 12)
     assert [(p.name, p.same_as) for p in discover(corpus).aliases] == [("Wit", "hoid")]
     assert discover(corpus, dismissed=[("wit", "Hoid")]).aliases == []
-    corpus = Corpus(texts, texts, [["hoid"]] * 16 + [["wit"]] * 2)
+    corpus = Corpus(texts, texts, [["hoid"]] * 28 + [["wit"]] * 2 + [["shallan"]] * 12)
     assert [(p.name, p.same_as) for p in discover(corpus).duplicates] == [("wit", "hoid")]
 
 

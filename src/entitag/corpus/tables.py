@@ -132,8 +132,13 @@ def _fill_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) ->
             )
         for number, row in enumerate(chain([header], rows)):
             for column, cell in enumerate(map(_for_excel, map(_flat, row))):
-                write = sheet.write_string if isinstance(cell, str) and cell else sheet.write
-                if write(number, column, cell, times.get(type(cell))):
+                if not (isinstance(cell, str) and cell):
+                    failed = sheet.write(number, column, cell, times.get(type(cell)))
+                elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take it for markup
+                    failed = sheet.write_rich_string(number, column, "<", "r", cell[2:])
+                else:
+                    failed = sheet.write_string(number, column, cell)
+                if failed:
                     raise InputError(
                         f"{name}, row {number + 1}: Excel holds at most 1,048,576 rows and 32,767 characters "
                         "in a cell. Write a .csv or .jsonl file."

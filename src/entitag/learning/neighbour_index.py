@@ -12,7 +12,7 @@ from entitag.cores import in_parallel
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
 
-MOST_POSTINGS = 1500  # of one term. Those entries are kept in which it weighs the most.
+MOST_POSTINGS = 4000  # of one term. Those entries are kept in which it weighs the most.
 BY_WORDS, BY_VECTORS = 256, 96
 CLUSTER_SIZE, PROBED_CLUSTERS, SAMPLED_PER_CLUSTER, ROUNDS = 160, 6, 16, 4
 
