@@ -24,7 +24,16 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--without-extras"):
-        words = ("sentence", "torch", "rerank", "mypy", "schemathesis", "minilm_agree", "no_sdk", "hugging_face")
+        words = (
+            "sentence",
+            "torch",
+            "rerank",
+            "mypy",
+            "schemathesis",
+            "minilm_agree",
+            "no_sdk",
+            "hugging_face",
+        )
         items[:] = [
             i for i in items if "browser" not in i.fixturenames and not any(w in i.name for w in words)
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, get_index_dtype
+from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -52,15 +52,49 @@ def top_columns(block: Floats, k: int) -> Ints:
     n_piles = width // depth
     maxima = block[:, : depth * n_piles].reshape(n_rows, depth, n_piles).max(axis=1)
     piles = np.argpartition(maxima, -k, axis=1)[:, -k:, None] + n_piles * np.arange(depth)
-    left_over = np.broadcast_to(np.arange(depth * n_piles, width), (n_rows, width % depth))
-    columns = np.hstack([piles.reshape(n_rows, k * depth), left_over])
-    best = np.argpartition(np.take_along_axis(block, columns, axis=1), -k, axis=1)[:, -k:]
-    return np.take_along_axis(columns, best, axis=1)
+    columns = np.empty((n_rows, k * depth + width % depth), np.intp)
+    columns[:, : k * depth] = piles.reshape(n_rows, k * depth)
+    columns[:, k * depth :] = np.arange(depth * n_piles, width)
+    return along_rows(columns, along_rows(block, columns).argpartition(-k, axis=1)[:, -k:])
+
+
+def distinct(numbers: Ints) -> Ints:
+    """The different ones of some numbers, ascending. `np.unique` is several times slower."""
+    numbers = np.sort(numbers)
+    is_new = np.ones(len(numbers), bool)
+    is_new[1:] = numbers[1:] != numbers[:-1]
+    return numbers[is_new]
+
+
+def along_rows(block: NDArray[Any], columns: Ints) -> NDArray[Any]:
+    """Each row's values in its own columns."""
+    return block[np.arange(len(block))[:, None], columns]
+
+
+def row_cells(matrix: csr_array, rows: Ints) -> tuple[Ints, Ints]:
+    """For each cell that these rows store: which of the rows it is in, and its place in the matrix's data.
+
+    For one entry, SciPy takes several times as long to check and build `matrix[rows]` as to fill it.
+    """
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    owners = np.arange(len(rows)).repeat(lengths)
+    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+
+
+def dense_product(left: csr_array, right: csr_array) -> Floats:
+    """The product of two sparse matrices, as an array."""
+    if left.shape[0] != 1:
+        return (left @ right).toarray()
+    owners, cells = row_cells(right, left.indices)
+    product = np.zeros(right.shape[1], np.result_type(left.data, right.data))
+    np.add.at(product, right.indices[cells], left.data[owners] * right.data[cells])
+    return product[None]
 
 
 def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:
     """A sparse matrix whose indices take half the memory, where they fit."""
-    kind = get_index_dtype((), maxval=max(*shape, len(values)))
+    kind = np.int32 if max(*shape, len(values)) < 2**31 else np.int64
     return csr_array((values, columns.astype(kind, copy=False), indptr.astype(kind, copy=False)), shape=shape)
 
 

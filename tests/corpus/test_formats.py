@@ -32,7 +32,8 @@ def test_annifs_own_corpus(corpora):
     vocabulary = read_vocabulary(corpora / "archaeology" / "yso-archaeology.rdf", "fi")
     corpus = read_corpus(corpora / "archaeology" / "documents.tsv.gz", vocabulary=vocabulary)
     tags = {tag for tags in corpus.tags for tag in tags}
-    assert (len(corpus), len(tags), tags - set(vocabulary.names)) == (6404, 126, set())
+    assert (len(corpus), len(tags)) == (6404, 126)
+    assert tags - set(vocabulary.names) == {"http://example.org/dummy_subject"}  # which the vocabulary lacks
 
 
 def test_one_line_says_what_was_read(read, caplog):

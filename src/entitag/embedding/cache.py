@@ -57,9 +57,13 @@ class CacheSummary(NamedTuple):
 
 
 class VectorCache:
-    """The vectors of one embedder. Threads and processes can share it."""
+    """The vectors of one embedder. Threads and processes can share it.
 
-    def __init__(self, fingerprint: str) -> None:
+    A damaged vector counts as missing. It has lost its `unit_length`, or else is not finite.
+    """
+
+    def __init__(self, fingerprint: str, unit_length: bool = True) -> None:
+        self._unit_length = unit_length
         self.folder = cache_folder().absolute() / FORMAT / fingerprint
         self._is_used = _is_used.get()
 
@@ -86,8 +90,9 @@ class VectorCache:
         vectors = np.frombuffer(b"".join(found.values()), _STORED).reshape(
             len(found), size // _STORED.itemsize
         )
-        with np.errstate(all="ignore"):  # a damaged vector has lost its length of 1, and is embedded again
-            is_whole = np.abs(np.vecdot(vectors, vectors) - 1) < LENGTH_TOLERANCE
+        with np.errstate(all="ignore"):
+            squares = np.vecdot(vectors, vectors)
+            is_whole = np.abs(squares - 1) < LENGTH_TOLERANCE if self._unit_length else np.isfinite(squares)
         return dict(compress(zip(found, vectors, strict=True), is_whole))
 
     def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from entitag.arrays import Floats, Ints, row_blocks, row_maxima
+from entitag.arrays import Floats, Ints, dense_product, row_blocks, row_maxima
 from entitag.learning.feature_table import FeatureSet
 from entitag.scoring.matrix import Scores, keep, pair_rows, with_values
 from entitag.storable import Shape, model_part
@@ -93,7 +93,7 @@ class Context:
     @cached_property
     def expected(self) -> Floats:
         """For each pair, the sum over its entry's other tags of the entity's probability given that tag."""
-        return self.from_others(lambda others, *cells: (others @ self.cooccurrence.given).toarray()[cells])
+        return self.from_others(lambda others, *cells: dense_product(others, self.cooccurrence.given)[cells])
 
     def from_others(self, compute: Callable[[Scores, Ints, Ints], Floats]) -> Floats:
         """A value for each pair, computed from a block of entries' other tags, and its rows and columns."""
@@ -156,8 +156,8 @@ def implied(context: Context) -> Floats:
     """The strongest link from any one other tag."""
 
     def strongest(others: Scores, rows: Ints, columns: Ints) -> Floats:
-        powers = with_values(others, others.data**LINK_POWER) @ context.cooccurrence.implies
-        return powers.toarray()[rows, columns] ** (1 / LINK_POWER)
+        powers = dense_product(with_values(others, others.data**LINK_POWER), context.cooccurrence.implies)
+        return powers[rows, columns] ** (1 / LINK_POWER)
 
     return context.from_others(strongest)
 

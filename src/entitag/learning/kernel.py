@@ -8,7 +8,16 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, top_columns, unit_rows
+from entitag.arrays import (
+    Floats,
+    Ints,
+    along_rows,
+    dense_product,
+    distinct,
+    row_cells,
+    top_columns,
+    unit_rows,
+)
 from entitag.errors import InputError
 from entitag.languages import language_code
 from entitag.learning.neighbour_index import NeighbourIndex
@@ -70,8 +79,8 @@ class Likeness(NamedTuple):
     def nearest(self, size: int) -> tuple[Ints, Floats]:
         """For each entry, so many of the likest training entries, and their likeness."""
         places = top_columns(self.values, size)
-        rows = places if self.rows is None else np.take_along_axis(self.rows, places, axis=1)
-        return rows, np.take_along_axis(self.values, places, axis=1)
+        rows = places if self.rows is None else along_rows(self.rows, places)
+        return rows, along_rows(self.values, places)
 
 
 @model_part("kernel", shares=("entities", "examples", "terms", "dimensions"))
@@ -178,31 +187,20 @@ class Kernel:
         )
 
     def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Likeness:
-        lists = [np.unique(own) for own in found]
+        lists = [distinct(own) for own in found]
         lists = [own if len(own) >= FEWEST_COMPARED else np.union1d(own, fillers) for own in lists]
         shape = len(lists), max(map(len, lists))
         rows, values = np.full(shape, len(self) - 1), np.full(shape, -1, np.float32)
-        words, others, weights = (
-            profiles.words,
-            self.words[np.concatenate(lists)],
-            np.zeros(len(self.terms), np.float32),
-        )
-        first = 0
+        words, weights = profiles.words, np.zeros(len(self.terms), np.float32)
         for row, own in enumerate(lists):
-            terms = slice(*words.indptr[row : row + 2])
+            terms, (owners, cells) = slice(*words.indptr[row : row + 2]), row_cells(self.words, own)
             weights[words.indices[terms]] = words.data[terms]
-            ends = others.indptr[first : first + len(own) + 1]
-            products = others.data[ends[0] : ends[-1]] * weights[others.indices[ends[0] : ends[-1]]]
-            cosines = np.diff(np.append(0, np.cumsum(products, dtype=float))[ends - ends[0]]).astype(
-                np.float32
-            )
-            weights[words.indices[terms]], first = 0, first + len(own)
-            by_vectors = (
-                None
-                if profiles.vectors is None or self.vectors is None
-                else self.vectors[own] @ profiles.vectors[row]
-            )
-            rows[row, : len(own)], values[row, : len(own)] = own, self._mix(cosines, by_vectors)
+            products = self.words.data[cells] * weights[self.words.indices[cells]]
+            weights[words.indices[terms]] = 0
+            by_words, by_vectors = np.bincount(owners, products, len(own)).astype(np.float32), None
+            if profiles.vectors is not None and self.vectors is not None:
+                by_vectors = self.vectors[own] @ profiles.vectors[row]
+            rows[row, : len(own)], values[row, : len(own)] = own, self._mix(by_words, by_vectors)
         return Likeness(values, rows)
 
     @property
@@ -216,24 +214,28 @@ class Kernel:
         words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
         dense[pair_rows(words), place[words.indices]] = words.data
         cosines = dense[:, :-1] @ common[first:].T
-        cosines += (words @ rare).toarray()[:, first:]
+        cosines += dense_product(words, rare)[:, first:]
         if profiles.vectors is None or self.vectors is None:
             return self._mix(cosines, None)
         return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)
 
-    def among(self, groups: Ints) -> Floats:
-        """For each row of training entries, their likeness to one another."""
-        n_groups, size = groups.shape
-        words = self.words[groups.ravel()]
-        # With columns of its own for each group, one sparse product gives only the pairs within groups.
-        own = np.unique(pair_rows(words) // size * len(self.terms) + words.indices, return_inverse=True)[1]
-        words = csr_array((words.data, own, words.indptr), shape=(words.shape[0], len(own) + 1))
-        product = words @ words.T
-        cosines = csr_array((product.data, product.indices % size, product.indptr), shape=(groups.size, size))
-        vectors = None if self.vectors is None else self.vectors[groups]
-        return self._mix(
-            cosines.toarray().reshape(n_groups, size, size), None if vectors is None else vectors @ vectors.mT
-        )
+    def among(self, rows: Ints) -> Floats:
+        """The likeness of these training entries to one another."""
+        owners, cells = row_cells(self.words, rows)
+        terms, weights = self.words.indices[cells], self.words.data[cells]
+        # Only terms that several of the entries hold get a column. A term is known by one of its cells.
+        one_cell = np.empty(len(self.terms), np.int32)
+        one_cell[terms] = np.arange(len(terms))
+        terms = one_cell[terms]
+        is_shared = np.bincount(terms, minlength=1) > 1
+        columns = is_shared.cumsum() * is_shared
+        dense = np.zeros((len(rows), columns.max() + 1), np.float32)
+        dense[owners, columns[terms]] = weights
+        dense[:, 0] = 0
+        cosines = dense @ dense.T
+        cosines.flat[:: len(rows) + 1] = np.bincount(owners, weights**2, len(rows))
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return self._mix(cosines, None if vectors is None else vectors @ vectors.T)
 
     def _mix(self, word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
         """The kernel, from the two cosines. Both are overwritten."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -48,7 +49,7 @@ class NeighbourIndex:
         from sparse_dot_topn import sp_matmul_topn
 
         best = sp_matmul_topn(csr_matrix(_compact(words)), self._matrix, BY_WORDS, threshold=0)
-        found = np.split(best.indices[: best.indptr[-1]], best.indptr[1:-1])
+        found = [best.indices[start:end] for start, end in pairwise(best.indptr.tolist())]
         if vectors is None or training_vectors is None or self.centres is None or self.members is None:
             return found
         indices, indptr = self.members.indices, self.members.indptr
@@ -84,4 +85,6 @@ def _clusters(vectors: Floats) -> tuple[Floats, csr_array]:
 
 def _compact(matrix: csr_array) -> csr_array:
     """The library wants the same kind of indices in both matrices."""
+    if matrix.indices.dtype == np.int32:
+        return matrix
     return compact_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks, top_columns
+from entitag.arrays import Floats, Ints, along_rows, dense_product, row_blocks, top_columns
 from entitag.learning.kernel import Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.storable import Shape, model_part
@@ -81,7 +81,8 @@ class Novelty:
         if self.centre is None or self.whitening is None:
             words, references = self.kernel.profiles(entries).words, self._references
             blocks = row_blocks(len(entries), len(self.references))
-            distances = np.concatenate([_by_words((words[block] @ references).toarray()) for block in blocks])
+            parts = [words] if len(blocks) == 1 else (words[block] for block in blocks)
+            distances = np.concatenate([_by_words(dense_product(part, references)) for part in parts])
         else:
             vectors = entries.vectors_of(self.kernel.openings)[:, :MOST_DIMENSIONS]
             distances = _by_vectors(vectors, self.centre, self.whitening)
@@ -107,5 +108,5 @@ def _by_vectors(vectors: Floats, centre: Floats, whitening: Floats) -> Floats:
 
 
 def _by_words(cosines: Floats) -> Floats:
-    nearest = np.take_along_axis(cosines, top_columns(cosines, NEAREST), axis=1)
+    nearest = along_rows(cosines, top_columns(cosines, NEAREST))
     return -np.log(nearest.mean(axis=1) + LIKENESS_FLOOR)

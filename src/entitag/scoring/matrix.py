@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Bools, Floats, Ints, presence, top_columns
+from entitag.arrays import Bools, Floats, Ints, along_rows, presence, top_columns
 
 Scores: TypeAlias = csr_array
 Tags: TypeAlias = csr_array
@@ -38,7 +38,7 @@ def from_dense(block: Floats, columns: Ints, n_entities: int) -> Scores:
     """Each row's best scores, from a dense block whose columns stand for the given entities."""
     best = top_columns(block, MAX_CANDIDATES)
     rows = np.repeat(np.arange(len(block)), best.shape[1])
-    values = np.take_along_axis(block, best, axis=1).ravel()
+    values = along_rows(block, best).ravel()
     return from_pairs(rows, columns[best].ravel(), values, (len(block), n_entities))
 
 
@@ -52,7 +52,7 @@ def stack(blocks: Iterable[csr_array], n_entities: int) -> csr_array:
 
 def pair_rows(matrix: csr_array) -> Ints:
     """The row of each stored pair; `matrix.indices` holds the columns."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def pair_keys(matrix: csr_array) -> Ints:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints, top_columns
+from entitag.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.learning.hierarchy import Hierarchy
 from entitag.learning.kernel import Profiles
@@ -14,7 +14,7 @@ from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
 from entitag.methods.learned.usage import Usage
-from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks
+from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks, with_values
 from entitag.words.mentions import unpack_mentions
 from entitag.words.name_parts import IN_OPENING
 
@@ -72,12 +72,12 @@ class Candidates:
             mentioned,
             self._linked_to_mentioned(),
             self._best(regression.scores, regression.entities, n_by_ridge),
-            self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID),
             self._best(by_name, np.arange(self.n_entities), BY_NAME),
             self._best(self.balanced_cues, statistics.tagged, BY_CUE),
         ]
-        keys = np.sort(np.concatenate(proposed))
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        if profiles.vectors is not None:
+            proposed.append(self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID))
+        keys = distinct(np.concatenate(proposed))
         if known_entities is not None:
             keys = keys[known_entities[keys % self.n_entities]]
         self.rows, self.columns = np.divmod(keys, self.n_entities)
@@ -97,7 +97,7 @@ class Candidates:
     def opening_coverage(self) -> Floats:
         """The share of the name's words that each pair's entry has in its opening, in any order."""
         parts = self.profiles.name_parts
-        return self.names.weighed(keep(parts, parts.data == IN_OPENING), self.rows, self.columns) / IN_OPENING
+        return self.names.weighed(with_values(parts, parts.data == IN_OPENING), self.rows, self.columns)
 
     @cached_property
     def name_spreads(self) -> Floats:
@@ -132,7 +132,8 @@ class Candidates:
     def of_some(self, scores: Floats, entities: Ints) -> Floats:
         """Each pair's score, from a block of entries by these entities. Other entities get zero."""
         places, values = np.searchsorted(entities, self.columns), np.zeros(len(self.rows), np.float32)
-        scored = np.append(entities, -1)[places] == self.columns
+        scored = places < len(entities)
+        scored[scored] = entities[places[scored]] == self.columns[scored]
         values[scored] = scores[self.rows[scored], places[scored]]
         return values
 
@@ -164,4 +165,4 @@ class Candidates:
     def _best(self, scores: Floats, entities: Ints, count: int) -> Ints:
         top = top_columns(scores, count)
         keys = np.arange(len(scores))[:, None] * self.n_entities + entities[top]
-        return keys[np.take_along_axis(scores, top, axis=1) > LEAST_SCORE]
+        return keys[along_rows(scores, top) > LEAST_SCORE]

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from entitag.arrays import Bools, Floats, row_maxima
+from entitag.arrays import Bools, Floats, row_cells, row_maxima
 from entitag.corpus.vocabulary import Entity
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS, by_prominence, by_spelling
-from entitag.scoring.matrix import values_at, with_values
+from entitag.scoring.matrix import values_at
 from entitag.words.mentions import earliness
 
 pair_features = feature = FeatureSet[Candidates]()
@@ -265,8 +265,10 @@ def _is_qualified(entity: Entity) -> bool:
 def ridge_of_shared_words(pairs: Candidates) -> Floats:
     """The ridge scores of the other entities whose names share this one's words."""
     scores, shares = np.maximum(pairs.ridge_scores, 0), pairs.names.by_entity
-    of_words = pairs.as_scores(scores) @ with_values(shares, np.ones(shares.nnz, np.float32))
-    return np.sqrt(np.maximum(pairs.names.weighed(of_words, pairs.rows, pairs.columns) - scores, 0))
+    owners, cells = row_cells(shares, pairs.columns)
+    words = np.unique(pairs.rows[owners] * shares.shape[1] + shares.indices[cells], return_inverse=True)[1]
+    of_words = np.bincount(words, scores[owners])[words]
+    return np.sqrt(np.maximum(np.bincount(owners, of_words * shares.data[cells], len(scores)) - scores, 0))
 
 
 @feature("usage")

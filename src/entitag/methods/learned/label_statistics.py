@@ -1,13 +1,14 @@
 """How the curators use each entity: how often, on which mentions, and with which words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, unit_rows
+from entitag.arrays import Floats, Ints, compact_csr, dense_product, unit_rows
 from entitag.learning.kernel import Profiles
 from entitag.learning.spellings import Spellings
 from entitag.scoring.entries import Examples
@@ -37,7 +38,8 @@ def by_prominence(traits: dict[str, Floats]) -> Ints:
 
 def by_spelling(traits: dict[str, Floats]) -> Ints:
     """Each mention's kind, which tells Ruin from ruin: only a stem, lower case, capitalised, or unclear."""
-    return np.select([traits["exact"] == 0, traits["lower"] == 1, traits["capital"] > 0], [0, 1, 2], 3)
+    by_case = np.where(traits["lower"] == 1, 1, np.where(traits["capital"] > 0, 2, 3))
+    return by_case * (traits["exact"] != 0)
 
 
 @model_part("label-statistics", shares=("entities", "terms", "dimensions", "tagged entities"))
@@ -122,11 +124,16 @@ class LabelStatistics:
 
     def cue_powers(self, profiles: Profiles, balanced: bool) -> Floats:
         """The strength of each entry's cues for each tagged entity, to the power `CUE_POWER`."""
-        found = profiles.present @ (self.balanced_cues if balanced else self.precise_cues)
-        places = np.cumsum(self.n_tags > 0) - 1  # only tagged entities have cues
-        return csr_array(
-            (found.data, places[found.indices], found.indptr), (len(profiles), len(self.tagged))
-        ).toarray()
+        return dense_product(profiles.present, self._tagged_cues[balanced])
+
+    @cached_property
+    def _tagged_cues(self) -> list[csr_array]:
+        """The precise and the balanced cues, with columns for only the tagged entities."""
+        places, shape = np.cumsum(self.n_tags > 0) - 1, (self.precise_cues.shape[0], len(self.tagged))
+        return [
+            compact_csr(cues.data, places[cues.indices], cues.indptr, shape)
+            for cues in (self.precise_cues, self.balanced_cues)
+        ]
 
     def centroid_cosines(self, profiles: Profiles) -> Floats:
         """The cosine of each entry and each tagged entity's centroid; zero without vectors."""

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Floats, Ints
+from entitag.arrays import Floats, Ints, dense_product, row_cells
 from entitag.learning.kernel import Kernel, Profiles
 from entitag.methods.learned.directions import Directions
 from entitag.methods.learned.usage import Usage
@@ -57,14 +57,13 @@ class NameIndex:
     def coverage(self, profiles: Profiles) -> Floats:
         """The share of each name's words that each entry holds."""
         parts = profiles.name_parts
-        return (with_values(parts, np.ones(parts.nnz, np.float32)) @ self.words).toarray()
+        return dense_product(with_values(parts, np.ones(parts.nnz, np.float32)), self.words)
 
     def weighed(self, by_part: csr_array, rows: Ints, entities: Ints) -> Floats:
         """For some pairs, the entry's values for the parts of the name, weighed by their shares of it."""
-        shares = self.by_entity[entities]
-        pairs = pair_rows(shares)
-        found = values_at_cells(by_part.sorted_indices(), rows[pairs], shares.indices)
-        return np.bincount(pairs, found * shares.data, len(rows)).astype(np.float32)
+        shares, (pairs, cells) = self.by_entity, row_cells(self.by_entity, entities)
+        found = values_at_cells(by_part, rows[pairs], shares.indices[cells])
+        return np.bincount(pairs, found * shares.data[cells], len(rows)).astype(np.float32)
 
     @cached_property
     def by_entity(self) -> csr_array:

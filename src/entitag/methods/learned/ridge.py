@@ -8,11 +8,10 @@ import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks
+from entitag.arrays import Floats, Ints, row_blocks, row_cells
 from entitag.cores import in_parallel
 from entitag.errors import EntitagError
 from entitag.learning.kernel import Kernel, Likeness, Profiles
-from entitag.scoring.matrix import pair_rows
 from entitag.storable import Shape, model_part
 
 # Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.
@@ -123,16 +122,15 @@ class LocalRidge:
     def _solve(self, likeness: Likeness, entities: Ints, n_left_out: int = 0) -> Regression:
         size = min(N_NEIGHBOURS, len(self.kernel) - n_left_out)
         nearest, near = likeness.nearest(size)
-        grams = self.kernel.among(nearest) + (INTERCEPT + LOCAL_PENALTY * np.eye(size, dtype=np.float32))
-        weights = np.linalg.solve(grams, near[..., None] + INTERCEPT)[..., 0]
+        weights = np.array([self._weights(*own) for own in zip(nearest, near, strict=True)], np.float32)
 
-        tags = self.targets[nearest.ravel()]
-        owners = pair_rows(tags)
-        cells, shape = owners // size * len(entities) + tags.indices, (len(near), len(entities))
+        owners, tags = row_cells(self.targets, nearest.ravel())
+        shape, targets = (len(near), len(entities)), self.targets.data[tags]
+        cells = owners // size * len(entities) + self.targets.indices[tags]
 
         def weighted_tags(weights: Floats) -> Floats:
             sums = np.zeros(shape, np.float32)
-            np.add.at(sums.ravel(), cells, (weights.ravel()[owners] * tags.data).astype(np.float32))
+            np.add.at(sums.ravel(), cells, (weights.ravel()[owners] * targets).astype(np.float32, copy=False))
             return sums
 
         def votes(power: int) -> Floats:
@@ -142,6 +140,13 @@ class LocalRidge:
         coverage = np.vecdot(weights, near + INTERCEPT)
         neighbours = Neighbours(votes(BROAD_POWER), votes(SHARP_POWER), near, coverage)
         return Regression(weighted_tags(weights), entities, neighbours)
+
+    def _weights(self, neighbours: Ints, likeness: Floats) -> Floats:
+        gram = self.kernel.among(neighbours)
+        gram += INTERCEPT
+        gram.flat[:: len(gram) + 1] += LOCAL_PENALTY
+        # In double precision, so that copies of one entry get the same weight.
+        return lapack.dposv(gram.T, likeness + INTERCEPT, lower=True)[1]
 
 
 def fit_ridge(

@@ -37,7 +37,7 @@ class PairScorer:
 
     def scores(self, pairs: list[Pair]) -> Floats:
         """The log-odds that each passage is about its entity."""
-        cache, keys = VectorCache(self._fingerprint), [json.dumps(pair) for pair in pairs]
+        cache, keys = VectorCache(self._fingerprint, unit_length=False), [json.dumps(pair) for pair in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
         known = cache.read(list(distinct))
         if missing := [key for key in distinct if key not in known]:
