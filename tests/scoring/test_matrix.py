@@ -4,7 +4,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 
-from entitag.arrays import top_columns
+from entitag.arrays import dense_product, distinct, row_cells, top_columns
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import best_first, from_dense, keep, stack, values_at
 
@@ -37,3 +37,15 @@ def test_top_columns_are_the_largest(seed, width, k):
     top = top_columns(block, k)
     assert all(len(set(row)) == min(k, width) for row in top.tolist())
     assert (np.sort(np.take_along_axis(block, top, axis=1)) == np.sort(block)[:, -k:]).all()
+
+
+@given(values, values, st.lists(st.integers(0, 5), max_size=9))
+def test_the_shortcuts_agree_with_numpy(left, right, rows):
+    matrix, rows = csr_array(left), np.array(rows, int)
+    owners, cells = row_cells(matrix, rows)
+    selected = np.zeros((len(rows), 4))
+    selected[owners, matrix.indices[cells]] = matrix.data[cells]
+    assert selected.tolist() == left[rows].tolist()
+    assert distinct(rows).tolist() == np.unique(rows).tolist()
+    for some in (rows, rows[:1]):
+        assert dense_product(matrix[some], csr_array(right.T)).tolist() == (left[some] @ right.T).tolist()

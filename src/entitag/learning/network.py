@@ -80,7 +80,8 @@ class Network:
 
 
 def _standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
-    return np.clip((values - centre) / spread, -MOST_DEVIATIONS, MOST_DEVIATIONS)
+    values = (values - centre) / spread
+    return values.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
 
 
 def _train(

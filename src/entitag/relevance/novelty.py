@@ -76,8 +76,8 @@ class Novelty:
         onset = float(max(usual_reach, np.quantile(distances, PASSING)))
         return cls(kernel, centre, whitening, np.sort(rows), onset, deviation)
 
-    def __call__(self, entries: Entries, name_sureness: Floats) -> Floats:
-        """A factor from 0 to 1 for each entry's probabilities, which is 1 for nearly all tagged entries."""
+    def excess(self, entries: Entries) -> Floats:
+        """How many deviations beyond the onset each entry lies. Nearly all tagged entries lie before it."""
         if self.centre is None or self.whitening is None:
             words, references = self.kernel.profiles(entries).words, self._references
             blocks = row_blocks(len(entries), len(self.references))
@@ -86,7 +86,11 @@ class Novelty:
         else:
             vectors = entries.vectors_of(self.kernel.openings)[:, :MOST_DIMENSIONS]
             distances = _by_vectors(vectors, self.centre, self.whitening)
-        excess = (distances - self.onset) / self.deviation - NAME_ALLOWANCE * name_sureness
+        return (distances - self.onset) / self.deviation
+
+    def chances(self, excess: Floats, name_sureness: Floats) -> Floats:
+        """A factor from 0 to 1 for each entry's probabilities, which is 1 without an excess."""
+        excess = excess - NAME_ALLOWANCE * name_sureness
         return np.maximum(np.exp(-FALL * np.maximum(excess, 0)), name_sureness**SURE_POWER)
 
     @cached_property

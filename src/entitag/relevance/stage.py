@@ -62,13 +62,13 @@ class Relevance:
 
     def __call__(self, entries: Entries, probabilities: Scores) -> Floats:
         """Each entry's chance, given the probabilities that it has if it is on topic."""
-        chances, named = np.ones(len(entries)), self._named(entries)
+        chances = np.ones(len(entries))
         if entries.embedder is None or entries.embedder.embeds_any_text:  # or else a vector may say it all
             chances *= np.diff(entries.read_by(self.kernel.reader).terms.indptr) > 0
-        if self.novelty is not None:
-            chances *= self.novelty(entries, named.credited)
+        if self.novelty is not None and ((excess := self.novelty.excess(entries)) > 0).any():
+            chances *= self.novelty.chances(excess, self._named(entries).credited)
         if self.topic is not None:
-            chances *= self.topic(self._clues(entries, probabilities, named))
+            chances *= self.topic(self._clues(entries, probabilities, self._named(entries)))
         return chances
 
     def of_held_out(self, examples: Examples, held_out: HeldOut) -> Floats:

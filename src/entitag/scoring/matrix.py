@@ -6,9 +6,8 @@ functions here. `Tags` is boolean and stores only its true pairs. Both keep each
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -80,9 +79,7 @@ def is_tag(scores: csr_array, tags: Tags) -> Bools:
 
 def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
     """The same pairs with other values."""
-    other = copy(pairs)  # which spares the constructor's checks
-    other.data = np.asarray(values)
-    return other
+    return _changed(pairs, data=np.asarray(values))
 
 
 def scale_rows(scores: Scores, factors: Floats) -> Scores:
@@ -100,8 +97,15 @@ def widen(matrix: csr_array, columns: Ints, n_columns: int) -> csr_array:
 def keep(matrix: csr_array, wanted: Bools) -> csr_array:
     """Only the wanted ones of the stored pairs."""
     places = np.flatnonzero(wanted)
-    indptr = np.searchsorted(places, matrix.indptr)
-    return csr_array((matrix.data[places], matrix.indices[places], indptr), shape=matrix.shape)
+    indptr = places.searchsorted(matrix.indptr).astype(matrix.indptr.dtype, copy=False)
+    return _changed(matrix, data=matrix.data[places], indices=matrix.indices[places], indptr=indptr)
+
+
+def _changed(matrix: csr_array, **arrays: Any) -> csr_array:
+    """A shallow copy with other arrays. For one entry, the constructor's checks take longer than the work."""
+    other = object.__new__(type(matrix))
+    vars(other).update(vars(matrix), **arrays)
+    return other
 
 
 def ranks(scores: Scores) -> Ints:

@@ -95,7 +95,7 @@ def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
 def unpack_mentions(matrix: csr_array) -> tuple[Ints, Ints, Traits]:
     """The rows, the entities and the traits of the pairs in a mention matrix."""
     width = len(TRAITS)
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr) // width)
+    rows = _run_rows(matrix, width)
     traits = dict(zip(TRAITS, matrix.data.reshape(-1, width).T, strict=True))
     return rows, matrix.indices[::width] // width, traits
 
@@ -112,8 +112,11 @@ def _pack_matches(rows: Ints, fields: Ints, n_texts: int) -> csr_array:
 
 
 def _unpack_matches(matches: csr_array) -> tuple[Ints, Ints]:
-    rows = np.repeat(np.arange(matches.shape[0]), np.diff(matches.indptr) // len(FIELDS))
-    return rows, matches.data.reshape(-1, len(FIELDS))
+    return _run_rows(matches, len(FIELDS)), matches.data.reshape(-1, len(FIELDS))
+
+
+def _run_rows(matrix: csr_array, width: int) -> Ints:
+    return np.arange(matrix.shape[0]).repeat((matrix.indptr[1:] - matrix.indptr[:-1]) // width)
 
 
 def _overlaps(firsts: Ints, ends: Ints) -> tuple[Bools, Ints]:

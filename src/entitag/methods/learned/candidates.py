@@ -10,7 +10,7 @@ from entitag.arrays import Bools, Floats, Ints, along_rows, distinct, top_column
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.learning.hierarchy import Hierarchy
 from entitag.learning.kernel import Profiles
-from entitag.methods.learned.label_statistics import LabelStatistics
+from entitag.methods.learned.label_statistics import LabelStatistics, by_prominence, by_spelling
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
 from entitag.methods.learned.usage import Usage
@@ -92,6 +92,18 @@ class Candidates:
     def ridge_scores(self) -> Floats:
         """Each pair's ridge score."""
         return self.of_some(self.regression.scores, self.regression.entities)
+
+    @cached_property
+    def precision_by_prominence(self) -> Floats:
+        """How often as prominent a mention of each pair's entity was a tag."""
+        kinds = by_prominence(self.traits)
+        return self.of_mentions(self.statistics.precision_by_prominence[self.mention_columns, kinds])
+
+    @cached_property
+    def precision_by_spelling(self) -> Floats:
+        """The same for a mention that is spelled alike."""
+        kinds = by_spelling(self.traits)
+        return self.of_mentions(self.statistics.precision_by_spelling[self.mention_columns, kinds])
 
     @cached_property
     def opening_coverage(self) -> Floats:

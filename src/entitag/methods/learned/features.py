@@ -14,7 +14,7 @@ from entitag.arrays import Bools, Floats, row_cells, row_maxima
 from entitag.corpus.vocabulary import Entity
 from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS, by_prominence, by_spelling
+from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS
 from entitag.scoring.matrix import values_at
 from entitag.words.mentions import earliness
 
@@ -136,14 +136,12 @@ def mention_precision(pairs: Candidates) -> Floats:
 
 @feature("mention precision")
 def precision_by_prominence(pairs: Candidates) -> Floats:
-    kinds = by_prominence(pairs.traits)
-    return pairs.of_mentions(pairs.statistics.precision_by_prominence[pairs.mention_columns, kinds])
+    return pairs.precision_by_prominence
 
 
 @feature("mention precision")
 def precision_by_spelling(pairs: Candidates) -> Floats:
-    kinds = by_spelling(pairs.traits)
-    return pairs.of_mentions(pairs.statistics.precision_by_spelling[pairs.mention_columns, kinds])
+    return pairs.precision_by_spelling
 
 
 @feature("mention count")
