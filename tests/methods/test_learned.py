@@ -7,6 +7,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import entitag
+from entitag.learning import cholesky
 from entitag.learning.kernel import Kernel
 from entitag.methods.learned import estimator, ridge
 from entitag.methods.learned.features import pair_features
@@ -47,7 +48,7 @@ def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regress
 
 def test_a_failed_solve_is_an_error(examples, monkeypatch):
     monkeypatch.setattr(ridge, "PENALTY", -5)
-    with pytest.raises(entitag.EntitagError, match="LAPACK's code: 1"):
+    with pytest.raises(entitag.EntitagError, match="has no solution"):
         entitag.Learned().fit(examples)
 
 
@@ -114,3 +115,15 @@ def test_the_end_of_a_long_entry_is_read_but_embedded_only_on_request(sample):
     assert local.uncached([text, local.opening(text)]) == [text]
     entitag.Tagger(method=entitag.Learned(embeds_openings=False)).fit(sample).predict([text])
     assert local.uncached([text]) == []
+
+
+@pytest.mark.parametrize("size", [1, 5, 6, 17])
+def test_the_factor_in_strips_is_that_of_the_inverse(size, monkeypatch):
+    monkeypatch.setattr(cholesky, "STRIP", 5)
+    values = np.random.default_rng(0).normal(size=(size, 3)).astype(np.float32)
+    gram = values @ values.T + np.eye(size, dtype=np.float32)
+    root = np.triu(gram) + np.tril(np.full_like(gram, 9), -1)
+    cholesky.invert_factor(root)
+    assert not np.tril(root, -1).any()
+    np.testing.assert_allclose(root @ root.T, np.linalg.inv(gram), atol=1e-5)
+    np.testing.assert_allclose(cholesky.times_triangle(root, values), root @ values, atol=1e-5)

@@ -214,7 +214,7 @@ class Kernel:
         words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
         dense[pair_rows(words), place[words.indices]] = words.data
         cosines = dense[:, :-1] @ common[first:].T
-        cosines += dense_product(words, rare)[:, first:]
+        cosines += dense_product(words, rare[:, first:] if first else rare)
         if profiles.vectors is None or self.vectors is None:
             return self._mix(cosines, None)
         return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)

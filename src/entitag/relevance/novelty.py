@@ -9,6 +9,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints, along_rows, dense_product, row_blocks, top_columns
+from entitag.cores import in_parallel
 from entitag.learning.kernel import Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.storable import Shape, model_part
@@ -18,6 +19,7 @@ ENOUGH_ENTRIES = 2000  # more hardly move the cut
 BLOCKS = 5
 MOST_DIMENSIONS = 512  # of a long vector, which keeps the matrix small
 NEAREST = 10  # by words alone, an entry's likeness is the mean over so many
+PIECES = 4  # of a block of rows, so that the cores share even a small job
 LIKENESS_FLOOR = 0.01  # keeps its log finite
 # Doubt begins so many standard deviations out, further for a small sample, and never before most held-out
 # entries have passed. That costs about 0.002 in Tag F1 on entries like the tagged ones.
@@ -60,9 +62,7 @@ class Novelty:
         rows = np.random.default_rng(examples.random_state).permutation(rows)[:ENOUGH_ENTRIES]
         centre = whitening = None
         if kernel.vectors is None:
-            cosines = (kernel.words[rows] @ kernel.words[rows].T).toarray()
-            np.fill_diagonal(cosines, 0)
-            distances = _by_words(cosines)
+            distances = _by_words(kernel.words[rows], kernel.words[rows].T.tocsr(), are_references=True)
         else:
             vectors, distances = (
                 examples.entries.vectors_of(kernel.openings)[rows, :MOST_DIMENSIONS],
@@ -79,10 +79,7 @@ class Novelty:
     def excess(self, entries: Entries) -> Floats:
         """How many deviations beyond the onset each entry lies. Nearly all tagged entries lie before it."""
         if self.centre is None or self.whitening is None:
-            words, references = self.kernel.profiles(entries).words, self._references
-            blocks = row_blocks(len(entries), len(self.references))
-            parts = [words] if len(blocks) == 1 else (words[block] for block in blocks)
-            distances = np.concatenate([_by_words(dense_product(part, references)) for part in parts])
+            distances = _by_words(self.kernel.profiles(entries).words, self._references)
         else:
             vectors = entries.vectors_of(self.kernel.openings)[:, :MOST_DIMENSIONS]
             distances = _by_vectors(vectors, self.centre, self.whitening)
@@ -111,6 +108,13 @@ def _by_vectors(vectors: Floats, centre: Floats, whitening: Floats) -> Floats:
     return np.log1p(np.square((vectors - centre) @ whitening).sum(axis=1))
 
 
-def _by_words(cosines: Floats) -> Floats:
-    nearest = along_rows(cosines, top_columns(cosines, NEAREST))
-    return -np.log(nearest.mean(axis=1) + LIKENESS_FLOOR)
+def _by_words(words: csr_array, references: csr_array, are_references: bool = False) -> Floats:
+    blocks = row_blocks(words.shape[0], ENOUGH_ENTRIES * PIECES)
+
+    def distances(rows: slice) -> Floats:
+        cosines = dense_product(words if len(blocks) == 1 else words[rows], references)
+        if are_references:
+            np.fill_diagonal(cosines[:, rows], 0)
+        return -np.log(along_rows(cosines, top_columns(cosines, NEAREST)).mean(axis=1) + LIKENESS_FLOOR)
+
+    return np.concatenate(in_parallel(distances, blocks, "Comparing entries"))

@@ -18,7 +18,7 @@ from entitag.errors import InputError
 from entitag.memo import Memo
 from entitag.scoring.matrix import Scores, Tags, is_tag
 from entitag.scoring.pairs import KnownPairs
-from entitag.words.copies import copy_groups, text_key
+from entitag.words.copies import copy_groups, exact_copies, text_key
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import Reading, TextReader
 
@@ -228,7 +228,8 @@ class Examples(Memo):
     @cached_property
     def copies(self) -> Ints:
         """For each example, the position of the first of its copies and near copies."""
-        return copy_groups(self.entries.texts, self.entries.read_by(self.reader).terms)
+        kinds = self.entries.feature("exact copies", lambda whole: exact_copies(whole.texts))
+        return copy_groups(kinds, self.entries.read_by(self.reader).terms)
 
     @cached_property
     def reader(self) -> TextReader:

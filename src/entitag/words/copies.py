@@ -26,14 +26,25 @@ def text_key(text: str) -> str:
 
 def find_copies(texts: Sequence[str]) -> Ints:
     """As `copy_groups`, for texts whose terms are not at hand."""
-    return copy_groups(texts, TextReader(Vocabulary(), WordRules.current("multilingual")).read(texts).terms)
+    reader = TextReader(Vocabulary(), WordRules.current("multilingual"))
+    return copy_groups(exact_copies(texts), reader.read(texts).terms)
 
 
-def copy_groups(texts: Sequence[str], terms: csr_array) -> Ints:
-    """For each text, the position of the first text of its group of copies and near copies."""
+def exact_copies(texts: Sequence[str]) -> Ints:
+    """For each text, the position of the first that has its `text_key`."""
     first_seen: dict[str, int] = {}
-    original = np.array([first_seen.setdefault(text_key(text), row) for row, text in enumerate(texts)], int)
-    distinct = np.fromiter(first_seen.values(), int, len(first_seen))
+    return np.array([first_seen.setdefault(text_key(text), row) for row, text in enumerate(texts)], int)
+
+
+def copy_groups(kinds: Ints, terms: csr_array) -> Ints:
+    """For each text, the position of the first text of its group of copies and near copies.
+
+    Args:
+        kinds: A number that only exact copies share.
+        terms: The texts' terms.
+    """
+    _, firsts, kind = np.unique(kinds, return_index=True, return_inverse=True)
+    original, distinct = firsts[kind], np.sort(firsts)
     rows, counts = _weighted(terms[distinct])
     later, earlier = _likely_pairs(rows, counts)
     cosines = np.zeros(len(later))

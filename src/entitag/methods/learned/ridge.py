@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, cho_factor, cho_solve, lapack
+from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
 from entitag.arrays import Floats, Ints, row_blocks, row_cells
 from entitag.cores import in_parallel
 from entitag.errors import EntitagError
+from entitag.learning.cholesky import invert_factor, times_triangle
 from entitag.learning.kernel import Kernel, Likeness, Profiles
 from entitag.storable import Shape, model_part
 
@@ -78,7 +79,7 @@ class ExactRidge:
     ) -> tuple["ExactRidge", HoldOut]:
         """The regression of these entities' targets, and its scores for the blocks."""
         targets, root = targets[:, entities], _root_of_inverse(kernel, training)
-        weights = blas.strmm(1, root.T, targets.T.tocsr() @ root, side=True, lower=True).T
+        weights = times_triangle(root, (targets.T.tocsr() @ root).T)
         held_out = targets.toarray()
 
         def hold_out(block: Ints) -> None:
@@ -168,12 +169,11 @@ def _root_of_inverse(kernel: Kernel, training: Profiles) -> Floats:
 
     in_parallel(fill, row_blocks(n, n), "Comparing entries")
     gram.flat[:: n + 1] += PENALTY_WITH_GRAMS if kernel.reader.rules.gram_letters else PENALTY
-    factor, failure = lapack.spotrf(gram.T, lower=True, clean=True, overwrite_a=True)
-    if not failure:
-        factor, failure = lapack.strtri(factor, lower=True, overwrite_c=True)
-    if failure or not np.isfinite(factor.diagonal()).all():  # some builds pass over NaN
+    try:
+        invert_factor(gram)
+    except np.linalg.LinAlgError as error:
         raise EntitagError(
-            f"The regression over the tagged entries has no solution (LAPACK's code: {failure}). "
-            "Check that the embedder gives finite vectors."
-        )
-    return factor.T
+            "The regression over the tagged entries has no solution. Check that the embedder gives finite "
+            "vectors."
+        ) from error
+    return gram
