@@ -61,22 +61,30 @@ def copy_groups(kinds: Ints, terms: csr_array) -> Ints:
 
 def _weighted(terms: csr_array) -> tuple[csr_array, Ints]:
     """Rows of length 1 in which terms weigh by rarity alone, and each term's number of texts."""
-    _, columns, counts = np.unique(terms.indices, return_inverse=True, return_counts=True)
-    weights = np.log((1 + terms.shape[0]) / np.maximum(counts, 2))[columns]
-    rows = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
-    weights /= np.maximum(np.sqrt(np.bincount(rows, weights**2)), 1e-9)[rows]
-    return csr_array((weights, columns, terms.indptr), shape=(terms.shape[0], len(counts) + 1)), counts
+    hashes, counts = np.unique(terms.indices, return_counts=True)
+    columns = np.searchsorted(hashes, terms.indices).astype(np.int32)
+    weights = np.log((1 + terms.shape[0]) / np.maximum(counts, 2)).astype(np.float32)[columns]
+    rows = csr_array((weights, columns, terms.indptr), shape=(terms.shape[0], len(counts) + 1))
+    rows.data /= np.maximum(np.sqrt(rows.power(2).sum(axis=1)), 1e-9).repeat(np.diff(terms.indptr))
+    return rows, counts
+
+
+def _keys(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
+    """Each text's rarest shared terms, and their rows."""
+    shared = counts[rows.indices] > 1
+    texts, terms = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))[shared], rows.indices[shared]
+    rarest_first = np.argsort(texts * (counts.max(initial=0) + 1) + counts[terms], kind="stable")
+    is_key = np.arange(len(texts)) - np.searchsorted(texts, texts) < N_KEYS
+    return terms[rarest_first][is_key], texts[is_key]
 
 
 def _likely_pairs(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
     """Ascending pairs of a text and an earlier one: the first and the latest that have one of its keys."""
-    n_texts, shared = rows.shape[0], counts[rows.indices] > 1
-    texts, terms = np.repeat(np.arange(n_texts), np.diff(rows.indptr))[shared], rows.indices[shared]
-    rarest_first = np.argsort(texts * (n_texts + 1) + counts[terms], kind="stable")
-    is_key = np.arange(len(texts)) - np.searchsorted(texts, texts) < N_KEYS
-    keys, holders = np.divmod(
-        np.sort(terms[rarest_first][is_key] * np.int64(n_texts) + texts[is_key]), n_texts
-    )
+    n_texts, cells = rows.shape[0], [np.empty(0, np.int64)]
+    for block in row_blocks(n_texts, PAIR_WIDTH):
+        terms, texts = _keys(rows[block], counts)
+        cells.append(terms * np.int64(n_texts) + texts + block.start)
+    keys, holders = np.divmod(np.sort(np.concatenate(cells)), n_texts)
     first = np.searchsorted(keys, keys)
     followers = np.flatnonzero(first < np.arange(len(keys)))
     pairs = [holders[followers] * n_texts + holders[other] for other in (first[followers], followers - 1)]

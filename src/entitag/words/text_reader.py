@@ -36,7 +36,10 @@ class Reading:
     @cached_property
     def mentions(self) -> csr_array:
         """The matches summed up for each text and entity."""
-        return mention_matrix(self.matches, self.n_entities)
+        if (n_texts := self.matches.shape[0]) <= TEXTS_AT_ONCE:
+            return mention_matrix(self.matches, self.n_entities)
+        pieces = (self.matches[start : start + TEXTS_AT_ONCE] for start in range(0, n_texts, TEXTS_AT_ONCE))
+        return vstack([mention_matrix(piece, self.n_entities) for piece in pieces])
 
 
 @model_part("text-reader", shares=("entities",))
