@@ -54,13 +54,15 @@ class Spellings:
     prior: PerEntity
 
     @classmethod
-    def of(cls, examples: Examples, mentions: csr_array, hits: Floats | Bools) -> "Spellings":
-        """Learn from some examples' mentions, of which `hits` are tags, and from the untagged entries'.
+    def of(
+        cls, examples: Examples, mentions: csr_array, hits: Floats | Bools, counted: Bools | None = None
+    ) -> "Spellings":
+        """Learn from the examples' `counted` mentions, of which `hits` are tags, and the untagged entries'.
 
         Names that the vocabulary capitalises have a prior apart from the others.
         """
         titled, untagged = examples.once("spellings", lambda: _without_tags(examples))
-        ordinary, capital = _count(mentions, len(titled)) + untagged
+        ordinary, capital = _count(mentions, len(titled), counted) + untagged
         ordinary_tags, capital_tags = _count(mentions, len(titled), hits)
         seen, proper = ordinary_tags + capital_tags > 0, capital_tags > MOSTLY * ordinary_tags
         prior = np.zeros(len(titled), np.float32)

@@ -56,7 +56,9 @@ def pair_rows(matrix: csr_array) -> Ints:
 
 def pair_keys(matrix: csr_array) -> Ints:
     """One number per stored pair, ascending: row times width plus column."""
-    return pair_rows(matrix) * matrix.shape[1] + matrix.indices
+    keys = (np.arange(matrix.shape[0]) * matrix.shape[1]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+    keys += matrix.indices
+    return keys
 
 
 def values_at(matrix: csr_array, pairs: csr_array, missing: float = 0) -> Floats:
@@ -67,9 +69,10 @@ def values_at(matrix: csr_array, pairs: csr_array, missing: float = 0) -> Floats
 def values_at_cells(matrix: csr_array, rows: Ints, columns: Ints, missing: float = 0) -> Floats:
     """What the matrix stores at each of these rows and columns, or `missing`."""
     keys, wanted = pair_keys(matrix), rows.astype(np.int64) * matrix.shape[1] + columns
-    places = np.searchsorted(keys, wanted)
-    found = np.append(keys, -1)[places] == wanted
-    return np.where(found, np.append(matrix.data, matrix.dtype.type(0))[places], missing)
+    if not len(keys):
+        return np.full(len(wanted), missing, np.result_type(matrix.dtype, missing))
+    places = keys[:-1].searchsorted(wanted)
+    return np.where(keys[places] == wanted, matrix.data[places], missing)
 
 
 def is_tag(scores: csr_array, tags: Tags) -> Bools:

@@ -8,11 +8,11 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, compact_csr, dense_product, unit_rows
+from entitag.arrays import Bools, Floats, Ints, compact_csr, dense_product, unit_rows
 from entitag.learning.kernel import Profiles
 from entitag.learning.spellings import Spellings
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import from_pairs, keep, pair_rows, stack, values_at, with_values
+from entitag.scoring.matrix import keep, pair_rows, stack, values_at_cells, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions
 
@@ -76,36 +76,31 @@ class LabelStatistics:
         cls, examples: Examples, training: Profiles, targets: csr_array, left_out: Ints | None = None
     ) -> "LabelStatistics":
         """Count the examples' tags, which are numbers from 0 to 1, as if some were not there."""
-        mentions, n_holding, by_entity = training.mentions, training.n_holding, targets.T.tocsr()
-        if left_out is not None:  # the words and the vectors are too large to copy
-            is_kept = np.ones(len(training), bool)
+        n_holding, is_kept = training.n_holding, np.ones(len(training), bool)
+        if left_out is not None:  # the profiles are too large to copy
             is_kept[left_out] = False
-            mentions, targets = mentions[is_kept], targets[is_kept]
-            n_holding, by_entity = (
-                n_holding - training[left_out].n_holding,
-                keep(by_entity, is_kept[by_entity.indices]),
-            )
-        n_entries, n_entities = targets.shape
-        rows, columns, traits = unpack_mentions(mentions)
-        hits = values_at(targets, from_pairs(rows, columns, traits["count"], targets.shape))
+            n_holding = n_holding - training[left_out].n_holding
+            targets = keep(targets, is_kept.repeat(np.diff(targets.indptr)))
+        n_entries, n_entities = int(is_kept.sum()), targets.shape[1]
+        rows, columns, traits = unpack_mentions(training.mentions)
+        hits, counted = values_at_cells(targets, rows, columns), is_kept[rows]
 
-        def count(cells: Ints, weights: Floats | None, n_cells: int = n_entities) -> Floats:
+        def count(cells: Ints, weights: Floats | Bools, n_cells: int = n_entities) -> Floats:
             return np.bincount(cells, weights, n_cells).astype(np.float32)
 
-        n_tags, n_mentions = count(targets.indices, targets.data), count(columns, None)
+        n_tags, n_mentions = count(targets.indices, targets.data), count(columns, counted)
         n_hits = count(columns, hits)
         precision = _shrunk(n_hits, n_mentions, _shrunk(n_hits.sum(), n_mentions.sum(), USUAL_PRECISION))
 
         def precision_by(kinds: Ints, broader: Floats) -> Floats:
             cells = KINDS * columns + kinds
-            right, named = (count(cells, w, KINDS * n_entities).reshape(-1, KINDS) for w in (hits, None))
+            right, named = (count(cells, w, KINDS * n_entities).reshape(-1, KINDS) for w in (hits, counted))
             return _shrunk(right, named, broader)
 
         credits = np.ones((n_entities, KINDS), np.float32)
-        credits[:, ORDINARY_KINDS] = Spellings.of(examples, mentions, hits).ordinary_credit(
-            np.arange(n_entities)
-        )[:, None]
-        tagged = np.flatnonzero(n_tags)
+        spellings = Spellings.of(examples, training.mentions, hits, counted)
+        credits[:, ORDINARY_KINDS] = spellings.ordinary_credit(np.arange(n_entities))[:, None]
+        tagged, by_entity = np.flatnonzero(n_tags), targets.T.tocsr()
         precise_cues, balanced_cues = _cues(by_entity, training.present, n_holding, n_tags)
         return cls(
             n_tags=n_tags,
