@@ -11,7 +11,10 @@ async function call(path, options) {
 
 function result(letters, { label, uri, notation, score, evidence: { matches: [first], similar } }) {
   const part = (start, end) => letters.slice(Math.max(0, start), end).join("");
-  const passage = first && ["…", part(first.start - CONTEXT, first.start), element("mark", first.text), part(first.end, first.end + CONTEXT), "…"];
+  const passage = first && [
+    first.start > CONTEXT ? "…" : "", part(first.start - CONTEXT, first.start), element("mark", first.text),
+    part(first.end, first.end + CONTEXT), first.end + CONTEXT < letters.length ? "…" : "",
+  ];
   return element("li",
     element("p", element("b", { title: uri }, element("bdi", label)), notation && element("span.soft", notation),
       element("meter", { value: score, ariaLabel: "Probability" }), percent(score)),
