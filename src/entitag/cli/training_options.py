@@ -34,11 +34,9 @@ def prepare(
 ) -> "tuple[Tagger, Corpus]":
     """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
     check_outputs([output], [*source.inputs, options["vectors"]])
-    [method], vocabulary = (
-        options["method_settings"].apply([options["method"]]),
-        source.vocabulary(options["language"]),
-    )
-    corpus = source.read(options["language"], require_tags=method.needs_tags or not len(vocabulary))
+    [method] = options["method_settings"].apply([options["method"]])
+    vocabulary = source.vocabulary(options["language"])
+    corpus = source.read_with(vocabulary, require_tags=method.needs_tags or not len(vocabulary))
     return make_tagger(corpus, vocabulary, tags_the_rest, **options), corpus
 
 

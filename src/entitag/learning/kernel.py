@@ -168,23 +168,22 @@ class Kernel:
 
     def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Likeness]:
         """The same as a function, for which some training entries do not exist."""
-        allowed, index = np.ones(len(self), bool), self.index
+        if self.index is None:
+            return lambda profiles: self._with_all(profiles, left_out)
+        index, fillers = self.index, np.arange(min(len(self), FEWEST_COMPARED))
         if left_out is not None:
+            allowed = np.ones(len(self), bool)
             allowed[left_out] = False
-            index = index and index.among(allowed)
-
-        def with_all(profiles: Profiles) -> Likeness:
-            values = self.to_training(profiles)
-            return Likeness(values if left_out is None else np.where(allowed, values, np.float32(-1)), None)
-
-        if index is None:
-            return with_all
-        fillers = np.flatnonzero(allowed if left_out is not None else allowed[:FEWEST_COMPARED])[
-            :FEWEST_COMPARED
-        ]
+            index, fillers = index.among(allowed), np.flatnonzero(allowed)[:FEWEST_COMPARED]
         return lambda profiles: self._with_some(
             profiles, index.search(profiles.words, profiles.vectors, self.vectors), fillers
         )
+
+    def _with_all(self, profiles: Profiles, left_out: Ints | None) -> Likeness:
+        values = self.to_training(profiles)
+        if left_out is not None:
+            values[:, left_out] = -1
+        return Likeness(values, None)
 
     def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Likeness:
         lists = [distinct(own) for own in found]

@@ -1,6 +1,7 @@
 """The pipeline's stage that allows for an entry being about nothing in the vocabulary."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -63,12 +64,13 @@ class Relevance:
     def __call__(self, entries: Entries, probabilities: Scores) -> Floats:
         """Each entry's chance, given the probabilities that it has if it is on topic."""
         chances = np.ones(len(entries))
+        named = cache(lambda: self._named(entries))  # often neither step needs it
         if entries.embedder is None or entries.embedder.embeds_any_text:  # or else a vector may say it all
             chances *= np.diff(entries.read_by(self.kernel.reader).terms.indptr) > 0
         if self.novelty is not None and ((excess := self.novelty.excess(entries)) > 0).any():
-            chances *= self.novelty.chances(excess, self._named(entries).credited)
+            chances *= self.novelty.chances(excess, named().credited)
         if self.topic is not None:
-            chances *= self.topic(self._clues(entries, probabilities, self._named(entries)))
+            chances *= self.topic(self._clues(entries, probabilities, named()))
         return chances
 
     def of_held_out(self, examples: Examples, held_out: HeldOut) -> Floats:

@@ -19,7 +19,7 @@ Json = dict[str, Any]
 def entry_card(session: Session, position: int, wanted: str = "") -> Json:
     """A whole entry, with its tags and its suggestions."""
     pending, (known, _, skipped) = session.pending, session.journal.entry(position)
-    places = sorted(pending.of_entry(position), key=lambda at: -pending.probabilities[at])
+    places = pending.best_first(position)
     chances = {
         name: float(pending.probabilities[at])
         for at in places

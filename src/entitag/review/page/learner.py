@@ -61,4 +61,5 @@ def _start(tagger: "Tagger", corpus: Corpus, listed: Vocabulary, files: Decision
 def _fit() -> Fitted:
     tagger, journal = _student
     journal.refresh()
-    return Fitted(Pending.fit(tagger, journal), Cues.of(journal.reviewed(), tagger.language))
+    corpus = journal.reviewed()
+    return Fitted(Pending.fit(tagger, corpus, journal), Cues.of(corpus, tagger.language))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from entitag.arrays import Bools, Floats, Ints
+from entitag.corpus.corpus import Corpus
 from entitag.review.journal import EntryState, Journal
 from entitag.review.suggestions_file import TagRow
 from entitag.scoring.matrix import from_pairs, is_tag, pair_rows
@@ -46,10 +47,10 @@ class Pending:
     skipped: Ints
 
     @classmethod
-    def fit(cls, tagger: "Tagger", journal: Journal) -> "Pending":
+    def fit(cls, tagger: "Tagger", reviewed: Corpus, journal: Journal) -> "Pending":
         """What the tagger suggests once it has learned from the corpus and its decisions."""
         judged = tagger.set_params(vocabulary=journal.vocabulary).fit_judge(
-            journal.reviewed(), LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
+            reviewed, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
         )
         parts = []
         for rows, entries, (pairs, _), kind in (part for part in judged if len(part.rows)):
@@ -106,6 +107,10 @@ class Pending:
     def of_entry(self, position: int) -> range:
         """The places of an entry's pairs."""
         return range(*self.rows.searchsorted([position, position + 1]).tolist())
+
+    def best_first(self, position: int) -> list[int]:
+        """The same, the likeliest first."""
+        return sorted(self.of_entry(position), key=lambda place: -self.probabilities[place])
 
     def name(self, place: int) -> str:
         """The entity of a pair."""

@@ -157,7 +157,7 @@ class Session:
 
         def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
             for row in rows.tolist():
-                places = sorted(pending.of_entry(row), key=lambda at: -pending.probabilities[at])
+                places = pending.best_first(row)
                 rejected = self.journal.entry(row).known.rejected
                 found = {pending.name(at): pending.probabilities[at] >= pending.threshold for at in places}
                 names = [name for name in found if name not in rejected]
