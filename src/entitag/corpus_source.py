@@ -58,7 +58,6 @@ class CorpusSource:
     @property
     def logs(self) -> DecisionFiles:
         """The corpus's own decisions files, which need not exist yet."""
-
         beside = DecisionFiles.beside(self.paths)
         if self.settings is None:
             return beside
@@ -72,13 +71,10 @@ class CorpusSource:
     @property
     def other_logs(self) -> list[Path]:
         """The further decisions files that a collection has under another name. They are only read."""
-
         if self.settings is None or self.ignore_log:
             return []
-        is_named, own = (
-            any(map(self.settings.log_of, self.paths)),
-            {path.resolve() for path in self.logs.paths.values()},
-        )
+        is_named = any(map(self.settings.log_of, self.paths))
+        own = {path.resolve() for path in self.logs.paths.values()}
         logs = [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
         return [path for path in logs if path.is_file() and path.resolve() not in own]
 
@@ -95,12 +91,10 @@ class CorpusSource:
 
     def vocabulary(self, language: str = "english") -> Vocabulary:
         """The listed entities, with the names that review has added or merged."""
-
         return with_decided_names(self.listed(language), self.decisions)
 
     def listed(self, language: str = "english") -> Vocabulary:
         """The entities of the vocabulary's file, without the excluded ones."""
-
         if self.vocabulary_path is None:
             return Vocabulary(excluded=clean_names(self.excluded))
         if language not in self._vocabularies:
@@ -112,13 +106,11 @@ class CorpusSource:
     @functools.cached_property
     def decisions(self) -> list[Decision]:
         """The accepts and rejects that stand. Those of further files overrule the corpus's own."""
-
         own = [] if self.ignore_log else self.logs.verdicts()
         return read_decisions(*self.other_logs) + own + read_decisions(*self.more_decisions)
 
     def read(self, language: str = "english", require_tags: bool = True) -> Corpus:
         """The whole corpus, with the decisions applied."""
-
         return self.read_with(self.vocabulary(language), require_tags)
 
     def read_with(self, vocabulary: Vocabulary, require_tags: bool) -> Corpus:
@@ -129,13 +121,11 @@ class CorpusSource:
 
     def batches(self, size: int, vocabulary: Vocabulary) -> Iterator[Corpus]:
         """The corpus in constant memory, with the decisions applied. It needs no tags."""
-
         read = functools.partial(read_batches, self.paths, size, vocabulary=vocabulary, **self.options)
         return map(_feedback(self.decisions, read(), vocabulary).apply, read())
 
 
 def _feedback(decisions: list[Decision], batches: Iterable[Corpus], vocabulary: Vocabulary) -> Feedback:
-
     log_feedback(feedback := Feedback(decisions, batches, vocabulary))
     return feedback
 

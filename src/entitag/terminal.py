@@ -25,6 +25,12 @@ def counted(number: int, one: str, several: str = "") -> str:
     return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
+def first_few(items: Sequence[str], most: int) -> str:
+    """The start of a list: `a, b and 12 more`."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
 def printable(text: str) -> str:
     """The text with its control characters spelled out, so that it cannot steer a terminal."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -10,6 +10,7 @@ from itertools import chain
 from entitag.corpus.cells import URI, clean_name
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.vocabulary import Vocabulary
+from entitag.terminal import first_few
 
 N_EXAMPLES = 3
 
@@ -90,9 +91,8 @@ def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
         if name in spelled and _plain(tag) != name and _plain(tag).casefold() == name.casefold()
     ]
     if merged:
-        more = f" and {len(merged) - N_EXAMPLES:,} more" if len(merged) > N_EXAMPLES else ""
         warnings.warn(
-            f"Tags that differ only in case were merged: {', '.join(merged[:N_EXAMPLES])}{more}. To keep two "
+            f"Tags that differ only in case were merged: {first_few(merged, N_EXAMPLES)}. To keep two "
             "apart, list both in a vocabulary.",
             stacklevel=3,
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from entitag.arrays import Floats, Ints, presence
+from entitag.arrays import Floats, Ints
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
@@ -156,7 +156,7 @@ class _Finder:
             np.flatnonzero(np.diff(self.tags.indptr)),
         )
         in_entries = self.phrases.in_entries[candidates][:, tagged]
-        owners = presence(([self.names[at] for at in own] for own in self.known.values()), self._columns)
+        owners = tag_matrix(([self.names[at] for at in own] for own in self.known.values()), self.names)
         named = (in_entries[: len(self.known)].T @ owners.astype(np.float32)).tocsr().astype(bool)
         spelled = [self.phrases.spellings(phrase)[0] for phrase in candidates]
         found = [
@@ -222,7 +222,3 @@ class _Finder:
     @cached_property
     def _name_stems(self) -> list[tuple[str, ...]]:
         return self._stems(self.names)
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.names)}

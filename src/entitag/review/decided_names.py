@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.review.decisions import NOTHING_ELSE, Decision, NameSubject, TagSubject
+from entitag.terminal import first_few
 
 MOST_REPORTED = 10
 
@@ -17,7 +18,7 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
     accepted = [d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "accept"]
     if not accepted:
         return vocabulary
-    names, entities = EntityNames.of(vocabulary), {entity.name: entity for entity in vocabulary}
+    names, entities = EntityNames.of(vocabulary), dict(vocabulary.by_name)
     merged_into: dict[str, str] = {}
 
     def current(name: str) -> str:
@@ -57,12 +58,15 @@ def without_misspellings(
             f"{name!r} (did you mean {' or '.join(map(repr, near))}?)" for name, near in misspelled.items()
         ]
         warnings.warn(
-            f"Left out, as no entity has the name: {_some(reports)}. Correct the spelling, or list a new "
-            "entity in the vocabulary.",
+            f"Left out, as no entity has the name: {first_few(reports, MOST_REPORTED)}. Correct the "
+            "spelling, or list a new entity in the vocabulary.",
             stacklevel=3,
         )
     if new := [repr(name) for name in unknown if name not in misspelled]:
-        warnings.warn(f"Typed names that are like no known one are new entities: {_some(new)}.", stacklevel=3)
+        warnings.warn(
+            f"Typed names that are like no known one are new entities: {first_few(new, MOST_REPORTED)}.",
+            stacklevel=3,
+        )
     return [
         d for d in decisions if not (isinstance(d.subject, TagSubject) and d.subject.entity in misspelled)
     ]
@@ -72,8 +76,3 @@ def nearest_names(typed: str, vocabulary: Vocabulary) -> list[str]:
     """The entities whose name or alias is spelled most like this."""
     owners = {name.casefold(): e.name for e in vocabulary for name in (*e.aliases, e.name)}
     return list(dict.fromkeys(owners[name] for name in get_close_matches(typed.casefold(), owners)))
-
-
-def _some(items: Sequence[str]) -> str:
-    more = f" and {len(items) - MOST_REPORTED:,} more" if len(items) > MOST_REPORTED else ""
-    return ", ".join(items[:MOST_REPORTED]) + more

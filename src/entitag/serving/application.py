@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from entitag import web
-from entitag.errors import EntitagError, InputError, for_user
+from entitag.errors import EntitagError, InputError, option
 from entitag.files import StrPath
 from entitag.serving import access
 from entitag.serving.project import Json, Project, Query
@@ -44,9 +44,7 @@ def create_app(
     token = None if no_token else token or os.environ.get("ENTITAG_TOKEN")
     local_only = not (token or no_token) if local_only is None else local_only
     if corpora and not (token or no_token):
-        raise InputError(
-            f"`learn` needs a token. Set ENTITAG_TOKEN, or pass {for_user('no_token=True', '--no-token')}."
-        )
+        raise InputError(f"`learn` needs a token. Set ENTITAG_TOKEN, or pass {option('no_token', True)}.")
     app = web.create_app(__name__, "serve", web.LOOPBACK_NAMES if local_only else None)
     projects = _open_projects(models, corpora or {}, embedder)
     from flask import g, request

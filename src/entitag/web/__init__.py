@@ -20,14 +20,13 @@ _HEADERS = {
 }
 
 
-def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes: int = BODY_BYTES) -> Any:
+def create_app(module: str, extra: str, hosts: Sequence[str] | None) -> Any:
     """An application that other sites' pages cannot use. Its endpoint `page` must hold no data.
 
     Args:
         module: The module whose `static` folder it serves. `/shared` has what all pages use.
         extra: The extra that installs Flask.
         hosts: The names that it answers to, since another site's may be pointed at this machine.
-        body_bytes: The limit of a request.
     """
     flask = import_extra("flask", extra)
     from werkzeug.exceptions import HTTPException
@@ -35,7 +34,7 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes:
     for kind, extension in [("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")]:
         mimetypes.add_type(kind, extension)  # Windows takes them from its registry, where they can be wrong
     app = flask.Flask(module)
-    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=body_bytes, MAX_FORM_MEMORY_SIZE=body_bytes)
+    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=BODY_BYTES, MAX_FORM_MEMORY_SIZE=BODY_BYTES)
     app.json.sort_keys = False
 
     @app.before_request
@@ -60,7 +59,7 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, body_bytes:
     def as_problem(error: HTTPException) -> Any:
         """An error as RFC 9457 has it. As in Annif, one for too large a request is plain text."""
         if error.code == 413:
-            return flask.Response(f"A request may have {body_bytes:,} bytes.", 413, mimetype="text/plain")
+            return flask.Response(f"A request may have {BODY_BYTES:,} bytes.", 413, mimetype="text/plain")
         response = error.get_response()
         problem = {
             "type": "about:blank",
@@ -102,5 +101,4 @@ def create_server(app: Any, extra: str, listener: socket.socket, **settings: Any
     waitress = import_extra("waitress", extra)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
     # A body that is a little too large gets the application's own refusal, which names the limit.
-    most = 4 * app.config["MAX_CONTENT_LENGTH"]
-    return waitress.create_server(app, sockets=[listener], max_request_body_size=most, **settings)
+    return waitress.create_server(app, sockets=[listener], max_request_body_size=4 * BODY_BYTES, **settings)
