@@ -13,10 +13,10 @@ import numpy as np
 
 import entitag
 from entitag import metrics
-from entitag.cores import in_parallel
+from entitag._util.cores import in_parallel
+from entitag.algorithms.cooccurrence import context_features
+from entitag.algorithms.feature_table import FeatureTable
 from entitag.evaluation.rounds import plan_rounds
-from entitag.learning.cooccurrence import context_features
-from entitag.learning.feature_table import FeatureTable
 from entitag.methods.learned import estimator
 from entitag.methods.learned.features import RETIRED, pair_features
 from entitag.methods.learned.stacking import Described, StackedClassifier

@@ -18,9 +18,9 @@ from processes import ENTITAG, Cost, run
 from scipy.sparse import csr_array, load_npz
 
 import entitag
+from entitag.corpus.languages import language_code
 from entitag.evaluation.rounds import Round, plan_rounds
 from entitag.evaluation.trial import measure
-from entitag.languages import language_code
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.entries import Examples
 from entitag.tagging.thresholds import choose_thresholds

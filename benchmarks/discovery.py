@@ -15,8 +15,8 @@ from processes import ENTITAG, run
 from rest import draw
 
 import entitag
+from entitag.corpus.languages import language_code
 from entitag.corpus.tables import write_table
-from entitag.languages import language_code
 from entitag.terminal import table
 from entitag.words.rules import WordRules
 

@@ -15,8 +15,8 @@ from unittest.mock import patch
 import numpy as np
 
 import entitag
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.network import Network
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.network import Network
 from entitag.methods.learned import estimator, prior
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import is_tag, tag_matrix

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 import entitag
-from entitag.arrays import unit_rows
+from entitag._util.arrays import unit_rows
 from entitag.scoring.matrix import from_dense
 
 ANIMALS = ["otter", "heron", "lynx", "badger", "stoat", "wren"]

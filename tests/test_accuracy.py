@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import entitag
-from entitag.learning.network import Network
+from entitag.algorithms.network import Network
 
 # The least Tag F1 and MAP, and the most calibration error. Each leaves room for another seed or processor.
 FLOORS = {"cosmere": (0.715, 0.835, 0.03), "cooking": (0.62, 0.74, 0.025)}

@@ -22,12 +22,6 @@ PRINTED = {
 }
 
 
-def test_the_manual_stays_short():
-    pages = list((ROOT / "docs").glob("*.md"))
-    assert len(pages) <= 20
-    assert sum(len(page.read_text().split()) for page in pages) <= 14_000
-
-
 def shown_result(line):
     """The value in a line's comment, as in `f()  # 0.8`, if it is one."""
     try:

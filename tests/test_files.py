@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from entitag.files import atomic_path
+from entitag._util.files import atomic_path
 
 
 def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):

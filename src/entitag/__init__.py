@@ -44,7 +44,7 @@ _PUBLIC = {
     "tagging.suggestion": ["Suggestion"],
     "tagging.scorers": ["scorer"],
     "tagging.tagger": ["Tagger"],
-    "cross_validation": ["evaluate", "Evaluation"],
+    "evaluation.cross_validation": ["evaluate", "Evaluation"],
     "evaluation.splitter": ["Splitter"],
     "evaluation.sweep": ["sweep_centroids"],
     "finetuning": ["finetune", "FineTuned"],
@@ -71,7 +71,6 @@ if TYPE_CHECKING:
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary
     from entitag.corpus.vocabulary_writing import write_vocabulary as write_vocabulary
-    from entitag.cross_validation import Evaluation as Evaluation, evaluate as evaluate
     from entitag.embedding.cache import cache_folder as cache_folder
     from entitag.embedding.contract import check_embedder as check_embedder
     from entitag.embedding.embedder import Embedder as Embedder
@@ -88,6 +87,7 @@ if TYPE_CHECKING:
         ModelFileError as ModelFileError,
         OutputError as OutputError,
     )
+    from entitag.evaluation.cross_validation import Evaluation as Evaluation, evaluate as evaluate
     from entitag.evaluation.splitter import Splitter as Splitter
     from entitag.evaluation.sweep import sweep_centroids as sweep_centroids
     from entitag.finetuning import FineTuned as FineTuned, finetune as finetune

@@ -15,11 +15,11 @@ from fake_providers import MODELS, vector_of
 from loopback import Reply
 
 from entitag import EmbeddingError, ModelFileError, Tagger, get_embedder
-from entitag.cli.embedder_options import announce_cost
+from entitag._util.files import atomic_path
+from entitag.cli.options.embedder import announce_cost
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.local.onnx_embedder import CONTENTS
 from entitag.embedding.local.sentence_model import content_digest
-from entitag.files import atomic_path
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 
 TEXTS = [f"note {number} {'on otters ' * 20}" for number in range(300)]
@@ -152,6 +152,6 @@ def test_announcing_a_cost_keeps_no_texts(monkeypatch):
         announce_cost([embedder], (f"{number} {TEXTS[0]}" for number in range(n)), dry_run=False)
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
-    monkeypatch.setattr("entitag.cli.embedder_options.TEXTS_AT_ONCE", 200)
+    monkeypatch.setattr("entitag.cli.options.embedder.TEXTS_AT_ONCE", 200)
     (embedder := get_embedder("openai")).embed(["elm"])
     assert peak(5000)[0] < 2 * peak(500)[0]

@@ -7,8 +7,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import entitag
-from entitag.learning import cholesky
-from entitag.learning.kernel import Kernel
+from entitag.algorithms import cholesky
+from entitag.algorithms.kernel import Kernel
 from entitag.methods.learned import estimator, ridge
 from entitag.methods.learned.features import pair_features
 from entitag.scoring.entries import Examples

@@ -10,7 +10,7 @@ from sklearn.neighbors import KernelDensity
 
 import entitag
 from entitag import GMMRepresentation, KDERepresentation, KMeansRepresentation
-from entitag.arrays import unit_rows
+from entitag._util.arrays import unit_rows
 from entitag.methods.registry import get_method
 from entitag.methods.representations.clusters import cluster
 from entitag.methods.representations.gaussians import log_density, shrunk_mixture

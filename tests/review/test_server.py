@@ -12,10 +12,10 @@ from entitag.review import read_decisions
 from entitag.review.decisions import Decision, DecisionFiles
 from entitag.review.feedback import Feedback
 from entitag.review.journal import Journal, StaleError
-from entitag.review.page.api import create_app
-from entitag.review.page.cards import pieces
-from entitag.review.page.reasons import Cues, Reason
-from entitag.review.page.session import Session
+from entitag.review_page.api import create_app
+from entitag.review_page.cards import pieces
+from entitag.review_page.reasons import Cues, Reason
+from entitag.review_page.session import Session
 
 
 @pytest.fixture

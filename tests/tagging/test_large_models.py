@@ -16,7 +16,7 @@ def test_the_index_finds_the_neighbours_that_comparing_all_does(sample, monkeypa
     monkeypatch.setattr("entitag.methods.learned.ridge.MOST_EXACT_ENTRIES", 10)
     texts = [*sample.texts[:40], "", "zzz"]
     exact = Tagger(embedder).fit(sample)
-    monkeypatch.setattr("entitag.learning.kernel.MOST_WITHOUT_INDEX", 100)
+    monkeypatch.setattr("entitag.algorithms.kernel.MOST_WITHOUT_INDEX", 100)
     Tagger(embedder).fit(sample).save(tmp_path / "model")
     indexed = Tagger.load(tmp_path / "model", None if embedder == "none" else embedder)
     assert indexed.method_.kernel_.index is not None

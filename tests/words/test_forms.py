@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from entitag import Tagger, Vocabulary
-from entitag.languages import _LANGUAGES
+from entitag.corpus.languages import _LANGUAGES
 from entitag.words.matcher import NameMatcher
 from entitag.words.rules import WordRules
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given, settings, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
-from entitag.languages import language_code, language_name
+from entitag.corpus.languages import language_code, language_name
 from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import unpack_mentions
 from entitag.words.rules import WordRules

@@ -60,7 +60,7 @@ class _Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = self.format(record)
-        if record.name.startswith(("entitag.corpus", "entitag.settings_file")):
+        if record.name.startswith(("entitag.corpus", "entitag.collection")):
             if message not in self._shown:
                 self._shown.add(message)
                 note(message)

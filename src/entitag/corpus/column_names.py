@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from entitag.corpus.cells import clean_name, column_key
-from entitag.languages import CODES
+from entitag.corpus.languages import CODES
 
 # Each is a list of ranks. A name of one rank is only looked for if there is none of the rank before.
 ID_NAMES = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from entitag.languages import language_code, language_tag
+from entitag.corpus.languages import language_code, language_tag
 
 Label = tuple[str, str]  # its language tag, which may be empty, and its text
 _UNTAGGED, _FOREIGN = 4, 5

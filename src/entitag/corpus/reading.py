@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
 from entitag.corpus.cells import missing_column
@@ -19,7 +20,6 @@ from entitag.corpus.entry_reader import EntryReader, ParsedEntry
 from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, option
-from entitag.garbage import no_garbage_collection
 from entitag.terminal import counted
 
 log = logging.getLogger(__name__)

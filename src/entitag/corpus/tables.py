@@ -11,13 +11,13 @@ from typing import IO, Any
 
 import simplejson
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.corpus.cells import cell_text
 from entitag.corpus.formats.json_files import JsonLines
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.corpus.spreadsheet import as_text
 from entitag.corpus.tag_cells import join_names
 from entitag.errors import InputError
-from entitag.files import StrPath, atomic_path
 
 #: A cell that a JSON object leaves out. In a table it is empty.
 ABSENT = object()

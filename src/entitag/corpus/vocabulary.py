@@ -7,9 +7,9 @@ from os import PathLike
 from typing import Annotated, Any
 from urllib.parse import quote
 
+from entitag._util.memo import Memo
 from entitag.corpus.cells import is_missing
 from entitag.errors import InputError
-from entitag.memo import Memo
 from entitag.storable import Shape, model_part
 
 RELATIONS = ("broader", "narrower", "related")

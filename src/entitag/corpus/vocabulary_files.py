@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from entitag._util.files import StrPath
 from entitag.corpus import limits
 from entitag.corpus.cells import cell_text, clean_name, column_key, missing_column
 from entitag.corpus.columns import find_column
@@ -20,7 +21,6 @@ from entitag.corpus.skos import SKOS_FORMATS, read_skos
 from entitag.corpus.tag_cells import as_list, clean_names
 from entitag.corpus.vocabulary import RELATIONS, Entity, Vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath
 
 _COLUMNS = {
     "name": ("name", "names", "entity", "entities", "label", "pref label", "term", "tag", "tags", "subject"),

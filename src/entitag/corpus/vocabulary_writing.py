@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.corpus.formats.lines import extension
+from entitag.corpus.languages import language_tag
 from entitag.corpus.skos import SKOS_FORMATS
 from entitag.corpus.tables import is_json, table_format, write_table
 from entitag.corpus.vocabulary import OWN_URIS, RELATIONS, Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath, atomic_path
-from entitag.languages import language_tag
 
 FIELDS = ("name", "aliases", "description", "type", "uri", "notation", *RELATIONS)
 

@@ -17,7 +17,7 @@ import diskcache
 import numpy as np
 import platformdirs
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.errors import EmbeddingError
 
 # Format 1: a text's SHA-256 gives its vector as little-endian float32; "name" and "dimensions" describe them.

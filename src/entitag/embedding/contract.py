@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import get_embedder
 

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entitag.arrays import Floats, unit_rows
+from entitag._util.arrays import Floats, unit_rows
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.parallel import run_batches
 from entitag.errors import EmbeddingError, InputError

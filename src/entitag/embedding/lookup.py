@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
+from entitag.corpus.languages import language_name
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EmbeddingError, InputError
-from entitag.languages import language_name
 from entitag.plugins import Catalogue
 
 

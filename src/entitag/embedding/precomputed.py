@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entitag.arrays import Floats, unit_rows
+from entitag._util.arrays import Floats, unit_rows
+from entitag._util.files import StrPath
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
-from entitag.files import StrPath
 
 
 class PrecomputedVectors(Embedder):

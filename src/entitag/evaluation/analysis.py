@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
+from entitag._util.tabular import Tabular
 from entitag.errors import InputError
 from entitag.metrics.tags import Counts, entity_counts
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, values_at, with_values
-from entitag.tabular import Tabular
 
 BUCKETS = {"1": (1, 1), "2": (2, 2), "3-5": (3, 5), "6-10": (6, 10), "11+": (11, np.inf)}
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from entitag.arrays import Floats, Ints, row_blocks
-from entitag.cores import one_blas_thread
+from entitag._util.arrays import Floats, Ints, row_blocks
+from entitag._util.cores import one_blas_thread
 from entitag.evaluation.splitter import linked_units
 from entitag.metrics.arguments import Weighted
 from entitag.metrics.edges import weighted_edge_f1

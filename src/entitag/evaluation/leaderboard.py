@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from entitag._util.files import StrPath, write_json
+from entitag._util.tabular import Tabular, columns_of
 from entitag.errors import InputError
 from entitag.evaluation.bootstrap import RESAMPLED, Interval
 from entitag.evaluation.result import Result
-from entitag.files import StrPath, write_json
-from entitag.tabular import Tabular, columns_of
 from entitag.terminal import printable, table
 
 Key = Result | int | str | tuple[str, str]

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
+from entitag._util.tabular import Tabular, columns_of
 from entitag.errors import InputError
 from entitag.evaluation.analysis import Bucket, EntityTable, ErrorAnalysis, Errors
 from entitag.evaluation.bootstrap import FEWEST_EDGES, OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
@@ -15,7 +16,6 @@ from entitag.evaluation.trial import Outcome
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
-from entitag.tabular import Tabular, columns_of
 from entitag.tagging.outlook import Outlook
 
 

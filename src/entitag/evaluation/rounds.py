@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
 from entitag.corpus.corpus import Corpus
 from entitag.errors import InputError, option
 from entitag.evaluation.splitter import MIN_FOLDS, Splitter, linked_units

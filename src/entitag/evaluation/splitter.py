@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
 from entitag.scoring.matrix import Tags, pair_rows, tag_matrix

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entitag import metrics
-from entitag.cores import one_blas_thread
+from entitag._util.cores import one_blas_thread
 from entitag.errors import InputError
 from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Examples

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
 from entitag.embedding.local.torch_models import forward, import_torch
 from entitag.scoring.entries import Examples
 

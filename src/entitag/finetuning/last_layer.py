@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.arrays import Floats, unit_rows
+from entitag._util.arrays import Floats, unit_rows
 from entitag.embedding.local.torch_models import EXTRA, import_torch
 from entitag.errors import import_extra
 from entitag.scoring.matrix import Tags

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints, row_blocks
+from entitag._util.arrays import Floats, Ints, row_blocks
+from entitag._util.files import StrPath, atomic_path, check_writable
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.local import seen, torch_models
 from entitag.embedding.local.held_out import write_held_out
 from entitag.embedding.local.torch_embedder import SentenceTransformerEmbedder
 from entitag.errors import EmbeddingError, InputError
-from entitag.files import StrPath, atomic_path, check_writable
 from entitag.finetuning.contrast import Contrast
 from entitag.finetuning.last_layer import add_last_layer
 from entitag.finetuning.tuned_embedder import FineTuned
-from entitag.languages import language_name
 from entitag.metrics import map_entry
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import from_dense, stack

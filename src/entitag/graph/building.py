@@ -9,11 +9,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.tables import table_format, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath, atomic_path
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence, supporting_entries
 from entitag.scoring.matrix import pair_rows, tag_matrix, values_at
 from entitag.tagging.suggestion import Suggestion

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from entitag._util.files import StrPath
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.formats.interface import Source, WantedColumns
 from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.errors import InputError
-from entitag.files import StrPath
 
 COLUMNS = ["kind", "source", "target", "weight", "population", "entries"]
 SHOWN_ENTRIES = 10

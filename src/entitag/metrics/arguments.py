@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse, sparray
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.errors import InputError
 from entitag.scoring.matrix import Scores, Tags, from_pairs, keep
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_scores
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, ranks, values_at
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.errors import InputError
 from entitag.metrics.arguments import Matrix, ratio, with_scores
 from entitag.scoring.matrix import is_tag, keep

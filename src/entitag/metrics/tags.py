@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_tags
 from entitag.scoring.matrix import Tags, is_tag, keep
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
+from entitag._util.garbage import no_garbage_collection
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.languages import language_name
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.garbage import no_garbage_collection
-from entitag.languages import language_name
 from entitag.proposals.name_likeness import best_phrases
 from entitag.proposals.phrases import Phrases, Tokens
 from entitag.proposals.synonyms import stand_ins, twins

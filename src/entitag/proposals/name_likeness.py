@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.logistic import Logistic, log_loss
+from entitag._util.arrays import Floats, Ints
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.proposals.phrases import Phrases
 from entitag.proposals.traits import neighbour_shares, phrase_traits
 

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints
+from entitag._util.arrays import Bools, Floats, Ints
 from entitag.words.rules import STOP_WORD, WordRules
 from entitag.words.tokens import BETWEEN_TEXTS, BREAKS
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, best_of_rows
-from entitag.learning.feature_table import FeatureTable
+from entitag._util.arrays import Floats, Ints, best_of_rows
+from entitag.algorithms.feature_table import FeatureTable
 from entitag.proposals.phrases import Phrases
 
 N_NEIGHBOUR_WORDS = 60  # the commonest tokens, which tell a noun from a verb in any language

@@ -12,10 +12,10 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.sparse import csr_array
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.evaluation.bootstrap import RESAMPLED
 from entitag.evaluation.leaderboard import Key, Leaderboard, shown
 from entitag.evaluation.result import Result
-from entitag.files import StrPath, atomic_path
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.report import figures
 from entitag.report.advice import advice

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.mixture import GaussianMixture
 
-from entitag.arrays import Floats
-from entitag.cores import one_blas_thread
+from entitag._util.arrays import Floats
+from entitag._util.cores import one_blas_thread
 from entitag.errors import InputError
 from entitag.evaluation.analysis import entity_column
 from entitag.evaluation.result import Result

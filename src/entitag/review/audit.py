@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
+from entitag._util.files import StrPath
 from entitag.corpus.cells import cell_text, is_ticked
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
 from entitag.corpus.tables import write_table
 from entitag.errors import InputError
-from entitag.files import StrPath
 from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.identity import EntryRef, locate
 from entitag.review.suggestions_file import AUDIT, check_replaceable, row_key, suggestion_records, tag_row

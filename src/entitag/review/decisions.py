@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+from entitag._util.files import CUT_SHORT, StrPath, append_lines, check_writable, writing
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.corpus.reading import file_names
 from entitag.errors import InputError, OutputError
-from entitag.files import CUT_SHORT, StrPath, append_lines, check_writable, writing
 from entitag.review.identity import EntryRef
 
 FORMAT, VERSION = "entitag-decision", 2

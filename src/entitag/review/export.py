@@ -8,6 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
+from entitag._util.files import StrPath, check_outputs
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
 from entitag.corpus.columns import KNOWN_COLUMNS, Columns, ReadOptions
@@ -26,7 +27,6 @@ from entitag.corpus.tables import ABSENT, is_json, table_format, write_table
 from entitag.corpus.tag_cells import tag_items
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath, check_outputs
 from entitag.review.decided_names import with_decided_names
 from entitag.review.decisions import Decision, TagSubject
 from entitag.review.feedback import Feedback

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
+from entitag._util.files import StrPath
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
 from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath
 from entitag.review.decided_names import with_decided_names, without_misspellings
 from entitag.review.decisions import (
     NOTHING_ELSE,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
+from entitag._util.files import StrPath
 from entitag.corpus.cells import cell_text, clean_name, column_key, missing_column
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.formats.interface import Source, WantedColumns
@@ -14,11 +15,10 @@ from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.files import StrPath
-from entitag.review import evidence
 from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSubject, Verdict, is_log
 from entitag.review.identity import EntryRef, opening
 from entitag.review.mangling import is_mangled
+from entitag.tagging import evidence
 from entitag.tagging.suggestion import EntrySuggestions, Kind, Suggestion
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats
 from entitag.scoring.matrix import Scores, Tags, is_tag
 
 

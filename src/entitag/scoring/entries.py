@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from entitag.arrays import Bools, Floats, Ints
+from entitag._util.arrays import Bools, Floats, Ints
+from entitag._util.memo import Memo
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
-from entitag.memo import Memo
 from entitag.scoring.matrix import Scores, Tags, is_tag
 from entitag.scoring.pairs import KnownPairs
 from entitag.words.copies import copy_groups, exact_copies, text_key

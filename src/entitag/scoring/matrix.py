@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Bools, Floats, Ints, along_rows, presence, top_columns
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, presence, top_columns
 
 Scores: TypeAlias = csr_array
 Tags: TypeAlias = csr_array

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, stack

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entitag.arrays import Bools, Ints
+from entitag._util.arrays import Bools, Ints
 from entitag.corpus.corpus import Corpus
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, tag_matrix
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from entitag import web
+from entitag._util.files import StrPath
 from entitag.errors import EntitagError, InputError, option
-from entitag.files import StrPath
 from entitag.serving import access
 from entitag.serving.project import Json, Project, Query
 from entitag.serving.requests_schema import description, from_fields, from_json

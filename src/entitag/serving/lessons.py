@@ -13,12 +13,12 @@ from typing import Any
 
 from sklearn.base import clone
 
+from entitag._util.files import append_lines, atomic_path, check_writable
+from entitag._util.processes import give_way
+from entitag.collection.source import CorpusSource
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.corpus_source import CorpusSource
 from entitag.errors import EntitagError
-from entitag.files import append_lines, atomic_path, check_writable
-from entitag.processes import give_way
 from entitag.review.decided_names import with_decided_names
 from entitag.review.decisions import log_path
 from entitag.review.identity import text_digest

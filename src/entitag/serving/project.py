@@ -9,13 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from entitag.corpus.languages import language_code
 from entitag.embedding.cache import without_cache
 from entitag.errors import EntitagError
-from entitag.languages import language_code
-from entitag.review.evidence import as_object
 from entitag.serving.batching import Batcher
 from entitag.serving.lessons import Lessons
 from entitag.serving.snapshots import load_shared
+from entitag.tagging.evidence import as_object
 from entitag.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from entitag._util.files import atomic_path
 from entitag.embedding.cache import cache_folder
 from entitag.errors import ModelFileError
-from entitag.files import atomic_path
 from entitag.storage.mapping import MappedFile
 from entitag.tagging.tagger import Tagger
 

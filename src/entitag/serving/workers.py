@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from entitag import web
-from entitag.processes import follow_parent
+from entitag._util.processes import follow_parent
 from entitag.serving.batching import MOST_WAITING
 
 MOST_CONNECTIONS = 500

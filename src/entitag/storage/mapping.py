@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from entitag._util.files import StrPath
 from entitag.errors import ModelFileError
-from entitag.files import StrPath
 
 ALIGNMENT = 64  # NumPy's own, and BLAS is slow without it
 LEAST_MAPPED_BYTES = 2**22

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from entitag.corpus.languages import language_code
 from entitag.corpus.vocabulary import Entity
-from entitag.languages import language_code
 from entitag.storable import PARTS, STORABLE
 from entitag.storage.stored import Stored, stored_objects
 

@@ -7,8 +7,8 @@ import zlib
 from importlib.metadata import version
 from typing import Any, TypeVar
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.errors import ModelFileError
-from entitag.files import StrPath, atomic_path
 from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
 from entitag.storage.archive import Decoder, Encoder

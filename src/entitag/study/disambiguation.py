@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
-from entitag.languages import language_name
 from entitag.methods.registry import get_method
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import Curve, sweep

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from entitag.arrays import unit_rows
+from entitag._util.arrays import unit_rows
 from entitag.corpus.corpus import Corpus
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import get_embedder

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
-from entitag.arrays import Floats
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.logistic import Logistic, log_loss
+from entitag._util.arrays import Floats
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, with_values
 from entitag.storable import Shape, model_part
 

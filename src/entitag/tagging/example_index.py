@@ -8,9 +8,9 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks
-from entitag.cores import in_parallel
-from entitag.learning.kernel import FEW_ENTRIES, Kernel
+from entitag._util.arrays import Floats, Ints, row_blocks
+from entitag._util.cores import in_parallel
+from entitag.algorithms.kernel import FEW_ENTRIES, Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, best_first
 from entitag.scoring.method import Method

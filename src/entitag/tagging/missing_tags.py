@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from entitag.cores import one_blas_thread
-from entitag.learning.cooccurrence import Context, CoOccurrence, context_features
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.network import Network
+from entitag._util.cores import one_blas_thread
+from entitag.algorithms.cooccurrence import Context, CoOccurrence, context_features
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.network import Network
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at, with_values
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.scoring.entries import Examples
 from entitag.tagging.pipeline import Pipeline
 from entitag.tagging.suggestion import UNLIKE

@@ -7,20 +7,20 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from entitag.arrays import Floats, Ints
-from entitag.cores import one_blas_thread
+from entitag._util.arrays import Floats, Ints
+from entitag._util.cores import one_blas_thread
+from entitag.algorithms.kernel import Kernel
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
-from entitag.languages import language_name
-from entitag.learning.kernel import Kernel
-from entitag.relevance.stage import Relevance
 from entitag.scoring.entries import Entries, Examples, Seed
 from entitag.scoring.matrix import Scores, Tags, keep, scale_rows, with_values
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import FITTED, model_part
 from entitag.tagging.calibration import Calibration, Correction
+from entitag.tagging.relevance.stage import Relevance
 from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
 
 # A method that works without tags scores from 0 to 1, and fewer tags than this would only make that worse.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import get_embedder, installed_embedders, is_hosted
 from entitag.errors import EntitagError, ModelFileError, for_user

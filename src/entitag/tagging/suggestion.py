@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from entitag.tabular import Tabular
+from entitag._util.tabular import Tabular
 
 Kind = Literal["new", "missing", "doubtful", "audit"]
 

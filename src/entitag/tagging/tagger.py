@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
+from entitag._util.files import StrPath
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
-from entitag.files import StrPath
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Examples, Seed
 from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix

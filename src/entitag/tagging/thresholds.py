@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entitag.arrays import Bools, Floats, Ints
+from entitag._util.arrays import Bools, Floats, Ints
 from entitag.errors import InputError
 from entitag.scoring.curve import Curve, tag_curve
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, with_values

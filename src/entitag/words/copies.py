@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Ints, row_blocks
+from entitag._util.arrays import Ints, row_blocks
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import TextReader

@@ -6,8 +6,8 @@ from importlib.metadata import version
 
 import Stemmer
 
+from entitag.corpus.languages import language_code
 from entitag.errors import ModelFileError
-from entitag.languages import language_code
 from entitag.storable import model_part
 from entitag.words.probes import PROBE_WORDS
 from entitag.words.tokens import unaccented

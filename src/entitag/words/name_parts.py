@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from entitag.arrays import compact_csr, presence
+from entitag._util.arrays import compact_csr, presence
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from entitag.languages import language_code
+from entitag.corpus.languages import language_code
 from entitag.storable import model_part
 from entitag.words.morphology import LONGEST_WORD, Morphology
 from entitag.words.stop_words import STOP_WORDS

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Ints, compact_csr
+from entitag._util.arrays import Ints, compact_csr
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
+from entitag._util.garbage import no_garbage_collection
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.garbage import no_garbage_collection
 from entitag.storable import model_part
 from entitag.terminal import progress
 from entitag.words.matcher import NameMatcher

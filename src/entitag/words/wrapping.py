@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
 from entitag.words.rules import WordRules
 from entitag.words.tokens import BREAKS, STOP
 

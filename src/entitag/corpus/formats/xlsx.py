@@ -13,9 +13,9 @@ from typing import Any
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
+from entitag._util.files import StrPath, atomic_path
 from entitag.corpus import limits
 from entitag.errors import InputError
-from entitag.files import StrPath, atomic_path
 
 LONGEST_CELL = 32_767
 _FAR_CELL = re.compile(

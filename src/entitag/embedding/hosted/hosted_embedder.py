@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.retries import RequestFailure, Retrier

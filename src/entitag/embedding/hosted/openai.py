@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entitag.arrays import unit_rows
+from entitag._util.arrays import unit_rows
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.hosted_embedder import HostedEmbedder, in_order
 from entitag.embedding.hosted.retries import RequestFailure

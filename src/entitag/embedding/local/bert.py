@@ -7,7 +7,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.local.runtime import open_session
 
 _CONTRIB = "com.microsoft"

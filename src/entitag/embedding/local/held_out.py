@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from entitag.arrays import Floats, unit_rows
+from entitag._util.arrays import Floats, unit_rows
 from entitag.embedding.local import seen
 from entitag.embedding.local.sources import ModelSource
 

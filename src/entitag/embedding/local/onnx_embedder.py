@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.local import held_out, seen
 from entitag.embedding.local.sources import ENGLISH, MULTILINGUAL, model_source

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 
 
 def open_session(graph: Path | bytes) -> Any:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from safetensors.numpy import load_file
 
-from entitag.arrays import Floats, unit_rows
+from entitag._util.arrays import Floats, unit_rows
 from entitag.embedding.embedder import pool
 from entitag.embedding.local.chunker import Chunker
 from entitag.embedding.local.runtime import OnnxNetwork

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from entitag._util.files import atomic_path
 from entitag.embedding.cache import cache_folder
 from entitag.errors import EmbeddingError
-from entitag.files import atomic_path
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder, pool
 from entitag.embedding.local import held_out, seen
 from entitag.embedding.local.sources import MULTILINGUAL, model_source

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
+from entitag.algorithms.hierarchy import Hierarchy
+from entitag.algorithms.kernel import Profiles
 from entitag.corpus.vocabulary import Entity, Vocabulary
-from entitag.learning.hierarchy import Hierarchy
-from entitag.learning.kernel import Profiles
 from entitag.methods.learned.label_statistics import LabelStatistics, by_prominence, by_spelling
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression

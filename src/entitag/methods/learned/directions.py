@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.storable import Shape, model_part
 
 N_AXES = 64  # later ones hardly stand out from the rest

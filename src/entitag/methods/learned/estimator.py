@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import clone
 
-from entitag.arrays import Ints, row_blocks
-from entitag.cores import in_parallel, one_blas_thread
+from entitag._util.arrays import Ints, row_blocks
+from entitag._util.cores import in_parallel, one_blas_thread
+from entitag.algorithms.cooccurrence import context_features
+from entitag.algorithms.hierarchy import Hierarchy
+from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.learning.cooccurrence import context_features
-from entitag.learning.hierarchy import Hierarchy
-from entitag.learning.kernel import Kernel, Profiles
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import FOR_MANY_ENTITIES, HIERARCHY, NEIGHBOURS, RETIRED, pair_features
 from entitag.methods.learned.label_statistics import LabelStatistics

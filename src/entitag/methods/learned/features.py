@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from entitag.arrays import Bools, Floats, row_cells, row_maxima
+from entitag._util.arrays import Bools, Floats, row_cells, row_maxima
+from entitag.algorithms.feature_table import FeatureSet
 from entitag.corpus.vocabulary import Entity
-from entitag.learning.feature_table import FeatureSet
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS
 from entitag.scoring.matrix import values_at

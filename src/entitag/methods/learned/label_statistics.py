@@ -8,9 +8,9 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats, Ints, compact_csr, dense_product, unit_rows
-from entitag.learning.kernel import Profiles
-from entitag.learning.spellings import Spellings
+from entitag._util.arrays import Bools, Floats, Ints, compact_csr, dense_product, unit_rows
+from entitag.algorithms.kernel import Profiles
+from entitag.algorithms.spellings import Spellings
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import keep, pair_rows, stack, values_at_cells, with_values
 from entitag.storable import Shape, model_part

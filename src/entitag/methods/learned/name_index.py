@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag.arrays import Floats, Ints, dense_product, row_cells
-from entitag.learning.kernel import Kernel, Profiles
+from entitag._util.arrays import Floats, Ints, dense_product, row_cells
+from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.methods.learned.directions import Directions
 from entitag.methods.learned.usage import Usage
 from entitag.scoring.entries import Examples

@@ -11,9 +11,9 @@ from importlib.resources import files
 import numpy as np
 from scipy.special import expit
 
-from entitag.arrays import Floats
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.network import Network
+from entitag._util.arrays import Floats
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.network import Network
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import mentioned, pair_features
 from entitag.scoring.entries import Examples

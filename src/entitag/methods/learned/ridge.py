@@ -8,11 +8,11 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks, row_cells
-from entitag.cores import in_parallel
+from entitag._util.arrays import Floats, Ints, row_blocks, row_cells
+from entitag._util.cores import in_parallel
+from entitag.algorithms.cholesky import invert_factor, times_triangle
+from entitag.algorithms.kernel import Kernel, Likeness, Profiles
 from entitag.errors import EntitagError
-from entitag.learning.cholesky import invert_factor, times_triangle
-from entitag.learning.kernel import Kernel, Likeness, Profiles
 from entitag.storable import Shape, model_part
 
 # Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.

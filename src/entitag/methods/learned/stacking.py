@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from entitag.arrays import Floats, Ints
-from entitag.cores import in_parallel
+from entitag._util.arrays import Floats, Ints
+from entitag._util.cores import in_parallel
+from entitag.algorithms.cooccurrence import Context, CoOccurrence, context_features
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.network import Network
 from entitag.errors import ModelFileError
-from entitag.learning.cooccurrence import Context, CoOccurrence, context_features
-from entitag.learning.feature_table import FeatureTable
-from entitag.learning.network import Network
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import first_guess, pair_features
 from entitag.methods.learned.prior import Prior

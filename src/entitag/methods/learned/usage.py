@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats
 from entitag.methods.learned.label_statistics import EARLY_WORDS
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions

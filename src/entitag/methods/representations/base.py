@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from entitag.arrays import Floats, Ints, row_blocks, unit_rows
-from entitag.cores import one_blas_thread
+from entitag._util.arrays import Floats, Ints, row_blocks, unit_rows
+from entitag._util.cores import one_blas_thread
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, from_dense, stack
 from entitag.scoring.method import Method

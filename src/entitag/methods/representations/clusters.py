@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 
 RESTARTS = 10  # the study's
 MAX_STEPS = 30  # sets this small settle sooner

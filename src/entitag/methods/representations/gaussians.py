@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from entitag.arrays import Floats
+from entitag._util.arrays import Floats
 from entitag.methods.representations.clusters import cluster
 from entitag.storable import Shape, model_part
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.errors import InputError
 from entitag.methods.representations.base import EntityRepresentation, percentile_cuts
 from entitag.methods.representations.gaussians import (

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag.arrays import Floats, Ints, row_blocks
+from entitag._util.arrays import Floats, Ints, row_blocks
 from entitag.methods.representations.base import EntityRepresentation, percentile_cuts
 from entitag.scoring.matrix import Scores
 from entitag.storable import Shape, model_part

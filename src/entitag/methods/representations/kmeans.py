@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entitag.arrays import Floats, Ints, unit_rows
+from entitag._util.arrays import Floats, Ints, unit_rows
 from entitag.errors import InputError
 from entitag.methods.representations.base import EntityRepresentation
 from entitag.methods.representations.clusters import RESTARTS, cluster

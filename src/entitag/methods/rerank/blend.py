@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from entitag.arrays import Bools, Floats, row_maxima
+from entitag._util.arrays import Bools, Floats, row_maxima
 from entitag.scoring.matrix import Scores, pair_rows, with_values
 from entitag.storable import Shape, model_part
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.local import torch_models
 from entitag.embedding.local.sources import Repository, model_source

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from scipy.special import logit
 
-from entitag.arrays import Ints
+from entitag._util.arrays import Ints
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.local.torch_models import import_torch
 from entitag.errors import InputError

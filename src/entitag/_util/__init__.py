@@ -1,0 +1,1 @@
+"""Small helpers that every step uses, and that know nothing of tagging."""

@@ -1,0 +1,278 @@
+"""How alike entries are, by their words and their vectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag._util.arrays import (
+    Floats,
+    Ints,
+    along_rows,
+    dense_product,
+    distinct,
+    row_cells,
+    top_columns,
+    unit_rows,
+)
+from entitag._util.memo import Memo
+from entitag.algorithms.neighbour_index import NeighbourIndex
+from entitag.corpus.languages import language_code
+from entitag.errors import InputError
+from entitag.scoring.entries import Entries, Examples
+from entitag.scoring.matrix import keep, pair_rows, with_values
+from entitag.storable import Shape, model_part
+from entitag.words.text_reader import TextReader
+
+VECTOR_SHARE = 0.37  # words tell more than a small embedder does; the best mix on validation folds
+VECTOR_SHARE_OUTSIDE_ENGLISH = 0.25  # multilingual models are weaker, and the words have their parts too
+VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entries keep about an eighth
+FEWEST_FOR_CENTRE = 100  # with fewer examples, the untagged entries help to find the centre of the vectors
+# Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
+COMMON_ONE_IN, MOST_COMMON = 40, 512
+MOST_WITHOUT_INDEX, FEWEST_COMPARED = 20_000, 128
+FEW_ENTRIES = 32  # so few keep their profiles and likeness, which scoring and evidence both ask for
+
+
+@dataclass(frozen=True)
+class Profiles(Memo):
+    """Entries as TF-IDF rows and centred vectors, both of length 1, and the names in them."""
+
+    words: csr_array
+    vectors: Floats | None
+    mentions: csr_array
+    name_parts: csr_array
+
+    def __len__(self) -> int:
+        return self.words.shape[0]
+
+    @cached_property
+    def present(self) -> csr_array:
+        """1 for each term that an entry holds."""
+        return with_values(self.words, np.ones(self.words.nnz, np.float32))
+
+    @cached_property
+    def n_holding(self) -> Ints:
+        """How many of the entries hold each term."""
+        return np.bincount(self.words.indices, minlength=self.words.shape[1])
+
+    def __getitem__(self, rows: Ints | slice) -> "Profiles":
+        if isinstance(rows, slice) and rows == slice(0, len(self)):
+            return self
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
+
+
+class Likeness(NamedTuple):
+    """Each entry's likeness to some training entries. It is -1 for one that does not count.
+
+    Attributes:
+        rows: Which training entries those are, ascending; None for all.
+    """
+
+    values: Floats
+    rows: Ints | None
+
+    def nearest(self, size: int) -> tuple[Ints, Floats]:
+        """For each entry, so many of the likest training entries, and their likeness."""
+        places = top_columns(self.values, size)
+        rows = places if self.rows is None else along_rows(self.rows, places)
+        return rows, along_rows(self.values, places)
+
+
+@model_part("kernel", shares=("entities", "examples", "terms", "dimensions"))
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """The likeness of entries to the training entries, from 0 to 1.
+
+    With w the cosine of TF-IDF rows and v that of centred vectors, it mixes (w + w²) / 2 and exp(2 (v - 1)).
+
+    Attributes:
+        openings: Whether the vectors are those of the entries' openings.
+        terms: The hashes of the training entries' terms, ascending.
+        unseen_idf: The weight of any other term, which counts only toward a row's length.
+        mean: The centre of the training vectors.
+        index: For many training entries, what finds the few that an entry is compared with.
+    """
+
+    reader: TextReader
+    openings: bool
+    terms: Annotated[Ints, Shape("terms")]
+    idf: Annotated[Floats, Shape("terms")]
+    unseen_idf: float
+    vector_share: float
+    mean: Annotated[Floats | None, Shape("dimensions")]
+    words: Annotated[csr_array, Shape("examples", "terms")]
+    vectors: Annotated[Floats | None, Shape("examples", "dimensions")]
+    index: NeighbourIndex | None
+
+    @classmethod
+    def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> "Kernel":
+        """The kernel over these examples. A method and the tagger that ask for the same one share it."""
+        use_vectors = use_vectors and examples.entries.embedder is not None
+        return examples.once(
+            ("kernel", use_vectors, openings), lambda: cls._fit(examples, use_vectors, openings)
+        )
+
+    @classmethod
+    def _fit(cls, examples: Examples, use_vectors: bool, openings: bool) -> "Kernel":
+        entries, reader = examples.entries, examples.reader
+        weights = entries.read_by(reader).terms
+        terms, counts = np.unique(weights.indices, return_counts=True)
+        idf = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
+        unseen_idf = float(1 + np.log((1 + len(entries)) / 2))  # as for a term of one entry
+        share = VECTOR_SHARE if language_code(examples.language) == "en" else VECTOR_SHARE_OUTSIDE_ENGLISH
+        mean = vectors = None
+        if use_vectors:
+            parts = examples.collection if len(entries) < FEWEST_FOR_CENTRE else [entries]
+            known = np.concatenate([part.vectors_of(openings) for part in parts if len(part)])
+            mean = known.mean(axis=0) if len(known) > 1 else np.zeros_like(known[0])
+            vectors = unit_rows(known[: len(entries)] - mean)
+        words = tfidf(weights, terms, idf, unseen_idf)
+        index = NeighbourIndex.fit(words, vectors) if len(entries) > MOST_WITHOUT_INDEX else None
+        return cls(reader, openings, terms, idf, unseen_idf, share, mean, words, vectors, index)
+
+    def __len__(self) -> int:
+        return self.words.shape[0]
+
+    def profiles(self, entries: Entries) -> Profiles:
+        """The entries in the form that they are compared in."""
+
+        def compute() -> Profiles:
+            reading = entries.read_by(self.reader)
+            words = tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
+            return Profiles(words, self.centred_vectors(entries), reading.mentions, reading.name_parts)
+
+        return entries.once(("profiles", self), compute) if len(entries) <= FEW_ENTRIES else compute()
+
+    def centred_vectors(self, entries: Entries) -> Floats | None:
+        """The entries' vectors as they are compared, if vectors are used."""
+        if self.mean is None:
+            return None
+        vectors = entries.vectors_of(self.openings)
+        if (size := vectors.shape[1]) != len(self.mean):
+            raise InputError(f"These vectors have {size} dimensions, but the model's have {len(self.mean)}.")
+        return unit_rows(vectors - self.mean)
+
+    def training_profiles(self, entries: Entries) -> Profiles:
+        """The profiles of the very entries that the kernel is over, which it mostly holds already."""
+        reading = entries.read_by(self.reader)
+        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts)
+
+    def compare(self, profiles: Profiles) -> Likeness:
+        """The likeness of each entry to the training entries: to all, or with an index to the likely ones."""
+        return profiles.once(self, lambda: self.comparing(None)(profiles))
+
+    def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Likeness]:
+        """The same as a function, for which some training entries do not exist."""
+        if self.index is None:
+            return lambda profiles: self._with_all(profiles, left_out)
+        index, fillers = self.index, np.arange(min(len(self), FEWEST_COMPARED))
+        if left_out is not None:
+            allowed = np.ones(len(self), bool)
+            allowed[left_out] = False
+            index, fillers = index.among(allowed), np.flatnonzero(allowed)[:FEWEST_COMPARED]
+        return lambda profiles: self._with_some(
+            profiles, index.search(profiles.words, profiles.vectors, self.vectors), fillers
+        )
+
+    def _with_all(self, profiles: Profiles, left_out: Ints | None) -> Likeness:
+        values = self.to_training(profiles)
+        if left_out is not None:
+            values[:, left_out] = -1
+        return Likeness(values, None)
+
+    def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Likeness:
+        lists = [distinct(own) for own in found]
+        lists = [own if len(own) >= FEWEST_COMPARED else np.union1d(own, fillers) for own in lists]
+        shape = len(lists), max(map(len, lists))
+        rows, values = np.full(shape, len(self) - 1), np.full(shape, -1, np.float32)
+        words, weights = profiles.words, np.zeros(len(self.terms), np.float32)
+        for row, own in enumerate(lists):
+            terms, (owners, cells) = slice(*words.indptr[row : row + 2]), row_cells(self.words, own)
+            weights[words.indices[terms]] = words.data[terms]
+            products = self.words.data[cells] * weights[self.words.indices[cells]]
+            weights[words.indices[terms]] = 0
+            by_words, by_vectors = np.bincount(owners, products, len(own)).astype(np.float32), None
+            if profiles.vectors is not None and self.vectors is not None:
+                by_vectors = self.vectors[own] @ profiles.vectors[row]
+            rows[row, : len(own)], values[row, : len(own)] = own, self._mix(by_words, by_vectors)
+        return Likeness(values, rows)
+
+    @property
+    def width(self) -> int:
+        """About how many numbers the comparison of one entry takes."""
+        return len(self) if self.index is None else MOST_WITHOUT_INDEX
+
+    def to_training(self, profiles: Profiles, first: int = 0) -> Floats:
+        """The likeness of each entry to each training entry, from the `first` on."""
+        place, common, rare = self._by_frequency
+        words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
+        dense[pair_rows(words), place[words.indices]] = words.data
+        cosines = dense[:, :-1] @ common[first:].T
+        cosines += dense_product(words, rare[:, first:] if first else rare)
+        if profiles.vectors is None or self.vectors is None:
+            return self._mix(cosines, None)
+        return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)
+
+    def among(self, rows: Ints) -> Floats:
+        """The likeness of these training entries to one another."""
+        owners, cells = row_cells(self.words, rows)
+        terms, weights = self.words.indices[cells], self.words.data[cells]
+        # Only terms that several of the entries hold get a column. A term is known by one of its cells.
+        one_cell = np.empty(len(self.terms), np.int32)
+        one_cell[terms] = np.arange(len(terms))
+        terms = one_cell[terms]
+        is_shared = np.bincount(terms, minlength=1) > 1
+        columns = is_shared.cumsum() * is_shared
+        dense = np.zeros((len(rows), columns.max() + 1), np.float32)
+        dense[owners, columns[terms]] = weights
+        dense[:, 0] = 0
+        cosines = dense @ dense.T
+        cosines.flat[:: len(rows) + 1] = np.bincount(owners, weights**2, len(rows))
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return self._mix(cosines, None if vectors is None else vectors @ vectors.T)
+
+    def _mix(self, word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
+        """The kernel, from the two cosines. Both are overwritten."""
+        word_cosines *= word_cosines + 1
+        if vector_cosines is None:
+            word_cosines /= 2
+            return word_cosines
+        word_cosines *= (1 - self.vector_share) / 2
+        vector_cosines *= VECTOR_SHARPNESS
+        vector_cosines += np.float32(np.log(self.vector_share) - VECTOR_SHARPNESS)
+        word_cosines += np.exp(vector_cosines, out=vector_cosines)
+        return word_cosines
+
+    @cached_property
+    def _by_frequency(self) -> tuple[Ints, Floats, csr_array]:
+        """Each term's dense column or -1, the dense columns, and the other terms as rows."""
+        counts = np.bincount(self.words.indices, minlength=len(self.terms))
+        common = np.argsort(-counts, kind="stable")[
+            : min(MOST_COMMON, (counts > len(self) / COMMON_ONE_IN).sum())
+        ]
+        place = np.full(len(self.terms), -1)
+        place[common] = np.arange(len(common))
+        return (
+            place,
+            self.words[:, common].toarray(),
+            keep(self.words, place[self.words.indices] < 0).T.tocsr(),
+        )
+
+
+def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
+    """Rows of hashed terms as rows of length 1 over the known terms."""
+    columns = np.searchsorted(terms, weights.indices)
+    known = columns < len(terms)
+    known[known] = terms[columns[known]] == weights.indices[known]
+    factors = np.full(weights.nnz, unseen_idf, np.float32)
+    factors[known] = idf[columns[known]]
+    values, rows = weights.data * factors, pair_rows(weights)
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    indptr = np.append(0, np.cumsum(known))[weights.indptr].astype(np.int32)
+    shape = (weights.shape[0], len(terms))
+    return csr_array((values[known], columns[known].astype(np.int32), indptr), shape=shape)

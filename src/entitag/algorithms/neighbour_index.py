@@ -1,0 +1,90 @@
+"""A short list of likely neighbours, found in a time that does not grow with the training entries."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated
+
+import numpy as np
+from scipy.sparse import csr_array, csr_matrix
+
+from entitag._util.arrays import Bools, Floats, Ints, compact_csr, row_blocks, top_columns, unit_rows
+from entitag._util.cores import in_parallel
+from entitag.scoring.matrix import from_pairs, keep
+from entitag.storable import Shape, model_part
+
+MOST_POSTINGS = 4000  # of one term. Those entries are kept in which it weighs the most.
+BY_WORDS, BY_VECTORS = 256, 96
+CLUSTER_SIZE, PROBED_CLUSTERS, SAMPLED_PER_CLUSTER, ROUNDS = 160, 6, 16, 4
+
+
+@model_part("neighbour-index", shares=("examples", "terms", "dimensions"))
+@dataclass(frozen=True)
+class NeighbourIndex:
+    """An inverted index of the words, and an inverted file of the vectors' k-means clusters."""
+
+    postings: Annotated[csr_array, Shape("terms", "examples")]
+    centres: Annotated[Floats | None, Shape("clusters", "dimensions")]
+    members: Annotated[csr_array | None, Shape("clusters", "examples")]
+
+    @classmethod
+    def fit(cls, words: csr_array, vectors: Floats | None) -> "NeighbourIndex":
+        """Index these training entries."""
+        postings = words.T.tocsr()
+        kept = np.ones(postings.nnz, bool)
+        for term in np.flatnonzero(np.diff(postings.indptr) > MOST_POSTINGS):
+            start, end = postings.indptr[term : term + 2]
+            kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
+        return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else _clusters(vectors)))
+
+    def among(self, allowed: Bools) -> "NeighbourIndex":
+        """The index of only these entries."""
+        members = None if self.members is None else keep(self.members, allowed[self.members.indices])
+        return replace(
+            self, postings=_compact(keep(self.postings, allowed[self.postings.indices])), members=members
+        )
+
+    def search(self, words: csr_array, vectors: Floats | None, training_vectors: Floats | None) -> list[Ints]:
+        """For each entry, the training entries that are best by its words and by its vector."""
+        from sparse_dot_topn import sp_matmul_topn
+
+        best = sp_matmul_topn(csr_matrix(_compact(words)), self._matrix, BY_WORDS, threshold=0)
+        found = [best.indices[start:end] for start, end in pairwise(best.indptr.tolist())]
+        if vectors is None or training_vectors is None or self.centres is None or self.members is None:
+            return found
+        indices, indptr = self.members.indices, self.members.indptr
+        for row, clusters in enumerate(top_columns(vectors @ self.centres.T, PROBED_CLUSTERS)):
+            rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in clusters])
+            nearest = top_columns((training_vectors[rows] @ vectors[row])[None], BY_VECTORS)[0]
+            found[row] = np.concatenate([found[row], rows[nearest]])
+        return found
+
+    @cached_property
+    def _matrix(self) -> csr_matrix:
+        return csr_matrix(self.postings)
+
+
+def _clusters(vectors: Floats) -> tuple[Floats, csr_array]:
+    from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
+
+    n_clusters = len(vectors) // CLUSTER_SIZE + 1
+    rows = np.random.default_rng(0).permutation(len(vectors))[: SAMPLED_PER_CLUSTER * n_clusters]
+    sample = np.unique(vectors[rows], axis=0)
+    kmeans = KMeans(min(n_clusters, len(sample)), init="random", n_init=1, max_iter=ROUNDS, random_state=0)
+    with threadpool_limits(1):  # or its sums would depend on the number of cores
+        centres = unit_rows(kmeans.fit(sample).cluster_centers_)
+    blocks = row_blocks(len(vectors), len(centres))
+    nearest = np.concatenate(
+        in_parallel(lambda rows: (vectors[rows] @ centres.T).argmax(axis=1), blocks, "Indexing")
+    )
+    return centres, from_pairs(
+        nearest, np.arange(len(vectors)), np.ones(len(vectors), bool), (len(centres), len(vectors))
+    )
+
+
+def _compact(matrix: csr_array) -> csr_array:
+    """The library wants the same kind of indices in both matrices."""
+    if matrix.indices.dtype == np.int32:
+        return matrix
+    return compact_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape)

@@ -1,0 +1,54 @@
+"""`entitag suggest`: tags for untagged entries, and missing tags for tagged ones."""
+
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import click
+
+from entitag._util.files import check_outputs
+from entitag.cli.grouped_help import GroupedHelp
+from entitag.cli.options.training import prepare, training_options
+from entitag.cli.shared import note, suggestion_options
+from entitag.cli.unlike_entries import UnlikeEntries
+
+
+@click.command(cls=GroupedHelp)
+@training_options
+@suggestion_options
+@click.option("--doubtful", is_flag=True, help="Also list existing tags that look wrong.")
+def suggest(
+    output: Path,
+    threshold: float | None,
+    limit: int | None,
+    unlike: Path | None,
+    doubtful: bool,
+    **options: Any,
+) -> None:
+    """Suggest tags for the untagged entries of CORPUS, and missing tags for the tagged ones."""
+    from entitag.review.suggestions_file import write_suggestions
+
+    if threshold is not None and (options["target_precision"] or options["per_entity_thresholds"]):
+        raise click.UsageError(
+            "--threshold replaces the chosen thresholds, so give it without their options."
+        )
+    check_outputs([output, unlike], [*options["source"].inputs, options["vectors"]])
+    tagger, corpus = prepare(output, tags_the_rest=True, **options)
+    suggestions = tagger.fit_suggest(corpus, threshold, doubtful, limit)
+    unlike_entries = UnlikeEntries(unlike)
+    write_suggestions(output, unlike_entries.watch([(corpus, suggestions)]), tagger.vocabulary_)
+    kinds = Counter(suggestion.kind for found in suggestions for suggestion in found)
+    note(
+        f"Wrote {output}: {kinds['new']:,} tags for untagged entries and {kinds['missing']:,} missing tags, "
+        f"of probability {tagger.threshold_ if threshold is None else threshold:.2f} and up."
+    )
+    if doubtful:
+        note(f"Existing tags that look wrong: {kinds['doubtful']:,}.")
+    if kinds["new"] and not tagger.unchecked_:
+        precision = fmean(s.probability for found in suggestions for s in found if s.kind == "new")
+        note(
+            f"Expect {precision:.0%} of the tags for untagged entries to be right. `entitag audit` "
+            "measures that."
+        )
+    unlike_entries.report()

@@ -1,0 +1,79 @@
+"""`entitag tag`: tag a file of any size with a saved model."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from entitag._util.files import check_outputs
+from entitag.cli.grouped_help import GroupedHelp
+from entitag.cli.options.corpus import corpus_options
+from entitag.cli.options.embedder import announce_cost
+from entitag.cli.shared import INPUT_FILE, note, suggestion_options
+from entitag.cli.unlike_entries import UnlikeEntries
+
+if TYPE_CHECKING:
+    from entitag.collection.source import CorpusSource
+
+BATCH = 2000
+
+
+@click.command(cls=GroupedHelp)
+@click.argument("model", type=INPUT_FILE)
+@corpus_options
+@suggestion_options
+@click.option(
+    "--embedder",
+    metavar="NAME",
+    help="The model's provider, if it is hosted: nothing is sent until you name it.",
+)
+@click.option(
+    "--vectors", type=INPUT_FILE, help="The entries' vectors, if the model was fitted on such a file."
+)
+@click.option("--dry-run", is_flag=True, help="Say how much would have to be embedded, and stop.")
+@click.option("--scheduler", metavar="ADDRESS", help="Tag on this Dask cluster.")
+def tag(
+    model: Path,
+    source: "CorpusSource",
+    output: Path,
+    threshold: float | None,
+    limit: int | None,
+    unlike: Path | None,
+    embedder: str | None,
+    vectors: Path | None,
+    dry_run: bool,
+    scheduler: str | None,
+) -> None:
+    """Suggest tags for every entry of CORPUS with a saved MODEL."""
+    check_outputs([output, unlike], [model, *source.inputs, vectors])
+    if embedder and vectors:
+        raise click.UsageError("Give --embedder or --vectors, not both.")
+    import entitag
+    from entitag.review.suggestions_file import write_suggestions
+    from entitag.tagging.streaming import suggest_batches
+    from entitag.tagging.tagger import UNCHECKED
+
+    tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
+    vocabulary = source.listed(tagger.language)
+    if added := set(vocabulary.names).difference(tagger.classes_):
+        raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
+
+    read = partial(source.batches, BATCH, vocabulary if source.vocabulary_path else tagger.vocabulary_)
+    if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
+        announce_cost(
+            [tagger.embedder_],
+            (text for batch in read() for text in batch.texts),
+            dry_run,
+            tagger.method_.embeds_openings,
+        )
+    unlike_entries = UnlikeEntries(unlike)
+    with ExitStack() as stack:
+        mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
+        batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper, limit)
+        written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_)
+    note(f"Wrote {output}: {written:,} tags.")
+    unlike_entries.report()
+    if tagger.unchecked_:
+        note(UNCHECKED)

@@ -1,0 +1,1 @@
+"""A corpus with its vocabulary, options and decisions: what the commands, the page and the server drive."""

@@ -1,0 +1,134 @@
+"""What the page shows of an entry. Texts go out in pieces, so that the page never builds HTML from them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, get_args
+
+from entitag.review.decisions import NOTHING_ELSE
+from entitag.review_page.answers import about_entry
+from entitag.review_page.reasons import Mark, Reason, Span
+from entitag.review_page.session import Session
+from entitag.words.tokens import AFTER, BEFORE, passage_around
+
+LIKELY = 0.5  # from here on, a suggestion comes ticked
+LEAST_OFFERED, MOST_CHOICES = 0.1, 9  # less likely suggestions fill an entry's list up to this length
+
+Json = dict[str, Any]
+
+
+def entry_card(session: Session, position: int, wanted: str = "") -> Json:
+    """A whole entry, with its tags and its suggestions."""
+    pending, (known, _, skipped) = session.pending, session.journal.entry(position)
+    places = pending.best_first(position)
+    chances = {
+        name: float(pending.probabilities[at])
+        for at in places
+        if not pending.doubtful[at] and session.journal.spelled(name := pending.name(at)) == name
+    }
+    names = list(known.tags)
+    for name, chance in chances.items():
+        has_room = chance >= LEAST_OFFERED and len(names) < MOST_CHOICES
+        if name not in names and (has_room or chance >= pending.threshold or name == wanted):
+            names.append(name)
+
+    def origin(name: str) -> str:
+        if name in known.tags:
+            return "bulk" if name in known.automatic else "accepted" if name in known.accepted else "tag"
+        return "rejected" if name in known.rejected or known.checked else "suggested"
+
+    card = _with_choices(session, position, names)
+    for choice in card["choices"]:
+        name = choice["entity"]
+        is_likely = origin(name) == "suggested" and chances[name] >= LIKELY
+        choice |= {
+            "origin": origin(name),
+            "probability": chances.get(name),
+            "ticked": name in known.tags or is_likely,
+        }
+    return card | {"checked": known.checked, "skipped": NOTHING_ELSE in skipped}
+
+
+def audit_card(session: Session, position: int) -> Json:
+    """A whole entry and the entities that might apply, with no sign of what the model thinks."""
+    assert session.audit is not None
+    asked = map(session.journal.spelled, session.audit.asked[session.audited[position]])
+    known = session.journal.entry(position).known.without_automatic()
+    card = _with_choices(session, position, sorted({*asked, *known.tags} - {NOTHING_ELSE}, key=str.casefold))
+    return card | {
+        "choices": [choice | {"ticked": choice["entity"] in known.tags} for choice in card["choices"]]
+    }
+
+
+def pair_card(session: Session, place: int, whole: bool) -> Json:
+    """One suggestion, with the passage that speaks for it or with the whole entry."""
+    pending, journal = session.pending, session.journal
+    position, name, chance = (
+        int(pending.rows[place]),
+        pending.name(place),
+        float(pending.probabilities[place]),
+    )
+    text = journal.corpus.texts[position]
+    [reason] = session.cues.reasons(text, [session.entity(name)])
+    start, end = (0, len(text)) if whole else _passage(text, reason)
+    return {
+        "question": about_entry(journal, position, name),
+        "pieces": pieces(text, [reason], (start, end)),
+        "is_whole": (start, end) == (0, len(text)),
+        "reason": _described(text, reason),
+        "probability": chance,
+        "ticked": chance >= LIKELY,
+        "tags": journal.entry(position).known.tags,
+        "skipped": bool(pending.skipped[place]),
+    }
+
+
+def marked(session: Session, text: str, names: Sequence[str], whole: bool = True) -> list[Json]:
+    """A text, or one passage of it, with the reasons for some entities marked."""
+    reasons = session.cues.reasons(text, [session.entity(name) for name in names])
+    return pieces(text, reasons, (0, len(text)) if whole else _passage(text, reasons[0]))
+
+
+def pieces(text: str, reasons: Iterable[Reason], shown: Span) -> list[Json]:
+    """A part of the text, cut wherever a mark starts or ends. Each piece says whose reasons it is part of."""
+    start, end = shown
+    events: dict[int, list[tuple[int, Mark, int]]] = {start: [], end: []}
+    for number, (kind, spans) in enumerate(reasons):
+        for first, last in spans:
+            if first < end and last > start:
+                events.setdefault(max(first, start), []).append((number, kind, +1))
+                events.setdefault(min(last, end), []).append((number, kind, -1))
+    cut, depths, places = list[Json](), dict[tuple[int, Mark], int](), sorted(events)
+    for first, last in pairwise(places):
+        for number, kind, change in events[first]:
+            depths[number, kind] = depths.get((number, kind), 0) + change
+        active = [key for key, depth in depths.items() if depth]
+        mark = min((kind for _, kind in active), key=get_args(Mark).index, default="")
+        cut.append({"text": text[first:last], "mark": mark, "of": [number for number, _ in active]})
+    return [*([{"text": "… "}] if start else []), *cut, *([{"text": " …"}] if end < len(text) else [])]
+
+
+def _with_choices(session: Session, position: int, names: list[str]) -> Json:
+    text, entities = session.journal.corpus.texts[position], list(map(session.entity, names))
+    reasons = session.cues.reasons(text, entities)
+    return {
+        "question": about_entry(session.journal, position, NOTHING_ELSE),
+        "pieces": pieces(text, reasons, (0, len(text))),
+        "choices": [
+            {"entity": entity.name, "about": entity.description, "reason": _described(text, reason)}
+            for entity, reason in zip(entities, reasons, strict=True)
+        ],
+    }
+
+
+def _described(text: str, reason: Reason) -> Json:
+    words = dict.fromkeys(" ".join(text[start:end].split()) for start, end in reason.spans)
+    return {"kind": reason.kind, "words": [] if reason.kind == "opening" else list(words)[:3]}
+
+
+def _passage(text: str, reason: Reason) -> Span:
+    """The words around the mark that has the most others near it."""
+
+    def n_near(span: Span) -> int:
+        return sum(span[0] - BEFORE <= start <= span[1] + AFTER for start, _ in reason.spans[:50])
+
+    return passage_around(text, *max(reason.spans[:50], key=n_near, default=(0, 0)))

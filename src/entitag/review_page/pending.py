@@ -1,0 +1,148 @@
+"""All the suggestions of a review as arrays, so that any queue is a mask over them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from entitag._util.arrays import Bools, Floats, Ints
+from entitag.corpus.corpus import Corpus
+from entitag.review.journal import EntryState, Journal
+from entitag.review.suggestions_file import TagRow
+from entitag.scoring.matrix import from_pairs, is_tag, pair_rows
+from entitag.words.mentions import unpack_mentions
+
+if TYPE_CHECKING:
+    from entitag.tagging.tagger import Tagger
+
+LEAST_PROBABILITY, MOST_PER_ENTRY = 0.05, 15
+_ARRAYS = ("rows", "columns", "probabilities", "doubtful", "named", "is_open", "skipped")
+
+
+@dataclass
+class Pending:
+    """Pairs of an entry and an entity, in the order of the corpus.
+
+    Attributes:
+        names: The entity of each column.
+        threshold: The probability from which the model gives a tag.
+        unchecked: Whether the probabilities come from the names alone.
+        doubtful: Whether the pair is a tag that looks wrong.
+        named: Whether the entry names the entity.
+        is_open: Whether nobody has decided on the pair.
+        skipped: Higher for a pair that was skipped later, and 0 for one that was not.
+    """
+
+    names: list[str]
+    threshold: float
+    unchecked: bool
+    rows: Ints
+    columns: Ints
+    probabilities: Floats
+    doubtful: Bools
+    named: Bools
+    is_open: Bools
+    skipped: Ints
+
+    @classmethod
+    def fit(cls, tagger: "Tagger", reviewed: Corpus, journal: Journal) -> "Pending":
+        """What the tagger suggests once it has learned from the corpus and its decisions."""
+        judged = tagger.set_params(vocabulary=journal.vocabulary).fit_judge(
+            reviewed, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
+        )
+        parts = []
+        for rows, entries, (pairs, _), kind in (part for part in judged if len(part.rows)):
+            named = unpack_mentions(entries.read_by(tagger.example_index_.kernel.reader).mentions)[:2]
+            is_named = is_tag(pairs, from_pairs(*named, np.ones(len(named[0]), bool), pairs.shape))
+            is_doubtful = np.full(pairs.nnz, kind == "doubtful")
+            parts.append((rows[pair_rows(pairs)], pairs.indices, pairs.data, is_doubtful, is_named))
+        arrays = map(np.concatenate, zip(*parts, strict=True))
+        return cls._of(
+            journal, tagger.vocabulary_.names, min(tagger.threshold_, 1), tagger.unchecked_, arrays
+        )
+
+    @classmethod
+    def of_rows(cls, found: Sequence[tuple[int, TagRow]], journal: Journal) -> "Pending":
+        """The suggestions of a file, each with the position of its entry."""
+        column: dict[str, int] = {}
+        pairs = {
+            (position, column.setdefault(journal.spelled(row.subject.entity), len(column))): row.suggestion
+            for position, row in found
+        }
+        arrays = (
+            np.array([position for position, _ in pairs], int),
+            np.array([entity for _, entity in pairs], int),
+            np.array([s.probability for s in pairs.values()], float),
+            np.array([s.kind == "doubtful" for s in pairs.values()], bool),
+            np.array([bool(s.evidence.matches) for s in pairs.values()], bool),
+        )
+        return cls._of(journal, list(column), 0, False, arrays)
+
+    @classmethod
+    def _of(
+        cls,
+        journal: Journal,
+        names: list[str],
+        threshold: float,
+        unchecked: bool,
+        arrays: Iterable[np.ndarray],
+    ) -> "Pending":
+        rows, columns, probabilities, doubtful, named = arrays
+        is_open, skipped = np.ones(len(rows), bool), np.zeros(len(rows), int)
+        pending = cls(
+            names, threshold, unchecked, rows, columns, probabilities, doubtful, named, is_open, skipped
+        )
+        pending._sort()
+        for position in np.unique(rows).tolist():
+            pending.update(position, journal.entry(position), 1)
+        return pending
+
+    @cached_property
+    def column(self) -> dict[str, int]:
+        """Each entity's column."""
+        return {name: column for column, name in enumerate(self.names)}
+
+    def of_entry(self, position: int) -> range:
+        """The places of an entry's pairs."""
+        return range(*self.rows.searchsorted([position, position + 1]).tolist())
+
+    def best_first(self, position: int) -> list[int]:
+        """The same, the likeliest first."""
+        return sorted(self.of_entry(position), key=lambda place: -self.probabilities[place])
+
+    def name(self, place: int) -> str:
+        """The entity of a pair."""
+        return self.names[self.columns[place]]
+
+    def update(self, position: int, entry: EntryState, time: int) -> None:
+        """Open and close an entry's pairs by what is now known of it."""
+        known = entry.known
+        for place in self.of_entry(position):
+            name = self.name(place)
+            if self.doubtful[place]:
+                is_open = name in known.tags and not known.confirmed
+            else:
+                is_open = not (known.checked or name in known.tags or name in known.rejected)
+            self.is_open[place] = is_open and name not in entry.decisions
+            self.skipped[place] = time if name in entry.skipped else 0
+
+    def keep_decided(self, older: "Pending", changed: Sequence[int]) -> None:
+        """Add an older model's pairs that were decided, or whose entry has changed, for an undo to reopen."""
+        for name in older.names:
+            if self.column.setdefault(name, len(self.names)) == len(self.names):
+                self.names.append(name)
+        kept = np.flatnonzero(~older.is_open | np.isin(older.rows, changed))
+        columns = np.array([self.column[name] for name in older.names], int)[older.columns[kept]]
+        width = len(self.names)
+        is_gone = ~np.isin(older.rows[kept] * width + columns, self.rows * width + self.columns)
+        for name in _ARRAYS:
+            own = columns if name == "columns" else getattr(older, name)[kept]
+            setattr(self, name, np.concatenate([getattr(self, name), own[is_gone]]))
+        self._sort()
+
+    def _sort(self) -> None:
+        order = np.argsort(self.rows, kind="stable")
+        for name in _ARRAYS:
+            setattr(self, name, getattr(self, name)[order])

@@ -1,0 +1,147 @@
+"""Why an entity is suggested: its names in the text, or else the words that its entries have in common."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag._util.arrays import Floats, Ints, presence
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
+from entitag.words.matcher import NameMatcher
+from entitag.words.rules import STOP_WORD, WordRules
+from entitag.words.tokens import STOP, token_spans
+
+N_HASHES = 2**20
+# The tagged entries that are read in all, the least and most for one entity, and how much of each.
+MOST_EXAMPLES, FEWEST_EACH, MOST_EACH, READ_CHARACTERS = 20_000, 3, 100, 3000
+N_BACKGROUND = 3000  # entries of any kind, which show how common a word is
+MOST_CUES, MOST_MARKED, LEAST_SHARE = 400, 5, 0.25
+NAME_WEIGHT = 1.5  # of a word of the entity's name or description, against one that all its entries have
+N_SIMILAR = 3
+
+Span = tuple[int, int]
+Mark = Literal["name", "words", "opening"]
+
+
+class Reason(NamedTuple):
+    """The places in a text that speak for an entity, the strongest first.
+
+    They are its `name`, telling `words`, or for want of either, the `opening` whose meaning the model read.
+    """
+
+    kind: Mark
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Cues:
+    """The words that set each entity's entries apart from the rest of a corpus.
+
+    Attributes:
+        examples: The positions of some entries for each entity. The rows of `words` are in that order.
+        weights: By entity and hashed stem: its rarity, times how much more of the entity's entries have it.
+    """
+
+    rules: WordRules
+    entity_row: dict[str, int]
+    examples: Ints
+    by_entity: csr_array
+    words: csr_array
+    rarity: Floats
+    weights: csr_array
+
+    @classmethod
+    def of(cls, corpus: Corpus, language: str) -> "Cues":
+        """Learn from a sample of each entity's entries."""
+        rules, tags, carriers = (
+            WordRules.current(language),
+            corpus.without_automatic().tags,
+            defaultdict(list),
+        )
+        shuffled = np.random.default_rng(0).permutation(len(corpus)).tolist()
+        for position in shuffled:
+            for tag in tags[position]:
+                carriers[tag].append(position)
+        each = np.clip(MOST_EXAMPLES // max(1, len(carriers)), FEWEST_EACH, MOST_EACH)
+        examples = np.unique(
+            [*shuffled[:N_BACKGROUND], *chain.from_iterable(own[:each] for own in carriers.values())]
+        )
+        stems = rules.words([corpus.texts[position][:READ_CHARACTERS] for position in examples]).stems
+        column = {stem: _hashed(stem) for stem in set(chain.from_iterable(stems)) if _is_telling(stem)}
+        lists = [sorted({column[stem] for stem in set(own) if stem in column}) for own in stems]
+        indptr = np.cumsum([0, *map(len, lists)])
+        cells = np.ones(indptr[-1], np.float32), np.fromiter(chain.from_iterable(lists), np.int32), indptr
+        words = csr_array(cells, shape=(len(examples), N_HASHES))
+
+        counts = np.bincount(words.indices, minlength=N_HASHES)
+        rarity = np.log((1 + len(examples)) / (0.5 + counts)).astype(np.float32)
+        entity_row = {name: row for row, name in enumerate(carriers)}
+        by_entity = presence((tags[position] for position in examples), entity_row).T.tocsr()
+        together = by_entity.astype(np.float32) @ words
+        shares = together.data / (1 + np.diff(by_entity.indptr))[pair_rows(together)]
+        lift = (shares - counts[together.indices] / len(examples)) * rarity[together.indices]
+        weights = with_values(together, lift.astype(np.float32))
+        weights = keep(weights, (lift > 0) & (ranks(weights) < MOST_CUES))
+        return cls(rules, entity_row, examples, by_entity, words, rarity, weights)
+
+    def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
+        """The reason for each entity in one text."""
+        words, spans, named = self.rules.words([text]), token_spans(text), defaultdict(list)
+        matcher = NameMatcher(Vocabulary(entities), self.rules)
+        for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
+            named[column].append((spans[first][0], spans[end - 1][1]))
+        return [
+            Reason("name", named[column])
+            if column in named
+            else self._by_words(entity, words.stems[0], spans)
+            for column, entity in enumerate(entities)
+        ]
+
+    def similar(self, position: int, text: str, name: str) -> list[int]:
+        """The positions of some of the entity's other entries that share the most with a text."""
+        if name not in self.entity_row:
+            return []
+        rows = self.by_entity[[self.entity_row[name]]].indices
+        words, stems = self.words[rows], self.rules.words([text[:READ_CHARACTERS]]).stems[0]
+        squares, owners = self.rarity[words.indices] ** 2, pair_rows(words)
+        shared = np.bincount(owners, squares * np.isin(words.indices, list(map(_hashed, stems))), len(rows))
+        likeness = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
+        best = [row for row in np.argsort(-likeness) if shared[row] and self.examples[rows[row]] != position]
+        return self.examples[rows[best[:N_SIMILAR]]].tolist()
+
+    def _by_words(self, entity: Entity, stems: list[str], spans: list[Span]) -> Reason:
+        learned: dict[int, float] = {}
+        if (row := self.entity_row.get(entity.name)) is not None:
+            own = slice(*self.weights.indptr[row : row + 2])
+            learned = dict(
+                zip(self.weights.indices[own].tolist(), self.weights.data[own].tolist(), strict=True)
+            )
+        length = self.rules.root_letters
+        roots = {stem[:length] for stem in self.rules.words([entity.card]).stems[0]}
+        weights = {
+            stem: learned.get(_hashed(stem), 0)
+            + (NAME_WEIGHT * self.rarity[_hashed(stem)] if stem[:length] in roots else 0)
+            for stem in filter(_is_telling, dict.fromkeys(stems))
+        }
+        best = sorted(weights, key=lambda stem: -weights[stem])[:MOST_MARKED]
+        if marked := [stem for stem in best if weights[stem] > LEAST_SHARE * weights[best[0]]]:
+            return Reason("words", [spans[stems.index(stem)] for stem in marked])
+        end = next((at for at, stem in enumerate(stems) if at and stem == STOP), len(stems))
+        return Reason(
+            "opening", [(spans[0][0], spans[min(end, self.rules.opening_words) - 1][1])] if spans else []
+        )
+
+
+def _is_telling(stem: str) -> bool:
+    return stem != STOP and not stem.startswith(STOP_WORD)
+
+
+def _hashed(stem: str) -> int:
+    return crc32(stem.encode(errors="replace")) % N_HASHES

@@ -1,0 +1,188 @@
+"""What each of the page's views shows next, and the state of the whole review."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entitag._util.arrays import Ints
+from entitag.graph.sample import estimate_precision
+from entitag.review.decisions import NameSubject
+from entitag.review.feedback import edge_verdicts
+from entitag.review_page.answers import about
+from entitag.review_page.cards import Json, audit_card, entry_card, marked, pair_card
+from entitag.review_page.pending import LEAST_PROBABILITY
+from entitag.review_page.queues import Controls, Queues
+from entitag.review_page.session import Session
+
+BULK_CUTS = (0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
+N_LISTED = 12  # entities beside a screen of passages
+
+
+def status(session: Session) -> Json:
+    """The progress, and the views that have anything to show."""
+    pending, learns = session.pending, session.learner is not None
+    has_suggestions = learns or not pending.doubtful.all()
+    views = {
+        "entries": has_suggestions,
+        "entities": has_suggestions,
+        "suggestions": has_suggestions,
+        "bulk": has_suggestions,
+        "doubts": learns or pending.doubtful.any(),
+        "audit": learns or session.audit,
+        "names": learns,
+        "edges": session.edges,
+    }
+    return {
+        "log": str(session.journal.files),
+        "views": [name for name, is_shown in views.items() if is_shown] or ["entries"],
+        "n_entries": len(session.tagged),
+        "n_curated": int(session.curated.sum()),
+        "n_done": int((session.curated | session.tagged | session.checked).sum()),
+        "threshold": pending.threshold,
+        "least": LEAST_PROBABILITY if learns else 0,
+        "unchecked": pending.unchecked,
+        "n_fits": session.n_fits,
+        "is_fitting": session.is_fitting,
+        "failure": session.failure,
+        "audit": _audit_figures(session),
+    }
+
+
+def _entries(session: Session, controls: Controls) -> Json:
+    queues = Queues(session, controls)
+    cards = [entry_card(session, queues.next_entry(), controls.entity)] if len(queues.entries) else []
+    return {"left": len(queues.entries), "cards": cards, "n_held": len(queues.audit)}
+
+
+def _correction(session: Session, controls: Controls) -> Json:
+    position = session.journal.positions.get(controls.prefer)
+    is_shown = position is not None and position not in Queues(session, controls).audit
+    return {"cards": [entry_card(session, position)] if position is not None and is_shown else []}
+
+
+def _entities(session: Session, controls: Controls) -> Json:
+    queues, pending = Queues(session, controls), session.pending
+    places, everyone = queues.next_passages(), Queues(session, controls.without_entity())
+    counts = np.bincount(pending.columns[everyone.in_play])
+    most = np.argsort(-counts, kind="stable")[: min(N_LISTED, np.count_nonzero(counts))]
+    screen = {
+        "left": len(queues.in_play),
+        "cards": [pair_card(session, place, whole=False) for place in places],
+        "entities": [[pending.names[column], int(counts[column])] for column in most],
+        "set_aside": list(queues.set_aside.items()),
+    }
+    if len(places):
+        screen |= _described(session, places[0]) | {
+            "n_own": int((pending.columns[queues.in_play] == pending.columns[places[0]]).sum())
+        }
+    return screen
+
+
+def _suggestions(session: Session, controls: Controls) -> Json:
+    queues = Queues(session, controls)
+    return _one_pair(session, queues, queues.in_play)
+
+
+def _doubts(session: Session, controls: Controls) -> Json:
+    queues = Queues(session, controls)
+    return _one_pair(session, queues, queues.doubts)
+
+
+def _one_pair(session: Session, queues: Queues, places: Ints) -> Json:
+    if not len(places):
+        return {"left": 0, "cards": []}
+    place, corpus = queues.next_pair(places), session.journal.corpus
+    position, name = int(session.pending.rows[place]), session.pending.name(place)
+    similar = [
+        {"id": corpus.ids[other], "pieces": marked(session, corpus.texts[other], [name], whole=False)}
+        for other in session.cues.similar(position, corpus.texts[position], name)
+    ]
+    card = pair_card(session, place, whole=True)
+    return {"left": len(places), "cards": [card], "similar": similar, **_described(session, place)}
+
+
+def _bulk(session: Session, controls: Controls) -> Json:
+    def offer(least: float) -> Json:
+        places = Queues(session, controls.from_probability(least)).in_play
+        n_wrong = float((1 - session.pending.probabilities[places]).sum())
+        return {"least": least, "count": len(places), "n_wrong": n_wrong}
+
+    cuts = sorted({*BULK_CUTS, controls.least or BULK_CUTS[0]}, reverse=True)
+    return {"offers": list(map(offer, cuts)), "steps": list(session.journal.bulk_steps.items())}
+
+
+def _audit(session: Session, controls: Controls) -> Json:
+    left = Queues(session, controls).audit
+    cards = [audit_card(session, position) for position in left[:1]]
+    return {"left": len(left), "cards": cards, "can_draw": session.learner is not None}
+
+
+def _edges(session: Session, controls: Controls) -> Json:
+    journal, rows = session.journal, {row.subject: row for row in session.edges}
+    left = [rows[edge] for edge in journal.undecided(rows)]
+    decided = (journal.latest(edge) for edge in rows)
+    verdicts = edge_verdicts(decision for decision in decided if decision and decision.verdict != "skip")
+    cards = [
+        {
+            "question": about(journal, row.subject),
+            "weight": row.weight,
+            "entries": [
+                {"id": e["id"], "pieces": marked(session, e["text"], row.subject)} for e in row.entries
+            ],
+        }
+        for row in left[:1]
+    ]
+    estimate = estimate_precision(session.edge_sample, verdicts) if session.edge_sample and verdicts else ""
+    return {"left": len(left), "cards": cards, "estimate": str(estimate)}
+
+
+def _names(session: Session, controls: Controls) -> Json:
+    journal, entities = session.journal, session.journal.entities.by_name
+    # A proposal is overtaken once its name has become an entity or an alias, or its entity was merged away.
+    proposals = {
+        NameSubject(p.name, p.same_as): p
+        for p in session.proposals
+        if journal.spelled(p.name) == p.name
+        and (p.same_as in entities if p.same_as else p.name not in entities)
+    }
+    left = journal.undecided(proposals)
+    cards = [
+        vars(proposal := proposals[subject])
+        | {
+            "question": about(journal, subject),
+            "is_entity": proposal.name in entities,
+            "nearest": [name for name in proposal.nearest if name in entities],
+            "passages": [
+                {"id": id, "pieces": marked(session, text, [proposal.name])} for id, text in proposal.passages
+            ],
+        }
+        for subject in left[:1]
+    ]
+    return {"left": len(left), "cards": cards}
+
+
+def _described(session: Session, place: int) -> Json:
+    entity = session.entity(session.pending.name(place))
+    return {
+        "entity": entity.name,
+        "about": [part for part in (entity.type, entity.description, entity.uri) if part],
+    }
+
+
+def _audit_figures(session: Session) -> Json | None:
+    if (result := session.audit_result()) is None:
+        return None
+    return result._asdict() | {"precision": str(result.precision), "recall": str(result.recall)}
+
+
+SCREENS: dict[str, Callable[[Session, Controls], Json]] = {
+    "entries": _entries,
+    "correction": _correction,
+    "entities": _entities,
+    "suggestions": _suggestions,
+    "doubts": _doubts,
+    "bulk": _bulk,
+    "audit": _audit,
+    "names": _names,
+    "edges": _edges,
+}

@@ -1,0 +1,198 @@
+"""A review in progress: the decisions, the suggestions, and the model that keeps them fresh."""
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from entitag._util.arrays import Ints
+from entitag.corpus.vocabulary import Entity
+from entitag.errors import InputError
+from entitag.graph.sample import EdgeSample, read_sample
+from entitag.proposals.finder import Proposal, discover
+from entitag.review.audit import AuditResult, AuditSample, draw_audit, read_audit
+from entitag.review.decided_names import dismissed_names
+from entitag.review.decisions import NOTHING_ELSE
+from entitag.review.identity import EntryRef
+from entitag.review.journal import Journal
+from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow, read_suggestions
+from entitag.review_page.learner import Fitted, Learner
+from entitag.review_page.pending import Pending
+from entitag.review_page.reasons import Cues
+from entitag.review_page.search import Search
+
+# The model is fitted again after so many decisions, or after fewer and a pause of so many seconds.
+BATCH, PAUSE = 20, 5
+MOST_FOR_NAMES = 20_000  # entries
+
+
+class Session:
+    """What one server asks about. It is not safe for threads.
+
+    Attributes:
+        tagged: Whether each entry has a tag.
+        curated: Whether its file gave it one.
+        checked: Whether its tags are known to be all.
+        decided: For each entry, higher if it was decided on later, and 0 if it never was.
+        skipped: The same for being skipped.
+        audited: The entries of the audit's sample, in its order.
+        edges: The edges to review.
+        n_lost: How many suggestions of a file are for entries that the corpus no longer has.
+        n_fits: How often the model was fitted.
+        failure: Why the last fit failed, if it did.
+    """
+
+    def __init__(self, journal: Journal, fitted: Fitted, learner: Learner | None = None) -> None:
+        self.journal, self.learner, (self.pending, self.cues) = journal, learner, fitted
+        self.search = Search(journal)
+        known = journal.corpus.known()
+        self.tagged = np.array([bool(entry.tags) for entry in known], bool)
+        self.curated = np.array([bool(entry.curated) for entry in known], bool)
+        self.checked = np.array([entry.checked for entry in known], bool)
+        self.decided, self.skipped = np.zeros(len(known), int), np.zeros(len(known), int)
+        self.audit: AuditSample | None = None
+        self.audited: dict[int, EntryRef] = {}
+        self.edges: list[EdgeRow] = []
+        self.edge_sample: EdgeSample | None = None
+        self.described: dict[str, Entity] = {}
+        self.n_lost, self.n_fits, self.failure = 0, int(learner is not None), ""
+        self._fitting: Future[Fitted] | None = None
+        self._n_seen = self._n_unlearned = 0
+        self._last_change = time.monotonic()
+        self._note_changes()
+        self._n_learned, self._n_unlearned = self._n_seen, 0
+
+    @classmethod
+    def learning(cls, journal: Journal, learner: Learner) -> "Session":
+        """A review that makes its own suggestions. It goes on with an audit that an earlier one drew."""
+        session = cls(journal, learner.fit().result(), learner)
+        if session.audit_path.exists():
+            session.open_audit(session.audit_path)
+        return session
+
+    @classmethod
+    def of_file(cls, journal: Journal, path: Path, language: str) -> "Session":
+        """A review of a suggestions file, an audit's sample or a sample of edges."""
+        rows = list(read_suggestions(path))
+        tags = [row for row in rows if isinstance(row, TagRow)]
+        found = [(position, row) for row in tags for position in journal.find(row.subject.entry)[:1]]
+        if tags and not found:
+            raise InputError(f"{path}: none of these suggestions is for an entry of this corpus.")
+        is_audit, excluded = any(row.suggestion.kind == AUDIT for row in tags), journal.vocabulary.excluded
+        asked = [
+            (at, row) for at, row in found if not (is_audit or row.is_typed or row.subject.entity in excluded)
+        ]
+        session = cls(journal, Fitted(Pending.of_rows(asked, journal), Cues.of(journal.reviewed(), language)))
+        session.n_lost = len(tags) - len(found)
+        for _, row in asked:  # the model that wrote the file may have known more than this vocabulary does
+            entity = session.described.get(name := row.subject.entity) or session.entity(name)
+            said = (match.text for match in row.suggestion.evidence.matches)
+            aliases = tuple(dict.fromkeys([*entity.aliases, *said]))
+            session.described[name] = Entity(
+                name, aliases, entity.description, entity.type or row.type, entity.uri or row.uri
+            )
+        if edges := [row for row in rows if isinstance(row, EdgeRow)]:
+            session.edges, session.edge_sample = edges, read_sample(path)
+        if is_audit:
+            session.open_audit(path)
+        return session
+
+    def entity(self, name: str) -> Entity:
+        """All that is known of an entity."""
+        return self.described.get(name) or self.journal.entities.by_name.get(name) or Entity(name)
+
+    @property
+    def is_fitting(self) -> bool:
+        """Whether the model is learning from the latest decisions."""
+        return self._fitting is not None
+
+    def catch_up(self) -> None:
+        """Take in the decisions of any process, and a fit that has ended. Start the next if it is due."""
+        self.journal.refresh()
+        self._note_changes()
+        if self._fitting and self._fitting.done():
+            fitting, self._fitting = self._fitting, None
+            self.failure = str(fitting.exception() or "")
+            if not fitting.exception():
+                self._adopt(fitting.result())
+        has_paused = time.monotonic() - self._last_change > PAUSE
+        if self.learner and not self._fitting and self._n_unlearned >= (1 if has_paused else BATCH):
+            self._n_learned, self._n_unlearned = self._n_seen, 0
+            try:
+                self._fitting = self.learner.fit()
+            except RuntimeError as error:  # its process was killed
+                self.failure = str(error)
+
+    @cached_property
+    def proposals(self) -> list[Proposal]:
+        """What `discover` finds, of all kinds in turn. Of a large corpus it reads an even sample."""
+        journal = self.journal
+        sample = journal.reviewed().select(
+            range(0, len(journal.corpus), 1 + len(journal.corpus) // MOST_FOR_NAMES)
+        )
+        dismissed = dismissed_names(journal.names.values())
+        found = discover(sample, journal.vocabulary, language=self.cues.rules.language, dismissed=dismissed)
+        aliases = {proposal.name for proposal in found.aliases}
+        entities = [proposal for proposal in found if proposal.name not in aliases]
+        return [p for turn in zip_longest(entities, found.duplicates, found.aliases) for p in turn if p]
+
+    @cached_property
+    def audit_path(self) -> Path:
+        """Where the page keeps the sample that it draws."""
+        log = next(iter(self.journal.files.paths.values()))
+        return log.with_name(f"{log.stem.removesuffix('.decisions')}.audit.jsonl")
+
+    def open_audit(self, path: Path) -> None:
+        """Ask about the entries of this sample."""
+        self.audit = read_audit(path)
+        self.audited = {at: entry for entry in self.audit.asked for at in self.journal.find(entry)[:1]}
+
+    def draw_audit(self) -> None:
+        """Draw a new sample of the untagged entries, to measure the model as it is now."""
+        pending = self.pending
+
+        def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
+            for row in rows.tolist():
+                places = pending.best_first(row)
+                rejected = self.journal.entry(row).known.rejected
+                found = {pending.name(at): pending.probabilities[at] >= pending.threshold for at in places}
+                names = [name for name in found if name not in rejected]
+                yield [name for name in names if found[name]], [name for name in names if not found[name]]
+
+        draw_audit(self.audit_path, self.journal.reviewed(), set(pending.names), judge)
+        self.open_audit(self.audit_path)
+
+    def audit_result(self) -> AuditResult | None:
+        """What the audit says so far."""
+        done = {entry: self.journal.entry(at).known for at, entry in self.audited.items() if self.checked[at]}
+        return self.audit.result(done) if self.audit else None
+
+    def _note_changes(self) -> None:
+        changes = self.journal.changes
+        latest = {topic: number for number, topic in enumerate(changes[self._n_seen :], self._n_seen + 1)}
+        for topic, number in latest.items():
+            if isinstance(topic, int):
+                entry = self.journal.entry(topic)
+                self.tagged[topic], self.checked[topic] = bool(entry.known.tags), entry.known.checked
+                self.decided[topic] = number if entry.decisions else 0
+                self.skipped[topic] = number if NOTHING_ELSE in entry.skipped else 0
+                self.pending.update(topic, entry, number)
+            self._n_unlearned += 1
+            self._last_change = time.monotonic()
+        self._n_seen = len(changes)
+
+    def _adopt(self, fitted: Fitted) -> None:
+        changed = _entries(self.journal.changes[self._n_learned :])
+        fitted.pending.keep_decided(self.pending, changed)
+        self.pending, self.cues = fitted
+        for position in changed:
+            self.pending.update(position, self.journal.entry(position), self._n_seen)
+        self.n_fits += 1
+
+
+def _entries(topics: Sequence[object]) -> list[int]:
+    return list({topic for topic in topics if isinstance(topic, int)})

@@ -1,0 +1,81 @@
+"""A ridge regression of one number on entries' words and vectors, which never scores an entry it has seen."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from entitag._util.arrays import Floats, Ints
+from entitag.algorithms.kernel import VECTOR_SHARE, tfidf
+from entitag.scoring.matrix import pair_rows
+from entitag.storable import Shape, model_part
+
+FOLDS = 5
+PENALTY = 1  # against rows of length 1; the targets are noisy
+STEPS = 12  # of conjugate gradients, after which the scores no longer change in any way that counts
+
+
+@model_part("text-ridge", shares=("dimensions",))
+@dataclass(frozen=True)
+class TextRidge:
+    """A regression for each fold, fitted on the other folds. An entry's terms decide which fold it is in.
+
+    So the entries that it was fitted on are scored as fairly as new ones, and alike in any batch.
+    """
+
+    terms: Annotated[Ints, Shape("terms")]
+    idf: Annotated[Floats, Shape("terms")]
+    unseen_idf: float
+    term_weights: Annotated[Floats, Shape("terms", "folds")]
+    vector_weights: Annotated[Floats | None, Shape("dimensions", "folds")]
+    intercepts: Annotated[Floats, Shape("folds")]
+
+    def __call__(self, terms: csr_array, vectors: Floats | None) -> Floats:
+        """Each entry's score, from its hashed terms and its centred vector."""
+        scores = tfidf(terms, self.terms, self.idf, self.unseen_idf) @ self.term_weights + self.intercepts
+        if vectors is not None and self.vector_weights is not None:
+            scores += vectors @ self.vector_weights
+        return scores[np.arange(len(scores)), _folds(terms, len(self.intercepts))]
+
+
+class TextRidgeFitter:
+    """Fits such regressions on the same entries, for one target after another."""
+
+    def __init__(self, terms: csr_array, vectors: Floats | None) -> None:
+        hashes, counts = np.unique(terms.indices, return_counts=True)
+        shared = counts > 1  # a term of one entry cannot help to score another
+        self._terms, self._unseen_idf = hashes[shared], float(1 + np.log(terms.shape[0]))
+        self._idf = (1 + np.log(terms.shape[0] / counts[shared])).astype(np.float32)
+        self._words = tfidf(terms, self._terms, self._idf, self._unseen_idf)
+        self._vectors, self._folds = vectors, _folds(terms, FOLDS)
+        self._word_share = 1 if vectors is None else 1 - VECTOR_SHARE
+
+    def fit(self, targets: Floats) -> tuple[TextRidge, Floats]:
+        """The regression, and its score for each of the entries. All folds are solved together."""
+        used = (self._folds[:, None] != np.arange(FOLDS)).astype(np.float32)
+        intercepts = (targets @ used / np.maximum(used.sum(axis=0), 1)).astype(np.float32)
+        residual = used * (targets[:, None] - intercepts).astype(np.float32)
+        duals, direction, error = np.zeros_like(residual), residual.copy(), np.square(residual).sum(axis=0)
+        for _ in range(STEPS):
+            product = used * self._scores(*self._weights(direction)) + PENALTY * direction
+            step = error / np.maximum((direction * product).sum(axis=0), 1e-20)
+            duals += step * direction
+            residual -= step * product
+            error, previous = np.square(residual).sum(axis=0), error
+            direction = residual + error / np.maximum(previous, 1e-20) * direction
+        weights = self._weights(duals)
+        scores = (self._scores(*weights) + intercepts)[np.arange(len(duals)), self._folds]
+        return TextRidge(self._terms, self._idf, self._unseen_idf, *weights, intercepts), scores
+
+    def _weights(self, duals: Floats) -> tuple[Floats, Floats | None]:
+        by_vector = None if self._vectors is None else VECTOR_SHARE * (self._vectors.T @ duals)
+        return self._word_share * (self._words.T @ duals), by_vector
+
+    def _scores(self, by_term: Floats, by_vector: Floats | None) -> Floats:
+        scores = self._words @ by_term
+        return scores if self._vectors is None or by_vector is None else scores + self._vectors @ by_vector
+
+
+def _folds(terms: csr_array, n_folds: int) -> Ints:
+    return np.bincount(pair_rows(terms), terms.indices % n_folds, terms.shape[0]).astype(int) % n_folds
