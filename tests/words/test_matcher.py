@@ -1,7 +1,8 @@
+import sys
 import unicodedata
 
 import pytest
-from hypothesis import assume, given, settings, strategies as st
+from hypothesis import assume, example, given, settings, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
 from entitag.corpus.languages import language_code, language_name
@@ -96,9 +97,10 @@ def test_a_name_matches_itself(name, after):
     assert found([name], f"see {name} {after}")
 
 
-@given(st.lists(st.text("ab C.'é奈\n", max_size=30), min_size=1, max_size=5))
+@given(st.lists(st.text("ab C.!-'é奈\n", max_size=30), min_size=1, max_size=5))
+@example(["ab\n", "ab\n"])
 def test_a_text_reads_the_same_alone_and_among_others(texts):
-    reader = TextReader(Vocabulary(["a", "a b", "奈", "C"]), WordRules.current("english"))
+    reader = TextReader(Vocabulary(["a", "a b", "ab!", "奈", "C"]), WordRules.current("english"))
     together = reader.read(texts)
     for row, text in enumerate(texts):
         for kind in ("terms", "mentions"):
@@ -141,3 +143,48 @@ def test_a_narrowed_reading_equals_a_new_one(texts, columns):
 @given(st.text("aZéßΩяЁ09 \n\r\t.-‐'’”)+#$£°€…—\xa0×st,/", max_size=30))
 def test_a_text_has_the_same_tokens_whatever_other_scripts_follow(text):
     assert tokens(f"{text} x 奈") == [*tokens(f"{text} x"), "奈"]
+
+
+MARKS = st.text(st.sampled_from("\u0301\u0344\xad\ufe0e\ufe0f\U000e0100\u20e3\u064e"), min_size=1, max_size=3)
+
+
+@given(MARKS)
+def test_marks_without_a_letter_are_no_words(marks):
+    assert found(["Hera"], f"Hera {marks} went") == [("Hera", "Hera")]
+    assert found(["Hera"], f"{marks}Hera,{marks}") == [("Hera", "Hera")]
+    assert found(["Red Sea"], f"the Red {marks} Sea {marks}") == [("Red Sea", f"Red {marks} Sea")]
+    assert found([f"Red {marks} Sea {marks}"], "the Red Sea") == [(f"Red {marks} Sea {marks}", "Red Sea")]
+    assert found([marks], f"Hera {marks} went") == []
+
+
+@pytest.mark.parametrize("selector", ["\ufe0e", "\ufe0f", "\U000e0100"])
+def test_a_variation_selector_does_not_hide_a_name(selector):
+    assert found(["葛飾"], f"葛{selector}飾区") == [("葛飾", f"葛{selector}飾")]
+
+
+@pytest.mark.parametrize("language", ["english", "arabic"])  # the Arabic stemmer deletes some letters
+def test_no_character_in_unicode_has_an_empty_stem_or_hides_the_name_before_it(language):
+    characters = [
+        character
+        for character in map(chr, range(sys.maxunicode + 1))
+        if unicodedata.category(character) not in ("Cn", "Co")  # unassigned, or for private use
+    ]
+    rules, text = WordRules.current(language), " ".join(f"Hera {character}" for character in characters)
+    assert all(rules.words([text]).stems[0])
+    matches = NameMatcher(Vocabulary(["Hera"]), rules).find(text)
+    assert [text[start:end] for _, start, end in matches] == ["Hera"] * len(characters)
+
+
+PIECES = st.lists(
+    st.one_of(st.text(max_size=3), MARKS, st.sampled_from(["Hera", " ", "-\n", "ـ"])), max_size=6
+)
+
+
+@settings(max_examples=200)
+@given(PIECES.map("".join), PIECES.map("".join), st.sampled_from(["en", "fi", "ar", "multilingual"]))
+def test_any_name_can_be_looked_for_in_any_text(name, other, language):
+    assume(name.strip())
+    reader, text = TextReader(Vocabulary([name]), WordRules.current(language)), f"{name} {other}"
+    matches = reader.matcher.find(text)
+    assert all(0 <= start < end <= len(text) for _, start, end in matches)
+    assert unpack_mentions(reader.read([text]).mentions)[2]["count"].sum() == len(matches)

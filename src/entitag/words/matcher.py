@@ -13,7 +13,7 @@ from entitag.words.tokens import BREAKS, STOP, lower, token_spans, unaccented
 from entitag.words.wrapping import Unwrapped, unwrappings
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
-_END = ""  # the trie's key for the entities whose name ends at a node
+_END = None  # the trie's key for the entities whose name ends at a node; no stem can equal it
 
 
 def spellings(entity: Entity) -> Iterator[str]:
@@ -37,7 +37,7 @@ class NameMatcher:
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
         self._rules, self._stop_words = rules, set(rules.stop_words)
-        self._trie: dict[str, Any] = {}
+        self._trie: dict[str | None, Any] = {}
         forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
         self._with_word: defaultdict[str, set[int]] = defaultdict(set)
         self._like_stop_words: set[tuple[int, str]] = set()

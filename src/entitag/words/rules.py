@@ -53,12 +53,12 @@ class WordRules:
         return cls(language, Morphology.current(language), tuple(stop_words), gram_letters)
 
     def words(self, texts: Sequence[str], lemmatise: bool = True) -> Words:
-        """The texts' tokens and stems. Each distinct token is stemmed once."""
+        """The texts' tokens and stems. A token that the stemmer would erase is its own stem."""
         written, stop_words = [tokens(text) for text in texts], set(self.stop_words)
         distinct = list(set(chain.from_iterable(written)))
         lowered = [lower(token) for token in distinct]
         stem = {
-            token: STOP_WORD + word if word in stop_words else reduced
+            token: STOP_WORD + word if word in stop_words else reduced or word
             for token, word, reduced in zip(
                 distinct, lowered, self.morphology.stems(lowered, lemmatise), strict=True
             )

@@ -18,9 +18,9 @@ BEFORE, AFTER = 50, 70  # characters of a passage around a match
 
 # A word keeps the symbols of `.NET`, `C++` and `C#`, and sheds a possessive. A full stop after one or two
 # letters is taken for an abbreviation. In scripts without spaces, each character is a word. A line
-# break keeps a hyphen that stands right before it.
+# break keeps a hyphen that stands right before it. A combining mark or soft hyphen starts no word.
 _TOKEN = r"""(
-    (?:(?<![^\s/(,])\.(?={letter}))? {inner}+ (?:['’][tT]\b | \+\+ | [+\#](?!{inner}))?
+    (?:(?<![^\s/(,])\.(?={letter}))? {first}{inner}* (?:['’][tT]\b | \+\+ | [+\#](?!{inner}))?
   | (?<=\w)[-‐][ \t]*(?:\r?\n|\r) | \r[ \t]*\r(?!\n) | [!?;\n。\u2029]
   | (?<=\w{{3}}|\W\W\W|..[\d)"”])\.(?!\S)
   | {single}
@@ -29,13 +29,16 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 _ANY_TEXT = regex.compile(
     _TOKEN.format(
         letter=r"\p{L}",
+        first=rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]",
         inner=rf"[[\p{{L}}\p{{N}}\p{{M}}\xad]--[{_UNSPACED}]]",
         single=rf"[{_UNSPACED}\p{{So}}\p{{Sc}}]\p{{M}}*",
     ),
     regex.VERBOSE | regex.V1,
 )
-_ASCII_TEXT = re.compile(_TOKEN.format(letter="[a-zA-Z]", inner="[a-zA-Z0-9]", single=r"\$"), re.VERBOSE)
-_ACCENTS = re.compile("[\u0300-\u036f\xad\ufe0f]")
+_ASCII_TEXT = re.compile(
+    _TOKEN.format(letter="[a-zA-Z]", first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", single=r"\$"), re.VERBOSE
+)
+_ACCENTS = re.compile("[\u0300-\u036f\xad\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _SIMPLER = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STOPS = "!?;\n\r。\u2029"
 
@@ -67,7 +70,7 @@ def lower(token: str) -> str:
 
 
 def unaccented(word: str) -> str:
-    """A lower-case word without its accents."""
+    """A lower-case word without its accents, soft hyphens and variation selectors."""
     if word.isascii():
         return word
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(_SIMPLER)

@@ -29,18 +29,15 @@ def unwrappings(stems: list[str], written: list[str], rules: WordRules) -> Itera
     """
     stops = compress(count(), map(STOP.__eq__, stems)) if rules.joins_lines else ()
     line_ends = {at for at in stops if written[at][-1] == "\n" or written[at].startswith(_HYPHENS)}
-    wraps = [
-        at
-        for at in line_ends
-        if at - 1 not in line_ends and at + 1 not in line_ends and 0 < at < len(stems) - 1
-    ]
+    wraps = [at for at in line_ends if at - 1 not in line_ends and at + 1 not in line_ends]
     ends = np.arange(1, len(stems) + 1)
     yield _without(wraps, stems, written, ends)
 
     hyphenated = [
         at
         for at in wraps
-        if (written[at].startswith(_HYPHENS) or written[at - 1].endswith(_SOFT_HYPHEN))
+        if 0 < at < len(stems) - 1
+        and (written[at].startswith(_HYPHENS) or written[at - 1].endswith(_SOFT_HYPHEN))
         and stems[at - 1] not in BREAKS
         and stems[at + 1] not in BREAKS
     ]
