@@ -22,7 +22,7 @@ _PUBLIC = {
     "proposals.finder": ["discover"],
     "embedding.embedder": ["Embedder"],
     "embedding.contract": ["check_embedder"],
-    "embedding.hosted.hosted_embedder": ["HostedEmbedder"],
+    "embedding.hosted.base": ["HostedEmbedder"],
     "embedding.hosted.service": ["Service"],
     "embedding.lookup": ["get_embedder"],
     "embedding.cache": ["cache_folder"],
@@ -74,7 +74,7 @@ if TYPE_CHECKING:
     from entitag.embedding.cache import cache_folder as cache_folder
     from entitag.embedding.contract import check_embedder as check_embedder
     from entitag.embedding.embedder import Embedder as Embedder
-    from entitag.embedding.hosted.hosted_embedder import HostedEmbedder as HostedEmbedder
+    from entitag.embedding.hosted.base import HostedEmbedder as HostedEmbedder
     from entitag.embedding.hosted.retries import RequestFailure as RequestFailure, Retrier as Retrier
     from entitag.embedding.hosted.service import Service as Service
     from entitag.embedding.lookup import get_embedder as get_embedder

@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 from entitag import InputError, read_corpus
 from entitag.corpus.cells import clean_name
-from entitag.corpus.spreadsheet import as_harmless, as_text, as_typed
+from entitag.corpus.spreadsheet import escape_active_formula, escape_formula, unescape_formula
 from entitag.corpus.tables import write_table
 
 TRICKY = st.text("ab ;,|'\"=+-@[]1\tö\n", max_size=8)
@@ -16,8 +16,8 @@ TRICKY = st.text("ab ;,|'\"=+-@[]1\tö\n", max_size=8)
 
 @given(TRICKY)
 def test_escaping_is_undone_exactly(cell):
-    assert as_typed(as_text(cell)) == as_typed(as_harmless(cell)) == cell
-    assert not as_text(cell).lstrip().startswith(("=", "+", "@"))
+    assert unescape_formula(escape_formula(cell)) == unescape_formula(escape_active_formula(cell)) == cell
+    assert not escape_formula(cell).lstrip().startswith(("=", "+", "@"))
 
 
 @pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "csv.gz"])

@@ -11,8 +11,8 @@ from evaluation_support import field_notes
 import entitag
 from entitag.embedding.local import torch_models
 from entitag.finetuning import training
-from entitag.finetuning.contrast import Contrast
-from entitag.finetuning.last_layer import damping
+from entitag.finetuning.loss import ContrastiveLoss
+from entitag.finetuning.whitening import whitening_matrix
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import tag_matrix
 
@@ -50,9 +50,9 @@ def trained_texts(monkeypatch):
 
     def recording(model, examples):
         runs.append(set(examples.entries.texts))
-        return Contrast(model, examples)
+        return ContrastiveLoss(model, examples)
 
-    monkeypatch.setattr(training, "Contrast", recording)
+    monkeypatch.setattr(training, "ContrastiveLoss", recording)
     return runs
 
 
@@ -78,9 +78,9 @@ def test_the_last_layer_damps_what_varies_within_an_entity_and_little_on_few_ent
     vectors[:, 0] += kinds
     vectors[:, 1] += random.normal(size=400)
     tags = tag_matrix([[str(kind)] for kind in kinds], ["0", "1"])
-    kept, damped = np.diag(damping(vectors, tags))[:2]
+    kept, damped = np.diag(whitening_matrix(vectors, tags))[:2]
     assert damped < 0.2 < 0.99 < kept
-    assert damping(vectors[:6], tags[:6])[1, 1] > 0.85
+    assert whitening_matrix(vectors[:6], tags[:6])[1, 1] > 0.85
 
 
 def test_the_local_embedder_runs_the_last_layer_too(sample, tmp_path):
@@ -141,7 +141,7 @@ def test_entries_that_share_a_tag_do_not_push_each_other_away():
     corpus = entitag.Corpus(
         list("abc"), ["an otter", "otter cubs", "a heron"], [["otter"], ["otter"], ["heron"]]
     )
-    loss = Contrast(entitag.get_embedder(BASE).encoder, Examples.from_corpus(corpus)[0])
+    loss = ContrastiveLoss(entitag.get_embedder(BASE).encoder, Examples.from_corpus(corpus)[0])
     alone = [loss(np.array([row])).item() for row in (0, 1)]
     assert loss(np.array([0, 1])).item() == pytest.approx(np.mean(alone), abs=0.02)
 
@@ -151,7 +151,7 @@ def test_a_tag_that_review_left_open_is_no_negative():
     model, losses = entitag.get_embedder(BASE).encoder, []
     for rejected in ([], ["heron"]):
         corpus = entitag.Corpus(["a", "b"], texts, tags, accepted=[["otter"], []], rejected=[rejected, []])
-        losses.append(Contrast(model, Examples.from_corpus(corpus)[0])(np.array([0])).item())
+        losses.append(ContrastiveLoss(model, Examples.from_corpus(corpus)[0])(np.array([0])).item())
     assert losses[0] < losses[1] - 1
 
 

@@ -15,7 +15,7 @@ from entitag._util.files import StrPath, atomic_path
 from entitag.corpus.cells import cell_text
 from entitag.corpus.formats.json_files import JsonLines
 from entitag.corpus.formats.lines import extension, is_gzipped
-from entitag.corpus.spreadsheet import as_text
+from entitag.corpus.spreadsheet import escape_formula
 from entitag.corpus.tag_cells import join_names
 from entitag.errors import InputError
 
@@ -54,7 +54,7 @@ def write_table(
     *,
     delimiter: str = ",",
     byte_order_mark: bool = False,
-    escape: Callable[[str], str] = as_text,
+    escape: Callable[[str], str] = escape_formula,
 ) -> int:
     """Write rows as they come, and return their number. The file appears only when it is whole.
 

@@ -78,7 +78,9 @@ class TagChecks:
                 )
         for mark in SEPARATORS + (() if self._n_several else WEAK_SEPARATORS):
             holders = [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]
-            if holders and (self._outnumbers_separator(mark, set(holders)) or self._recombine(mark, holders)):
+            if holders and (
+                self._outnumbers_separator(mark, set(holders)) or self._joins_tags(mark, holders)
+            ):
                 raise self._error(holders[0], self._advice(mark, holders[0]))
 
     def _outnumbers_separator(self, mark: str, holders: set[str]) -> bool:
@@ -91,7 +93,7 @@ class TagChecks:
         )
         return n_holding > 0 and n_holding >= STRAY * self._n_several
 
-    def _recombine(self, mark: str, holders: list[str]) -> bool:
+    def _joins_tags(self, mark: str, holders: list[str]) -> bool:
         """Whether the pieces are tags in their own right, or fewer than their combinations."""
         if self._n_several and not any(isinstance(cell, str) and cell for cell in self.parts):
             return False  # lists of several were made with care

@@ -69,7 +69,8 @@ class TagStyle:
         markings = [marking for marking in MARKINGS if not separators or marking.enclosure[0]]
         if not separators:
             separators = [DSPACE_SEPARATOR if any(DSPACE_SEPARATOR in cell for cell in cells) else SEPARATOR]
-        return cls(tuple(separators), next((marking for marking in markings if _shows(cells, marking)), None))
+        used = next((marking for marking in markings if _uses_marking(cells, marking)), None)
+        return cls(tuple(separators), used)
 
     def split(self, cell: Written) -> list[str]:
         """The tags in a cell, as they are written there. URIs may always stand between spaces."""
@@ -99,7 +100,7 @@ def _marked(cell: str, marking: Marking) -> list[str]:
     return [] if marking.enclosure[0] and re.search(r"""[\[\]{}"]|(^|,)\s*'""", cell[1:-1]) else names
 
 
-def _shows(cells: Collection[str], marking: Marking) -> bool:
+def _uses_marking(cells: Collection[str], marking: Marking) -> bool:
     """One `[bold]` or `#1` among plain tags is a name, so all cells must be marked, or most and one twice."""
     start = marking.enclosure[0] + marking.before
     counts = [n for cell in cells if cell.startswith(start) and (n := len(_marked(cell, marking)))]

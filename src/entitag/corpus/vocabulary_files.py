@@ -62,7 +62,7 @@ def read_vocabulary(
         limits.check_size(len(entities), limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
     if not entities:
         raise InputError(f"{path}: there are no entities. A table needs a header row with a 'name' column.")
-    return Vocabulary(_linked(_named_apart(entities.values())), clean_names(excluded))
+    return Vocabulary(_linked(_with_unique_names(entities.values())), clean_names(excluded))
 
 
 def _records(source: Source) -> Iterable[Record]:
@@ -118,7 +118,7 @@ def _columns(header: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
     raise missing_column(header, "name")
 
 
-def _named_apart(entities: Collection[Entity]) -> list[Entity]:
+def _with_unique_names(entities: Collection[Entity]) -> list[Entity]:
     """Entities that share a name each get their URI added to it."""
     uses = Counter(entity.name for entity in entities)
     return [

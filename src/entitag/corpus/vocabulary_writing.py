@@ -53,7 +53,7 @@ def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: st
     graph, tag = Graph(), None if language == "mul" else language
     concepts = {
         e.name: URIRef(quote(e.stable_uri, safe="%/:?#[]@!$&'()*+,;="))
-        if _is_odd(e.stable_uri)
+        if _needs_quoting(e.stable_uri)
         else URIRef(e.stable_uri)
         for e in vocabulary
     }
@@ -76,6 +76,6 @@ def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: st
         draft.write_bytes(graph.serialize(format=syntax, encoding="utf-8"))
 
 
-def _is_odd(uri: str) -> bool:
+def _needs_quoting(uri: str) -> bool:
     """Whether it has a character that RDF does not allow in an IRI."""
     return not set(uri).isdisjoint('<>" {}|\\^`')

@@ -22,19 +22,19 @@ CONFIDENCE = 0.95
 FEWEST_UNITS, FEWEST_EDGES = 10, 30
 
 #: The metrics that have intervals, by whether they measure predicted tags or scores.
-OF_TAGS = {
+TAG_METRICS = {
     "tag_f1": weighted_f1,
     "precision": weighted_precision,
     "recall": weighted_recall,
     "macro_f1": weighted_macro_f1,
     "edge_f1": weighted_edge_f1,
 }
-OF_SCORES = {
+SCORE_METRICS = {
     "map_entry": weighted_map_entry,
     "map_entity": weighted_map_entity,
     "precision_at_1": weighted_precision_at_1,
 }
-RESAMPLED = [*OF_TAGS, *OF_SCORES]
+RESAMPLED = [*TAG_METRICS, *SCORE_METRICS]
 
 
 class Interval(NamedTuple):

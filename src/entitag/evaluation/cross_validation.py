@@ -15,8 +15,8 @@ from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError, for_user
 from entitag.evaluation.bootstrap import Bootstrap
-from entitag.evaluation.leaderboard import Leaderboard
 from entitag.evaluation.result import Result
+from entitag.evaluation.result_table import ResultTable
 from entitag.evaluation.rounds import plan_rounds
 from entitag.evaluation.trial import Embedded, Trial
 from entitag.methods.registry import get_method
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 MOST_UNTAGGED = 1000  # enough for an outlook, and few enough not to slow a first run
 
 
-class Evaluation(Leaderboard):
+class Evaluation(ResultTable):
     """A `Result` for each configuration. It prints as a table, and shows as the report in a notebook.
 
     Index it by position, by method, by embedder, or by `(embedder, method)`.
@@ -122,7 +122,7 @@ def evaluate(
         for embedded, method in configurations
         for round in plan.rounds
     ]
-    outcomes = iter(list(progress(map_rounds(Trial.run, trials), "Evaluating", len(trials), "round")))
+    round_results = iter(list(progress(map_rounds(Trial.run, trials), "Evaluating", len(trials), "round")))
     bootstrap = Bootstrap(tagged.groups or [None] * len(tagged), random_state)
     results, uses = [], Counter[tuple[str, str]]()
     for embedded, method in configurations:
@@ -130,7 +130,7 @@ def evaluate(
         names = ("none" if embedder is None else embedder.name, method.name)
         uses[names] += 1
         name = f"{method.name} #{uses[names]}" if uses[names] > 1 else method.name
-        own = list(islice(outcomes, len(plan.rounds)))
+        own = list(islice(round_results, len(plan.rounds)))
         results.append(
             Result(
                 names[0],

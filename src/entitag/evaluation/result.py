@@ -10,9 +10,16 @@ from entitag._util.arrays import Floats, Ints
 from entitag._util.tabular import Tabular, columns_of
 from entitag.errors import InputError
 from entitag.evaluation.analysis import Bucket, EntityTable, ErrorAnalysis, Errors
-from entitag.evaluation.bootstrap import FEWEST_EDGES, OF_SCORES, OF_TAGS, RESAMPLED, Bootstrap, Interval
+from entitag.evaluation.bootstrap import (
+    FEWEST_EDGES,
+    RESAMPLED,
+    SCORE_METRICS,
+    TAG_METRICS,
+    Bootstrap,
+    Interval,
+)
 from entitag.evaluation.rounds import Round
-from entitag.evaluation.trial import Outcome
+from entitag.evaluation.trial import RoundResult
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
@@ -36,7 +43,7 @@ class Result(Tabular):
     gives_probabilities: bool
     examples: Examples
     _rounds: list[Round]
-    _outcomes: list[Outcome]
+    _round_results: list[RoundResult]
     _bootstrap: Bootstrap
     _embeds_openings: bool = False
     target_precision: float | None = None
@@ -53,7 +60,7 @@ class Result(Tabular):
     @property
     def rounds(self) -> list[dict[str, float]]:
         """Each round's metrics, by name. One that is undefined in a round is NaN."""
-        return [outcome.metrics for outcome in self._outcomes]
+        return [result.metrics for result in self._round_results]
 
     @cached_property
     def mean(self) -> dict[str, float]:
@@ -65,12 +72,12 @@ class Result(Tabular):
     @property
     def seconds(self) -> float:
         """The time that the rounds took together, once the entries were embedded."""
-        return sum(outcome.seconds for outcome in self._outcomes)
+        return sum(result.seconds for result in self._round_results)
 
     @property
     def outlook(self) -> Outlook | None:
         """What the first round's model expects for the untagged entries; None if the corpus has none."""
-        return self._outcomes[0].outlook
+        return self._round_results[0].outlook
 
     def interval(self, metric: str = "tag_f1") -> Interval:
         """The 95% confidence interval of a metric's mean."""
@@ -92,7 +99,7 @@ class Result(Tabular):
     @property
     def has_one_score(self) -> bool:
         """Whether the method gives nearly all its candidates one score, so that a threshold does little."""
-        return all(outcome.has_one_score for outcome in self._outcomes)
+        return all(result.has_one_score for result in self._round_results)
 
     @property
     def target_note(self) -> str:
@@ -114,14 +121,14 @@ class Result(Tabular):
             raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
         if metric not in self._resamples:
             by_round = []
-            for round, outcome in zip(self._rounds, self._outcomes, strict=True):
+            for round, result in zip(self._rounds, self._round_results, strict=True):
                 truth = self.examples.tags[round.test]
-                if metric in OF_TAGS:
-                    weighted = OF_TAGS[metric](truth, outcome.predicted)
+                if metric in TAG_METRICS:
+                    weighted = TAG_METRICS[metric](truth, result.predicted)
                 else:
-                    weighted = OF_SCORES[metric](truth, outcome.scores)
+                    weighted = SCORE_METRICS[metric](truth, result.scores)
                 resamples = self._bootstrap.resample(weighted, round.test, truth.nnz)
-                by_round.append(np.where(np.isnan(outcome.metrics[metric]), np.nan, resamples))
+                by_round.append(np.where(np.isnan(result.metrics[metric]), np.nan, resamples))
             self._resamples[metric] = _mean_of_defined(np.array(by_round))
         return self._resamples[metric]
 
@@ -138,12 +145,12 @@ class Result(Tabular):
     @cached_property
     def scores(self) -> Scores:
         """The scores of `rows`, each from the round that tested it."""
-        return stack((outcome.scores for outcome in self._outcomes), self.truth.shape[1])
+        return stack((result.scores for result in self._round_results), self.truth.shape[1])
 
     @cached_property
     def predicted(self) -> Tags:
         """The predicted tags of `rows`."""
-        return stack((outcome.predicted for outcome in self._outcomes), self.truth.shape[1])
+        return stack((result.predicted for result in self._round_results), self.truth.shape[1])
 
     @property
     def vectors(self) -> Floats:

@@ -55,7 +55,7 @@ def plan_rounds(
         plan = _new_folds(
             corpus, examples, Splitter(5 if n_folds is None else n_folds, random_state), keep_groups
         )
-    return plan if rounds is None else _only(plan, sorted(set(rounds)))
+    return plan if rounds is None else _select_rounds(plan, sorted(set(rounds)))
 
 
 def _published_split(corpus: Corpus, copies: Ints) -> Plan:
@@ -69,7 +69,7 @@ def _published_split(corpus: Corpus, copies: Ints) -> Plan:
         )
     validating = f"{len(validation):,} to validate, " if len(validation) else ""
     description = f"The corpus's own split: {len(train):,} to train, {validating}{len(test):,} to test."
-    return Plan([Round(0, train, validation, test)], description + _crossing(copies, parts))
+    return Plan([Round(0, train, validation, test)], description + _leakage_note(copies, parts))
 
 
 def _fixed_folds(corpus: Corpus, copies: Ints, fixed: list[int]) -> Plan:
@@ -80,7 +80,7 @@ def _fixed_folds(corpus: Corpus, copies: Ints, fixed: list[int]) -> Plan:
             f"{MIN_FOLDS}. Use {_new_folds_option()} to ignore them."
         )
     folds = np.searchsorted(fixed, np.array(corpus.folds))
-    return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _crossing(copies, folds))
+    return Plan(_rotate(folds), f"The corpus's own {len(fixed)} folds." + _leakage_note(copies, folds))
 
 
 def _new_folds(corpus: Corpus, examples: Examples, splitter: Splitter, keep_groups: bool | None) -> Plan:
@@ -111,7 +111,7 @@ def _rotate(folds: Ints) -> list[Round]:
     ]
 
 
-def _only(plan: Plan, numbers: list[int]) -> Plan:
+def _select_rounds(plan: Plan, numbers: list[int]) -> Plan:
     if not numbers or not set(numbers) <= set(range(len(plan.rounds))):
         raise InputError(f"The rounds are numbered 0 to {len(plan.rounds) - 1}, so {numbers} cannot be run.")
     only = f" Only round{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}."
@@ -126,7 +126,7 @@ def _require(corpus: Corpus, present: list[bool], what: str) -> None:
         )
 
 
-def _crossing(copies: Ints, places: Ints) -> str:
+def _leakage_note(copies: Ints, places: Ints) -> str:
     crossing = np.isin(copies, copies[places != places[copies]])
     if not crossing.any():
         return " No copy or near copy crosses them."

@@ -68,7 +68,7 @@ class Splitter:
         sizes = np.bincount(units)
         self._check(n_entries, len(sizes))
         counts = csr_array((np.ones(n_entries), (units, np.arange(n_entries)))) @ tags.astype(float)
-        balance = _Balance(counts, sizes, self._stratify(counts), self.n_folds)
+        balance = _FoldBalancer(counts, sizes, self._stratify(counts), self.n_folds)
         balance.spread_entities()
         balance.level_sizes()
         return balance.folds[units]
@@ -107,7 +107,7 @@ class Splitter:
         return folds
 
 
-class _Balance:
+class _FoldBalancer:
     """Moves units between folds to lower the sum, over entities and folds, of count squared over total."""
 
     def __init__(self, counts: csr_array, sizes: Ints, folds: Ints, n_folds: int) -> None:

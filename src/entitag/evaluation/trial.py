@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 NEARLY_ALL = 0.9
 
 
-class Outcome(NamedTuple):
+class RoundResult(NamedTuple):
     """What a round gave. The matrices have a row per test entry."""
 
     scores: Scores
@@ -56,7 +56,7 @@ class Trial:
     with_outlook: bool = False
 
     @one_blas_thread()
-    def run(self) -> Outcome:
+    def run(self) -> RoundResult:
         """Fit and measure. The test entries' tags are read only after they have been scored."""
         start = time.perf_counter()
         examples, recipe = self.embedded.for_round(self.round), self.recipe
@@ -108,7 +108,7 @@ class Trial:
         )
         counts = np.unique(pipeline.own_scores(test.entries).data, return_counts=True)[1]
         has_one_score = bool(counts.max(initial=0) >= NEARLY_ALL * counts.sum())
-        return Outcome(scores, predicted, values, seconds, outlook, has_one_score)
+        return RoundResult(scores, predicted, values, seconds, outlook, has_one_score)
 
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:

@@ -16,9 +16,9 @@ from entitag.embedding.local import seen, torch_models
 from entitag.embedding.local.held_out import write_held_out
 from entitag.embedding.local.torch_embedder import SentenceTransformerEmbedder
 from entitag.errors import EmbeddingError, InputError
-from entitag.finetuning.contrast import Contrast
-from entitag.finetuning.last_layer import add_last_layer
+from entitag.finetuning.loss import ContrastiveLoss
 from entitag.finetuning.tuned_embedder import FineTuned
+from entitag.finetuning.whitening import add_whitening_layer
 from entitag.metrics import map_entry
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import from_dense, stack
@@ -120,7 +120,7 @@ def tune(
             runs.append(trainer.run(block, bar.update))
         trainer.restore([sum(same) / RUNS for same in zip(*(run.weights for run in runs), strict=True)])
         vectors = np.concatenate([run.vectors for run in runs])[np.argsort(np.concatenate(blocks))]
-        vectors = add_last_layer(embedder.encoder, vectors, examples.tags)
+        vectors = add_whitening_layer(embedder.encoder, vectors, examples.tags)
 
         embedder.encoder.save(str(draft), create_model_card=False)
         seen.write_seen(draft, examples.entries.texts)
@@ -140,12 +140,12 @@ class _Trainer:
         """Train on all other entries until an epoch no longer helps the held-out ones."""
         model, rng = self.embedder.encoder, np.random.default_rng(self.examples.random_state)
         training = self.examples.select(np.delete(np.arange(len(self.examples)), held_out))
-        loss, n_batches = Contrast(model, training), -(-len(training) // BATCH)
-        descend = torch_models.optimiser(model, self.learning_rate, self.epochs * n_batches)
+        loss, n_batches = ContrastiveLoss(model, training), -(-len(training) // BATCH)
+        take_step = torch_models.optimiser(model, self.learning_rate, self.epochs * n_batches)
         best = None
         for epoch in range(1, self.epochs + 1):
             for rows in np.array_split(rng.permutation(len(training)), n_batches):
-                descend(loss(rows))
+                take_step(loss(rows))
                 advance(len(rows))
             quality, vectors = self.measure(held_out)
             if best is not None and quality <= best.quality:

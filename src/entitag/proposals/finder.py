@@ -16,9 +16,9 @@ from entitag.corpus.languages import language_name
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.proposals.name_likeness import best_phrases
 from entitag.proposals.phrases import Phrases, Tokens
-from entitag.proposals.synonyms import stand_ins, twins
+from entitag.proposals.ranking import rank_phrases
+from entitag.proposals.synonyms import find_aliases, find_name_variants
 from entitag.scoring.matrix import tag_matrix
 from entitag.words.matcher import spellings
 from entitag.words.rules import WordRules
@@ -26,7 +26,7 @@ from entitag.words.tokens import STOP, passage_around, token_spans
 
 N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
 N_FOR_ALIASES = 1500  # the most name-like phrases
-TWIN_SCORE = 0.9
+NAME_VARIANT_SCORE = 0.9
 
 
 class Excerpt(NamedTuple):
@@ -147,7 +147,7 @@ class _Finder:
         n_tags = np.zeros(len(self.phrases))
         for phrase, columns in self.known.items():
             n_tags[phrase] = max(1, *self.n_tags[columns])
-        return best_phrases(self.phrases, n_tags, top + len(self.known))
+        return rank_phrases(self.phrases, n_tags, top + len(self.known))
 
     def _synonyms(self, candidates: list[int]) -> Iterator[Proposal]:
         """Of two known entities, the one with fewer tags is proposed as a name of the other."""
@@ -161,9 +161,9 @@ class _Finder:
         spelled = [self.phrases.spellings(phrase)[0] for phrase in candidates]
         found = [
             (score, candidates[at], entity)
-            for at, entity, score in stand_ins(in_entries, spelled, self.tags[tagged], named, self.names)
+            for at, entity, score in find_aliases(in_entries, spelled, self.tags[tagged], named, self.names)
         ]
-        pairs = [(TWIN_SCORE, *pair) for pair in twins(self._name_stems)]
+        pairs = [(NAME_VARIANT_SCORE, *pair) for pair in find_name_variants(self._name_stems)]
         pairs += [
             (score, self.known[phrase][0], entity) for score, phrase, entity in found if phrase in self.known
         ]

@@ -12,12 +12,12 @@ from entitag.words.tokens import folded
 
 # Where the phrase stands and the entity's name does not, the entry must have the tag at least this often,
 # at the low end of Wilson's interval. A like spelling needs less.
-LEAST_SHARE, LEAST_SHARE_IF_ALIKE, MARGIN = 0.5, 0.1, 1.3
+LEAST_SHARE, LEAST_SHARE_IF_ALIKE, WILSON_Z = 0.5, 0.1, 1.3
 USUALLY_NAMED = 0.5  # an entity that is named less often than this is a topic, and has cues but no aliases
-SHORTEST_PREFIX, LEAST_LIKENESS = 3, 0.88
+SHORTEST_PREFIX, LEAST_SIMILARITY = 3, 0.88
 
 
-def stand_ins(
+def find_aliases(
     in_entries: csr_array, spelled: Sequence[str], tags: Tags, named: Tags, names: Sequence[str]
 ) -> Iterator[tuple[int, int, float]]:
     """Each phrase and entity that seem to be one, and how surely.
@@ -35,8 +35,8 @@ def stand_ins(
     chances = np.diff(in_entries.indptr)[phrases] - values_at(
         (in_entries @ named.astype(np.float32)).sorted_indices(), hits
     )
-    spread = MARGIN * np.sqrt(hits.data * (1 - hits.data / chances) + MARGIN**2 / 4)
-    shares = (hits.data + MARGIN**2 / 2 - spread) / (chances + MARGIN**2)
+    spread = WILSON_Z * np.sqrt(hits.data * (1 - hits.data / chances) + WILSON_Z**2 / 4)
+    shares = (hits.data + WILSON_Z**2 / 2 - spread) / (chances + WILSON_Z**2)
     is_named = (unexplained.sum(axis=0) <= (1 - USUALLY_NAMED) * tags.sum(axis=0))[entities]
     for at in np.flatnonzero(shares >= LEAST_SHARE_IF_ALIKE).tolist():
         is_alike = _is_alike(spelled[phrases[at]], names[entities[at]])
@@ -44,7 +44,7 @@ def stand_ins(
             yield int(phrases[at]), int(entities[at]), float(1 - (1 - shares[at]) / (1 + is_alike))
 
 
-def twins(stems: Sequence[Sequence[str]]) -> Iterator[tuple[int, int]]:
+def find_name_variants(stems: Sequence[Sequence[str]]) -> Iterator[tuple[int, int]]:
     """The pairs of names that differ only in their endings, their spaces or the order of their words."""
     groups: dict[str, set[int]] = {}
     for entity, own in enumerate(stems):
@@ -59,4 +59,4 @@ def _is_alike(one: str, other: str) -> bool:
     short, long = sorted((folded(name).replace("-", " ") for name in (one, other)), key=len)
     is_start = len(short) >= SHORTEST_PREFIX and " " not in long and long.startswith(short)
     initials = "".join(word[0] for word in long.split())
-    return is_start or short == initials or SequenceMatcher(None, short, long).ratio() >= LEAST_LIKENESS
+    return is_start or short == initials or SequenceMatcher(None, short, long).ratio() >= LEAST_SIMILARITY

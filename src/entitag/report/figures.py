@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 from entitag.errors import InputError
 from entitag.evaluation.analysis import BUCKETS
-from entitag.evaluation.leaderboard import Leaderboard
 from entitag.evaluation.result import Result
+from entitag.evaluation.result_table import ResultTable
 from entitag.metrics import calibration_bins
 from entitag.report.style import COLOURS, INK, add_legend, new_figure, series
 from entitag.scoring.curve import Curve, tag_curve
@@ -15,7 +15,7 @@ UNIT = (-0.02, 1.02)
 FEWEST_IN_BIN = 10  # the share of fewer pairs is noise
 
 
-def comparison_figure(evaluation: Leaderboard, metric: str = "tag_f1") -> Figure:
+def comparison_figure(evaluation: ResultTable, metric: str = "tag_f1") -> Figure:
     """Each configuration's mean with its 95% interval, and its rounds as ticks."""
     drawn = series(evaluation.results)
     name = "Tag F1" if metric == "tag_f1" else metric
@@ -32,7 +32,7 @@ def comparison_figure(evaluation: Leaderboard, metric: str = "tag_f1") -> Figure
     return figure
 
 
-def precision_recall_figure(evaluation: Leaderboard) -> Figure:
+def precision_recall_figure(evaluation: ResultTable) -> Figure:
     """Precision against recall for each configuration, with a dot at its chosen threshold."""
     figure, axes = new_figure("Recall", "Precision")
     for result, colour, label in series(evaluation.results):
@@ -59,7 +59,7 @@ def threshold_figure(result: Result) -> Figure:
     return figure
 
 
-def calibration_figure(evaluation: Leaderboard) -> Figure:
+def calibration_figure(evaluation: ResultTable) -> Figure:
     """How often tags are right against their stated probability, for the methods that give one."""
     if not any(result.gives_probabilities for result in evaluation):
         raise InputError("Calibration needs a method that gives probabilities, such as learned.")
@@ -77,7 +77,7 @@ def calibration_figure(evaluation: Leaderboard) -> Figure:
     return figure
 
 
-def frequency_figure(evaluation: Leaderboard) -> Figure:
+def frequency_figure(evaluation: ResultTable) -> Figure:
     """Tag F1 for entities with few and with many tagged entries."""
     figure, axes = new_figure("Tagged entries per entity (entities tested)", "Tag F1")
     places, width = np.arange(len(BUCKETS)), 0.75 / len(evaluation)

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 
 from entitag._util.files import StrPath, atomic_path
 from entitag.evaluation.bootstrap import RESAMPLED
-from entitag.evaluation.leaderboard import Key, Leaderboard, shown
 from entitag.evaluation.result import Result
+from entitag.evaluation.result_table import Key, ResultTable, shown
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.report import figures
 from entitag.report.advice import advice
@@ -40,7 +40,7 @@ class EdgeWeights(NamedTuple):
 
 
 def write_report(
-    evaluation: Leaderboard, path: StrPath, focus: Key | None = None, *, arguments: Sequence[str] = ()
+    evaluation: ResultTable, path: StrPath, focus: Key | None = None, *, arguments: Sequence[str] = ()
 ) -> None:
     """Write the report to a file.
 
@@ -55,7 +55,7 @@ def write_report(
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def report_html(evaluation: Leaderboard, focus: Key | None = None, *, arguments: Sequence[str] = ()) -> str:
+def report_html(evaluation: ResultTable, focus: Key | None = None, *, arguments: Sequence[str] = ()) -> str:
     """The report as a complete HTML document."""
     result = evaluation.best if focus is None else evaluation[focus]
     environment = Environment(
@@ -79,7 +79,7 @@ def report_html(evaluation: Leaderboard, focus: Key | None = None, *, arguments:
     )
 
 
-def notebook_html(evaluation: Leaderboard) -> str:
+def notebook_html(evaluation: ResultTable) -> str:
     """The report in a frame, so that its styles and a notebook's stay apart."""
     return (
         '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '

@@ -22,7 +22,7 @@ from entitag.corpus.formats.workbook import Workbook, chosen_sheet
 from entitag.corpus.known import Known
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.reading import ReadKeywords, join_parts, open_readers, with_distinct_ids
-from entitag.corpus.spreadsheet import as_harmless
+from entitag.corpus.spreadsheet import escape_active_formula
 from entitag.corpus.tables import ABSENT, is_json, table_format, write_table
 from entitag.corpus.tag_cells import tag_items
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
@@ -254,5 +254,5 @@ def _csv_style(source: Source) -> dict[str, Any]:
     return {
         "delimiter": csv_dialect(source)["delimiter"] if source.extension == ".csv" else ",",
         "byte_order_mark": marked,
-        "escape": as_harmless,
+        "escape": escape_active_formula,
     }

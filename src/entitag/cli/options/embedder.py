@@ -52,7 +52,7 @@ def announce_cost(
 ) -> None:
     """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
     from entitag.embedding.embedder import Embedder
-    from entitag.embedding.hosted.hosted_embedder import HostedEmbedder
+    from entitag.embedding.hosted.base import HostedEmbedder
 
     able = [embedder for embedder in embedders if isinstance(embedder, Embedder) and embedder.embeds_any_text]
     announced = [embedder for embedder in able if embedder.hosted or dry_run]

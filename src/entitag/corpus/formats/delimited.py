@@ -7,7 +7,7 @@ from typing import Any
 from entitag.corpus import limits
 from entitag.corpus.formats.grids import Row, find_header, table_records
 from entitag.corpus.formats.interface import Format, Record, Source
-from entitag.corpus.spreadsheet import as_typed
+from entitag.corpus.spreadsheet import unescape_formula
 from entitag.errors import InputError
 
 
@@ -42,7 +42,7 @@ def _rows(source: Source) -> Iterator[Row]:
     reader, line = csv.reader(source.lines(), **dialect), 1
     try:
         for cells in reader:
-            yield line, [as_typed(cell) if cell.startswith("'") else cell for cell in cells]
+            yield line, [unescape_formula(cell) if cell.startswith("'") else cell for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

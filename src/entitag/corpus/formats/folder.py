@@ -17,7 +17,7 @@ from entitag.errors import InputError
 TEXTS = (".txt", ".md", ".markdown")
 SUBJECT_LISTS = (".tsv", ".key")  # in the order that Annif prefers them
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_HASHTAG, _STAND_IN = re.compile(r"(?<=[ \[,])#(?=\w)"), "\ue000"  # YAML would take `#otter` for a comment
+_HASHTAG, _PLACEHOLDER = re.compile(r"(?<=[ \[,])#(?=\w)"), "\ue000"  # YAML would take `#otter` for a comment
 _LISTS = {"tags", "tag", "keywords", "categories", "topics", "subjects", "labels"}
 
 
@@ -111,7 +111,7 @@ def _yaml(text: str) -> object:
     import yaml
 
     try:
-        return yaml.load(_HASHTAG.sub(_STAND_IN, text), yaml.BaseLoader)
+        return yaml.load(_HASHTAG.sub(_PLACEHOLDER, text), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from error
 
@@ -124,7 +124,7 @@ def _plain_fields(fields: dict[str, Any]) -> Iterator[tuple[str, object]]:
             if name in _LISTS:
                 raise ValueError(f"its {name} are nested; put quotes around each")
             continue
-        items = [str(item).replace(_STAND_IN, "#") for item in items]
+        items = [str(item).replace(_PLACEHOLDER, "#") for item in items]
         if name in _LISTS:
             items = items if isinstance(value, list) else re.split(r"[,;]|\s(?=#)", items[0])
             yield name, [item.strip().removeprefix("#") for item in items if item not in ("~", "null")]

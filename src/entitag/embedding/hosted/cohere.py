@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.hosted.hosted_embedder import HostedEmbedder
+from entitag.embedding.hosted.base import HostedEmbedder
 from entitag.embedding.hosted.service import Service
 from entitag.plugins import hookimpl
 

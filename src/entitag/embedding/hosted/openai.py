@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from entitag._util.arrays import unit_rows
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.hosted.hosted_embedder import HostedEmbedder, in_order
+from entitag.embedding.hosted.base import HostedEmbedder, in_order
 from entitag.embedding.hosted.retries import RequestFailure
 from entitag.embedding.hosted.service import Service
 from entitag.errors import EmbeddingError
@@ -64,7 +64,7 @@ class OpenAIEmbedder(HostedEmbedder):
         vectors: Any = super().embed_batch(texts)
         at = max(range(len(texts)), key=lambda at: len(texts[at].encode()))
         is_own = self.provider == "azure" or self.model.startswith("text-embedding-")
-        if not is_own and len(vectors) == len(texts) and len(texts[at].encode()) > max(self._read_whole):
+        if not is_own and len(vectors) == len(texts) and len(texts[at].encode()) > max(self._uncut_lengths):
             self._check_not_cut(texts[at], vectors[at])
         return vectors
 
@@ -76,10 +76,10 @@ class OpenAIEmbedder(HostedEmbedder):
                 f"{self.name}: the server cuts a text of {len(text.encode()):,} bytes short. Name the "
                 f'right window, as in "openai:{self.model}?max_tokens=256".'
             )
-        self._read_whole.add(len(text.encode()))
+        self._uncut_lengths.add(len(text.encode()))
 
     @cached_property
-    def _read_whole(self) -> set[int]:
+    def _uncut_lengths(self) -> set[int]:
         """The lengths of texts that the server is known not to cut."""
         return {SHORTEST_WINDOW}
 

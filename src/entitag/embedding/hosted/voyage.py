@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.hosted.hosted_embedder import HostedEmbedder, in_order
+from entitag.embedding.hosted.base import HostedEmbedder, in_order
 from entitag.embedding.hosted.retries import RequestFailure
 from entitag.embedding.hosted.service import Service
 from entitag.plugins import hookimpl

@@ -28,12 +28,14 @@ class BertNetwork:
         self._words = weights.get_slice("embeddings.word_embeddings.weight")
         graph = _Graph(weights, config)
         first_segment = graph.weight("embeddings.token_type_embeddings.weight")[0]
-        self._places = graph.weight("embeddings.position_embeddings.weight") + first_segment
+        self._positions = graph.weight("embeddings.position_embeddings.weight") + first_segment
         self._session = open_session(graph.encoder())
 
     def __call__(self, ids: list[int]) -> Floats:
         """A row per token of one chunk."""
-        tokens = np.concatenate([self._words[token : token + 1] for token in ids]) + self._places[: len(ids)]
+        tokens = (
+            np.concatenate([self._words[token : token + 1] for token in ids]) + self._positions[: len(ids)]
+        )
         return self._session.run(None, {"tokens": tokens[None]})[0][0]
 
 

@@ -83,11 +83,11 @@ def optimiser(model: Any, learning_rate: float, n_steps: int) -> Callable[[Any],
         lambda step: min(1, (step + 1) / (WARM_UP * n_steps), (n_steps - step) / ((1 - WARM_UP) * n_steps)),
     )
 
-    def descend(loss: Any) -> None:
+    def take_step(loss: Any) -> None:
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         adam.step()
         schedule.step()
         adam.zero_grad()
 
-    return descend
+    return take_step

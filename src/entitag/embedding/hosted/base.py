@@ -134,9 +134,9 @@ class HostedEmbedder(Embedder):
         room = 0
         for text in texts:
             size = _size([text])
-            if size > room or len(batches[-1]) >= self._most.texts:
+            if size > room or len(batches[-1]) >= self._limits.texts:
                 batches.append([])
-                room = self._most.size
+                room = self._limits.size
             batches[-1].append(text)
             room -= size
         return batches
@@ -165,14 +165,14 @@ class HostedEmbedder(Embedder):
         return Retrier(self.failure)
 
     @cached_property
-    def _most(self) -> _RequestLimits:
+    def _limits(self) -> _RequestLimits:
         return _RequestLimits(self.batch_size, self.request_limit)
 
     def _store(self, texts: list[str], cache: VectorCache) -> dict[str, Floats]:
         """A request that is too large is halved, and all later ones stay as small."""
         vectors: dict[str, Floats] = {}
         while left := texts[len(vectors) :]:
-            batch, most = self.batches(left)[0], self._most
+            batch, most = self.batches(left)[0], self._limits
             try:
                 vectors |= super()._store(batch, cache)
             except _TooLargeError:

@@ -62,7 +62,7 @@ class Comparison(NamedTuple):
 
 
 @dataclass(repr=False)
-class Leaderboard(Tabular):
+class ResultTable(Tabular):
     """A `Result` for each configuration. It prints as a table.
 
     Index it by position, by method, by embedder, or by `(embedder, method)`.

@@ -5,11 +5,11 @@ import numpy as np
 from entitag._util.arrays import Floats, Ints
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
+from entitag.proposals.features import neighbour_shares, phrase_features
 from entitag.proposals.phrases import Phrases
-from entitag.proposals.traits import neighbour_shares, phrase_traits
 
 #: Rough log-odds that hold in any collection. The known names correct them.
-FIRST_GUESS = {
+PRIOR_WEIGHTS = {
     "entries": -0.2, "capitalised_entries": 0.5, "titled_entries": 0.5, "capital": 0.3, "titled": 2,
     "repeats": 3, "ends_sentence": 1.3, "is_long": -0.7, "cohesion": 0.3, "fragment": -1.8,
     "beside_capital": -1.7, "letters": 0.5,
@@ -20,7 +20,7 @@ PENALTY = 20
 NAME_WEIGHT, ENOUGH_TAGS = 3, 5
 
 
-def best_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tuple[Ints, Floats]:
+def rank_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tuple[Ints, Floats]:
     """The candidates from the best to the worst, and their log-odds.
 
     Args:
@@ -28,18 +28,18 @@ def best_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tup
         n_tags: For each, 0 unless it is a known name, and then its entity's number of tags, or at least 1.
         least_candidates: How many are wanted.
     """
-    traits = phrase_traits(phrases)
-    prominence = traits.columns(["entries", "capitalised_entries", "titled_entries", "cohesion"]) @ [
+    features = phrase_features(phrases)
+    prominence = features.columns(["entries", "capitalised_entries", "titled_entries", "cohesion"]) @ [
         1,
         1,
         1,
         0.5,
     ]
     chosen = np.argsort(-prominence, kind="stable")[: max(N_CANDIDATES, 2 * least_candidates)]
-    log_odds = traits[chosen].columns(list(FIRST_GUESS)) @ list(FIRST_GUESS.values())
+    log_odds = features[chosen].columns(list(PRIOR_WEIGHTS)) @ list(PRIOR_WEIGHTS.values())
     if (is_name := n_tags[chosen] > 0).any():
         shares = neighbour_shares(phrases, chosen)
-        table = traits[chosen] + FeatureTable([f"neighbour {n}" for n in range(shares.shape[1])], shares)
+        table = features[chosen] + FeatureTable([f"neighbour {n}" for n in range(shares.shape[1])], shares)
         weights = np.where(is_name, NAME_WEIGHT * np.minimum(n_tags[chosen] / ENOUGH_TAGS, 1), 1)
         log_odds += Logistic.fit(table, log_loss(is_name, log_odds, weights), PENALTY)(table)
     order = np.argsort(-log_odds, kind="stable")

@@ -15,12 +15,12 @@ from entitag.scoring.entries import Examples
 #: A tag's cosine should lie above the boundary and any other below, since one threshold serves all entities.
 BOUNDARY, SHARPNESS = 0.55, 20
 #: The weight of a further pull toward the mean of an entry's names, in which the rarest count most.
-PULL = 2
+CENTROID_WEIGHT = 2
 #: How many of the nearest wrong names each step encodes anew. The others keep their last vectors.
-HARD_NAMES = 24
+N_HARD_NEGATIVES = 24
 
 
-class Contrast:
+class ContrastiveLoss:
     """The loss of a model on batches of these examples."""
 
     def __init__(self, model: Any, examples: Examples) -> None:
@@ -39,8 +39,8 @@ class Contrast:
         is_known = batch.known.known_among(self.columns)
         tags, known, shares = (entries.new_tensor(a) for a in (is_tag, is_known, is_tag * self.rarity))
 
-        urgency = (entries.detach() @ self.name_vectors.T + 3 * tags).amax(dim=0)
-        fresh = urgency.topk(min(len(urgency), int(is_tag.any(axis=0).sum()) + HARD_NAMES)).indices
+        priority = (entries.detach() @ self.name_vectors.T + 3 * tags).amax(dim=0)
+        fresh = priority.topk(min(len(priority), int(is_tag.any(axis=0).sum()) + N_HARD_NEGATIVES)).indices
         names = self.name_vectors.index_put(
             (fresh,), self._encode([self.names[at] for at in fresh.tolist()], 48)
         )
@@ -48,7 +48,8 @@ class Contrast:
 
         log_odds = SHARPNESS * (entries @ names.T - BOUNDARY)
         contrast = functional.binary_cross_entropy_with_logits(log_odds, tags, known, reduction="sum")
-        return contrast / tags.sum() - PULL * functional.cosine_similarity(entries, shares @ names).mean()
+        to_centroid = functional.cosine_similarity(entries, shares @ names).mean()
+        return contrast / tags.sum() - CENTROID_WEIGHT * to_centroid
 
     def _encode(self, texts: Sequence[str], at_once: int) -> Any:
         vectors = forward(self.model, texts, "sentence_embedding", at_once)

@@ -13,7 +13,7 @@ from entitag.errors import import_extra
 from entitag.scoring.matrix import Tags
 
 
-def damping(vectors: Floats, tags: Tags) -> Floats:
+def whitening_matrix(vectors: Floats, tags: Tags) -> Floats:
     """The matrix that whitens the spread within entities. The fewer the entries, the less it does."""
     (n, d), weights = vectors.shape, tags.astype(np.float64)
     sums, counts = weights.T @ vectors, np.maximum(weights.sum(axis=0), 1)
@@ -23,10 +23,10 @@ def damping(vectors: Floats, tags: Tags) -> Floats:
     return ((axes / np.sqrt(1 + np.maximum(spreads, 0) / floor)) @ axes.T).astype(np.float32)
 
 
-def add_last_layer(model: Any, vectors: Floats, tags: Tags) -> Floats:
+def add_whitening_layer(model: Any, vectors: Floats, tags: Tags) -> Floats:
     """Fit the layer on entries' vectors, append it to the model, and give those vectors after it."""
     torch, modules = import_torch(), import_extra("sentence_transformers.base.modules", EXTRA)
-    matrix = damping(vectors, tags)
+    matrix = whitening_matrix(vectors, tags)
     dense = modules.Dense(*matrix.shape, False, torch.nn.Identity(), torch.tensor(matrix))
     model.append(dense.to(model.device)).append(modules.Normalize())
     return unit_rows(vectors @ matrix)

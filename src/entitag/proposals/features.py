@@ -10,7 +10,7 @@ from entitag.proposals.phrases import Phrases
 N_NEIGHBOUR_WORDS = 60  # the commonest tokens, which tell a noun from a verb in any language
 
 
-def phrase_traits(phrases: Phrases) -> FeatureTable:
+def phrase_features(phrases: Phrases) -> FeatureTable:
     """A row for each phrase."""
     tokens, first, last, counts = phrases.tokens, phrases.first, phrases.last, phrases.counts
     starts = np.searchsorted(tokens.entry, tokens.entry[first])
