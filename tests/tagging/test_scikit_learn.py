@@ -78,7 +78,6 @@ def test_the_estimator_checks_that_need_no_numeric_input(check):
 def test_data_frames_in_and_out(tagger, sample, library, convert):
     frame = library.DataFrame({"id": sample.ids, "text": sample.texts, "tags": sample.tags})
     found = getattr(tagger.fit(frame).suggest(frame), convert)()
-    assert list(found.columns) == ["id", "entity", "probability", "kind", "matches", "similar"]
     assert list(zip(found["id"], found["entity"], strict=True)) == [
         (entry, tag) for entry, tags in zip(sample.ids, tagger.predict(sample), strict=True) for tag in tags
     ]

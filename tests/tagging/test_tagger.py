@@ -172,7 +172,7 @@ def with_entry(corpus, text, tags, accepted=(), rejected=()):
     )
 
 
-def test_missing_tags_are_new_and_judged_out_of_fold(sample):
+def test_missing_tags_are_new_and_scored_out_of_fold(sample):
     corpus = with_entry(sample, "Heracles fought Apollo for the tripod, and Heracles won.", ["Apollo"])
     suggestions = Tagger().fit_suggest(corpus)
     assert [(s.entity, s.kind) for s in suggestions[-1]] == [("Heracles", "missing")]

@@ -32,7 +32,7 @@ class EntityResult(NamedTuple):
     false_negatives: int
 
 
-class EntityTable(list[EntityResult], Tabular):
+class EntityTable(Tabular, list[EntityResult]):
     """The figures of several entities."""
 
     def to_columns(self) -> dict[str, list[Any]]:

@@ -92,13 +92,13 @@ def estimate_precision(sample: EdgeSample, verdicts: Mapping[tuple[str, str], bo
     """
     from scipy.stats import hypergeom
 
-    judged = [verdicts[edge] for edge in sample.edges if edge in verdicts]
-    if not judged:
+    answers = [verdicts[edge] for edge in sample.edges if edge in verdicts]
+    if not answers:
         raise InputError(
             f"None of the sample's {len(sample.edges):,} edges has been accepted or rejected yet."
         )
-    n_right, possible = sum(judged), np.arange(sample.population + 1)
-    draws = hypergeom(sample.population, possible, len(judged))
+    n_right, possible = sum(answers), np.arange(sample.population + 1)
+    draws = hypergeom(sample.population, possible, len(answers))
     plausible = possible[(draws.sf(n_right - 1) > TAIL) & (draws.cdf(n_right) > TAIL)] / sample.population
     low, high = plausible[[0, -1]].tolist()
-    return PrecisionEstimate(n_right / len(judged), low, high, len(judged), sample.population)
+    return PrecisionEstimate(n_right / len(answers), low, high, len(answers), sample.population)

@@ -116,7 +116,7 @@ def export_corpus(
 def accept_unread(tagger: "Tagger", corpus: Corpus, least: float) -> tuple[list[Decision], float]:
     """Fit, and accept each suggestion of at least this probability. Then, how many are likely to be wrong."""
     decisions, n_wrong = [], 0.0
-    for rows, _, (tags, _), _ in tagger.fit_judge(corpus, least):
+    for rows, _, (tags, _), _ in tagger.fit_candidates(corpus, least):
         entities = tagger.vocabulary_.entities
         for row, column, chance in zip(rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True):
             if entities[column].name not in corpus.tags[row]:

@@ -19,10 +19,9 @@ from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSub
 from entitag.review.identity import EntryRef, opening
 from entitag.review.mangling import is_mangled
 from entitag.tagging import evidence
-from entitag.tagging.suggestion import EntrySuggestions, Kind, Suggestion
+from entitag.tagging.suggestion import EntrySuggestions, Evidence, Kind, Suggestion
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
-EXISTING = "existing"  # the kind of a new tag that the entry turns out to have
 AUDIT: Kind = "audit"  # the kind of every row of an audit's sample
 _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep"], "accept"),
@@ -45,7 +44,7 @@ class TagRow(NamedTuple):
 
     def decision(self, verdict: Verdict) -> Decision:
         """A verdict on this row. A row without a key was typed by the curator."""
-        curated = self.suggestion.kind in ("doubtful", EXISTING) or not self.subject.entry.digest
+        curated = self.suggestion.kind in ("doubtful", "existing") or not self.subject.entry.digest
         return Decision(self.subject, verdict, "spreadsheet", curated)
 
 
@@ -76,7 +75,7 @@ def write_suggestions(
     """
     entities = {entity.name: entity for entity in as_vocabulary(vocabulary)}
     details = [name for name in ("type", "uri") if any(getattr(e, name) for e in entities.values())]
-    describe = evidence.as_object if is_json(path) else evidence.as_sentence
+    describe = evidence.as_object if is_json(path) else Evidence.as_sentence
 
     def rows() -> Iterator[list[object]]:
         for corpus, suggestions in batches:
@@ -86,9 +85,8 @@ def write_suggestions(
                 entry = EntryRef.of(corpus, row)
                 unlike = isinstance(found, EntrySuggestions) and found.unlike
                 for s in found:
-                    kind = EXISTING if s.kind == "new" and s.entity in corpus.tags[row] else s.kind
                     yield [
-                        *(entry.id, s.entity, round(float(s.probability), 4), "", kind),
+                        *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
                         describe(s.evidence, unlike),
                         evidence.excerpt(text, s.evidence.matches),
                         *(getattr(entities.get(s.entity), name, "") for name in details),

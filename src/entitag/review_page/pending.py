@@ -49,7 +49,7 @@ class Pending:
     @classmethod
     def fit(cls, tagger: "Tagger", reviewed: Corpus, journal: Journal) -> "Pending":
         """What the tagger suggests once it has learned from the corpus and its decisions."""
-        judged = tagger.set_params(vocabulary=journal.vocabulary).fit_judge(
+        judged = tagger.set_params(vocabulary=journal.vocabulary).fit_candidates(
             reviewed, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
         )
         parts = []

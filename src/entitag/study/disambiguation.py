@@ -36,7 +36,7 @@ class Case(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """How well the cases were judged at one threshold."""
+    """How well the cases were classified at one threshold."""
 
     precision: float
     recall: float

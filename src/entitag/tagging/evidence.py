@@ -1,4 +1,4 @@
-"""Evidence as a file holds it: a sentence in a table, and an object in JSON."""
+"""Writing evidence to a suggestions file, reading it back, and finding its words in a text."""
 
 import json
 import re
@@ -22,18 +22,8 @@ def as_object(evidence: Evidence, unlike: bool = False) -> dict[str, Any]:
     }
 
 
-def as_sentence(evidence: Evidence, unlike: bool = False) -> str:
-    """The evidence for a person to read: `says "Pan"; similar to entry "m012" (0.71)`."""
-    words = ", ".join(dict.fromkeys(_quoted(match.text) for match in evidence.matches))
-    entries = ", ".join(f"{_quoted(entry.id)} ({entry.similarity:.2f})" for entry in evidence.similar)
-    caution = "the entry looks unlike the tagged ones" if unlike else ""
-    return "; ".join(
-        filter(None, [caution, words and f"says {words}", entries and f"similar to entry {entries}"])
-    )
-
-
 def from_cell(cell: Any) -> Evidence:
-    """Evidence from either form. A sentence has no positions, so its matches are at 0."""
+    """Parse the output of `as_object` or `Evidence.as_sentence`. A sentence's matches get the position 0."""
     if isinstance(cell, dict):
         return Evidence(
             tuple(Match(str(m["text"]), int(m["start"]), int(m["end"])) for m in cell["matches"]),
@@ -47,7 +37,7 @@ def from_cell(cell: Any) -> Evidence:
 
 
 def excerpt(text: str, matches: Sequence[Match]) -> str:
-    """Enough of a text to judge a tag by: its start, and the first match if that comes later."""
+    """Shorten a text to its start, and the passage around the first match if that comes later."""
     first = min(matches, key=lambda match: match.start, default=None)
     shown, end = text[:EXCERPT], EXCERPT
     if first and first.end > EXCERPT:
@@ -66,7 +56,3 @@ def spans(text: str, matches: Sequence[Match]) -> list[tuple[int, int]]:
         )
         found.update(hit.span() for hit in hits)
     return sorted(found)
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -10,10 +10,10 @@ from entitag.algorithms.network import Network
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, pair_rows, values_at, with_values
 
-BLOCKS = 10  # in turn, each is judged by the co-occurrence in the others
+BLOCKS = 10  # each block of entries is scored with the co-occurrence counts of the others
 LEAST_PROBABILITY = 0.002  # other tags never lift a less likely pair to a threshold
 SUREST = 1e-4  # keeps the log-odds finite
-# A tag looks wrong below this probability, if its entity has enough tagged entries to judge by.
+# A tag looks wrong below this probability, if its entity has at least so many tagged entries.
 DOUBT, FEWEST_TO_DOUBT = 0.02, 5
 
 
@@ -37,7 +37,7 @@ def absent_tags(examples: Examples, held_out: Scores) -> Scores:
     table = FeatureTable.join(tables) + FeatureTable.of(
         {"other_tags": np.log1p(n_others), "probability_of_other_tags": explained}
     )
-    usable = (n_others > 0) & known.complete[rows]  # an entry's only tag has no others to be judged by
+    usable = (n_others > 0) & known.complete[rows]  # an entry's only tag has no other tags as context
     network = Network.fit(table, log_odds.data, correct, usable, examples.random_state)
     revised = np.where(usable, expit(log_odds.data + network(table)), pairs.data)
     return known.without_stated(with_values(pairs, revised))[np.argsort(order)]

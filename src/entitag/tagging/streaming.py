@@ -28,6 +28,6 @@ def _suggest(
     tagger: Tagger, threshold: float | None, limit: int | None, excluded: set[str], batch: Corpus
 ) -> SuggestedBatch:
     return batch, [
-        EntrySuggestions([s for s in found if s.entity not in excluded][:limit], found.on_topic)
+        found.with_suggestions([s for s in found if s.entity not in excluded][:limit])
         for found in tagger.suggest(batch, threshold, limit and limit + len(excluded))
     ]

@@ -33,7 +33,7 @@ from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Assessment, Pipeline, Recipe
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.scorers import scorer
-from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable
+from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable, with_kinds
 from entitag.tagging.thresholds import Thresholds, check_share
 
 log = logging.getLogger(__name__)
@@ -60,12 +60,19 @@ class SavedTagger:
     example_index: ExampleIndex
 
 
-class Judged(NamedTuple):
-    """The suggestions of one kind for the entries at some positions of a corpus."""
+class ScoredPairs(NamedTuple):
+    """Suggestions of one kind for some entries of a corpus, as a sparse matrix.
+
+    Attributes:
+        rows: The entries' positions in the corpus.
+        entries: Those entries.
+        assessment: The probabilities of the suggested pairs, and each entry's chance of being on topic.
+        kind: The kind of all these suggestions.
+    """
 
     rows: Ints
     entries: Entries
-    tags: Assessment
+    assessment: Assessment
     kind: Kind
 
 
@@ -184,6 +191,8 @@ class Tagger(BaseEstimator):
     ) -> SuggestionTable:
         """Each entry's suggestions with their evidence, best first. None was rejected in review.
 
+        If the entries bring tags, a suggestion for a tagged entry has the kind `existing` or `missing`.
+
         Args:
             texts: The entries.
             threshold: The lowest probability to list, in place of the threshold that `fit` chose.
@@ -191,15 +200,16 @@ class Tagger(BaseEstimator):
         """
         entries, corpus = self._entries(texts)
         tags, on_topic = self._tags(entries, corpus, threshold, limit)
-        found = self.example_index_.suggestions(entries, tags, "new")
-        return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist()))
+        found, excluded = self.example_index_.suggestions(entries, tags, "new"), self.vocabulary_.excluded
+        found = [with_kinds(own, known, excluded) for own, known in zip(found, corpus.known(), strict=True)]
+        return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags))
 
     def fit_suggest(
         self, corpus: Texts, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
     ) -> SuggestionTable:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
-        A tagged entry is judged out of fold, and in the light of the tags that it has. An entry that is
+        A tagged entry is scored out of fold, and in the light of the tags that it has. An entry that is
         marked complete gets no further tag.
 
         Args:
@@ -208,26 +218,39 @@ class Tagger(BaseEstimator):
             doubtful: Also list existing tags that look wrong.
             limit: The most new or missing tags for one entry.
         """
-        corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
-        known, suggestions = corpus.known(), SuggestionTable(EntrySuggestions() for _ in range(len(corpus)))
-        for rows, entries, (pairs, on_topic), kind in self.fit_judge(corpus, threshold, doubtful, limit):
+        corpus = self._training_corpus(corpus)
+        known = corpus.known()
+        suggestions = SuggestionTable(
+            EntrySuggestions(text=text, tags=tags)
+            for text, tags in zip(corpus.texts, corpus.tags, strict=True)
+        )
+        for rows, entries, (pairs, on_topic), kind in self._fit_candidates(
+            corpus, threshold, doubtful, limit
+        ):
             found = self.example_index_.suggestions(entries, pairs, kind)
             for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
                 suggestions[row] += (s for s in own if s.entity not in known[row].automatic)
                 suggestions[row].on_topic = chance
         return suggestions
 
-    def fit_judge(
+    def fit_candidates(
         self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
-    ) -> list[Judged]:
-        """What `fit_suggest` finds, as matrices and without the evidence."""
+    ) -> list[ScoredPairs]:
+        """Fit and suggest as `fit_suggest` does, but return sparse matrices and look for no evidence."""
+        return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit)
+
+    def _training_corpus(self, corpus: Texts) -> Corpus:
+        return with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
+
+    def _fit_candidates(
+        self, corpus: Corpus, threshold: float | None, doubtful: bool, limit: int | None
+    ) -> list[ScoredPairs]:
         _check_choice(threshold, limit)
-        corpus = with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
         examples, rows, held_out = self._fit(corpus, every_row=True)
-        known, judged = corpus.known(), list[Judged]()
+        known, found = corpus.known(), list[ScoredPairs]()
 
         def add(pairs: Scores, kind: Kind) -> None:
-            judged.append(Judged(rows, examples.entries, Assessment(pairs, np.ones(len(rows))), kind))
+            found.append(ScoredPairs(rows, examples.entries, Assessment(pairs, np.ones(len(rows))), kind))
 
         has_tag = np.diff(examples.tags.indptr) > 0
         may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows], bool)
@@ -245,10 +268,9 @@ class Tagger(BaseEstimator):
         )
         others = np.setdiff1d(np.arange(len(corpus)), done)
         for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
-            judged.append(
-                Judged(part, entries, self._tags(entries, corpus.select(part), threshold, limit), "new")
-            )
-        return judged
+            assessment = self._tags(entries, corpus.select(part), threshold, limit)
+            found.append(ScoredPairs(part, entries, assessment, "new"))
+        return found
 
     def save(self, path: StrPath) -> None:
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
@@ -360,11 +382,13 @@ class Tagger(BaseEstimator):
             self._file.check()
 
     def _entries(self, texts: Texts) -> tuple[Entries, Corpus]:
+        """The entries to score, and the same as a corpus whose tags are spelled as in the model."""
         self._check_fitted()
         corpus = as_corpus(texts)
-        return Entries(
-            corpus.texts, self.embedder_, corpus.ids if corpus is texts or hasattr(texts, "columns") else None
-        ), corpus
+        ids = corpus.ids if corpus is texts or hasattr(texts, "columns") else None
+        if any(corpus.tags) or any(corpus.rejected or ()):
+            corpus = with_one_spelling(corpus, self.vocabulary_)
+        return Entries(corpus.texts, self.embedder_, ids), corpus
 
     def _assess(self, entries: Entries) -> Assessment:
         if not len(entries):
@@ -377,7 +401,6 @@ class Tagger(BaseEstimator):
         _check_choice(threshold, limit)
         scores, on_topic = self._assess(entries)
         if corpus.rejected is not None:
-            corpus = with_one_spelling(corpus, self.vocabulary_)
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
         return Assessment(self._passing(scores, threshold, limit), on_topic)
 
