@@ -1,1 +1,1 @@
-"""From texts to vectors: what an embedder promises, the vector cache, and finding embedders by name."""
+"""Turning texts into vectors: the embedder interface, the vector cache, and finding embedders by name."""

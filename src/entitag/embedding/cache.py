@@ -20,7 +20,8 @@ import platformdirs
 from entitag._util.arrays import Floats
 from entitag.errors import EmbeddingError
 
-# Format 1: a text's SHA-256 gives its vector as little-endian float32; "name" and "dimensions" describe them.
+# Format 1: each key is a text's SHA-256, and its value is the vector as little-endian float32. Two more keys,
+# "name" and "dimensions", hold the embedder's name and the length of the vectors.
 FORMAT = "vectors-1"
 _STORED = np.dtype("<f4")
 LENGTH_TOLERANCE = 1e-4
@@ -30,7 +31,7 @@ _SELECT = (
 
 
 def cache_folder() -> Path:
-    """`ENTITAG_CACHE_DIR`, or the platform's usual folder."""
+    """The folder of entitag's caches: `ENTITAG_CACHE_DIR`, or else the platform's usual cache folder."""
     return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()
 
 
@@ -39,7 +40,7 @@ _is_used = ContextVar("is_used", default=True)
 
 @contextmanager
 def without_cache() -> Iterator[None]:
-    """Have this thread neither read nor keep any vector."""
+    """Bypass the vector cache in this thread, so that no vector is read from it or written to it."""
     token = _is_used.set(False)
     try:
         yield
@@ -57,9 +58,10 @@ class CacheSummary(NamedTuple):
 
 
 class VectorCache:
-    """The vectors of one embedder. Threads and processes can share it.
+    """The cached vectors of one embedder. Threads and processes can share the cache.
 
-    A damaged vector counts as missing. It has lost its `unit_length`, or else is not finite.
+    A damaged vector counts as missing. With `unit_length`, that is any vector whose length is not 1, and
+    otherwise any that is not finite.
     """
 
     def __init__(self, fingerprint: str, unit_length: bool = True) -> None:
@@ -74,12 +76,12 @@ class VectorCache:
 
     @property
     def dimensions(self) -> int:
-        """The length of the vectors, or 0 before the first."""
+        """The length of the cached vectors, or 0 if none has been stored yet."""
         with self._open() as store:
             return store.get("dimensions", 0)
 
     def read(self, texts: Sequence[str]) -> dict[str, Floats]:
-        """The vectors of those texts that have one."""
+        """Return the cached vectors by text. Texts that are not in the cache are left out."""
         if not self._is_used:
             return {}
         size, by_key = self.dimensions * _STORED.itemsize, {_key(text): text for text in texts}
@@ -96,7 +98,7 @@ class VectorCache:
         return dict(compress(zip(found, vectors, strict=True), is_whole))
 
     def write(self, name: str, texts: Sequence[str], vectors: Floats) -> None:
-        """Store a batch: all of it or none."""
+        """Store a batch of vectors from the embedder called `name`, in one transaction."""
         if not self._is_used:
             return
         with self._open() as store, store.transact(retry=True):
@@ -111,7 +113,7 @@ class VectorCache:
                 store[_key(text)] = vector.tobytes()
 
     def summary(self) -> CacheSummary:
-        """Whose vectors these are, how many, and their size on disk."""
+        """Return the embedder's name, and the number, length and size on disk of its cached vectors."""
         try:
             with self._open() as store:
                 name, n_vectors = str(store.get("name", "")), max(0, len(store) - 2)

@@ -18,9 +18,9 @@ _TOLERANCE = 1e-3
 
 
 def check_embedder(spec: str | Embedder) -> None:
-    """Raise an `AssertionError` that names the first promise that the embedder breaks.
+    """Test an embedder, and raise an `AssertionError` that names the first requirement that it fails.
 
-    It embeds about 25,000 characters, in caches of its own. A hosted embedder makes real requests.
+    The test embeds about 25,000 characters, using temporary caches. A hosted embedder makes real requests.
     """
     embedder = get_embedder(spec)
     texts = [*_TEXTS, _TEXTS[0], "", " \n"]
@@ -44,6 +44,7 @@ def check_embedder(spec: str | Embedder) -> None:
 
 
 def _fresh(embedder: Embedder, texts: list[str]) -> Floats:
+    """Embed the texts with an empty cache, and check that the vectors were cached."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         patch.dict(os.environ, ENTITAG_CACHE_DIR=folder),

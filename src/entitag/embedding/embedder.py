@@ -1,4 +1,4 @@
-"""What every embedder offers, and the work that all of them share: batching, checking and caching."""
+"""The base class of embedders, which does the batching, checking and caching for all of them."""
 
 import hashlib
 import json
@@ -49,13 +49,13 @@ class Embedder:
     name = ""
     #: Whether texts leave this machine.
     hosted = False
-    #: Whether any text can be embedded, and not only known entries.
+    #: Whether any text can be embedded. Precomputed vectors, for instance, exist only for known entries.
     embeds_any_text = True
     #: The most texts that `embed_batch` is given.
     batch_size = 32
     #: How many threads may call `embed_batch` at once.
     concurrency = 1
-    #: The length of an `opening`. None leaves texts whole.
+    #: The most characters that `opening` keeps of a text. None leaves texts whole.
     opening_characters: int | None = None
 
     def __init__(self, model: str | None = None, **options: object) -> None:
@@ -67,25 +67,28 @@ class Embedder:
     # What a subclass fills in.
 
     def embed_batch(self, texts: list[str]) -> ArrayLike:
-        """One vector per text, in order, each depending on that text alone. No text is blank."""
+        """Return one vector per text, in order. Each must depend on its text alone. No text is blank."""
         raise NotImplementedError(f"{type(self).__name__} must implement embed_batch.")
 
     def settings(self) -> dict[str, object]:
-        """Everything that changes the vectors, as JSON values. Never a key."""
+        """Return every setting that changes the vectors, as JSON values. Never include an API key."""
         return {"name": self.name}
 
     def split(self, text: str) -> list[str]:
-        """The text in pieces that the model can take whole. Their vectors are averaged by length."""
+        """Split a text into pieces that fit the model. `embed` averages their vectors, weighted by length."""
         return [text]
 
     def opening(self, text: str) -> str:
-        """How much of a text to embed for a method that reads all its words anyway. By default, all of it."""
+        """Return the start of a text, up to `opening_characters`. By default, that is the whole text.
+
+        A method that also reads all the words of a text embeds only this part, to save time.
+        """
         if self.opening_characters is None or len(text) <= self.opening_characters:
             return text
-        return re.sub(r"\s+\S{0,40}\Z", "", text.lstrip()[: self.opening_characters])  # no half word
+        return re.sub(r"\s+\S{0,40}\Z", "", text.lstrip()[: self.opening_characters])  # drops a cut word
 
     def batches(self, texts: list[str]) -> list[list[str]]:
-        """The texts in groups that `embed_batch` can take."""
+        """Group the texts into batches that `embed_batch` can take."""
         return [texts[start : start + self.batch_size] for start in range(0, len(texts), self.batch_size)]
 
     @classmethod
@@ -99,26 +102,26 @@ class Embedder:
         return []
 
     def trained_on(self, examples: Any) -> "Embedder":
-        """The embedder to use with these training `Examples`. One that learns returns a tuned one."""
+        """Return the embedder to use with these training `Examples`: this one, or one fine-tuned on them."""
         return self
 
     def content(self) -> str | None:
-        """A digest of the model's own files, if it has any, by which it is known in another place."""
+        """Return a digest of the model's files, if it has any, to recognise the model after it has moved."""
         return None
 
     def count_seen(self, texts: Iterable[str]) -> int:
-        """How many of these texts the model was tuned on. They cannot be used to evaluate it."""
+        """Count the texts that the model was fine-tuned on, which cannot be used to evaluate it."""
         return 0
 
     # What callers use.
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of `settings`. Embedders with the same one give the same vectors."""
+        """A digest of `settings`. Embedders with the same fingerprint give the same vectors."""
         return hashlib.sha256(json.dumps(self.settings(), sort_keys=True).encode()).hexdigest()[:32]
 
     def embed(self, texts: Iterable[str]) -> Floats:
-        """One float32 row of length 1 per text. Only texts that are not in the cache are worked on."""
+        """Return one float32 unit vector per text, as rows. Only texts that are not cached are computed."""
         cache = VectorCache(self.fingerprint)
         pieces = self._pieces(texts)
         vectors, missing = _look_up(pieces, cache)
@@ -139,7 +142,7 @@ class Embedder:
         return result
 
     def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
-        """The vectors of entries, which precomputed vectors find by id."""
+        """Return the vectors of corpus entries. This embeds the texts; precomputed vectors use the ids."""
         return self.embed(texts)
 
     def covers(self, entry_id: str) -> bool:
@@ -147,7 +150,7 @@ class Embedder:
         return True
 
     def uncached(self, texts: Iterable[str]) -> list[str]:
-        """The distinct texts, or pieces of long ones, that `embed` would have to work on."""
+        """Return the distinct texts, or pieces of long texts, whose vectors are not in the cache."""
         return _look_up(self._pieces(texts), VectorCache(self.fingerprint))[1]
 
     def __repr__(self) -> str:
@@ -157,7 +160,7 @@ class Embedder:
         return self  # clones of an estimator share the loaded model
 
     def __getstate__(self) -> dict[str, Any]:
-        """What another process is sent: the settings, and nothing that was loaded."""
+        """Pickle the settings only, and leave out cached properties such as a loaded model or client."""
         kind = type(self)
         return {
             k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)
@@ -170,16 +173,18 @@ class Embedder:
         for position, text in enumerate(texts):
             if not isinstance(text, str):
                 raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")
-            parts = self.split(text.encode(errors="replace").decode())  # half an emoji cannot be sent
+            parts = self.split(text.encode(errors="replace").decode())  # replaces lone surrogates
             pieces.append([part for part in parts if part.strip()] or [BLANK])
         return pieces
 
     def _store(self, texts: list[str], cache: VectorCache) -> dict[str, Floats]:
+        """Embed one batch, write it to the cache, and return the vectors by text."""
         vectors = self._checked(self.embed_batch(texts), len(texts))
         cache.write(self.name, texts, vectors)
         return dict(zip(texts, vectors, strict=True))
 
     def _checked(self, reply: ArrayLike, n_texts: int) -> Floats:
+        """Validate what `embed_batch` returned, and scale its rows to unit length."""
         try:
             vectors = np.asarray(reply, dtype=np.float32)
         except (TypeError, ValueError):
@@ -199,7 +204,7 @@ class Embedder:
 
 
 def pool(vectors: Sequence[Floats], weights: Sequence[int]) -> Floats:
-    """One vector of length 1 for a text, from those of its pieces."""
+    """Average the unit vectors of a text's pieces, with these weights, into one unit vector."""
     return vectors[0] if len(vectors) == 1 else unit_rows(np.average(vectors, axis=0, weights=weights))
 
 

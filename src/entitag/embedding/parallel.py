@@ -15,8 +15,11 @@ _stop: ContextVar[threading.Event] = ContextVar("stop")
 def run_batches(
     work: Callable[[Batch], Output], batches: Sequence[Batch], threads: int
 ) -> Generator[Output, None, None]:
-    """Each batch's result, as it is ready. After a failure, running batches finish and no more start."""
-    # The first goes alone: it loads the model once, and finds a wrong key with one request.
+    """Run `work` on the batches in threads, and yield each result when it is ready.
+
+    After a failure, the batches that are running finish, and no more start.
+    """
+    # The first batch runs alone, so that the model is loaded once, and a wrong key costs only one request.
     yield from map(work, batches[:1])
     stop = threading.Event()
 
@@ -38,6 +41,6 @@ def run_batches(
 
 
 def pause(seconds: float) -> None:
-    """Sleep inside a batch, but abandon it as soon as its run fails or is interrupted."""
+    """Sleep inside `run_batches`, and raise `CancelledError` as soon as the run fails or is interrupted."""
     if _stop.get(threading.Event()).wait(seconds):
         raise CancelledError

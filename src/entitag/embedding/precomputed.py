@@ -18,7 +18,7 @@ from entitag.errors import InputError
 
 
 class PrecomputedVectors(Embedder):
-    """One vector per entry id. Entries that a job does not need may be left out.
+    """An embedder that looks up given vectors by entry id. Entries that a job does not need may be absent.
 
     Args:
         ids: The entries' ids. Numbers are read as their digits.

@@ -1,4 +1,4 @@
-"""What all hosted embedders share: limits, long texts, keys, retries and clear errors."""
+"""The base class of hosted embedders: request limits, long texts, keys, retries and error messages."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -55,9 +55,9 @@ class HostedEmbedder(Embedder):
     }  # fmt: skip
 
     service: ClassVar[Service]
-    #: Tokens per text, by a part of the model's name. The first that fits counts, and "" fits all.
+    #: The most tokens in a text, by substring of the model's name. The first match counts; "" matches all.
     text_limits: ClassVar[dict[str, int]] = {"": 512}
-    #: Tokens per request.
+    #: The most tokens in a request.
     request_limit = 120_000
     #: The input type to use when the user names none.
     default_input_type: str | None = None
@@ -92,7 +92,7 @@ class HostedEmbedder(Embedder):
     # What a subclass fills in.
 
     def connect(self, sdk: ModuleType, key: str) -> Any:
-        """The SDK's client for `base_url`, with `timeout` set and its own retries off."""
+        """Build the SDK's client for `base_url`, with `timeout` set and the SDK's own retries off."""
         raise NotImplementedError
 
     def request(self, texts: list[str]) -> ArrayLike:
@@ -100,10 +100,10 @@ class HostedEmbedder(Embedder):
         raise NotImplementedError
 
     def failure(self, error: Exception) -> RequestFailure:
-        """Read one of the SDK's errors."""
+        """Translate an exception of the SDK into a `RequestFailure`."""
         return RequestFailure.of(error)
 
-    # What they share.
+    # What all subclasses share.
 
     @classmethod
     def needs(cls) -> list[str]:
@@ -142,7 +142,7 @@ class HostedEmbedder(Embedder):
         return batches
 
     def embed_batch(self, texts: list[str]) -> ArrayLike:
-        _ = self.client  # a missing key or extra is no failed request
+        _ = self.client  # built first, so that a missing key or extra is not reported as a failed request
         try:
             return self._retrier.call(lambda: self.request(texts))
         except RequestFailure as failure:
@@ -150,7 +150,7 @@ class HostedEmbedder(Embedder):
             advice = f"{self.service.title} {self.service.advice(failure, self.base_url)}"
             status = f"HTTP {failure.status}: " if failure.status else ""
             detail = " ".join(failure.detail.replace(self._key, "[key]").split())[:300]
-        # Raised out here, so that no traceback holds the SDK's error, which can quote the key.
+        # Raised outside `except`, so that no traceback holds the SDK's error, which can quote the key.
         raise error(f"{self.name}: {advice} Vectors received so far are cached. ({status}{detail})")
 
     def __getstate__(self) -> dict[str, Any]:
@@ -169,7 +169,7 @@ class HostedEmbedder(Embedder):
         return _RequestLimits(self.batch_size, self.request_limit)
 
     def _store(self, texts: list[str], cache: VectorCache) -> dict[str, Floats]:
-        """A request that is too large is halved, and all later ones stay as small."""
+        """Embed and cache the texts. If a request is too large, shrink it and all later requests."""
         vectors: dict[str, Floats] = {}
         while left := texts[len(vectors) :]:
             batch, most = self.batches(left)[0], self._limits
@@ -190,7 +190,7 @@ class HostedEmbedder(Embedder):
 
 
 def in_order(items: Iterable[Any]) -> list[Any]:
-    """The vectors of a reply's items, each at its `index`, or without one, where it stands."""
+    """Return the vectors of a reply's items, sorted by `index`. An item without one keeps its position."""
     placed = [
         (at if getattr(item, "index", None) is None else item.index, item) for at, item in enumerate(items)
     ]
@@ -201,4 +201,5 @@ def in_order(items: Iterable[Any]) -> list[Any]:
 
 
 def _size(texts: list[str]) -> int:
+    """An upper bound on the number of tokens in the texts."""
     return sum(len(text.encode()) + _SPARE_TOKENS for text in texts)

@@ -49,7 +49,10 @@ class CohereEmbedder(HostedEmbedder):
 
 
 class AzureCohereEmbedder(CohereEmbedder):
-    """The model is a deployment's name, at https://RESOURCE.services.ai.azure.com/providers/cohere."""
+    """Embeds with Cohere on Azure. The model is the name of a deployment.
+
+    The endpoint has the form https://RESOURCE.services.ai.azure.com/providers/cohere.
+    """
 
     provider = "azure-cohere"
     default_model = "embed-v-4-0"

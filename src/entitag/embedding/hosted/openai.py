@@ -39,7 +39,7 @@ class OpenAIEmbedder(HostedEmbedder):
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {
         name: read for name, read in HostedEmbedder.name_options.items() if name != "input_type"
     }
-    # After OpenAI's own come the short windows of models that other servers commonly run.
+    # OpenAI's own models, and then models with short context windows that other servers commonly run.
     text_limits: ClassVar[dict[str, int]] = {
         "text-embedding-3": 8192, "text-embedding-ada": 8192,
         "paraphrase-multilingual": 128, "minilm": 256, "arctic-embed2": 2048,
@@ -69,7 +69,10 @@ class OpenAIEmbedder(HostedEmbedder):
         return vectors
 
     def _check_not_cut(self, text: str, vector: ArrayLike) -> None:
-        """Servers such as Ollama cut a long text silently. Then more words at its end change nothing."""
+        """Raise an error if the server truncated the text, as Ollama does without saying so.
+
+        The text is embedded again with more words at its end. If the vector stays the same, they were cut.
+        """
         longer: Any = super().embed_batch([text + _ENDING])
         if np.vecdot(*unit_rows(np.array([vector, longer[0]]))) > SAME_COSINE:
             raise EmbeddingError(
@@ -80,7 +83,7 @@ class OpenAIEmbedder(HostedEmbedder):
 
     @cached_property
     def _uncut_lengths(self) -> set[int]:
-        """The lengths of texts that the server is known not to cut."""
+        """The lengths, in bytes, of texts that the server is known not to truncate."""
         return {SHORTEST_WINDOW}
 
     def failure(self, error: Exception) -> RequestFailure:
@@ -90,7 +93,10 @@ class OpenAIEmbedder(HostedEmbedder):
 
 
 def without_account_headers(sdk: ModuleType) -> dict[str, Any]:
-    """Drops the headers that the SDK takes from the environment, which are for OpenAI's endpoint alone."""
+    """Return overrides that omit the headers which the SDK takes from the environment.
+
+    Those headers identify an OpenAI account, and must not reach another endpoint.
+    """
     custom = [
         line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
     ]

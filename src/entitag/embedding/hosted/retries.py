@@ -1,4 +1,4 @@
-"""Reading a failed request, whichever SDK raised it, and trying it again."""
+"""Classifying a failed request, whichever SDK raised the error, and retrying it."""
 
 import random
 import re
@@ -15,14 +15,14 @@ from entitag.embedding import parallel
 
 Reply = TypeVar("Reply")
 
-#: The most tries of a request that meets a fault.
+#: The most attempts at a request that fails for another reason than a rate limit.
 ATTEMPTS = 6
-#: The seconds to keep trying under a rate limit while nothing gets through. Most limits last a minute.
+#: The seconds to keep retrying under a rate limit while no request succeeds. Most limits last a minute.
 PATIENCE = 70
-#: A service that asks for a longer wait has a spent quota or an outage, not a busy moment.
+#: The longest wait, in seconds, to accept. A service that asks for more has a spent quota or an outage.
 LONGEST_WAIT = 120
 
-# Matched by name, since the SDKs use three HTTP libraries and none of them is always installed.
+# Connection errors are matched by class name: the SDKs use three HTTP libraries, each of which may be absent.
 _LOST = re.compile(r"TransportError|ConnectionError|Timeout|IncompleteRead|URLError")
 _TOO_LARGE = re.compile(r"request (is )?too large|batch size|per (submitted batch|request)", re.IGNORECASE)
 
@@ -52,7 +52,7 @@ class RequestFailure(Exception):
 
     @classmethod
     def of(cls, error: Exception) -> Self:
-        """Read an SDK's error by its status, since the error classes have gaps."""
+        """Classify an SDK's exception by its HTTP status, since the SDKs' classes miss some cases."""
         if isinstance(error, cls):
             return error
         response = getattr(error, "response", None)
@@ -70,12 +70,12 @@ class RequestFailure(Exception):
 
     @property
     def out_of_quota(self) -> bool:
-        """Whether the account may ask no more for now."""
+        """Whether the account's quota or credit is used up, for now or for good."""
         return self.spent or (self.status == 429 and self.wait > LONGEST_WAIT)
 
     @property
     def may_pass(self) -> bool:
-        """Whether the same request may work in a moment."""
+        """Whether the failure may be temporary, so that the same request is worth retrying."""
         if self.spent or self.too_large or self.wait > LONGEST_WAIT:
             return False
         return self.lost or self.status in (408, 429) or (self.status or 0) >= 500
@@ -89,7 +89,7 @@ class Retrier:
         self._n_replies = 0
 
     def call(self, request: Callable[[], Reply]) -> Reply:
-        """The request's result, or its last `RequestFailure`."""
+        """Call `request`, with retries. Return its result, or raise its last `RequestFailure`."""
         replies_seen, stalled_since, n_faults = self._n_replies, 0.0, 0
 
         def attempt() -> Reply:
@@ -103,7 +103,7 @@ class Retrier:
             if _failure(state).status != 429:
                 n_faults += 1
                 return n_faults >= ATTEMPTS
-            if replies_seen != self._n_replies:  # others get through, so this one's turn will come
+            if replies_seen != self._n_replies:  # another request succeeded, so keep waiting
                 replies_seen, stalled_since = self._n_replies, state.idle_for
             return state.idle_for - stalled_since >= PATIENCE
 
@@ -130,6 +130,7 @@ def _wait(state: tenacity.RetryCallState) -> float:
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float:
+    """The seconds that the `Retry-After` headers ask to wait, or 0."""
     lower = {name.lower(): value for name, value in headers.items()}
     with suppress(KeyError, ValueError):
         return max(0, float(lower["retry-after-ms"]) / 1000)

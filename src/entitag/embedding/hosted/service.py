@@ -10,7 +10,7 @@ from entitag.errors import EmbeddingError, install_command, is_installed
 
 @dataclass(frozen=True)
 class Service:
-    """The facts about a hosted provider.
+    """A hosted provider's SDK, endpoint, environment variables and limits.
 
     Attributes:
         title: What messages call it.
@@ -37,7 +37,7 @@ class Service:
         return (given or os.environ.get(self.url_variable) or self.default_url).strip().rstrip("/")
 
     def key_variable(self) -> str:
-        """The first variable that is set, or else the one to set."""
+        """The name of the first key variable that is set, or else of the one that the user should set."""
         return next((v for v in self.key_variables if os.environ.get(v, "").strip()), self.key_variables[0])
 
     def key(self, url: str, given: str | None = None) -> str:
@@ -62,7 +62,7 @@ class Service:
             raise EmbeddingError(f"The {self.title} key has a stray character. Check {self.key_variable()}.")
 
     def needs(self) -> list[str]:
-        """What is still to be installed or set."""
+        """List the packages and environment variables that the user must still install or set."""
         wanted = {
             install_command(self.extra) if self.extra else self.sdk: is_installed(self.sdk),
             self.url_variable: self.url(),
@@ -71,7 +71,7 @@ class Service:
         return [need for need, met in wanted.items() if not met]
 
     def advice(self, failure: RequestFailure, url: str) -> str:
-        """What went wrong, and what to do about it."""
+        """Say what went wrong and what to do about it, in words that follow the service's title."""
         host = urlsplit(url).netloc.rpartition("@")[2]
         status, words = failure.status or 200, failure.detail.lower()
         if failure.too_large:

@@ -41,7 +41,8 @@ class VoyageEmbedder(HostedEmbedder):
         try:
             reply = self.client(input=texts, model=self.model, **options)
         except Exception as error:
-            # The free tier answers too many requests and too large a one alike, but names its limit.
+            # The free tier answers 429 both to too many requests and to one that is too large. The limit on
+            # tokens per minute in its message tells the two apart.
             failure = self.failure(error)
             if (
                 failure.status == 429
@@ -53,7 +54,7 @@ class VoyageEmbedder(HostedEmbedder):
         return in_order(reply.data)
 
     def failure(self, error: Exception) -> RequestFailure:
-        # The SDK takes a 5xx that it does not know for a success, and then finds no data in it.
+        # The SDK treats an unknown 5xx status as a success, and then fails to find the reply's `data`.
         if isinstance(error, AttributeError) and str(error) == "data":
             return RequestFailure("a reply without data", status=500)
         return super().failure(error)

@@ -11,7 +11,7 @@ from entitag._util.arrays import Floats
 from entitag.embedding.local.runtime import open_session
 
 _CONTRIB = "com.microsoft"
-# Seven bits: with eight, the sums of processors without VNNI can overflow.
+# Weights are quantised to seven bits. With eight, the sums can overflow on processors without VNNI.
 _LARGEST_WEIGHT = 63
 
 
@@ -32,15 +32,14 @@ class BertNetwork:
         self._session = open_session(graph.encoder())
 
     def __call__(self, ids: list[int]) -> Floats:
-        """A row per token of one chunk."""
-        tokens = (
-            np.concatenate([self._words[token : token + 1] for token in ids]) + self._positions[: len(ids)]
-        )
+        """Run the encoder on one chunk of token ids, and return a vector per token."""
+        words = np.concatenate([self._words[token : token + 1] for token in ids])
+        tokens = words + self._positions[: len(ids)]
         return self._session.run(None, {"tokens": tokens[None]})[0][0]
 
 
 class _Graph:
-    """Collects nodes. Each method adds some and returns the name of their result."""
+    """Builds the ONNX graph of a BERT encoder. Each private method adds to it and names its output."""
 
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
         self._weights, self._config = weights, config

@@ -13,7 +13,7 @@ class Chunker:
     """Cuts texts into equal chunks of at most `max_tokens`, each between the model's special tokens."""
 
     def __init__(self, definition: dict[str, Any], max_tokens: int) -> None:
-        # Editing the definition is the one way to stop cutting and padding that all releases share.
+        # Only editing the definition turns off truncation and padding in every release of `tokenizers`.
         tokenizer = Tokenizer.from_str(json.dumps(definition | {"truncation": None, "padding": None}))
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         specials, sample = self._ids(""), self._ids("a")
@@ -24,7 +24,10 @@ class Chunker:
             raise EmbeddingError(f"max_tokens must be at least {len(specials) + 1}, not {max_tokens}.")
 
     def chunks(self, text: str) -> list[list[int]]:
-        """All of the text's tokens. Equal chunks leave no scrap at the end, and make attention cheapest."""
+        """Tokenize the whole text, and split the token ids into chunks of nearly equal length.
+
+        Equal lengths avoid a very short last chunk, and minimise the cost of attention.
+        """
         ids = self._ids(text)
         body = ids[len(self._before) : len(ids) - len(self._after)]
         n_chunks = max(1, -(-len(body) // self._room))

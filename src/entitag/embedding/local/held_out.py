@@ -18,7 +18,7 @@ FILE = "entitag-held-out-1.npz"
 
 
 def write_held_out(folder: Path, texts: Sequence[str], vectors: Floats) -> None:
-    """Record a vector per text, under the text's digest."""
+    """Write the texts' held-out vectors to a model's folder, keyed by the texts' digests."""
     np.savez(
         folder / FILE,
         digests=np.array([seen.digest(t) for t in texts], bytes),
@@ -29,7 +29,7 @@ def write_held_out(folder: Path, texts: Sequence[str], vectors: Floats) -> None:
 def entry_vectors(
     source: ModelSource, texts: Sequence[str], embed: Callable[[Sequence[str]], Floats]
 ) -> Floats:
-    """The held-out vector of each text that has one, and what `embed` gives for the others."""
+    """Return a vector per text: its held-out vector if the model has one, or else the one from `embed`."""
     if FILE not in source.files:
         return embed(texts)
     with np.load(source.path(FILE), allow_pickle=False) as record:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 #: Raise this if a change to the code changes the vectors. Caches and model files depend on them.
 VERSION = 1
+#: The content digests of the default models, so that they are known without downloading the files.
 CONTENTS = {
     ENGLISH: "0e46d733f6679a008ae275eb2d1b0502212962d4d2d74798151e42f62fe4612e",
     MULTILINGUAL: "6c49283a9fef6066a5979a88a1ff7a706f897a17bbc10b880d0da00ea09fa343",
@@ -36,9 +37,8 @@ class LocalEmbedder(Embedder):
     default_model = ENGLISH
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {"pooling": str, "max_tokens": int}
     batch_size = 16  # small, so that even a short job reaches several cores
-    opening_characters = (
-        640  # embedding takes most of a first run, and the rest adds little to a text's words
-    )
+    # Embedding takes most of a first run, and the rest of a text adds little beyond what its words show.
+    opening_characters = 640
 
     def __init__(
         self, model: str | None = None, *, pooling: str | None = None, max_tokens: int | None = None
@@ -53,7 +53,7 @@ class LocalEmbedder(Embedder):
 
     @cached_property
     def concurrency(self) -> int:  # type: ignore[override]
-        from joblib import cpu_count  # it knows of a container's limits
+        from joblib import cpu_count  # which respects a container's CPU limit
 
         return cpu_count()
 
@@ -62,7 +62,7 @@ class LocalEmbedder(Embedder):
         return {"local": self.source.identity, "version": VERSION, **options}
 
     def content(self) -> str | None:
-        if self.name == f"local:{self.model}" and self.model in CONTENTS:  # known without its files
+        if self.name == f"local:{self.model}" and self.model in CONTENTS:
             return CONTENTS[self.model]
         from entitag.embedding.local.sentence_model import content_digest
 
@@ -71,9 +71,8 @@ class LocalEmbedder(Embedder):
         return None
 
     def opening(self, text: str) -> str:
-        return (
-            text if held_out.FILE in self.source.files else super().opening(text)
-        )  # those go by whole texts
+        # A fine-tuned model's held-out vectors are looked up by the whole text.
+        return text if held_out.FILE in self.source.files else super().opening(text)
 
     def count_seen(self, texts: Iterable[str]) -> int:
         return seen.count_seen(self.source, texts)
@@ -86,7 +85,7 @@ class LocalEmbedder(Embedder):
             return [self.sentence_model.embed(text) for text in texts]
         except EntitagError:
             raise
-        except Exception as error:  # onnxruntime and tokenizers have no base class for theirs
+        except Exception as error:  # the errors of onnxruntime and tokenizers have no common base class
             raise EmbeddingError(
                 f"{self.name} cannot be run: {error}. Check its files and options, or run it on torch as "
                 f'"sentence-transformers:{self.model}".'

@@ -10,14 +10,14 @@ from entitag._util.arrays import Floats
 
 
 def open_session(graph: Path | bytes) -> Any:
-    """A session that runs on its caller's thread alone. Several threads can call it at once."""
+    """Open an onnxruntime session that runs on its caller's thread. Several threads can call it at once."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # must come before the import
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # failures are raised, so they need no log
-    options.enable_mem_pattern = False  # it would be planned anew for each length of text
+    options.enable_mem_pattern = False  # the pattern would be planned again for each length of text
     # On the CPU, this fused operator takes six times as long as the two that it replaces.
     return onnxruntime.InferenceSession(
         graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
@@ -36,7 +36,7 @@ class OnnxNetwork:
         self._output = ["sentence_embedding" if self.pools else outputs[0]]
 
     def __call__(self, ids: list[int]) -> Floats:
-        """A row per token of one chunk, or the chunk's vector if the graph pools."""
+        """Run the network on one chunk of token ids: a vector per token, or one vector if the graph pools."""
         row = np.array([ids], np.int64)
         feeds = {
             "input_ids": row,

@@ -13,12 +13,12 @@ FORMAT = 1
 
 
 def write_seen(folder: Path, texts: Iterable[str]) -> None:
-    """Record digests of the texts, not the texts."""
+    """Record in a model's folder which texts it was tuned on. Only their digests are written."""
     (folder / FILE).write_text(json.dumps({"format": FORMAT, "digests": sorted(set(map(digest, texts)))}))
 
 
 def count_seen(source: ModelSource, texts: Iterable[str]) -> int:
-    """How many of the texts are in the model's record. Spacing and letter case do not count."""
+    """Count the texts that the model was tuned on, ignoring spacing and letter case."""
     if not (record := source.json(FILE)):
         return 0
     if record.get("format") != FORMAT:

@@ -27,12 +27,15 @@ POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 _GRAPHS = ["model_quantized.onnx", "model_quint8_avx2.onnx", "model.onnx"]
 # Attention is quadratic, so even a model that could take more is given chunks of this length.
 _LONGEST_CHUNK = 512
-# For a model that names no length. The one in tokenizer.json is no guide: it is often a leftover.
+# The chunk length for a model that states none. The length in tokenizer.json is often stale, and is ignored.
 _USUAL_CHUNK = 256
 
 
 class SentenceModel:
-    """Embeds one text at a time. In a batch, an int8 vector would depend on the other texts."""
+    """A tokenizer, a network and its pooling, which embed one text at a time.
+
+    Texts are not batched, since int8 quantisation would make a vector depend on the rest of its batch.
+    """
 
     def __init__(self, source: ModelSource, pooling: str | None, max_tokens: int | None) -> None:
         if not (tokenizer := source.json("tokenizer.json")):
@@ -43,7 +46,7 @@ class SentenceModel:
         self._layers = [] if self._network.pools else _linear_layers(source)
 
     def embed(self, text: str) -> Floats:
-        """The mean of the text's chunks, weighted by their tokens."""
+        """Return the mean of the vectors of the text's chunks, weighted by their numbers of tokens."""
         chunks = self.chunker.chunks(text)
         vectors = (reduce(matmul, self._layers, self._pool(self._network(ids))) for ids in chunks)
         return pool([unit_rows(vector) for vector in vectors], [len(ids) for ids in chunks])
@@ -56,7 +59,7 @@ def _token_limit(source: ModelSource) -> int:
 
 
 def content_digest(source: ModelSource, pooling: str | None, max_tokens: int | None) -> str:
-    """A digest of all that the vectors depend on. Other files, and where these lie, make no difference."""
+    """Hash the files and settings that the vectors depend on, wherever the model is stored."""
     files = ["tokenizer.json", *_network_files(source), *(file for file in source.files if "Dense/" in file)]
     digests = [source.digest(file).hex() for file in files]
     return hashlib.sha256(
@@ -65,7 +68,7 @@ def content_digest(source: ModelSource, pooling: str | None, max_tokens: int | N
 
 
 def _network_files(source: ModelSource) -> list[str]:
-    """The network's main file, and then any others."""
+    """List the files that hold the network, with the main one first."""
     graphs = [file for file in source.files if file.endswith(".onnx")]
     preferred = [file for name in _GRAPHS for file in graphs if file.rpartition("/")[2] == name]
     if graph := next(iter(preferred + graphs), None):

@@ -32,7 +32,7 @@ _PINNED: dict[str, dict[str, Any]] = {
 
 
 class ModelSource(ABC):
-    """The files of one model. `name` finds them again."""
+    """The files of one model. Passing its `name` to `model_source` finds them again."""
 
     name: str
 
@@ -44,7 +44,7 @@ class ModelSource(ABC):
     @property
     @abstractmethod
     def identity(self) -> str:
-        """What changes whenever the files do, and is the same on every machine."""
+        """A string that changes whenever the files do, and is the same on every machine."""
 
     @abstractmethod
     def path(self, file: str) -> Path:
@@ -61,7 +61,7 @@ class ModelSource(ABC):
 
 
 class Folder(ModelSource):
-    """A model on this machine, known by its content."""
+    """A model in a local folder. Its identity is a digest of its files."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -113,6 +113,7 @@ class Repository(ModelSource):
 
     @cached_property
     def _pin(self) -> dict[str, Any]:
+        """The revision and its list of files, which are recorded on first use and then stay fixed."""
         if (pinned := _PINNED.get(self.repository)) and self._asked in ("", pinned["revision"]):
             return pinned
         record = cache_folder() / "revisions-1" / f"{quote(self.name, safe='')}.json"
@@ -128,7 +129,7 @@ class Repository(ModelSource):
         return json.loads(record.read_bytes())
 
     def _downloaded(self) -> dict[str, Any]:
-        """What the hub's own cache has of the model. It is not recorded, as it may not be all."""
+        """Find the revision and files in the hub's local cache. They may be partial, so are not pinned."""
         with self._hub() as hub:
             folder = Path(
                 hub.snapshot_download(self.repository, revision=self._asked or None, local_files_only=True)
@@ -150,7 +151,7 @@ class Repository(ModelSource):
 
 
 def model_source(model: str) -> ModelSource:
-    """The folder or repository of this name. What looks like a path is never asked of the hub."""
+    """Resolve a model's name to a folder or a hub repository. A local path is never sent to the hub."""
     path = Path(model).expanduser()
     if model in _PINNED:
         return Repository(model)

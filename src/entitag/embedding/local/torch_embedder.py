@@ -68,7 +68,7 @@ class SentenceTransformerEmbedder(Embedder):
         return load("SentenceTransformer", self.source, device=self.device)
 
     def _chunks(self, text: str) -> list[tuple[str, int]]:
-        """The text in parts that the model will not cut, each with its number of tokens."""
+        """Split the text into parts that the model will not truncate, each with its number of tokens."""
         limit = self.encoder.max_seq_length
         if not isinstance(limit, int):  # static models take any length
             return [(text, 1)]
@@ -85,7 +85,7 @@ class SentenceTransformerEmbedder(Embedder):
 
 
 def _word_start(text: str, near: int) -> int:
-    """A place inside the text: the start of the word at `near`, if it is close."""
+    """Choose where to split the text: at the start of the word at `near` if that is close, else at `near`."""
     return text.rfind(" ", max(0, near - 30), near) + 1 or max(1, near)
 
 

@@ -13,13 +13,13 @@ WARM_UP = 0.1
 
 
 def import_torch() -> Any:
-    """torch, or an error that says how to install the extra."""
+    """Import torch, or raise an error that says how to install the extra."""
     import_extra("sentence_transformers", EXTRA)
     return import_extra("torch", EXTRA)
 
 
 def load(kind: str, source: ModelSource, **options: Any) -> Any:
-    """A `SentenceTransformer` or `CrossEncoder`, on a GPU if there is one. Its own code is never run."""
+    """Load a `SentenceTransformer` or `CrossEncoder`, on a GPU if there is one. A model's code is never run."""
     torch, library = import_torch(), import_extra("sentence_transformers", EXTRA)
     import_extra("transformers", EXTRA).logging.disable_progress_bar()
     name, revision = (
@@ -44,7 +44,10 @@ def mixed_precision(model: Any) -> Any:
 
 
 def forward(model: Any, inputs: Sequence[Any], output: str, at_once: int) -> Any:
-    """One of the model's outputs for each text or pair, in order. Like lengths run together, to pad less."""
+    """Run the model on texts or pairs, and return the named output for each, in order.
+
+    Inputs of similar length are batched together, to need less padding.
+    """
     torch, batch_to_device = import_torch(), import_extra("sentence_transformers.util", EXTRA).batch_to_device
     if model.device.type != "cpu":
         at_once *= 8
@@ -74,7 +77,10 @@ def trainable(model: Any) -> list[Any]:
 
 
 def optimiser(model: Any, learning_rate: float, n_steps: int) -> Callable[[Any], None]:
-    """What takes one step of AdamW down a loss. The rate warms up, and falls to zero after `n_steps`."""
+    """Return a function that takes one AdamW step on a loss.
+
+    The learning rate warms up, and then falls linearly to zero at `n_steps`.
+    """
     torch = import_torch()
     weights = trainable(model)
     adam = torch.optim.AdamW(weights, learning_rate, fused=True)
