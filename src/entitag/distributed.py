@@ -17,7 +17,10 @@ CONNECT_SECONDS = 10
 
 @contextmanager
 def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` that runs on the cluster at this address. It keeps the order, and reads only a little ahead."""
+    """Connect to the Dask cluster at this address, and yield a `map` function that runs on it.
+
+    The function keeps the order of its items, and submits only a few of them ahead of the results.
+    """
     distributed = import_extra("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -52,9 +55,9 @@ def tag_frame(tagger: Tagger, frame: Any, text_column: str = "text", threshold: 
 
 
 def on_topic_series(tagger: Tagger, frame: Any, text_column: str = "text") -> Any:
-    """`Tagger.on_topic` for each row of a Dask data frame, lazily.
+    """Estimate, lazily, the probability that each row of a Dask data frame is on topic.
 
-    Under 0.5, it looks unlike the tagged ones.
+    This is `Tagger.on_topic`. A row under 0.5 looks unlike the tagged entries.
     """
     return _by_partition(_on_topic_partition, tagger, frame, text_column)
 
@@ -82,8 +85,8 @@ def _tag_partition(texts: Any, tagger: Tagger, threshold: float | None) -> Any:
 
 
 def _map(client: Any, cleanup: ExitStack, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    # As a plugin, the work and its model reach each worker once, also a later one. As data, the memory
-    # manager would keep dropping its copies.
+    # The function and its model are sent as a worker plugin, which reaches each worker once, even one that
+    # joins later. If they were sent as data, Dask's memory manager would keep dropping the workers' copies.
     class Holder(import_extra("distributed", "dask").WorkerPlugin):  # type: ignore[misc]
         def __init__(self, work: Callable[[Any], Any]) -> None:
             self.work = work

@@ -36,7 +36,7 @@ class MissingExtraError(EntitagError, ImportError):
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
-    """Have messages name the command line's flags, and not Python's arguments."""
+    """Make messages name command-line flags instead of Python arguments, within this context."""
     global _names_flags
     before, _names_flags = _names_flags, True
     try:
@@ -56,7 +56,7 @@ def option(name: str, *values: str | bool) -> str:
 
 
 def for_user(in_python: str, on_command_line: str) -> str:
-    """One of two wordings, where the two ways of using entitag differ by more than a name."""
+    """Choose the wording for Python or for the command line, whichever is in use."""
     return on_command_line if _names_flags else in_python
 
 
@@ -66,7 +66,7 @@ def install_command(extra: str) -> str:
 
 
 def is_installed(module: str) -> bool:
-    """Whether the module could be imported. It is not."""
+    """Whether the module is installed, found without importing it."""
     try:
         return find_spec(module) is not None
     except ImportError:

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 T = TypeVar("T", bound=type)
 
-#: Marks an attribute whose method must be fitted. Other attributes may hold one as a mere setting.
+#: Annotates an attribute that must hold a fitted method. Others may hold an unfitted method, as a setting.
 FITTED = "fitted"
 
 
 class Shape:
-    """Names the axes of a saved array, the length of a list, or the size that a number gives.
+    """An annotation that names the axes of a saved array, the length of a list, or a size held as a number.
 
-    Axes of the same name must be of the same size. `below` names the size that an array's numbers index.
+    Loading checks that axes of the same name have the same size. For an array of indices, `below` names the
+    size that they must stay under.
     """
 
     def __init__(self, *axes: str, below: str | None = None) -> None:
@@ -27,7 +28,7 @@ class Part(NamedTuple):
     shares: tuple[str, ...]
 
 
-#: entitag's own classes and users' classes have names apart, so a new part never takes a user's name.
+#: entitag's own classes and users' classes are registered separately, so that their names never clash.
 PARTS: dict[str, Part] = {}
 STORABLE: dict[str, type] = {}
 
@@ -49,10 +50,10 @@ def storable(name: str) -> Callable[[T], T]:
 
 
 def model_part(name: str, shares: tuple[str, ...] = ()) -> Callable[[T], T]:
-    """Let one of entitag's classes be saved. It saves its annotated attributes, which loading checks.
+    """Register one of entitag's classes for model files. Its annotated attributes are saved and checked.
 
-    `shares` names the sizes that must also agree with the part that holds this one. If the class has a method
-    `check_usable`, that is called once the attributes have passed.
+    `shares` names the `Shape` sizes that must also agree with the part that holds this one. If the class has
+    a method `check_usable`, loading calls it once the attributes have passed their checks.
     """
 
     def register(cls: T) -> T:
@@ -63,7 +64,7 @@ def model_part(name: str, shares: tuple[str, ...] = ()) -> Callable[[T], T]:
 
 
 def declared_attributes(part: object) -> dict[str, Any]:
-    """What a part saves: each attribute's name and annotation. Base classes of other libraries add none."""
+    """Return the name and annotation of each attribute that a part saves, ignoring other libraries' bases."""
     kind: Any = type(part)
     return _annotations(kind)
 

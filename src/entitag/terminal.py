@@ -13,7 +13,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 def progress(steps: Iterable[T] | None, label: str, total: int | None = None, unit: str = "it") -> "tqdm[T]":
-    """A bar with the time remaining, on standard error, once work has taken a second, on a terminal only."""
+    """Return a progress bar on standard error. It shows only on a terminal, and only after a second."""
     from tqdm import tqdm
 
     bar: Any = tqdm(steps, desc=label, total=total, unit=unit, disable=None, delay=1, leave=False)
@@ -26,7 +26,7 @@ def counted(number: int, one: str, several: str = "") -> str:
 
 
 def first_few(items: Sequence[str], most: int) -> str:
-    """The start of a list: `a, b and 12 more`."""
+    """Join the first `most` items, and count the rest: `a, b and 12 more`."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
 

@@ -1,6 +1,7 @@
 """Using all cores, with results that do not depend on how many there are.
 
-BLAS rounds differently for each number of threads. So it gets one, and work is shared out in fixed pieces.
+BLAS rounds differently for each number of threads. So BLAS is limited to one thread, and the work is split
+into pieces of a fixed size, which run in parallel.
 """
 
 import threading
@@ -27,7 +28,7 @@ _controller = cache(ThreadpoolController)
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread until the last user, in any thread, is done."""
+    """Limit BLAS to one thread. The limit is lifted when the last such context, in any thread, exits."""
     with _lock:
         if not _users:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
@@ -43,7 +44,7 @@ def one_blas_thread() -> Iterator[None]:
 
 @one_blas_thread()
 def in_parallel(work: Callable[[Piece], Output], pieces: Sequence[Piece], label: str) -> list[Output]:
-    """The result for each piece, in order."""
+    """Run `work` on each piece in threads, with a progress bar, and return the results in order."""
     if len(pieces) < 2:
         return [work(piece) for piece in pieces]
     with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:

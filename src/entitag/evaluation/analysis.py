@@ -18,9 +18,9 @@ BUCKETS = {"1": (1, 1), "2": (2, 2), "3-5": (3, 5), "6-10": (6, 10), "11+": (11,
 
 
 class EntityResult(NamedTuple):
-    """One entity's tagged entries in the whole corpus, and its figures on the test entries.
+    """One entity's number of tagged entries in the whole corpus, and its metrics on the test entries.
 
-    The precision is NaN if it was never predicted, and the recall if no test entry has it.
+    The precision is NaN if the entity was never predicted, and the recall is NaN if no test entry has it.
     """
 
     name: str
@@ -33,14 +33,14 @@ class EntityResult(NamedTuple):
 
 
 class EntityTable(Tabular, list[EntityResult]):
-    """The figures of several entities."""
+    """A list of `EntityResult` rows, which converts to a data frame."""
 
     def to_columns(self) -> dict[str, list[Any]]:
         return {name: [getattr(entity, name) for entity in self] for name in EntityResult._fields}
 
 
 class Mistake(NamedTuple):
-    """An entry that was judged wrongly. Its score is None where the method did not consider the entity."""
+    """A false positive or false negative. Its score is None if the method did not consider the entity."""
 
     id: str
     text: str
@@ -55,7 +55,10 @@ class Errors(NamedTuple):
 
 
 class Bucket(NamedTuple):
-    """The entities with so many tagged entries: how many were tested, and their Tag F1, or NaN."""
+    """The entities whose number of tagged entries is in one range: how many were tested, and their Tag F1.
+
+    The F1 is NaN if no test entry has one of them.
+    """
 
     label: str
     n_entities: int
@@ -63,7 +66,7 @@ class Bucket(NamedTuple):
 
 
 class ErrorAnalysis:
-    """The work behind `Result.entities`, `Result.errors` and `Result.sparsity`."""
+    """Computes `Result.entities`, `Result.errors` and `Result.sparsity` from the pooled test entries."""
 
     def __init__(self, examples: Examples, rows: Ints, scores: Scores, predicted: Tags) -> None:
         self.tested, self.scores, self.predicted = examples.select(rows), scores, predicted
@@ -119,7 +122,7 @@ class ErrorAnalysis:
 
 
 def entity_column(names: list[str], entity: str) -> int:
-    """The entity's place among the names, or an error that offers the closest one."""
+    """Return the entity's index in `names`, or raise an error that suggests the closest name."""
     if entity not in names:
         close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(entity, names, 1))
         raise InputError(f"No entity is named {entity!r}.{close}")

@@ -17,11 +17,11 @@ from entitag.metrics.tags import weighted_f1, weighted_macro_f1, weighted_precis
 
 N_RESAMPLES = 500
 CONFIDENCE = 0.95
-# With fewer entries or groups than this, resampling says little. With fewer edges in a round, their F1 hangs
-# on which entries share a fold, and resampling cannot show that.
+# An interval needs at least this many sampling units (entries, or groups of them). One for edge F1 also needs
+# this many edges in a round: with fewer, it depends on which entries share a fold, which resampling misses.
 FEWEST_UNITS, FEWEST_EDGES = 10, 30
 
-#: The metrics that have intervals, by whether they measure predicted tags or scores.
+#: The metrics that have intervals: those of predicted tags, and then those of scores.
 TAG_METRICS = {
     "tag_f1": weighted_f1,
     "precision": weighted_precision,
@@ -45,10 +45,11 @@ class Interval(NamedTuple):
 
     @classmethod
     def around(cls, estimate: float, resampled: Floats, n_units: int, lowest: float = 0) -> "Interval":
-        """The resamples' percentiles, moved so that their mean is the estimate.
+        """Compute a percentile bootstrap interval, shifted so that the resamples' mean is the estimate.
 
-        A resample lacks some rare entities and edges, which shifts the metrics that average over them. Few
-        units spread too little, so the interval widens as Student's does.
+        The shift is needed because a resample lacks some rare entities and edges, which biases the metrics
+        that average over them. Resamples of few units vary too little, so the interval is widened as
+        Student's t interval is.
         """
         resampled = resampled[~np.isnan(resampled)]
         if not len(resampled) or n_units < FEWEST_UNITS:
@@ -56,7 +57,7 @@ class Interval(NamedTuple):
         ends = np.quantile(resampled - resampled.mean(), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
         tail = (1 + CONFIDENCE) / 2
         ends *= stdtrit(n_units - 1, tail) / ndtri(tail) * np.sqrt(n_units / (n_units - 1))
-        if lowest == 0 and estimate in (0, 1):  # no resample shows what no entry does: the rule of three
+        if lowest == 0 and estimate in (0, 1):  # the resamples cannot vary, so use the rule of three
             ends = np.array([-3, 3]) / n_units
         return cls(*(estimate + ends).clip(lowest, 1).tolist())
 
@@ -65,7 +66,10 @@ class Interval(NamedTuple):
 
 
 class Bootstrap:
-    """One set of resamples for all rounds and configurations, which is what makes comparisons paired."""
+    """Bootstrap resamples of the entries, in which a group of entries is drawn as one unit.
+
+    All rounds and configurations share the same resamples, so their comparisons are paired.
+    """
 
     def __init__(self, groups: Sequence[Hashable | None], random_state: int) -> None:
         self.units, self.random_state = linked_units(len(groups), groups), random_state
@@ -80,9 +84,9 @@ class Bootstrap:
 
     @one_blas_thread()
     def resample(self, metric: Weighted, rows: Ints, width: int) -> Floats:
-        """The metric of these entries in each resample; NaN where none of them was drawn.
+        """Compute the metric on these entries in each resample, or NaN where none of them was drawn.
 
-        `width` is about how many numbers the metric holds per resample.
+        `width` is about how many numbers the metric holds in memory per resample, and sets the batch size.
         """
         times = self._times_drawn[self.units[rows]]
         values = [metric(times[:, block].astype(float)) for block in row_blocks(N_RESAMPLES, 8 * width)]

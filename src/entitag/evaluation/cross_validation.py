@@ -27,7 +27,7 @@ from entitag.terminal import progress
 
 log = logging.getLogger(__name__)
 
-MOST_UNTAGGED = 1000  # enough for an outlook, and few enough not to slow a first run
+MOST_UNTAGGED = 1000  # the untagged entries that `Outlook` is estimated on; more would slow a first run
 
 
 class Evaluation(ResultTable):
@@ -160,7 +160,7 @@ def _listed(given: Any, what: str) -> list[Any]:
 def _configurations(
     examples: Examples, embedders: list[Embedder | None], methods: list[Method]
 ) -> list[tuple[Embedded, Method]]:
-    """Each embedder with each method that can use it, then the methods that use no vectors."""
+    """Pair each embedder with each method that can use it. Methods without vectors come last, once each."""
     words_alone, configurations = Embedded(examples), []
     for embedder in embedders:
         embedded = words_alone if embedder is None else Embedded(examples.with_embedder(embedder))
@@ -179,7 +179,7 @@ def _embed(
     configurations: list[tuple[Embedded, Method]],
     before_embedding: Callable[[list[Embedder], list[str]], None] | None,
 ) -> None:
-    """Refuse an embedder that has seen the answers, then read and embed once for all rounds."""
+    """Read and embed the texts once for all rounds. Refuse an embedder that was fine-tuned on them."""
     examples = configurations[0][0].examples
     texts = list(examples.entries.texts)
     all_entries = dict.fromkeys(embedded.examples.entries for embedded, _ in configurations)

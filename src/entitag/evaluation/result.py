@@ -1,4 +1,4 @@
-"""What one embedder and one method gave over the rounds."""
+"""The result of evaluating one configuration, which is an embedder with a method."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,7 +28,7 @@ from entitag.tagging.outlook import Outlook
 
 @dataclass(eq=False, repr=False)
 class Result(Tabular):
-    """One configuration's figures, and the test scores behind them. As a data frame, it has its rounds.
+    """One configuration's metrics, and the test scores behind them. As a data frame, it has a row per round.
 
     Attributes:
         embedder: The embedder's name, or `none`.
@@ -54,7 +54,7 @@ class Result(Tabular):
 
     @property
     def name(self) -> str:
-        """The method and its embedder, for sentences."""
+        """The method and its embedder, as messages name them: `keyword (no embedder)`."""
         return f"{self.method} ({'no embedder' if self.embedder == 'none' else self.embedder})"
 
     @property
@@ -85,7 +85,7 @@ class Result(Tabular):
         return Interval.around(self.mean[metric], resamples, self.n_units(metric))
 
     def n_units(self, metric: str = "tag_f1") -> int:
-        """The tested entries, or groups of them, that an interval rests on; 0 if edges are too few."""
+        """Count the tested entries, or groups, behind an interval. For edge F1, it is 0 with too few edges."""
         if metric == "edge_f1" and not self.has_enough_edges:
             return 0
         return len(np.unique(self._bootstrap.units[self.rows]))
@@ -116,7 +116,7 @@ class Result(Tabular):
         )
 
     def resamples(self, metric: str) -> Floats:
-        """The metric's mean in each resample. All results of an evaluation share the resamples."""
+        """Return the metric's mean in each bootstrap resample. An evaluation's results share the resamples."""
         if metric not in RESAMPLED:
             raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
         if metric not in self._resamples:
@@ -166,7 +166,7 @@ class Result(Tabular):
         return self._analysis.errors(entity, n)
 
     def sparsity(self) -> list[Bucket]:
-        """The entities with 1, 2, 3-5, 6-10 and 11+ tagged entries: how many were tested, and their F1."""
+        """Return the Tag F1 and number of the tested entities with 1, 2, 3-5, 6-10 and 11+ tagged entries."""
         return self._analysis.sparsity()
 
     def to_columns(self) -> dict[str, list[Any]]:

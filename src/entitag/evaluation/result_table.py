@@ -29,7 +29,7 @@ COLUMNS = {
 
 
 class Comparison(NamedTuple):
-    """By how much the first configuration's mean exceeds the second's, on the same resampled entries."""
+    """The difference in a metric between two configurations, first minus second, with its paired interval."""
 
     first: Result
     second: Result
@@ -44,7 +44,7 @@ class Comparison(NamedTuple):
 
     @property
     def is_possible(self) -> bool:
-        """Whether there are enough entries, or groups of them, for a verdict."""
+        """Whether enough entries, or groups of them, were tested for the difference to have an interval."""
         return not math.isnan(self.interval.low)
 
     def __str__(self) -> str:
@@ -97,7 +97,7 @@ class ResultTable(Tabular):
         return max(self.results, key=lambda result: result.mean["tag_f1"])
 
     def compare(self, first: Key, second: Key, metric: str = "tag_f1") -> Comparison:
-        """Is the first configuration really better than the second? A paired bootstrap answers."""
+        """Test whether two configurations differ in a metric, with a paired bootstrap."""
         a, b = self[first], self[second]
         resamples, difference = a.resamples(metric) - b.resamples(metric), a.mean[metric] - b.mean[metric]
         return Comparison(
@@ -105,7 +105,7 @@ class ResultTable(Tabular):
         )
 
     def comparisons(self, metric: str = "tag_f1") -> list[Comparison]:
-        """The best configuration against each of the others."""
+        """Compare the best configuration with each of the others."""
         best = self.best
         return [self.compare(best, other, metric) for other in self.results if other is not best]
 
@@ -144,7 +144,7 @@ class ResultTable(Tabular):
         return "\n\n".join(filter(None, [self.description, figures, verdicts, "\n".join(self._cautions())]))
 
     def _cautions(self) -> list[str]:
-        """Sentences on what the table leaves out: unknown entities, and the untagged entries."""
+        """List the notes under the table: on the target precision, unknown entities and untagged entries."""
         result = self.best
         sentences = [result.target_note] if result.target_note else []
         if (unknown := result.mean["unknown_tags"]) > 0:
@@ -159,5 +159,5 @@ class ResultTable(Tabular):
 
 
 def shown(value: float) -> str:
-    """A figure as tables show it."""
+    """Format a metric for a table: three decimals, or `n/a` for NaN."""
     return "n/a" if math.isnan(value) else f"{value:.3f}"

@@ -15,7 +15,10 @@ SPLITS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "dev
 
 
 class Round(NamedTuple):
-    """Positions of tagged entries. A published split may have no validation entries."""
+    """One round's training, validation and test entries, as positions among the tagged entries.
+
+    A published split may have no validation entries.
+    """
 
     number: int
     train: Ints
@@ -40,7 +43,7 @@ def plan_rounds(
     rounds: Iterable[int] | None = None,
     random_state: int = 0,
 ) -> Plan:
-    """The rounds for a corpus of these examples: from its `split`, from its `fold`, or from new folds.
+    """Plan the rounds from the corpus's own `split`, from its own `fold`, or else from new folds.
 
     Asking for groups to be kept, or for another number of folds than the corpus has, asks for new folds.
     New folds keep groups whole where they can, unless `keep_groups` is False.
@@ -127,6 +130,7 @@ def _require(corpus: Corpus, present: list[bool], what: str) -> None:
 
 
 def _leakage_note(copies: Ints, places: Ints) -> str:
+    """Say in a sentence whether copies of a text are in different folds, or different parts of a split."""
     crossing = np.isin(copies, copies[places != places[copies]])
     if not crossing.any():
         return " No copy or near copy crosses them."

@@ -17,7 +17,7 @@ from entitag.words.copies import find_copies
 
 MIN_FOLDS = 3
 
-# The stratifier's time grows with the square of the number of entities, so it gets a band of them at a time.
+# The stratifier's time grows with the square of the number of entities, so it is given this many at a time.
 BAND_WIDTH = 32
 
 
@@ -41,7 +41,7 @@ class Splitter:
         texts: Sequence[str] | None = None,
         groups: Sequence[Hashable | None] | None = None,
     ) -> Ints:
-        """Each entry's fold, from 0.
+        """Assign each entry to a fold, and return the fold numbers, from 0.
 
         Copies and near copies share a fold, and so do the entries of a group.
         """
@@ -51,7 +51,7 @@ class Splitter:
         return self.assign_units(tags, linked_units(tags.shape[0], copies, groups))
 
     def split(self, texts: Any, tags: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """The positions to train and to test on in each round, so that it serves as scikit-learn's `cv`."""
+        """Yield the training and test positions of each fold, as scikit-learn expects of a `cv` object."""
         width = np.shape(tags)[1] if getattr(tags, "ndim", 1) == 2 else 0
         corpus = as_corpus(texts, tags, vocabulary=Vocabulary(map(str, range(width))))
         folds = self.assign(corpus.tags, corpus.texts, corpus.groups if groups is None else list(groups))
@@ -63,7 +63,7 @@ class Splitter:
         return self.n_folds
 
     def assign_units(self, tags: Tags, units: Ints) -> Ints:
-        """Each entry's fold, where entries with the same unit number share one."""
+        """Assign each entry to a fold. Entries with the same number in `units` share a fold."""
         n_entries = tags.shape[0]
         sizes = np.bincount(units)
         self._check(n_entries, len(sizes))
@@ -86,7 +86,7 @@ class Splitter:
             )
 
     def _stratify(self, counts: csr_array) -> Ints:
-        """First folds: each unit is placed with the band of entities that holds its rarest one."""
+        """Give each unit an initial fold, by stratifying it on the band of entities that holds its rarest."""
         from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
 
         by_rarity = np.argsort(counts.sum(axis=0), kind="stable")
@@ -108,7 +108,11 @@ class Splitter:
 
 
 class _FoldBalancer:
-    """Moves units between folds to lower the sum, over entities and folds, of count squared over total."""
+    """Moves units between folds to spread each entity's entries evenly.
+
+    The cost that it lowers is the sum, over entities and folds, of the entity's squared count in the fold
+    divided by its total count.
+    """
 
     def __init__(self, counts: csr_array, sizes: Ints, folds: Ints, n_folds: int) -> None:
         self.counts, self.sizes, self.folds = counts, sizes, folds
@@ -118,7 +122,7 @@ class _FoldBalancer:
         self.fold_sizes = np.bincount(folds, sizes, n_folds)
 
     def spread_entities(self) -> None:
-        """Offer each unit, largest first, the fold that most lacks its entities and entries."""
+        """Move each unit, largest first, to the fold that is shortest of its entities and of entries."""
         indptr, indices, shares = self.shares.indptr, self.shares.indices, self.shares.data
         n_entries = self.sizes.sum()
         for unit in np.argsort(-self.sizes, kind="stable"):
@@ -128,7 +132,7 @@ class _FoldBalancer:
             self._move(unit, int(costs.argmin()))
 
     def level_sizes(self) -> None:
-        """Move units to the smallest fold, the least missed first, while that narrows a gap in size."""
+        """Move units to the smallest fold, cheapest first, for as long as that evens out the folds' sizes."""
         while True:
             smallest = int(self.fold_sizes.argmin())
             gaps = self.fold_sizes[self.folds] - self.fold_sizes[smallest]
@@ -154,7 +158,10 @@ class _FoldBalancer:
 
 
 def linked_units(n_entries: int, *keys: Sequence[Hashable | None] | None) -> Ints:
-    """A number for each entry, shared by entries that a chain of equal keys links. None links nothing."""
+    """Number the connected components of the entries, where equal keys link two entries.
+
+    Each of `keys` has a value per entry, such as its group. A value of None links nothing.
+    """
     links = []
     for column in keys:
         first_row: dict[Hashable, int] = {}

@@ -24,7 +24,7 @@ from entitag.terminal import progress, table
 COUNTS = (1, 2, 3, 5, 8)
 #: An entity with fewer validation entries than this keeps the overall choice.
 MIN_ENTRIES = 10
-#: Only each entry's best scores can pass a threshold worth having, so only they are kept.
+#: How many of each entry's highest scores are kept. Lower ones would pass no useful threshold.
 KEPT = 100
 
 
@@ -60,16 +60,19 @@ class Sweep:
         return _best(self.settings)
 
     def method(self, per_entity: bool = False) -> KMeansRepresentation:
-        """k-means with the numbers found. Use it with per-entity thresholds if `per_entity` is set."""
+        """Build a k-means method with the best number of centroids, overall or for each entity.
+
+        With `per_entity`, use the method with per-entity thresholds.
+        """
         own = {name: setting.n_centroids for name, setting in self.entities.items()}
         return KMeansRepresentation(self.best.n_centroids, own if per_entity else None)
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as JSON values."""
+        """All results of the sweep, as JSON values."""
         return {"best": asdict(self.best), **asdict(self)}
 
     def entity_table(self) -> str:
-        """Each entity's best setting."""
+        """Format each entity's best setting as a text table."""
         return table(["entity", *_HEADER], ([name, *_cells(own)] for name, own in self.entities.items()))
 
     def __repr__(self) -> str:
@@ -159,7 +162,11 @@ def _run(examples: Examples, round_: Round, counts: list[int]) -> _SweptRound:
 
 
 def _choose(scores: dict[int, Scores], truth: Tags) -> tuple[list[CentroidChoice], dict[int, CentroidChoice]]:
-    """Each number's setting for all entities, and by column the best of each entity with enough entries."""
+    """Choose thresholds and numbers of centroids from validation scores.
+
+    Returns the best overall threshold for each number of centroids, and, by column, the best setting of each
+    entity that has enough entries.
+    """
     curves = {count: tag_curve(matrix, truth) for count, matrix in scores.items()}
     n_true = np.bincount(truth.indices, minlength=truth.shape[1])
     tried: dict[int, list[CentroidChoice]] = {

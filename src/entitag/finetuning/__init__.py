@@ -11,7 +11,7 @@ __all__ = ["FineTuned", "finetune"]
 
 
 def __getattr__(name: str) -> Any:
-    """Every use of an embedder imports this package as a plugin, so training loads only on demand."""
+    """Import `finetune` on first use. This package is a plugin, so every use of an embedder imports it."""
     if name != "finetune":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from entitag.finetuning.training import finetune

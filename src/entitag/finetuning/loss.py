@@ -12,16 +12,17 @@ from entitag._util.arrays import Ints
 from entitag.embedding.local.torch_models import forward, import_torch
 from entitag.scoring.entries import Examples
 
-#: A tag's cosine should lie above the boundary and any other below, since one threshold serves all entities.
+#: A pair's log-odds are SHARPNESS * (cosine - BOUNDARY). All entities share the boundary, as they later share
+#: one threshold.
 BOUNDARY, SHARPNESS = 0.55, 20
-#: The weight of a further pull toward the mean of an entry's names, in which the rarest count most.
+#: The weight of a second term, which moves an entry toward the centroid of its tags' names, rarest most.
 CENTROID_WEIGHT = 2
-#: How many of the nearest wrong names each step encodes anew. The others keep their last vectors.
+#: How many of the nearest wrong names each step encodes again. Other wrong names keep their earlier vectors.
 N_HARD_NEGATIVES = 24
 
 
 class ContrastiveLoss:
-    """The loss of a model on batches of these examples."""
+    """Computes a model's loss on a batch of these examples, when called with the batch's rows."""
 
     def __init__(self, model: Any, examples: Examples) -> None:
         self.model, self.examples = model, examples

@@ -1,4 +1,4 @@
-"""Fine-tuning in runs that each hold out a block of entries. The result is the mean of their weights."""
+"""Fine-tuning in several runs, each holding out a block of entries. The runs' weights are averaged."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ EPOCHS, LEARNING_RATE = 3, 2e-4
 
 @dataclass(frozen=True)
 class Tuning:
-    """What fine-tuning did. The figures are `map_entry` on held-out entries, ranking entities by name.
+    """The result of fine-tuning. Its figures are `map_entry` on held-out entries, ranking entities by name.
 
     Attributes:
         folder: The tuned model, which works as an embedder.
@@ -94,7 +94,7 @@ def finetune(
 def tune(
     base: str, examples: Examples, folder: Path, epochs: int = EPOCHS, learning_rate: float = LEARNING_RATE
 ) -> Tuning:
-    """Tune the base model on the examples and write it, whole or not at all, to a folder."""
+    """Fine-tune the base model on the examples, and write it to a folder atomically."""
     embedder, blocks = SentenceTransformerEmbedder(base), examples.blocks(RUNS)
     if epochs < 1 or not learning_rate > 0:
         raise InputError(
@@ -137,7 +137,7 @@ class _Trainer:
     learning_rate: float
 
     def run(self, held_out: Ints, advance: Callable[[int], object]) -> _Checkpoint:
-        """Train on all other entries until an epoch no longer helps the held-out ones."""
+        """Train on all entries but `held_out`, stop early on those, and return the best epoch's checkpoint."""
         model, rng = self.embedder.encoder, np.random.default_rng(self.examples.random_state)
         training = self.examples.select(np.delete(np.arange(len(self.examples)), held_out))
         loss, n_batches = ContrastiveLoss(model, training), -(-len(training) // BATCH)
@@ -156,7 +156,7 @@ class _Trainer:
         return best
 
     def measure(self, rows: Ints) -> tuple[float, Floats]:
-        """How well the names rank for these entries, and the entries' vectors."""
+        """Return these entries' `map_entry` when entities are ranked by name, and the entries' vectors."""
         examples = self.examples.select(rows)
         vectors, names = (
             self._embed(list(examples.entries.texts)),
@@ -172,12 +172,12 @@ class _Trainer:
         return [weight.detach().clone() for weight in torch_models.trainable(self.embedder.encoder)]
 
     def restore(self, weights: list[Any]) -> None:
-        """Put back a copy of the weights."""
+        """Set the trainable weights to a copy that `weights` returned."""
         for weight, saved in zip(torch_models.trainable(self.embedder.encoder), weights, strict=True):
             weight.data.copy_(saved)
 
     def _embed(self, texts: list[str]) -> Floats:
-        """Vectors from the weights as they are now, so not through the cache."""
+        """Embed texts with the current weights. The cache is bypassed, since the weights keep changing."""
         with torch_models.mixed_precision(self.embedder.encoder):
             vectors = np.array(self.embedder.embed_batch(texts), np.float32)
         if not np.isfinite(vectors).all():

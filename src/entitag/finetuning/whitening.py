@@ -14,7 +14,7 @@ from entitag.scoring.matrix import Tags
 
 
 def whitening_matrix(vectors: Floats, tags: Tags) -> Floats:
-    """The matrix that whitens the spread within entities. The fewer the entries, the less it does."""
+    """Compute the matrix that whitens the scatter within entities, regularised more for fewer entries."""
     (n, d), weights = vectors.shape, tags.astype(np.float64)
     sums, counts = weights.T @ vectors, np.maximum(weights.sum(axis=0), 1)
     scatter = (vectors.T * weights.sum(axis=1)) @ vectors - (sums.T / counts) @ sums
@@ -24,7 +24,7 @@ def whitening_matrix(vectors: Floats, tags: Tags) -> Floats:
 
 
 def add_whitening_layer(model: Any, vectors: Floats, tags: Tags) -> Floats:
-    """Fit the layer on entries' vectors, append it to the model, and give those vectors after it."""
+    """Fit a whitening layer on entries' vectors, append it to the model, and return the whitened vectors."""
     torch, modules = import_torch(), import_extra("sentence_transformers.base.modules", EXTRA)
     matrix = whitening_matrix(vectors, tags)
     dense = modules.Dense(*matrix.shape, False, torch.nn.Identity(), torch.tensor(matrix))

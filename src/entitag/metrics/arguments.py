@@ -1,4 +1,4 @@
-"""What the metrics take, and the weighted form that lets them be resampled."""
+"""Converting and checking the metrics' arguments, and the weighted form of a metric for bootstrapping."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -13,8 +13,8 @@ from entitag.scoring.matrix import Scores, Tags, from_pairs, keep
 
 Matrix: TypeAlias = ArrayLike | sparray
 
-#: A metric with its data bound. It takes how often each entry counts, with a column per resample, and
-#: gives a value per column.
+#: A metric on fixed data, as a function of the entries' weights. The weights have a row per entry and a
+#: column per resample, and the result has a value per resample.
 Weighted: TypeAlias = Callable[[Floats], Floats]
 
 
@@ -29,12 +29,12 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
 
 
 def with_tags(truth: Matrix, predicted: Matrix) -> tuple[Tags, Tags]:
-    """True and predicted tags in the library's form."""
+    """Convert true and predicted tags to boolean CSR arrays, and check that their shapes agree."""
     return _same_shape(_as_tags(truth), _as_tags(predicted))
 
 
 def with_scores(truth: Matrix, scores: Matrix) -> tuple[Tags, Scores]:
-    """True tags and scores in the library's form."""
+    """Convert true tags and scores to CSR arrays of one shape. Scores of NaN or minus infinity are dropped."""
     stored = _stored(scores)
     scored = stored.data > -np.inf
     return _same_shape(_as_tags(truth), stored if scored.all() else keep(stored, scored))

@@ -18,9 +18,10 @@ _EXPECTED_CUTS = np.geomspace(0.05, 20, 301)  # 2% apart
 
 
 def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
-    """Each pair of entities' sum over entries of the product of their values, where it reaches `minimum`.
+    """Compute each pair of entities' co-occurrence weight, and keep the weights that reach `minimum`.
 
-    The result is entities by entities, and holds a pair once, above the diagonal.
+    The weight is the sum, over entries, of the product of the two entities' values. The result is entities by
+    entities, and holds each pair once, above the diagonal.
     """
     values = matrix.astype(float)
     sums = csr_array(values.T) @ values
@@ -93,9 +94,9 @@ def weight_correlation(truth: Matrix, predicted: Matrix, *, augmented: bool = Fa
 
 
 def expected_edge_cut(truth: Matrix, probabilities: Matrix) -> float:
-    """The cut on expected weights to use. Choose it on validation entries.
+    """Choose the `cut` for `expected_edge_f1`. Call this on validation entries.
 
-    Edges are few, so the peak of their F1 is partly luck. This takes the peak of the smoothed curve.
+    Edges are few, so the cut with the highest F1 is partly luck. The F1 curve is therefore smoothed first.
     """
     tags, scores = with_scores(truth, probabilities)
     curve = tag_curve(cooccurrence(scores), cooccurrence(tags, MIN_WEIGHT), _EXPECTED_CUTS)

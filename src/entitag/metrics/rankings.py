@@ -80,7 +80,7 @@ def weighted_precision_at_1(truth: Tags, scores: Scores) -> Weighted:
 
 
 def _average_precisions(truth: Tags, scores: Scores) -> Callable[[Floats], Floats]:
-    """From weights of the columns to the average precision of each row that has a true pair.
+    """Return a function from the columns' weights to the average precision of each row with a true pair.
 
     Only the true pairs are sorted. Each scored pair is filed under the best true pair of its row that it
     does not fall below, so a running sum along a row's true pairs gives their ranks.

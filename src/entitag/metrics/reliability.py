@@ -1,4 +1,4 @@
-"""Whether probabilities mean what they say."""
+"""Calibration: how closely predicted probabilities match observed frequencies."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ BIN_EDGES = np.arange(1, 10) / 10
 
 
 class Bins(NamedTuple):
-    """For each bin that holds a pair: their mean probability, the share that are true, and their number."""
+    """Each non-empty bin's mean probability, share of true pairs, and number of (entry, entity) pairs."""
 
     promised: Floats
     observed: Floats
@@ -21,7 +21,7 @@ class Bins(NamedTuple):
 
 
 def calibration_bins(truth: Matrix, probabilities: Matrix, minimum: float = 0.1) -> Bins:
-    """The scored pairs of probability `minimum` and up, in bins 0.1 wide."""
+    """Group the pairs whose probability is at least `minimum` into bins 0.1 wide, for a reliability diagram."""
     tags, scores = with_scores(truth, probabilities)
     if ((scores.data < 0) | (scores.data > 1)).any():
         raise InputError("Calibration needs probabilities, but some scores are not between 0 and 1.")
@@ -31,7 +31,7 @@ def calibration_bins(truth: Matrix, probabilities: Matrix, minimum: float = 0.1)
 
 
 def calibration_error(truth: Matrix, probabilities: Matrix, minimum: float = 0.1) -> float:
-    """Expected calibration error: the bins' mean gap between promised and observed, weighted by size.
+    """Expected calibration error: the mean gap between predicted and observed rates, weighted by bin size.
 
     Pairs below `minimum` are left out, since the many that are near 0 would hide every error. With no pair
     left, the error is NaN.

@@ -19,12 +19,12 @@ class Counts(NamedTuple):
 
     @property
     def precision(self) -> Floats:
-        """The share of the predicted that are right."""
+        """The share of the predicted tags that are true."""
         return ratio(self.right, self.predicted)
 
     @property
     def recall(self) -> Floats:
-        """The share of the true that are predicted."""
+        """The share of the true tags that are predicted."""
         return ratio(self.right, self.true)
 
     @property

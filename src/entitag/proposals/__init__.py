@@ -1,1 +1,1 @@
-"""Proposals for the vocabulary: names that it lacks, aliases, and entities that are one."""
+"""Proposals for the vocabulary: missing entities, aliases, and duplicate entities."""

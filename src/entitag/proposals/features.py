@@ -1,4 +1,4 @@
-"""What tells a name from an ordinary word: how it is written, where it stands, and the company it keeps."""
+"""Features that tell a name from an ordinary word: its spelling, its position and its neighbouring words."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,7 +11,7 @@ N_NEIGHBOUR_WORDS = 60  # the commonest tokens, which tell a noun from a verb in
 
 
 def phrase_features(phrases: Phrases) -> FeatureTable:
-    """A row for each phrase."""
+    """Compute the features of the phrases, with a row per phrase."""
     tokens, first, last, counts = phrases.tokens, phrases.first, phrases.last, phrases.counts
     starts = np.searchsorted(tokens.entry, tokens.entry[first])
     sentences = np.cumsum(tokens.is_break)
@@ -49,7 +49,10 @@ def phrase_features(phrases: Phrases) -> FeatureTable:
 
 
 def neighbour_shares(phrases: Phrases, chosen: Ints) -> Floats:
-    """For some phrases, the root of how often each common token stands before them, and after them."""
+    """Compute how often each common token precedes, and follows, each chosen phrase.
+
+    The values are square roots of smoothed shares of the phrase's occurrences.
+    """
     tokens = phrases.tokens
     rank = np.argsort(np.argsort(-np.bincount(tokens.stem), kind="stable")).clip(max=N_NEIGHBOUR_WORDS)
     sides = []
@@ -60,7 +63,7 @@ def neighbour_shares(phrases: Phrases, chosen: Ints) -> Floats:
 
 
 def _commonest_neighbour(phrases: Phrases, beside: Ints) -> Floats:
-    """The share of each phrase's occurrences that have one and the same word on this side."""
+    """The share of each phrase's occurrences that repeat its commonest neighbouring word on one side."""
     tokens, width = phrases.tokens, len(phrases.tokens.stems)
     is_word = tokens.can_border[beside]
     keys, counts = np.unique(

@@ -1,4 +1,4 @@
-"""What the vocabulary lacks, found in the texts."""
+"""Searching the texts for entities and aliases that the vocabulary lacks."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -25,12 +25,12 @@ from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, passage_around, token_spans
 
 N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
-N_FOR_ALIASES = 1500  # the most name-like phrases
+N_FOR_ALIASES = 1500  # how many of the best-ranked phrases are tested as aliases
 NAME_VARIANT_SCORE = 0.9
 
 
 class Excerpt(NamedTuple):
-    """Some words of an entry."""
+    """A short passage of an entry's text, with the entry's id."""
 
     id: str
     text: str
@@ -38,15 +38,15 @@ class Excerpt(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposal:
-    """A name that the texts use.
+    """A name from the texts, proposed as a new entity or as another name of a known one.
 
     Attributes:
         name: Its commonest spelling, or a known entity's name.
         score: From 0 to 1. It orders the proposals, and is no probability.
-        n_entries: The entries that have it.
-        spellings: How it is written.
-        passages: Where it stands.
-        nearest: The known entities that it goes with most.
+        n_entries: The number of entries that have the name.
+        spellings: The ways in which the texts write it, commonest first.
+        passages: A few passages in which it occurs.
+        nearest: The known entities that co-occur with it most.
         same_as: The entity that it seems to be another name of, if any.
     """
 
@@ -150,7 +150,10 @@ class _Finder:
         return rank_phrases(self.phrases, n_tags, top + len(self.known))
 
     def _synonyms(self, candidates: list[int]) -> Iterator[Proposal]:
-        """Of two known entities, the one with fewer tags is proposed as a name of the other."""
+        """Yield proposals of duplicate entities, and then of aliases among the candidate phrases.
+
+        Of two duplicate entities, the one with fewer tags is proposed as a name of the other.
+        """
         candidates, tagged = (
             list(dict.fromkeys([*self.known, *candidates])),
             np.flatnonzero(np.diff(self.tags.indptr)),
@@ -173,7 +176,7 @@ class _Finder:
             if rare != common and (rare, common) not in seen:
                 seen.add((rare, common))
                 yield self._duplicate(rare, common, score)
-        words: dict[int, set[str]] = {}  # of each entity's aliases so far; a longer form adds nothing
+        words: dict[int, set[str]] = {}  # the words of each entity's aliases so far, to skip overlapping ones
         for score, phrase, entity in sorted(
             found, key=lambda pair: (-pair[0], self.phrases.lengths[pair[1]])
         ):

@@ -1,4 +1,4 @@
-"""Every word and short phrase that recurs in some texts, with all its places."""
+"""Finding the words and short phrases that recur in a set of texts, with all their occurrences."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from entitag.words.tokens import BETWEEN_TEXTS, BREAKS
 
 MOST_WORDS = 4
 FEWEST_ENTRIES = 2
-SAMPLED_PLACES = 200  # from which a phrase's spellings are counted
+SAMPLED_PLACES = 200  # the most occurrences from which a phrase's spellings are counted
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Phrases:
-    """The phrases that several entries have. Those with the same stems are one.
+    """The phrases that occur in several entries. Phrases with the same stems count as one.
 
     Attributes:
         phrase: The phrase of each occurrence, ascending.
@@ -74,7 +74,7 @@ class Phrases:
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Phrases":
-        """Find them by growing each recurring run of tokens by one."""
+        """Find the recurring phrases, by extending each recurring n-gram one token at a time."""
         starts = np.flatnonzero(tokens.can_border)
         runs = np.zeros(len(starts), np.int64)
         phrases, firsts, lengths = [], [], list[int]()
@@ -121,7 +121,7 @@ class Phrases:
 
     @cached_property
     def by_stems(self) -> dict[tuple[str, ...], int]:
-        """Each phrase under its stems."""
+        """A mapping from a phrase's stems to its index."""
         stems, stem = self.tokens.stems, self.tokens.stem
         places = zip(self.first[self._starts[:-1]].tolist(), self.lengths.tolist(), strict=True)
         return {
@@ -130,7 +130,7 @@ class Phrases:
         }
 
     def share(self, wanted: Bools | Floats) -> Floats:
-        """The share of each phrase's occurrences that are among the wanted ones."""
+        """Average a value that is given per occurrence over each phrase. For booleans, that is a share."""
         return np.bincount(self.phrase, wanted, len(self)) / self.counts
 
     def spellings(self, phrase: int) -> list[str]:
@@ -147,7 +147,7 @@ class Phrases:
         return [spelling for spelling, _ in counts.most_common()]
 
     def examples(self, phrase: int, n: int) -> list[tuple[int, int]]:
-        """Some entries that have the phrase, far apart, each with the phrase's place among its tokens."""
+        """Pick up to `n` evenly spaced entries with the phrase, as (entry, index of its first token)."""
         firsts, entry = self.first[self._starts[phrase] : self._starts[phrase + 1]], self.tokens.entry
         rows, places = np.unique(entry[firsts], return_index=True)
         chosen = np.unique(np.linspace(0, len(rows) - 1, n).astype(int))
@@ -160,6 +160,7 @@ class Phrases:
 
 
 def _numbered(texts: list[list[str]]) -> tuple[list[str], Ints]:
+    """Join the texts' tokens with breaks, and return the distinct tokens and each token's index in them."""
     flat = [*chain.from_iterable([BETWEEN_TEXTS, *text] for text in texts), BETWEEN_TEXTS]
     index = {token: number for number, token in enumerate(dict.fromkeys(flat))}
     return list(index), np.fromiter(map(index.__getitem__, flat), np.int32, len(flat))

@@ -1,4 +1,4 @@
-"""How much each phrase looks like the name of an entity."""
+"""Ranking phrases by how much they look like the name of an entity."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.proposals.features import neighbour_shares, phrase_features
 from entitag.proposals.phrases import Phrases
 
-#: Rough log-odds that hold in any collection. The known names correct them.
+#: Each feature's rough weight, in log-odds, for any collection. A fit on the known names corrects them.
 PRIOR_WEIGHTS = {
     "entries": -0.2, "capitalised_entries": 0.5, "titled_entries": 0.5, "capital": 0.3, "titled": 2,
     "repeats": 3, "ends_sentence": 1.3, "is_long": -0.7, "cohesion": 0.3, "fragment": -1.8,
@@ -16,17 +16,17 @@ PRIOR_WEIGHTS = {
 }  # fmt: skip
 N_CANDIDATES = 3000
 PENALTY = 20
-# A known name counts this many times as much as another phrase, once it has so many tags.
+# In that fit, a known name's sample weight grows with its tags, up to NAME_WEIGHT at ENOUGH_TAGS.
 NAME_WEIGHT, ENOUGH_TAGS = 3, 5
 
 
 def rank_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tuple[Ints, Floats]:
-    """The candidates from the best to the worst, and their log-odds.
+    """Return the indices of the candidate phrases, most name-like first, and their log-odds.
 
     Args:
         phrases: All phrases.
-        n_tags: For each, 0 unless it is a known name, and then its entity's number of tags, or at least 1.
-        least_candidates: How many are wanted.
+        n_tags: For a phrase that is a known name, its entity's number of tags, at least 1. For others, 0.
+        least_candidates: The fewest phrases to return, if there are that many.
     """
     features = phrase_features(phrases)
     prominence = features.columns(["entries", "capitalised_entries", "titled_entries", "cohesion"]) @ [

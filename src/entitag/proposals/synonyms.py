@@ -1,4 +1,4 @@
-"""Whether a phrase stands for a known entity: by its spelling, and by the tags of its entries."""
+"""Finding other names of known entities, by their spelling and by the tags of the entries that use them."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -10,24 +10,26 @@ from scipy.sparse import csr_array
 from entitag.scoring.matrix import Tags, pair_rows, values_at
 from entitag.words.tokens import folded
 
-# Where the phrase stands and the entity's name does not, the entry must have the tag at least this often,
-# at the low end of Wilson's interval. A like spelling needs less.
+# Of the entries that have the phrase but not the entity's name, at least this share must have the tag, at the
+# low end of Wilson's interval. A phrase that is spelled like the name needs a smaller share.
 LEAST_SHARE, LEAST_SHARE_IF_ALIKE, WILSON_Z = 0.5, 0.1, 1.3
-USUALLY_NAMED = 0.5  # an entity that is named less often than this is a topic, and has cues but no aliases
+# An entity that is named in a smaller share of its entries is a topic. Words that predict a topic are seldom
+# names for it, so its aliases must be spelled like its name.
+USUALLY_NAMED = 0.5
 SHORTEST_PREFIX, LEAST_SIMILARITY = 3, 0.88
 
 
 def find_aliases(
     in_entries: csr_array, spelled: Sequence[str], tags: Tags, named: Tags, names: Sequence[str]
 ) -> Iterator[tuple[int, int, float]]:
-    """Each phrase and entity that seem to be one, and how surely.
+    """Yield (phrase, entity, score) for each phrase that seems to be another name of an entity.
 
     Args:
-        in_entries: Some phrases by the tagged entries.
-        spelled: Those phrases.
-        tags: The tagged entries by entities.
-        named: Where the entry has the entity's name.
-        names: The entities.
+        in_entries: Candidate phrases by tagged entries: 1 where the entry has the phrase.
+        spelled: The text of each candidate phrase.
+        tags: Tagged entries by entities: true where the entry has the tag.
+        named: Tagged entries by entities: true where the entry's text has the entity's name.
+        names: The entities' names.
     """
     unexplained = (tags > named).astype(np.float32)
     hits = (in_entries @ unexplained).sorted_indices()
@@ -55,7 +57,7 @@ def find_name_variants(stems: Sequence[Sequence[str]]) -> Iterator[tuple[int, in
 
 
 def _is_alike(one: str, other: str) -> bool:
-    """Whether the shorter is the start of the longer, its initials, or nearly the same."""
+    """Whether the shorter name is a prefix of the longer, is its initials, or is spelled nearly the same."""
     short, long = sorted((folded(name).replace("-", " ") for name in (one, other)), key=len)
     is_start = len(short) >= SHORTEST_PREFIX and " " not in long and long.startswith(short)
     initials = "".join(word[0] for word in long.split())

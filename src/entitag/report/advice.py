@@ -1,4 +1,4 @@
-"""What to type for a wanted precision."""
+"""The report's advice: the command that reaches each of several precisions."""
 
 import math
 import shlex
@@ -13,7 +13,7 @@ PRECISIONS = (0.8, 0.9, 0.95)
 
 
 class Advice(NamedTuple):
-    """How to reach a precision. The threshold is None where `--threshold` has another scale.
+    """The command that reaches a precision. The threshold is None without probabilities, or if out of reach.
 
     Attributes:
         recall: The share of the tags that is then found; 0 if the precision is out of reach.
@@ -26,7 +26,7 @@ class Advice(NamedTuple):
 
 
 def advice(result: Result, arguments: Sequence[str]) -> list[Advice]:
-    """For each precision, the lowest threshold that reaches it on the test entries with a margin for luck."""
+    """For each precision, find the lowest threshold that reaches it on the test entries, with a margin."""
     curve, rows = tag_curve(result.scores, result.truth), []
     for precision in PRECISIONS:
         cut, threshold = lowest_cut(curve, precision, result.truth.nnz), None

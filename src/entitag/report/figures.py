@@ -12,7 +12,7 @@ from entitag.report.style import COLOURS, INK, add_legend, new_figure, series
 from entitag.scoring.curve import Curve, tag_curve
 
 UNIT = (-0.02, 1.02)
-FEWEST_IN_BIN = 10  # the share of fewer pairs is noise
+FEWEST_IN_BIN = 10  # calibration bins with fewer pairs are too noisy to draw
 
 
 def comparison_figure(evaluation: ResultTable, metric: str = "tag_f1") -> Figure:
@@ -46,7 +46,7 @@ def precision_recall_figure(evaluation: ResultTable) -> Figure:
 
 
 def threshold_figure(result: Result) -> Figure:
-    """Precision, recall and F1 at each threshold, with a band over those that the rounds chose."""
+    """Precision, recall and F1 at each threshold, with a band over the thresholds that the rounds chose."""
     figure, axes = new_figure("Threshold (probability)" if result.gives_probabilities else "Threshold")
     curve = _curve(result)
     axes.plot(curve.cuts, curve.precision, color="#6a51a3", label="Precision")
@@ -92,7 +92,7 @@ def frequency_figure(evaluation: ResultTable) -> Figure:
 
 
 def _curve(result: Result) -> Curve:
-    """The curve at a few hundred cuts, down to 20 predictions per true tag."""
+    """Compute precision and recall at a few hundred thresholds, up to 20 predictions per true tag."""
     values = np.sort(result.scores.data)[::-1][: 20 * result.truth.nnz]
     if not len(values):
         return tag_curve(result.scores, result.truth)

@@ -27,11 +27,12 @@ N_MISTAKES = 5
 N_PICTURES = 2
 N_EDGES = 12
 LONGEST_TEXT = 4000
-FEWEST_FOR_CURVES = 100  # tested tags; with fewer, each round has a threshold and a curve of its own
+# Pooled curves need this many test tags. With fewer, the rounds' thresholds and curves differ too much.
+FEWEST_FOR_CURVES = 100
 
 
 class EdgeWeights(NamedTuple):
-    """Two entities, and the numbers of test entries that carry both and were predicted to."""
+    """Two entities, and how many test entries have both among their true tags and their predicted tags."""
 
     source: str
     target: str
@@ -80,7 +81,7 @@ def report_html(evaluation: ResultTable, focus: Key | None = None, *, arguments:
 
 
 def notebook_html(evaluation: ResultTable) -> str:
-    """The report in a frame, so that its styles and a notebook's stay apart."""
+    """The report as an HTML iframe, which keeps its styles apart from the notebook's."""
     return (
         '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '
         f'srcdoc="{html.escape(report_html(evaluation))}"></iframe>'
@@ -88,7 +89,7 @@ def notebook_html(evaluation: ResultTable) -> str:
 
 
 def _pictures(results: list[Result]) -> list[dict[str, Any]]:
-    """The most frequent entities, under the first of the results that has vectors."""
+    """Draw the most frequent entities, using the first of the results that has vectors."""
     for result in results:
         if result.embedder != "none":
             tagged = [entity for entity in result.entities() if entity.n_entries][:N_PICTURES]
@@ -115,7 +116,7 @@ def _strongest_edges(result: Result) -> dict[str, list[EdgeWeights]]:
 
 
 def _entities(result: Result) -> dict[str, Any]:
-    """The table's data. A mistake points into the list of entries, so that each text is stored once."""
+    """Collect the data of the table of entities. Mistakes index a list of entries, to store each text once."""
     examples, places = result.examples, dict[str, int]()
     names, n_tested = examples.vocabulary.names, result.truth.sum(axis=0).tolist()
     column, rows = {name: column for column, name in enumerate(names)}, []

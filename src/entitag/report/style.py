@@ -37,7 +37,7 @@ def new_figure(x_label: str = "", y_label: str = "", height: float = 3.5) -> tup
 
 
 def add_legend(figure: Figure) -> None:
-    """A legend below the plot, which makes the figure taller and not the plot smaller."""
+    """Add a legend below the plot, and make the figure taller so that the plot keeps its size."""
     labels = figure.axes[0].get_legend_handles_labels()[1]
     n_columns = max(1, min(4, 60 // (max(map(len, labels), default=0) + 6)))
     figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(labels) // n_columns))
@@ -67,5 +67,5 @@ def svg(figure: Figure) -> str:
 
 
 def data_url(figure: Figure) -> str:
-    """The figure as the source of an image that needs no other file."""
+    """Encode the figure as a `data:` URL, for an image that needs no other file."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg(figure).encode()).decode()
