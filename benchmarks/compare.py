@@ -47,7 +47,9 @@ def main():
         corpus, None, options.vocabulary and entitag.read_vocabulary(options.vocabulary), options.language
     )
     rounds = plan_rounds(corpus := corpus.select(rows), examples).rounds
-    if not len(rounds[0].validation):  # a published split: every system gives up the same entries to validate
+    if not len(
+        rounds[0].validation
+    ):  # a published split: every system validates on the same training entries
         rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
     if options.every:
         step = slice(None, None, options.every)
@@ -89,7 +91,7 @@ def write_job(folder, names, texts, tags, rounds, language):
 
 
 def write_split(folder, corpus, round):
-    """A single round as a corpus file."""
+    """Write one round as a corpus file with a `split` column, and return its path."""
     entries = [
         {"id": corpus.ids[row], "text": corpus.texts[row], "tags": corpus.tags[row], "split": part}
         for part in ("train", "validation", "test")

@@ -24,7 +24,7 @@ TOP, FEWEST_ENTRIES = 100, 5
 
 
 def yake_names(texts, language):
-    """Its keywords of the whole text, and those that most entries have among their own five best."""
+    """Return YAKE's keywords of all texts joined, and the commonest among each entry's top five."""
     whole = yake.KeywordExtractor(lan=language, top=20 * TOP, dedup_lim=1).extract_keywords("\n".join(texts))
     each = yake.KeywordExtractor(lan=language, n=1, top=5)
     counts = Counter(name.lower() for text in texts for name, _ in each.extract_keywords(text))

@@ -18,7 +18,7 @@ from entitag.terminal import table
 
 
 def timed(work: Callable[[], np.ndarray]) -> tuple[np.ndarray, float, float]:
-    """The result, the seconds, and the processor's seconds."""
+    """Call `work`, and return its result, the wall time and the CPU time, in seconds."""
     wall, cpu = time.perf_counter(), time.process_time()
     return work(), time.perf_counter() - wall, time.process_time() - cpu
 

@@ -1,4 +1,4 @@
-"""Foreign text: fit on 1,000 tagged entries of each corpus, and count the others' that get a tag."""
+"""Off-topic text: fit on 1,000 tagged entries of each corpus, and see how often other corpora get a tag."""
 
 import argparse
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Fitting and tagging with very many tagged entries, by words alone.
 
-The entries are joined pairs of a corpus's own. Those that are tagged afterwards are pairs of others.
+Each entry is made by joining two entries of a corpus. Training and test entries use separate parts of it.
 `fit` is timed as the whole command, and Annif's Omikuji for its training alone.
 """
 

@@ -12,7 +12,7 @@ from processes import ENTITAG
 
 @contextmanager
 def serving(*arguments, quietly=False):
-    """The process of a command that serves on a free port, and its address."""
+    """Run an entitag command that serves on a free port, and yield its process and its address."""
     command = [*ENTITAG, *map(str, arguments), "--port", "0"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL if quietly else None, text=True
@@ -38,7 +38,7 @@ class Page:
         return self._reply()
 
     def wait_for_model(self):
-        """A person is slower than the model, and a script is not."""
+        """Wait until the background fit ends, which would have happened by the time a person acts again."""
         while self.get("status")["is_fitting"]:
             time.sleep(0.2)
 

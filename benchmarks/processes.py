@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 
 
 def run(*command, **environment):
-    """What the command costs. Its output is shown only if it fails."""
+    """Run a command, and return its wall time and peak memory. Its output is shown only if it fails."""
     done = subprocess.run(
         [sys.executable, "-c", _LAUNCHER, *map(str, command)],
         env=os.environ | {name: str(value) for name, value in environment.items()},

@@ -12,7 +12,7 @@ ADDITIONS = ["Re: {}", "{}.", "{} Thanks in advance for any help!", "Update: {} 
 
 
 def plain(corpus, rows):
-    """The entries without their folds."""
+    """Select these rows of the corpus, without its folds."""
     part = corpus.select(rows)
     return entitag.Corpus(part.ids, part.texts, part.tags)
 
@@ -25,7 +25,7 @@ def with_near_copies(corpus):
 
 
 def delivered(given, fresh, **settings):
-    """F1 and precision on the fresh entries."""
+    """Fit on the given entries, and return the F1 and the precision on the fresh ones."""
     predicted = entitag.Tagger(**settings).fit(given).predict(fresh)
     n_right = sum(len(set(ours) & set(true)) for ours, true in zip(predicted, fresh.tags, strict=True))
     n_given, n_true = sum(map(len, predicted)), sum(map(len, fresh.tags))

@@ -32,7 +32,7 @@ def sweep(corpus):
 
 
 def edge_sample(corpus):
-    """Stand in for a reviewer: an edge is right if curators gave both tags to any one entry of the corpus."""
+    """Estimate the precision of novel edges. An edge is right if any entry of the corpus has both tags."""
     result = entitag.evaluate(corpus, vocabulary=tag_names(corpus), rounds=[0]).best
     names = result.examples.vocabulary.names
     predicted = [[names[column] for column in row] for row in result.predicted.tolil().rows]

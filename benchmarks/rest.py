@@ -22,6 +22,7 @@ KEPT = 0.4
 
 
 def draw(name, n):
+    """Hash a name to a stable pseudo-random number from 0 to n - 1."""
     return zlib.crc32(name.encode()) % n
 
 
@@ -32,7 +33,7 @@ def read_truth(path, empty_ids):
 
 
 def measure(corpus, kept, names, **settings):
-    """F1, real and stated precision, and the shares of the rest that look unlike and that are empty."""
+    """Tag the rest, and return F1, real and stated precision, and the shares that are unlike or empty."""
     partly = replace(
         corpus, tags=[tags if keep else [] for tags, keep in zip(corpus.tags, kept, strict=True)]
     )
@@ -46,7 +47,7 @@ def measure(corpus, kept, names, **settings):
 
 
 def annif_f1(python, corpus, kept, names, language):
-    """Annif takes its mix and its threshold from a fifth of the tagged entries."""
+    """Return Annif's F1 on the rest. A fifth of the tagged entries tune its mix and its threshold."""
     tags = tag_matrix(corpus.tags, names)
     tagged = kept & (np.diff(tags.indptr) > 0)
     rows = np.flatnonzero(tagged)

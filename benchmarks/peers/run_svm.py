@@ -1,4 +1,4 @@
-"""Train and score a TF-IDF linear SVM, one per tag: `run_svm.py FOLDER`. Its files are as for Annif."""
+"""Train and score a TF-IDF linear SVM per tag: `run_svm.py FOLDER`, with the same files as `run_annif.py`."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""The exports of annotation tools as plain entries. They hold answers to questions, and not just tags."""
+"""Converting the exports of Prodigy, Label Studio and Annif to plain records with a text and tags."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -15,7 +15,7 @@ _ANNIF_FIELDS = {"document_id", "text", "metadata", "subjects"}
 
 
 def as_entries(records: Iterable[Record]) -> Iterator[Record]:
-    """The records with a cell for each text and for the tags. Most sources have that shape already."""
+    """Convert an annotation tool's records to ones with cells for text and tags. Others pass unchanged."""
     rest = iter(records)
     if (first := next(rest, None)) is None:
         return iter(())
@@ -38,14 +38,18 @@ def _answer(cells: dict[str, Any]) -> str:
 
 
 def _with_metadata(record: Record) -> Record:
-    """Annif keeps a title or an abstract under `metadata`."""
+    """In a record without `text`, lift the fields of `metadata`, where Annif keeps titles and abstracts."""
     if not isinstance(metadata := record.cells.get("metadata"), Mapping):
         return record
     return record._replace(cells={**metadata, **record.cells} if "text" not in record.cells else record.cells)
 
 
 def _from_prodigy(records: Iterable[Record]) -> Iterator[Record]:
-    """A task asks about one label, or offers several. An entry is complete once all were answered."""
+    """Merge Prodigy's tasks into one record per text, with its accepted and rejected labels.
+
+    A task asks about one label, or offers several. An entry is complete once it has an answer for every label
+    in the export.
+    """
     entries: dict[str, tuple[str, dict[str, bool]]] = {}
     for record in records:
         cells = _by_key(record)
@@ -72,7 +76,7 @@ def _from_prodigy(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _from_label_studio(record: Record) -> Record:
-    """A task's tags are the choices of its latest annotation. Predictions are a model's, and are left out."""
+    """Convert a Label Studio task. Its tags are its latest annotation's choices, never predictions."""
     task, tags = record.cells, []
     try:
         annotations = [item for item in task.get("annotations") or [] if not item.get("was_cancelled")]

@@ -1,4 +1,4 @@
-"""What a cell of any format says, as text."""
+"""Converting the cells of any format to text, and normalising names."""
 
 import datetime
 import re
@@ -48,13 +48,13 @@ def is_missing(value: object) -> bool:
 
 @lru_cache(maxsize=4096)
 def clean_name(name: str) -> str:
-    """The one spelling of names that differ only in spacing or Unicode form."""
+    """Normalise a name's spacing and Unicode form, and remove zero-width spaces."""
     return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", name)).split())
 
 
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """What spellings of a column's name have in common: `Entry ID`, `entry_id` and `entryId` are one."""
+    """Normalise a column's name for matching: `Entry ID`, `entry_id` and `entryId` give the same key."""
     return re.sub(r"[\s_-]", "", clean_name(name)).casefold()
 
 
@@ -65,7 +65,7 @@ def missing_column(header: Sequence[str], name: str, setting: str = "") -> Input
 
 
 def listed_names(names: Sequence[str]) -> str:
-    """Some columns' names, for a message."""
+    """Quote and join the first 30 column names, for a message."""
     return ", ".join(repr(name.strip()[:40]) for name in names[:30])
 
 

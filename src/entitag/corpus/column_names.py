@@ -6,7 +6,7 @@ from functools import lru_cache
 from entitag.corpus.cells import clean_name, column_key
 from entitag.corpus.languages import CODES
 
-# Each is a list of ranks. A name of one rank is only looked for if there is none of the rank before.
+# The names are grouped by preference. A group is only tried if the header has no name of an earlier group.
 ID_NAMES = [
     ["id"],
     ["identifier", "entry id", "record id", "document id", "doc id", "item id", "uid", "uuid"],
@@ -39,9 +39,9 @@ _NUMBER = re.compile(r"(?<!\d)[ _./#(\[-]*\d{1,2}[)\]]?$")
 
 @lru_cache(maxsize=4096)
 def element(name: str) -> str:
-    """What a column holds, without a Dublin Core prefix, a language or a number, as a column key.
+    """Return a column's key without any Dublin Core prefix, language or number.
 
-    It is `subject` for `dc.subject.lcsh[en]`, `Dublin Core:Subject` and `Subject 2`.
+    The result is `subject` for `dc.subject.lcsh[en]`, `Dublin Core:Subject` and `Subject 2`.
     """
     bare = _LANGUAGE.sub("", _NUMBER.sub("", clean_name(name).lower()))
     if found := _DUBLIN_CORE.fullmatch(bare):

@@ -1,4 +1,4 @@
-"""Which columns of a corpus hold what."""
+"""Finding the columns of a corpus that hold its ids, texts, tags and other details."""
 
 import re
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class ReadOptions:
 
     @property
     def wanted(self) -> WantedColumns:
-        """The names by which a header row is known."""
+        """The column names by which to recognise the header row."""
         names = chain(["text"], TEXT_NAMES, *ID_NAMES, *TAGS_NAMES, *self.named_columns.values())
         keys = set(map(column_key, names))
         main = next(iter(_several(self.text_columns)), "text")
@@ -78,9 +78,9 @@ class Columns(NamedTuple):
     """The names, as the file spells them, of the columns that a record has.
 
     Attributes:
-        known: Those of `KNOWN_COLUMNS`.
+        known: The columns of `KNOWN_COLUMNS` that are present, by field.
         spill: A column without a name right after the tags, where more of them may have landed.
-        separators: Those that the header's maker is known to use.
+        separators: The tag separators of the program that wrote the file, if the header identifies it.
     """
 
     id: str | None
@@ -129,7 +129,7 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
 
 
 def find_column(header: Sequence[str], names: Sequence[str]) -> str | None:
-    """The column with the first of these names, or else the only one with another of them."""
+    """Find the column called `names[0]`, or else one with another of the names. Several are an error."""
     return _only(_named(header, names[:1]) or _named(header, names[1:]), names[0])
 
 
@@ -157,7 +157,7 @@ def _usual_texts(header: list[str]) -> list[str]:
 
 
 def _usual_tags(header: list[str]) -> list[str]:
-    """The column with a usual name, together with its numbered, translated and prefixed fellows."""
+    """Find the column with a usual name for tags, and its numbered, translated and Dublin Core variants."""
     plain = (_named(header, names) for names in TAGS_NAMES)
     any_form = ([name for name in header if element(name) in map(column_key, names)] for names in TAGS_NAMES)
     if not (found := next(filter(None, chain(plain, any_form)), [])):

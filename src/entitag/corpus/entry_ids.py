@@ -13,7 +13,7 @@ from entitag.errors import InputError
 
 
 class _StoredMapping:
-    """As much of a dictionary as is needed here, in a temporary file, so that it takes no memory."""
+    """A dictionary with only `setdefault`, kept in a temporary SQLite file to save memory."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -33,7 +33,7 @@ class _StoredMapping:
 
 
 class EntryIds:
-    """Checks each entry's id, and puts its file's name before one that another file has, or may have."""
+    """Detects repeated ids within a file, and makes ids unique across files by prefixing the file's name."""
 
     def __init__(self, seen: Any = None) -> None:
         self._seen = {} if seen is None else seen
@@ -42,13 +42,13 @@ class EntryIds:
     @classmethod
     @contextmanager
     def on_disk(cls) -> Iterator["EntryIds"]:
-        """For any number of entries, in constant memory."""
+        """Yield an `EntryIds` that keeps the ids in a temporary file, so that its memory does not grow."""
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
             yield cls(_StoredMapping(database))
 
     def is_repeat(self, entry: ParsedEntry, file: str) -> bool:
-        """Whether an earlier row of the file has this id and text. With another text, that is an error."""
-        if entry.fingerprint is not None:  # numbered
+        """Whether an earlier row of the file has this id and text. The same id with another text raises."""
+        if entry.fingerprint is not None:  # the file has no ids, so its entries are numbered
             return False
         own = [entry.place.rpartition(", ")[2], zlib.crc32(entry.text.encode())]
         first = self._seen.setdefault(f"{file}\n{entry.id}", own)
@@ -57,7 +57,10 @@ class EntryIds:
         return first is not own
 
     def across_files(self, entry: ParsedEntry, file: str) -> ParsedEntry:
-        """The entry with an id that no other file's has. `file` is empty in a corpus of one."""
+        """Return the entry, with `file:` before its id if it is numbered or another file has that id.
+
+        `file` is empty if the corpus has only one file.
+        """
         if not file:
             return entry
         if entry.fingerprint is None:

@@ -9,13 +9,13 @@ _UNTAGGED, _FOREIGN = 4, 5
 
 
 class LabelChooser:
-    """Prefers the very variety that was asked for, such as `pt-PT`, then plain `pt`, then `pt-BR`."""
+    """Orders labels by language: first the variety asked for, such as `pt-PT`, then `pt`, then `pt-BR`."""
 
     def __init__(self, language: str) -> None:
         self._tag, self._code = language_tag(language), language_code(language)
 
     def best_first(self, labels: Iterable[Label]) -> list[str]:
-        """All the labels: those in the language, then those in none, then the others."""
+        """Sort the labels: those in the language, then those without a language tag, then the others."""
         return [
             text
             for _, text in sorted(
@@ -24,7 +24,7 @@ class LabelChooser:
         ]
 
     def in_language(self, labels: Iterable[Label]) -> list[str]:
-        """The same without the others. For `multilingual`, that is all."""
+        """Sort the labels and drop those in other languages. For `multilingual`, all are kept."""
         return self.best_first(
             label for label in labels if self._code == "mul" or self._rank(label[0]) < _FOREIGN
         )

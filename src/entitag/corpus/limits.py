@@ -1,4 +1,4 @@
-"""How much entitag reads before it refuses."""
+"""Limits on the size of input, past which entitag refuses to read it."""
 
 from entitag.errors import InputError
 
@@ -9,9 +9,9 @@ LINE_CHARACTERS = 16_000_000
 CORPUS_BYTES = 2_000_000_000  # held in memory; a corpus that is read in batches has no limit
 DOCUMENT_BYTES = 500_000_000  # formats that are parsed in one piece, and vocabularies
 VOCABULARY_ENTITIES = 1_000_000
-# Every cell of a sheet's rectangle takes memory. Past this many, one in so many must be filled.
+# Empty cells within a sheet's bounds take memory too. Past SHEET_CELLS, 1 in CELLS_PER_FILLED must be filled.
 SHEET_CELLS, CELLS_PER_FILLED = 10_000_000, 20
-REMEMBERED_LAYOUTS = 1000  # JSON objects can all have other fields
+REMEMBERED_LAYOUTS = 1000  # cached sets of columns; each object of a JSON file may have its own fields
 HEADER_ROWS = 50  # how far down a table its header may be
 
 

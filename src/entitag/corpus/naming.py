@@ -1,4 +1,4 @@
-"""Which entity a tag means. One rule serves every format, and `Tagger.fit`."""
+"""Resolving tags to the names of entities, in the same way for every format and for `Tagger.fit`."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ N_EXAMPLES = 3
 
 
 class EntityNames:
-    """Finds a vocabulary's entities by name, URI, name in another letter case, or an alias of just one."""
+    """Finds a vocabulary's entities by name, URI, name in another letter case, or unambiguous alias."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._entities, names = vocabulary.entities, [*vocabulary.names, *vocabulary.excluded]
@@ -28,15 +28,15 @@ class EntityNames:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "EntityNames":
-        """The vocabulary's own, which is built once."""
+        """Return the `EntityNames` of a vocabulary, which is built once and cached on it."""
         return vocabulary.once("names", lambda: cls(vocabulary))
 
     def __call__(self, tag: str) -> str:
-        """The entity's name, or for an unlisted tag, its plain spelling."""
+        """Return the name of the tag's entity, or the normalised tag if the vocabulary lacks it."""
         return self.listed(tag) or _plain(tag)
 
     def listed(self, tag: str) -> str | None:
-        """The entity's name, if the vocabulary has it."""
+        """Return the name of the tag's entity, or None if the vocabulary lacks it."""
         return self._named(tag) or self._by_alias.get(_plain(tag).casefold())
 
     def is_alias(self, tag: str) -> bool:
@@ -62,9 +62,10 @@ class EntityNames:
         return tag not in self._by_name and _plain(tag) in self._by_uri
 
     def spellings(self, tags: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
-        """The entity that each tag means. Unlisted ones that differ only in case get the commonest spelling.
+        """Map each tag to its entity's name.
 
-        The `others` are spelled too, but do not count.
+        Unlisted tags that differ only in case all get their commonest spelling. The tags in `others` are
+        mapped too, but do not count toward which spelling is commonest.
         """
         counts, variants = Counter(tags), defaultdict[str, Counter[str]](Counter)
         names = {tag: self(tag) for tag in chain(counts, others)}
@@ -74,7 +75,7 @@ class EntityNames:
         return {tag: commonest[self._group(name)] for tag, name in names.items()}
 
     def _group(self, name: str) -> str:
-        """What the spellings of one entity have in common. In a URI, case matters."""
+        """Return a key that all spellings of one entity share. Listed names and URIs keep their case."""
         return f" {name}" if name in self._by_name or URI.fullmatch(name) else name.casefold()
 
 

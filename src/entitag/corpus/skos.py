@@ -21,7 +21,7 @@ _ISO_25964 = "http://purl.org/iso25964/skos-thes#"
 
 
 def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
-    """Every concept that has a label and is not deprecated, with its place. Links are URIs."""
+    """Yield (path, entity) for each concept that has a label and is not deprecated. Links stay URIs."""
     from rdflib import Graph
 
     data, graph = read_bytes(path, limits.DOCUMENT_BYTES), Graph()
@@ -44,7 +44,7 @@ def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
 
 
 def _concepts(graph: Any) -> set[Any]:
-    """What is a concept by its class, its links or its label, and is no collection, scheme or term."""
+    """Find the concepts by class, links or labels, leaving out collections, schemes and ontology terms."""
     from rdflib import OWL, RDF, RDFS, SKOS, URIRef
 
     def instances(*classes: Any) -> set[Any]:
@@ -60,7 +60,7 @@ def _concepts(graph: Any) -> set[Any]:
     others |= {
         subject for subject, flag in graph.subject_objects(OWL.deprecated) if str(flag) in ("true", "1")
     }
-    # These are only implied, so a concept that says what it is overrules them.
+    # These resources are probably not concepts, so they count only if they are typed as `skos:Concept`.
     unlikely = instances(
         OWL.Ontology, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty, URIRef(f"{_XL}Label")
     )
@@ -79,7 +79,7 @@ def _entity(graph: Any, concept: Any, chooser: LabelChooser) -> Entity | None:
     wordings = (URIRef(f"{_XL}literalForm"), RDF.value, RDFS.label, SKOS.prefLabel)
 
     def labels(*properties: Any) -> list[Label]:
-        """A value that is a resource stands for the literals that give its wording."""
+        """Collect these properties' literals. A resource, such as a SKOS-XL label, gives its own."""
         literals: list[Any] = []
         for value in (value for kind in properties for value in graph.objects(concept, kind)):
             worded = (list(graph.objects(value, wording)) for wording in wordings)

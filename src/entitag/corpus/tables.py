@@ -21,7 +21,7 @@ from entitag.errors import InputError
 
 #: A cell that a JSON object leaves out. In a table it is empty.
 ABSENT = object()
-EXCEL_DIGITS = 15  # all that it keeps of a number
+EXCEL_DIGITS = 15  # the significant digits that Excel keeps of a number
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -88,7 +88,7 @@ def _write_delimited(file: IO[str], rows: Rows, delimiter: str, escape: Callable
     count = 0
     for row in rows:
         cells = [escape(cell) if isinstance(cell, str) else _unquoted(cell) for cell in map(_flat, row)]
-        # A cell with tabs and line breaks could pass for several rows between stray quotes.
+        # Quote the whole row, or a reader could take a cell with tabs and line breaks for several rows.
         has_tab = delimiter == "\t" and any("\t" in str(cell) for cell in cells)
         (quoting_all if has_tab else usual).writerow(cells)
         count += 1
@@ -157,7 +157,7 @@ def _unquoted(cell: object) -> object:
 
 
 def _for_excel(cell: object) -> object:
-    """What Excel would change is written as text: a long whole number, `1.10`, an early or zoned date."""
+    """Convert to text the values that Excel would alter: a long integer, `1.10`, an early or zoned date."""
     if isinstance(cell, Decimal):
         return float(cell) if str(float(cell)) == str(cell) else str(cell)
     if isinstance(cell, int) and abs(cell) >= 10**EXCEL_DIGITS:

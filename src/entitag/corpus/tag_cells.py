@@ -13,33 +13,33 @@ from entitag.corpus import limits
 from entitag.corpus.cells import cell_text, clean_name, is_missing
 from entitag.errors import InputError
 
-#: A cell's text, or its items if it says itself where they end.
+#: A cell of tags as it was written: text that is still to be split, or the items of a list.
 Written = str | tuple[str, ...]
 
 SEPARATOR = ";"
 _LITERAL = re.compile(r"""\s*(\[\s*\]|\{\s*\}|[\[{(][\[{\s]*["'].*[\]})])\s*""", re.DOTALL)
 _NAME_FIELDS = ("uri", "name", "tag", "label")  # an object's name is the first of these that it has
 _NO_SUBJECT = {"start", "end", "score"}  # fields of a marked span, or of a model's guess
-# Text that would not be read as names between separators.
+# Matches a name that would be misread if it were simply joined to others with a separator.
 _NOT_PLAIN = re.compile(r"""^\s*([\[{(<#]|c\(|__label__)|["'][\]}]|\|\||://\S*\s""")
 
 
 def unpacked(cell: object) -> Any:
-    """The cell, or the list or dictionary that its text spells, as JSON or Python writes one in a table."""
+    """Parse a cell whose text is a JSON or Python list or dictionary. Sort a set, and leave other cells."""
     if not isinstance(cell, str):
         return sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell
     if _LITERAL.fullmatch(cell):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            # An array is printed without commas, and Python would join its items into one.
+            # NumPy prints an array without commas, and Python would concatenate its strings.
             value = ast.literal_eval(re.sub(r"""(?<=["'])\s+(?=["'])""", ",", cell.strip()))
             return cell if isinstance(value, str) else unpacked(value)
     return cell
 
 
 def as_list(cell: object) -> list[Any] | None:
-    """The items of a cell that is a list, or spells one."""
+    """Return the items of a cell that is a list or the text of one, or else None."""
     value = unpacked(cell)
     return (
         list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else None
@@ -47,7 +47,7 @@ def as_list(cell: object) -> list[Any] | None:
 
 
 def tag_items(cell: object) -> list[Any] | None:
-    """The tags of a cell that lists them in any way, as they stand there."""
+    """Return the raw tags of a cell that is a list, an object or a dictionary of labels, or else None."""
     if not isinstance(value := unpacked(cell), Mapping):
         return as_list(value)
     if isinstance(value.get("choices"), list):  # Label Studio
@@ -58,14 +58,14 @@ def tag_items(cell: object) -> list[Any] | None:
 
 
 def denied_labels(cell: object) -> list[str]:
-    """The labels that a dictionary rules out, if it has no other."""
+    """Return the labels that a dictionary of labels sets to false, but only if it sets none to true."""
     if not isinstance(value := unpacked(cell), Mapping) or "choices" in value or tag_items(value):
         return []
     return clean_names(label for label, flag in value.items() if flag is not None)
 
 
 def written_tags(cell: object) -> Written:
-    """What a cell of the tags column says."""
+    """Read a cell of the tags column: a tuple of names if it lists them, or else its unsplit text."""
     if isinstance(cell, str) and not _LITERAL.fullmatch(cell):
         return cell_text(cell).strip()
     items = tag_items(cell)
@@ -77,7 +77,7 @@ def written_tags(cell: object) -> Written:
 
 
 def item_name(item: object) -> str:
-    """A tag in a list: a name, or an object such as Annif's `{"uri": ...}`."""
+    """Return the name of a tag in a list, which is a string or an object such as Annif's `{"uri": ...}`."""
     if not isinstance(item, Mapping):
         return cell_text(item)
     if _NO_SUBJECT.intersection(item) or not any(map(item.get, _NAME_FIELDS)):
@@ -89,7 +89,7 @@ def item_name(item: object) -> str:
 
 
 def clean_names(items: Iterable[object]) -> list[str]:
-    """Names in their one spelling, each once, without empty ones."""
+    """Normalise the names, drop empty and repeated ones, and refuse any that is too long."""
     names = [name for item in items if (name := clean_name(cell_text(item)))]
     for name in names:
         if len(name) > limits.NAME_CHARACTERS:

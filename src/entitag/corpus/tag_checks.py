@@ -11,12 +11,13 @@ from entitag.corpus.tag_cells import SEPARATOR, Written
 from entitag.corpus.tag_styles import DSPACE_SEPARATOR, MARKINGS, TagStyle
 from entitag.errors import InputError, option
 
-Cells = tuple[Written, ...]  # those of one entry, from each tags column
+Cells = tuple[Written, ...]  # one entry's cell in each tags column
 
-# Names seldom hold the first kind of mark. They often hold the second, so only the tags themselves can tell.
+# Names seldom contain SEPARATORS. They often contain WEAK_SEPARATORS, so one of those is only suspected if
+# the pieces between look like tags.
 SEPARATORS = ("|", "\n", "\t", "^^", ",", "，", "、", "；", SEPARATOR)
 WEAK_SEPARATORS = (" - ", "/", "+", "&", " ")
-STRAY = 3  # a separator is a stray one if so many times as many cells hold another
+STRAY = 3  # a mark is taken for the real separator if this many times as many entries have it
 MANY_COMBINATIONS = 20
 _FLAG = re.compile(r"[01]|1\.0*|0?\.\d*|\d(\.\d+)?e-\d+|true|false", re.IGNORECASE)
 _JSON_PIECE = re.compile(r"""^(c?\(\s*["']|[\[{].*?("|(?<!\w)')|\{.*:)|["'][\]}]$""")
@@ -54,6 +55,7 @@ class TagChecks:
             self._check_joined()
 
     def _check_vectors(self) -> None:
+        """Refuse a column that holds vectors of 0 and 1 instead of names."""
         vector = None
         for cells in self.counts:
             text = " ".join(cell if isinstance(cell, str) else " ".join(cell) for cell in cells)
@@ -69,6 +71,7 @@ class TagChecks:
             )
 
     def _check_joined(self) -> None:
+        """Refuse tags that seem to be several tags, joined by a separator that was not expected."""
         for tag in self._unlisted:
             if tag[0] in "<#_" and any(len(marking.split(tag)) > 1 for marking in MARKINGS):
                 raise self._error(
@@ -94,9 +97,9 @@ class TagChecks:
         return n_holding > 0 and n_holding >= STRAY * self._n_several
 
     def _joins_tags(self, mark: str, holders: list[str]) -> bool:
-        """Whether the pieces are tags in their own right, or fewer than their combinations."""
+        """Whether splitting at the mark gives tags that also occur alone, or fewer distinct tags than now."""
         if self._n_several and not any(isinstance(cell, str) and cell for cell in self.parts):
-            return False  # lists of several were made with care
+            return False  # every cell is a list and some have several items, so the items are trusted
         pieces = [{clean_name(piece).casefold() for piece in tag.split(mark)} - {""} for tag in holders]
         n_whole = sum(len(own) > 1 and own <= self._alone for own in pieces)
         are_combinations = len(holders) > max(MANY_COMBINATIONS, len(set().union(*pieces)))
@@ -128,7 +131,7 @@ class TagChecks:
 
     @cached_property
     def _n_several(self) -> int:
-        """The entries that are read as having several tags."""
+        """The number of entries that are read as having several tags."""
         return sum(count for cells, count in self.counts.items() if len(self._of(cells)) > 1)
 
     def _of(self, cells: Iterable[Written]) -> list[str]:

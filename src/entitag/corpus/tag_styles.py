@@ -95,13 +95,16 @@ class TagStyle:
 
 
 def _marked(cell: str, marking: Marking) -> list[str]:
-    """Enclosed tags that hold brackets or quotes are pieces of something else."""
+    """Split a cell by a marking. Enclosed text with brackets or quotes may be JSON, so gives no tags."""
     names = marking.split(cell)
     return [] if marking.enclosure[0] and re.search(r"""[\[\]{}"]|(^|,)\s*'""", cell[1:-1]) else names
 
 
 def _uses_marking(cells: Collection[str], marking: Marking) -> bool:
-    """One `[bold]` or `#1` among plain tags is a name, so all cells must be marked, or most and one twice."""
+    """Whether a column uses the marking: in all its cells, or in most, with several tags in at least one.
+
+    A lone `[bold]` or `#1` among plain tags is just a name.
+    """
     start = marking.enclosure[0] + marking.before
     counts = [n for cell in cells if cell.startswith(start) and (n := len(_marked(cell, marking)))]
     return bool(counts) and (len(counts) == len(cells) or (2 * len(counts) > len(cells) and max(counts) > 1))

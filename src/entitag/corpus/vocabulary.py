@@ -35,7 +35,7 @@ class Entity:
     related: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        """Details may come from a data frame, as lists, numbers or missing values."""
+        """Normalise fields that come from a data frame as lists, numbers or missing values."""
         for detail in ("aliases", *RELATIONS):
             if type(names := getattr(self, detail)) is not tuple:
                 names = [names] if isinstance(names, str) else names
@@ -46,7 +46,7 @@ class Entity:
 
     @property
     def label(self) -> str:
-        """The name, without the URI that keeps it apart from a namesake."""
+        """The name, without the ` <URI>` suffix that distinguishes entities of the same name."""
         return self.name.removesuffix(f" <{self.uri}>")
 
     @property
@@ -55,7 +55,7 @@ class Entity:
         return self.uri or OWN_URIS + quote(self.name, safe="", errors="replace")
 
     def with_links(self, name_of: Callable[[str], str]) -> "Entity":
-        """The entity with each of its links turned into a name."""
+        """Return the entity with `name_of` applied to each of its broader, narrower and related links."""
         links: dict[str, Any] = {
             relation: tuple(map(name_of, targets))
             for relation in RELATIONS
@@ -108,12 +108,12 @@ class Vocabulary(Memo):
 
     @property
     def by_name(self) -> dict[str, Entity]:
-        """Each entity under its name."""
+        """A mapping from each name to its entity."""
         return self.once("by name", lambda: {entity.name: entity for entity in self.entities})
 
     @property
     def cards(self) -> list[str]:
-        """The entities' cards, in order."""
+        """Each entity's `card`, which is its names and description as one text, in order."""
         return [entity.card for entity in self.entities]
 
     def with_tags(self, tags: Iterable[Iterable[str]]) -> "Vocabulary":

@@ -90,7 +90,7 @@ def _listed_entities(source: Source, language: str) -> Iterator[tuple[str, Entit
 
 
 def _entity(row: dict[str, Any], chooser: LabelChooser) -> Entity | None:
-    """A row's entity. In a table with a column for each language, a row without labels is deprecated."""
+    """Read a row's entity. With a column per language, a row without labels is deprecated, and gives None."""
     columns, languages = _columns(tuple(row))
     cells = {field: row[column] for field, column in columns.items()}
     lists = {field: _names(cells.pop(field)) for field in ("aliases", *RELATIONS) if field in cells}
@@ -109,7 +109,7 @@ def _entity(row: dict[str, Any], chooser: LabelChooser) -> Entity | None:
 
 @lru_cache(maxsize=100)
 def _columns(header: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
-    """The column of each field and, if there is none for the name, of the labels in each language."""
+    """Return the columns by field and, if there is no name column, the label columns by language."""
     columns = {field: column for field, names in _COLUMNS.items() if (column := find_column(header, names))}
     if "name" in columns:
         return columns, {}
@@ -119,7 +119,7 @@ def _columns(header: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _with_unique_names(entities: Collection[Entity]) -> list[Entity]:
-    """Entities that share a name each get their URI added to it."""
+    """Append the URI to each name that several entities share, and keep the plain name as an alias."""
     uses = Counter(entity.name for entity in entities)
     return [
         replace(e, name=f"{e.name} <{e.uri}>", aliases=(e.name, *e.aliases))
@@ -135,7 +135,7 @@ def _names(cell: object) -> tuple[str, ...]:
 
 
 def _linked(entities: Collection[Entity]) -> Iterator[Entity]:
-    """The entities with each link as a name: a file may give a URI, a notation or another letter case."""
+    """Resolve each link to an entity's name. A file may give it as a URI, a notation or in another case."""
     if not any(e.broader or e.narrower or e.related for e in entities):
         yield from entities
         return

@@ -77,5 +77,5 @@ def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: st
 
 
 def _needs_quoting(uri: str) -> bool:
-    """Whether it has a character that RDF does not allow in an IRI."""
+    """Whether the URI has a character that RDF does not allow in an IRI."""
     return not set(uri).isdisjoint('<>" {}|\\^`')

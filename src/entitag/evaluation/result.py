@@ -85,7 +85,7 @@ class Result(Tabular):
         return Interval.around(self.mean[metric], resamples, self.n_units(metric))
 
     def n_units(self, metric: str = "tag_f1") -> int:
-        """Count the tested entries, or groups, behind an interval. For edge F1, it is 0 with too few edges."""
+        """Count the tested entries or groups behind an interval; 0 for edge F1 with too few edges."""
         if metric == "edge_f1" and not self.has_enough_edges:
             return 0
         return len(np.unique(self._bootstrap.units[self.rows]))
@@ -116,7 +116,7 @@ class Result(Tabular):
         )
 
     def resamples(self, metric: str) -> Floats:
-        """Return the metric's mean in each bootstrap resample. An evaluation's results share the resamples."""
+        """Return the metric's mean in each bootstrap resample. All results share the resamples."""
         if metric not in RESAMPLED:
             raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
         if metric not in self._resamples:

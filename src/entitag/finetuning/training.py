@@ -137,7 +137,7 @@ class _Trainer:
     learning_rate: float
 
     def run(self, held_out: Ints, advance: Callable[[int], object]) -> _Checkpoint:
-        """Train on all entries but `held_out`, stop early on those, and return the best epoch's checkpoint."""
+        """Train on all entries but `held_out`, stop early on those, and return the best checkpoint."""
         model, rng = self.embedder.encoder, np.random.default_rng(self.examples.random_state)
         training = self.examples.select(np.delete(np.arange(len(self.examples)), held_out))
         loss, n_batches = ContrastiveLoss(model, training), -(-len(training) // BATCH)

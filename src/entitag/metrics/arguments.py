@@ -34,7 +34,7 @@ def with_tags(truth: Matrix, predicted: Matrix) -> tuple[Tags, Tags]:
 
 
 def with_scores(truth: Matrix, scores: Matrix) -> tuple[Tags, Scores]:
-    """Convert true tags and scores to CSR arrays of one shape. Scores of NaN or minus infinity are dropped."""
+    """Convert true tags and scores to CSR arrays of one shape, dropping NaN and minus infinity."""
     stored = _stored(scores)
     scored = stored.data > -np.inf
     return _same_shape(_as_tags(truth), stored if scored.all() else keep(stored, scored))

@@ -21,7 +21,7 @@ class Bins(NamedTuple):
 
 
 def calibration_bins(truth: Matrix, probabilities: Matrix, minimum: float = 0.1) -> Bins:
-    """Group the pairs whose probability is at least `minimum` into bins 0.1 wide, for a reliability diagram."""
+    """Group the pairs whose probability is at least `minimum` into bins that are 0.1 wide."""
     tags, scores = with_scores(truth, probabilities)
     if ((scores.data < 0) | (scores.data > 1)).any():
         raise InputError("Calibration needs probabilities, but some scores are not between 0 and 1.")

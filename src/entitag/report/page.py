@@ -116,7 +116,7 @@ def _strongest_edges(result: Result) -> dict[str, list[EdgeWeights]]:
 
 
 def _entities(result: Result) -> dict[str, Any]:
-    """Collect the data of the table of entities. Mistakes index a list of entries, to store each text once."""
+    """Collect the data for the table of entities. Mistakes index a list that holds each entry once."""
     examples, places = result.examples, dict[str, int]()
     names, n_tested = examples.vocabulary.names, result.truth.sum(axis=0).tolist()
     column, rows = {name: column for column, name in enumerate(names)}, []

@@ -1,1 +1,1 @@
-"""Each kind of file as one stream of records. What a record's cells mean is settled elsewhere."""
+"""Readers that turn each kind of file into a stream of records, without interpreting the cells."""

@@ -13,7 +13,7 @@ _ALL_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t"(?:[^"]|"")*+")+\s*')
 
 
 class AnnifShortText(Format):
-    """On each line a text, a tab, and URIs between spaces. A quote is just a character."""
+    """Annif's short-text corpus: on each line a text, a tab, and URIs between spaces. Quotes are literal."""
 
     name = "annif-tsv"
     extensions = (".tsv", ".tab", ".txt")
@@ -42,7 +42,7 @@ def listed_subjects(text: str) -> list[str]:
 
 
 def _unquoted(line: str) -> str:
-    """A spreadsheet may put quotes around every cell. Annif never has them around a URI."""
+    """Unquote a line whose every cell is quoted, as a spreadsheet may write it and Annif never does."""
     return "\t".join(next(csv.reader([line], "excel-tab"))) if _ALL_QUOTED.fullmatch(line) else line
 
 
@@ -53,7 +53,7 @@ def is_subject_table(lines: list[str]) -> bool:
 
 
 def subject_records(path: Path, lines: list[str]) -> Iterator[Record]:
-    """The subjects of such a vocabulary. One without a label is deprecated."""
+    """Read the subjects of Annif's TSV vocabulary. One without a label is deprecated, and is skipped."""
     for number, line in enumerate(lines, 1):
         cells = dict(zip(("uri", "name", "notation"), _unquoted(line).strip().split("\t"), strict=False))
         if cells.get("name", "").strip():

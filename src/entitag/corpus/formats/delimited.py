@@ -12,7 +12,7 @@ from entitag.errors import InputError
 
 
 class Delimited(Format):
-    """A table whose header shows what separates its cells."""
+    """A CSV or TSV table, whose delimiter is detected from its header."""
 
     name = "csv"
     extensions = (".csv", ".tsv", ".tab", ".txt")
@@ -52,11 +52,11 @@ def _rows(source: Source) -> Iterator[Row]:
 
 
 def _is_quoted(source: Source, dialect: dict[str, Any]) -> bool:
-    """Spreadsheets quote TSV cells. Most other programs do not, and then a quote is just a character.
+    """Whether a TSV file quotes its cells, as spreadsheets do and most other programs do not.
 
-    That shows in a quote that does not end properly, or in two that enclose whole rows.
+    It does not if a quote fails to end properly, or if two quotes enclose whole rows.
     """
-    row: list[str] = []  # the lines of the current one
+    row: list[str] = []  # the lines of the current row
 
     def lines() -> Iterator[str]:
         for line in source.lines():
@@ -80,6 +80,9 @@ def _is_quoted(source: Source, dialect: dict[str, Any]) -> bool:
 
 
 def _are_whole_rows(lines: list[str], width: int) -> bool:
-    """Two quoted cells side by side show a writer that quotes."""
+    """Whether the lines of what was read as one quoted row are really separate rows.
+
+    They are not if two quoted cells stand side by side, which shows that the file does use quoting.
+    """
     tabs = lines[0].count("\t")
     return 0 < tabs == lines[-1].count("\t") >= width - 1 and not any('"\t"' in line for line in lines)

@@ -79,7 +79,7 @@ def _text(path: Path, source: Source) -> str:
 
 
 def _document(path: Path, source: Source) -> dict[str, Any]:
-    """The fields of a JSON file. Annif's `metadata` count as its own."""
+    """Read the fields of a JSON file, including those that Annif nests under `metadata`."""
     text = _text(path, source)
     fields = parse_json(text, path) if text.strip() else {}
     if not isinstance(fields, dict):
@@ -102,12 +102,12 @@ def _note(path: Path, source: Source) -> dict[str, Any]:
 
 
 def _with_body(fields: dict[str, Any]) -> dict[str, Any]:
-    """A column named `text` would be read alone, without the title."""
+    """Rename the field `text` to `body`, since a column named `text` would be read without the title."""
     return {"body" if name == "text" else name: value for name, value in fields.items()}
 
 
 def _yaml(text: str) -> object:
-    """Every value stays the text that was typed, so `007` and `no` are not converted."""
+    """Parse YAML with every value kept as text, so that `007` and `no` are not converted."""
     import yaml
 
     try:
@@ -117,7 +117,7 @@ def _yaml(text: str) -> object:
 
 
 def _plain_fields(fields: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    """The fields that are a value or a list of values. Tags may stand between commas, and behind `#`."""
+    """Yield the front matter's fields that are not nested. Tags are split at commas, and lose their `#`."""
     for name, value in fields.items():
         name, items = name.lower(), value if isinstance(value, list) else [value]
         if any(isinstance(item, list | dict) for item in items):

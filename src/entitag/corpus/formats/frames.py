@@ -69,12 +69,12 @@ def _arrow_rows(batches: Iterable[Any], schema: Any) -> Iterable[Any]:
 
 
 def _with_label_names(rows: Iterable[Any], features: dict[str, Any]) -> Iterator[Any]:
-    """Hugging Face stores a `ClassLabel` as its position among the names, and no label as -1."""
+    """Replace Hugging Face's `ClassLabel` numbers with their names, and drop -1, which means no label."""
     labelled = {column: names for column, feature in features.items() if (names := _label_names(feature))}
     for row in rows:
         for column, names in labelled.items():
             numbers = row[column] if isinstance(row[column], list) else [row[column]]
-            if len(set(numbers)) == len(numbers):  # a number that repeats is a flag, and is refused later
+            if len(set(numbers)) == len(numbers):  # repeats mean a 0/1 vector, which is refused later
                 row[column] = [names[number] for number in numbers if number is not None and number >= 0]
         yield row
 

@@ -1,4 +1,4 @@
-"""Rows of cells as records, under the header that stands among them."""
+"""Finding the header among rows of cells, and turning the rows below it into records."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,12 +26,12 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[Sequence[object]], columns: WantedColumns) -> Header:
-    """The first row that names the most wanted columns. With none, it is the first wide row."""
+    """Find the first row that names the most wanted columns, or else the first row with several cells."""
     best, widest = Header(0, 0), 0
     for position, row in enumerate(rows):
         names = [name for cell in row if (name := str(cell)[:200].strip('"\n '))]
         n_known = len({column_key(name) for name in names if columns.is_known(name)})
-        # One such word, under a row that is as wide, is data: an entry whose type is "text".
+        # A row with one known name, below a row that is as wide, is data, such as an entry of type "text".
         is_data = n_known == 1 and 1 < len(names) <= widest
         if (n_known > best.n_known and not is_data) or (not best.n_known and widest < min(2, len(names))):
             best = Header(0 if is_data else n_known, position)
@@ -45,7 +45,7 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def table_records(prefix: str, rows: Iterable[Row], columns: WantedColumns) -> Iterator[Record]:
-    """The rows under the header. A place is the prefix and the row's number."""
+    """Yield a record for each row below the header. Its place is `prefix` and the row's number."""
     filled = filled_rows(rows)
     if not (top := list(islice(filled, limits.HEADER_ROWS))):
         return
@@ -68,7 +68,7 @@ def table_records(prefix: str, rows: Iterable[Row], columns: WantedColumns) -> I
 
 
 def _distinct_names(titles: Sequence[object]) -> list[str]:
-    """Trailing spaces keep repeated names apart."""
+    """Make the header's names unique, by adding trailing spaces to repeated ones."""
     names, uses = [], Counter[str]()
     for name in (cell_text(title).strip() for title in titles):
         names.append(name + " " * uses[name])

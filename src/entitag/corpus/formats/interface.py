@@ -1,4 +1,4 @@
-"""What a reader of one format is given, and what it gives."""
+"""The interface of format readers: a `Format` takes a `Source` and yields each `Record` in it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from entitag.errors import InputError
 
 
 class Record(NamedTuple):
-    """A row or an object.
+    """One row of a table, or one object of a JSON file.
 
     Attributes:
         place: Where to find it, as in `entries.csv, line 12`.
@@ -29,12 +29,12 @@ class Record(NamedTuple):
 
 
 class WantedColumns(NamedTuple):
-    """What tells a table's header from the titles above it.
+    """The columns that a reader looks for, by which it tells a table's header from titles above it.
 
     Attributes:
         is_known: Whether a cell names a column that will be read.
         main: The column that must be there.
-        option: The argument that names it otherwise, if there is one.
+        option: The argument with which the user can name another main column, if there is one.
     """
 
     is_known: Callable[[str], bool]
@@ -62,7 +62,7 @@ class Source:
 
     @property
     def extension(self) -> str:
-        """In lower case, and without `.gz`. A folder has none."""
+        """The file's extension, in lower case and without `.gz`. It is empty for a folder."""
         return "" if self.path.is_dir() else extension(self.path)
 
     def lines(self) -> Iterator[str]:
@@ -81,7 +81,7 @@ class Format:
     Attributes:
         name: A lower-case word.
         extensions: The files that it reads, unless `recognises` is overridden.
-        beyond_values: What such a file can hold that an export as a table drops.
+        beyond_values: What such a file can hold that is lost in an export as a table, worded for a message.
     """
 
     name: ClassVar[str]
@@ -89,7 +89,7 @@ class Format:
     beyond_values: ClassVar[str] = ""
 
     def recognises(self, source: Source) -> bool:
-        """Whether this format reads the source. The first that does is used."""
+        """Whether this format can read the source. The first format that can is used."""
         return source.extension in self.extensions
 
     def records(self, source: Source) -> Iterable[Record]:
@@ -98,7 +98,7 @@ class Format:
 
 
 def object_records(name: object, unit: str, items: Iterable[tuple[int, Any]]) -> Iterator[Record]:
-    """Numbered mappings as records, without the empty ones."""
+    """Convert (number, mapping) pairs to records, skipping mappings whose values are all None."""
     for number, item in items:
         if not isinstance(item, Mapping):
             raise InputError(f"{name}, {unit} {number}: expected an object with named fields.")

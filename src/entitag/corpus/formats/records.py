@@ -15,7 +15,7 @@ from entitag.corpus.formats.workbook import Workbook
 from entitag.errors import InputError
 from entitag.plugins import Catalogue
 
-# Those that look into a file come before those that go by its name.
+# Formats that inspect a file's content come before those that go by its extension.
 BUILT_IN = [FolderOfFiles, AnnifShortText, FastText, Delimited, JsonLines, JsonFile, Workbook, Parquet]
 
 

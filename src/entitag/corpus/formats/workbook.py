@@ -13,7 +13,7 @@ from entitag.errors import InputError, option
 
 
 class Workbook(Format):
-    """The named sheet, or else the visible one that has the most of the wanted columns."""
+    """A workbook, read from the named sheet, or else the visible one with the most wanted columns."""
 
     name = "workbook"
     extensions = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -24,7 +24,7 @@ class Workbook(Format):
 
 
 class Sheet(NamedTuple):
-    """A sheet's rows that are not empty, the number of its header row, and the wanted columns in that."""
+    """A sheet's non-empty rows, the number of its header row, and how many wanted columns that names."""
 
     name: str
     rows: list[Row]
@@ -86,5 +86,5 @@ def _width(cells: Sequence[object]) -> int:
 
 
 def _as_shown(cell: object) -> object:
-    """A workbook stores the whole number 8 as 8.0."""
+    """Convert a whole float to an integer, since a workbook stores 8 as 8.0."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

@@ -18,9 +18,8 @@ from entitag.corpus import limits
 from entitag.errors import InputError
 
 LONGEST_CELL = 32_767
-_FAR_CELL = re.compile(
-    rb' r="(?:[A-Z]{3}|[A-Z]{2}\d{5}|[A-Z]\d{6})'
-)  # without one, a sheet is under the limit
+# A sheet with no cell reference this long is under the limit on cells.
+_FAR_CELL = re.compile(rb' r="(?:[A-Z]{3}|[A-Z]{2}\d{5}|[A-Z]\d{6})')
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)>\s*<(?!/)')
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -107,7 +106,7 @@ def _set_cells(root: Any, texts: Mapping[tuple[int, int], str], name: str) -> No
 
 
 def _cell(row: Any, number: int, column: int, space: str) -> Any:
-    """The row's cell in this column, which is made if need be. A cell with no reference follows the last."""
+    """Find or create the row's cell in this column. A cell without a reference follows the one before it."""
     row.attrib.pop("spans", None)
     at, place = -1, 0
     for cell in row.iterfind("{*}c"):

@@ -19,7 +19,7 @@ def import_torch() -> Any:
 
 
 def load(kind: str, source: ModelSource, **options: Any) -> Any:
-    """Load a `SentenceTransformer` or `CrossEncoder`, on a GPU if there is one. A model's code is never run."""
+    """Load a `SentenceTransformer` or `CrossEncoder`, on a GPU if any. A model's own code is never run."""
     torch, library = import_torch(), import_extra("sentence_transformers", EXTRA)
     import_extra("transformers", EXTRA).logging.disable_progress_bar()
     name, revision = (
