@@ -19,7 +19,7 @@ from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSub
 from entitag.review.identity import EntryRef, opening
 from entitag.review.mangling import is_mangled
 from entitag.tagging import evidence
-from entitag.tagging.suggestion import EntrySuggestions, Evidence, Kind, Suggestion
+from entitag.tagging.suggestion import EntrySuggestions, Evidence, Kind, Suggestion, with_kinds
 
 COLUMNS = ("id", "entity", "probability", "decision", "kind", "evidence", "text")
 AUDIT: Kind = "audit"  # the kind of every row of an audit's sample
@@ -73,18 +73,21 @@ def write_suggestions(
         batches: Pairs of entries and their suggestions. For one corpus: `[(corpus, suggestions)]`.
         vocabulary: Gives each entity's type and URI.
     """
-    entities = {entity.name: entity for entity in as_vocabulary(vocabulary)}
+    listed = as_vocabulary(vocabulary)
+    entities = {entity.name: entity for entity in listed}
     details = [name for name in ("type", "uri") if any(getattr(e, name) for e in entities.values())]
     describe = evidence.as_object if is_json(path) else Evidence.as_sentence
 
     def rows() -> Iterator[list[object]]:
         for corpus, suggestions in batches:
-            for row, (text, found) in enumerate(zip(corpus.texts, suggestions, strict=True)):
+            for row, (text, known, found) in enumerate(
+                zip(corpus.texts, corpus.known(), suggestions, strict=True)
+            ):
                 if not found:
                     continue
                 entry = EntryRef.of(corpus, row)
                 unlike = isinstance(found, EntrySuggestions) and found.unlike
-                for s in found:
+                for s in with_kinds(found, known, listed.excluded):  # they may be for the texts alone
                     yield [
                         *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
                         describe(s.evidence, unlike),

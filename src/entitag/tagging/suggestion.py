@@ -72,16 +72,19 @@ class Suggestion:
     id: str = field(default="", compare=False)
 
 
-def with_kinds(suggestions: list[Suggestion], known: Known, excluded: Container[str]) -> list[Suggestion]:
+def with_kinds(suggestions: Iterable[Suggestion], known: Known, excluded: Container[str]) -> list[Suggestion]:
     """Set the kinds of an entry's `new` suggestions from the tags that the entry already has.
 
     As in fitting, an entry counts as untagged if its only tags are excluded or were accepted in bulk.
     """
-    if not known.tags:
-        return suggestions
     is_tagged = any(tag not in excluded for tag in known.without_automatic().tags)
     absent: Kind = "missing" if is_tagged else "new"
-    return [replace(s, kind="existing" if s.entity in known.tags else absent) for s in suggestions]
+    return [
+        replace(s, kind="existing" if s.entity in known.tags else absent)
+        if known.tags and s.kind == "new"
+        else s
+        for s in suggestions
+    ]
 
 
 class EntrySuggestions(list[Suggestion]):
