@@ -44,6 +44,13 @@ class Logistic:
         cls, table: FeatureTable, loss: Loss, penalty: float, bias_penalty: float = BIAS_PENALTY
     ) -> "Logistic":
         """Minimise the loss, plus the penalty times half the squared weights of the standardised features."""
+        return cls.fit_with_loss(table, loss, penalty, bias_penalty)[0]
+
+    @classmethod
+    def fit_with_loss(
+        cls, table: FeatureTable, loss: Loss, penalty: float, bias_penalty: float
+    ) -> tuple["Logistic", float]:
+        """Fit as `fit` does, and also return the penalised loss at the minimum."""
         values = table.values.astype(np.float64)
         centre, spread = values.mean(axis=0), values.std(axis=0) + LEAST_SPREAD
         inputs = np.column_stack([(values - centre) / spread, np.ones(len(values))])
@@ -53,9 +60,9 @@ class Logistic:
             total, slopes = loss(inputs @ parameters)
             return total + penalties @ parameters**2 / 2, slopes @ inputs + penalties * parameters
 
-        best = minimize(penalised, np.zeros(len(penalties)), jac=True, method="L-BFGS-B", tol=1e-7).x
-        weights = best[:-1] / spread
-        return cls(table.names, weights, float(best[-1] - weights @ centre))
+        best = minimize(penalised, np.zeros(len(penalties)), jac=True, method="L-BFGS-B", tol=1e-7)
+        weights = best.x[:-1] / spread
+        return cls(table.names, weights, float(best.x[-1] - weights @ centre)), float(best.fun)
 
     def __call__(self, table: FeatureTable) -> Floats:
         """Each row's log-odds."""

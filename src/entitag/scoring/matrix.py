@@ -7,7 +7,7 @@ functions here. `Tags` is boolean and stores only its true pairs. Both keep each
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -28,9 +28,7 @@ def tag_matrix(tags: Iterable[Iterable[str]], names: Sequence[str]) -> Tags:
 
 def from_pairs(rows: Ints, columns: Ints, values: Floats | Bools, shape: tuple[int, int]) -> csr_array:
     """A matrix of distinct (row, column) pairs, given in any order."""
-    order = np.argsort(rows.astype(np.int64) * shape[1] + columns, kind="stable")
-    indptr = np.searchsorted(rows[order], np.arange(shape[0] + 1))
-    return csr_array((values[order], columns[order], indptr), shape=shape)
+    return csr_array((values, (rows, columns)), shape=shape)
 
 
 def from_dense(block: Floats, columns: Ints, n_entities: int) -> Scores:
@@ -82,7 +80,7 @@ def is_tag(scores: csr_array, tags: Tags) -> Bools:
 
 def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
     """The same pairs with other values."""
-    return _changed(pairs, data=np.asarray(values))
+    return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
 
 
 def scale_rows(scores: Scores, factors: Floats) -> Scores:
@@ -101,14 +99,7 @@ def keep(matrix: csr_array, wanted: Bools) -> csr_array:
     """Only the wanted ones of the stored pairs."""
     places = np.flatnonzero(wanted)
     indptr = places.searchsorted(matrix.indptr).astype(matrix.indptr.dtype, copy=False)
-    return _changed(matrix, data=matrix.data[places], indices=matrix.indices[places], indptr=indptr)
-
-
-def _changed(matrix: csr_array, **arrays: Any) -> csr_array:
-    """A shallow copy with other arrays. For one entry, the constructor's checks take longer than the work."""
-    other = object.__new__(type(matrix))
-    vars(other).update(vars(matrix), **arrays)
-    return other
+    return csr_array((matrix.data[places], matrix.indices[places], indptr), shape=matrix.shape)
 
 
 def ranks(scores: Scores) -> Ints:

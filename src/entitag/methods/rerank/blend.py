@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from entitag._util.arrays import Bools, Floats, row_maxima
+from entitag.algorithms.feature_table import FeatureTable
+from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.scoring.matrix import Scores, pair_rows, with_values
 from entitag.storable import Shape, model_part
 
-#: How far a weight is expected to move, per standard deviation of its feature, from where it starts.
-LEEWAY, CALIBRATED_LEEWAY = 2.0, 0.2
+#: The standard deviation of the Gaussian prior on the change in each standardised feature's weight.
+PRIOR_STD, CALIBRATED_PRIOR_STD = 2.0, 0.2
 
 
 @model_part("blend")
@@ -32,24 +33,15 @@ class Blend:
         start = np.array([1.0, 0, 0, 0]) * calibrated
         if not first.nnz:
             return cls(start, 0.0)
-        features = _features(first, second)
-        mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
-        inputs, given = np.column_stack([(features - mean) / scale, np.ones(len(features))]), features @ start
-        penalty = (CALIBRATED_LEEWAY if calibrated else LEEWAY) ** -2
-
-        def loss(change: Floats) -> tuple[float, Floats]:
-            log_odds = given + inputs @ change
-            log_loss = np.logaddexp(0, log_odds).sum() - log_odds[correct].sum()
-            return log_loss + penalty * change @ change / 2, (
-                expit(log_odds) - correct
-            ) @ inputs + penalty * change
-
-        none = np.zeros(inputs.shape[1])
-        change = minimize(loss, none, jac=True).x
-        clear_gain = len(change) / 2 * np.log1p(correct.sum())  # by the BIC
-        if calibrated and loss(none)[0] - loss(change)[0] < clear_gain:
+        table = _features(first, second)
+        loss = log_loss(correct, offsets=table.values @ start)
+        penalty = (CALIBRATED_PRIOR_STD if calibrated else PRIOR_STD) ** -2
+        change, fitted_loss = Logistic.fit_with_loss(table, loss, penalty, bias_penalty=penalty)
+        gain = loss(np.zeros(first.nnz))[0] - fitted_loss
+        least_gain = (len(start) + 1) / 2 * np.log1p(correct.sum())  # by the BIC
+        if calibrated and gain < least_gain:
             return cls(start, 0.0)
-        return cls(start + change[:-1] / scale, float(change[-1] - change[:-1] / scale @ mean))
+        return cls(start + change.weights, change.bias)
 
     def check_usable(self) -> None:
         """Refuse weights for other features."""
@@ -57,11 +49,11 @@ class Blend:
             raise ValueError(f"the blend has {len(self.weights)} weights, and not 4")
 
     def __call__(self, first: Scores, second: Floats) -> Scores:
-        return with_values(
-            first, expit(_features(first, second) @ self.weights + self.bias).astype(np.float32)
-        )
+        log_odds = _features(first, second).values @ self.weights + self.bias
+        return with_values(first, expit(log_odds).astype(np.float32))
 
 
-def _features(first: Scores, second: Floats) -> Floats:
+def _features(first: Scores, second: Floats) -> FeatureTable:
     scores, rows = np.column_stack([first.data, second]).astype(np.float64), pair_rows(first)
-    return np.hstack([scores, scores - row_maxima(rows, scores)])
+    gaps = scores - row_maxima(rows, scores)
+    return FeatureTable(["first", "second", "first_gap", "second_gap"], np.hstack([scores, gaps]))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, cg
 
 from entitag._util.arrays import Floats, Ints
 from entitag.algorithms.kernel import VECTOR_SHARE, tfidf
@@ -13,7 +14,7 @@ from entitag.storable import Shape, model_part
 
 FOLDS = 5
 PENALTY = 1  # against rows of length 1; the targets are noisy
-STEPS = 12  # of conjugate gradients, after which the scores no longer change in any way that counts
+STEPS = 12  # the most conjugate gradient iterations; on thousands of entries the solution is only approximate
 
 
 @model_part("text-ridge", shares=("dimensions",))
@@ -52,21 +53,23 @@ class TextRidgeFitter:
         self._word_share = 1 if vectors is None else 1 - VECTOR_SHARE
 
     def fit(self, targets: Floats) -> tuple[TextRidge, Floats]:
-        """The regression, and its score for each of the entries. All folds are solved together."""
+        """Fit the regression to the targets, and return it with each entry's out-of-fold score."""
         used = (self._folds[:, None] != np.arange(FOLDS)).astype(np.float32)
         intercepts = (targets @ used / np.maximum(used.sum(axis=0), 1)).astype(np.float32)
-        residual = used * (targets[:, None] - intercepts).astype(np.float32)
-        duals, direction, error = np.zeros_like(residual), residual.copy(), np.square(residual).sum(axis=0)
-        for _ in range(STEPS):
-            product = used * self._scores(*self._weights(direction)) + PENALTY * direction
-            step = error / np.maximum((direction * product).sum(axis=0), 1e-20)
-            duals += step * direction
-            residual -= step * product
-            error, previous = np.square(residual).sum(axis=0), error
-            direction = residual + error / np.maximum(previous, 1e-20) * direction
+        centred = (targets[:, None] - intercepts).astype(np.float32)
+        duals = np.column_stack([self._solve(centred[:, fold], used[:, fold]) for fold in range(FOLDS)])
         weights = self._weights(duals)
         scores = (self._scores(*weights) + intercepts)[np.arange(len(duals)), self._folds]
         return TextRidge(self._terms, self._idf, self._unseen_idf, *weights, intercepts), scores
+
+    def _solve(self, targets: Floats, used: Floats) -> Floats:
+        """Return the dual coefficients of the regression on the entries for which `used` is 1."""
+
+        def times_gram(duals: Floats) -> Floats:
+            return used * self._scores(*self._weights(duals)) + PENALTY * duals
+
+        gram = LinearOperator((len(used), len(used)), times_gram, dtype=np.float32)
+        return cg(gram, used * targets, maxiter=STEPS)[0]
 
     def _weights(self, duals: Floats) -> tuple[Floats, Floats | None]:
         by_vector = None if self._vectors is None else VECTOR_SHARE * (self._vectors.T @ duals)
