@@ -1,4 +1,4 @@
-"""What each group of the default method's features pays: the change when it is left out.
+"""Measure how much Tag F1 and MAP change when each group of the default method's features is left out.
 
 The measures are taken on the validation folds, so that no test fold has a part in choosing features. A
 retired group is put back instead.
@@ -17,9 +17,9 @@ from entitag._util.cores import in_parallel
 from entitag.algorithms.cooccurrence import context_features
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.evaluation.rounds import plan_rounds
-from entitag.methods.learned import estimator
+from entitag.methods.learned import method
 from entitag.methods.learned.features import RETIRED, pair_features
-from entitag.methods.learned.stacking import Described, StackedClassifier
+from entitag.methods.learned.stacking import CandidateFeatures, StackedClassifier
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import stack
 from entitag.tagging.pipeline import Recipe
@@ -31,21 +31,23 @@ GROUP_OF = pair_features.group_of | context_features.group_of
 def measure(train, validation, variants, n_seeds):
     """Tag F1 and MAP without each set of groups. Only the networks are fitted again for each."""
     with (
-        patch.object(estimator, "RETIRED", frozenset()),
+        patch.object(method, "RETIRED", frozenset()),
         patch.object(StackedClassifier, "fit", wraps=StackedClassifier.fit) as fit,
         patch.object(StackedClassifier, "__call__", return_value=stack([], 1)) as score,
-        patch.object(estimator, "in_parallel", lambda work, pieces, _: list(map(work, pieces))),
+        patch.object(method, "in_parallel", lambda work, pieces, _: list(map(work, pieces))),
     ):
         entitag.Learned().fit(train).score(validation.entries)
-    (guesses, features, prior), blocks, _, targets, names, name_vectors = fit.call_args.args
+    (base, features, prior), blocks, _, targets, names, name_vectors = fit.call_args.args
     batches = [call.args for call in score.call_args_list]
 
     def without(groups, seed):
         kept = [name for name in features.names if GROUP_OF[name] not in groups]
-        described = Described(guesses, FeatureTable(kept, features.columns(kept)), prior)
+        candidate_features = CandidateFeatures(base, FeatureTable(kept, features.columns(kept)), prior)
         used = [name for name in names if GROUP_OF[name] not in groups]
         examples = replace(train, random_state=seed)
-        classifier, _ = StackedClassifier.fit(described, blocks, examples, targets, used, name_vectors)
+        classifier, _ = StackedClassifier.fit(
+            candidate_features, blocks, examples, targets, used, name_vectors
+        )
         scores = stack((classifier(*batch) for batch in batches), len(train.vocabulary))
         return tag_curve(scores, validation.tags).best_f1, metrics.map_entry(validation.tags, scores)
 

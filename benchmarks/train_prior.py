@@ -17,7 +17,7 @@ import numpy as np
 import entitag
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.network import Network
-from entitag.methods.learned import estimator, prior
+from entitag.methods.learned import prior
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import is_tag, tag_matrix
 
@@ -37,7 +37,7 @@ def pairs_of(corpus, embedder):
         replace(sample, tags=[[]] * len(sample)), embedder, names, most_untagged=N_ENTRIES, needs_tags=False
     )
     with patch.object(prior.Prior, "fit"):
-        method = estimator.Learned().fit(examples)
+        method = entitag.Learned().fit(examples)
     entries, truth = examples.untagged.entries, tag_matrix(sample.select(examples.untagged.rows).tags, names)
     profiles, parts = method.kernel_.profiles(entries), []
     for rows in method._batches(len(entries)):
@@ -51,7 +51,7 @@ def pairs_of(corpus, embedder):
 
 
 def train(corpora, embedder):
-    """Each corpus weighs the same, by its number of true pairs."""
+    """Train one network on all corpora, weighted so that each one's true pairs count equally."""
     tables, starts, labels = zip(*(pairs_of(corpus, embedder) for corpus in corpora), strict=True)
     n_tags = [each.sum() for each in labels]
     weights = np.repeat(np.mean(n_tags) / n_tags, [len(each) for each in labels])

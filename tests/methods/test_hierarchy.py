@@ -1,7 +1,7 @@
 import pytest
 
 from entitag import Entity, Tagger, Vocabulary, read_vocabulary
-from entitag.algorithms.hierarchy import Hierarchy
+from entitag.methods.learned.hierarchy import Hierarchy
 
 SKOS = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 import entitag
 from entitag.algorithms import cholesky
 from entitag.algorithms.kernel import Kernel
-from entitag.methods.learned import estimator, ridge
+from entitag.methods.learned import ridge
 from entitag.methods.learned.features import pair_features
 from entitag.scoring.entries import Examples
 
@@ -23,25 +23,25 @@ def examples(sample):
 
 @pytest.fixture(scope="module")
 def regression(examples):
-    likeness = Kernel.of(examples)
-    return likeness, likeness.profiles(examples.entries), examples.tags.astype(np.float32)
+    kernel = Kernel.of(examples)
+    return kernel, kernel.profiles(examples.entries), examples.tags.astype(np.float32)
 
 
 def test_held_out_ridge_scores_equal_a_solve_without_the_block(examples, regression, monkeypatch):
-    likeness, training, targets = regression
+    kernel, training, targets = regression
     block = examples.blocks(10)[0]
-    others, kernel = (
+    others, gram = (
         np.delete(np.arange(len(examples)), block),
-        likeness.to_training(training) + ridge.INTERCEPT,
+        kernel.to_training(training) + ridge.INTERCEPT,
     )
-    penalised = kernel[np.ix_(others, others)] + ridge.PENALTY * np.eye(len(others))
-    expected = kernel[np.ix_(block, others)] @ np.linalg.solve(penalised, targets[others].toarray())
+    penalised = gram[np.ix_(others, others)] + ridge.PENALTY * np.eye(len(others))
+    expected = gram[np.ix_(block, others)] @ np.linalg.solve(penalised, targets[others].toarray())
     monkeypatch.setattr(ridge, "N_NEIGHBOURS", len(examples))
     monkeypatch.setattr(ridge, "LOCAL_PENALTY", ridge.PENALTY)
     entities = np.arange(targets.shape[1])
     for _, hold_out in (
-        ridge.ExactRidge.fit(likeness, training, targets, entities, [block]),
-        ridge.LocalRidge.fit(likeness, targets, entities),
+        ridge.ExactRidge.fit(kernel, training, targets, entities, [block]),
+        ridge.LocalRidge.fit(kernel, targets, entities),
     ):
         np.testing.assert_allclose(hold_out(block)(block, training[block]).scores, expected, atol=1e-4)
 
@@ -81,7 +81,7 @@ def test_it_beats_names_alone_and_centroids_alone(sample):
 def test_the_path_for_large_corpora_is_as_accurate(sample, examples, monkeypatch, tmp_path):
     exact = entitag.evaluate(sample).results[0].mean["map_entry"]
     monkeypatch.setattr(ridge, "MOST_EXACT_ENTRIES", 50)
-    monkeypatch.setattr(estimator, "ENOUGH_ENTRIES", 120)
+    monkeypatch.setattr("entitag.methods.learned.method.ENOUGH_ENTRIES", 120)
     assert entitag.evaluate(sample).results[0].mean["map_entry"] > exact - 0.02
     assert len(entitag.Learned().fit_held_out(examples).rows) < len(examples)
     assert len(entitag.Learned().fit_held_out(examples, every_row=True).rows) == len(examples)

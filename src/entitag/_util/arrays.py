@@ -1,4 +1,4 @@
-"""Names for the array types that pass between the steps, and the operations that all steps share."""
+"""Aliases for array types, and small operations on dense and sparse arrays."""
 
 from collections.abc import Iterable, Mapping
 from itertools import repeat
@@ -22,7 +22,7 @@ def unit_rows(vectors: Floats) -> Floats:
 
 
 def row_blocks(n_rows: int, width: int) -> list[slice]:
-    """Slices of rows few enough that a dense block of that width stays small."""
+    """Split the rows into slices small enough that a dense block of this width takes little memory."""
     step = max(1, BLOCK_CELLS // max(1, width))
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
@@ -35,7 +35,7 @@ def row_maxima(rows: Ints, values: Floats) -> Floats:
 
 
 def best_of_rows(rows: Ints, values: Floats, n_rows: int) -> Floats:
-    """For each row, the largest of its values, or zero if that is more."""
+    """Return the maximum of each row's values and zero. `rows` gives the row of each value."""
     best = np.zeros(n_rows)
     np.maximum.at(best, rows, values.astype(np.float64))
     return best
@@ -48,18 +48,18 @@ def top_columns(block: Floats, k: int) -> Ints:
         return np.broadcast_to(np.arange(width), block.shape)
     if (depth := int((width / k) ** 0.5)) < 4 or (block.size < 50_000 and width < 2000):
         return np.argpartition(block, -k, axis=1)[:, -k:]
-    # In a wide block, the k largest lie in the k piles of columns with the largest maxima, or are left over.
-    n_piles = width // depth
-    maxima = block[:, : depth * n_piles].reshape(n_rows, depth, n_piles).max(axis=1)
-    piles = np.argpartition(maxima, -k, axis=1)[:, -k:, None] + n_piles * np.arange(depth)
+    # In a wide block, the k largest lie in the k groups of columns with the largest maxima, or in the rest.
+    n_groups = width // depth
+    maxima = block[:, : depth * n_groups].reshape(n_rows, depth, n_groups).max(axis=1)
+    groups = np.argpartition(maxima, -k, axis=1)[:, -k:, None] + n_groups * np.arange(depth)
     columns = np.empty((n_rows, k * depth + width % depth), np.intp)
-    columns[:, : k * depth] = piles.reshape(n_rows, k * depth)
-    columns[:, k * depth :] = np.arange(depth * n_piles, width)
+    columns[:, : k * depth] = groups.reshape(n_rows, k * depth)
+    columns[:, k * depth :] = np.arange(depth * n_groups, width)
     return along_rows(columns, along_rows(block, columns).argpartition(-k, axis=1)[:, -k:])
 
 
 def distinct(numbers: Ints) -> Ints:
-    """The different ones of some numbers, ascending. `np.unique` is several times slower."""
+    """Return the unique numbers in ascending order, several times faster than `np.unique`."""
     numbers = np.sort(numbers)
     is_new = np.ones(len(numbers), bool)
     is_new[1:] = numbers[1:] != numbers[:-1]
@@ -67,12 +67,12 @@ def distinct(numbers: Ints) -> Ints:
 
 
 def along_rows(block: NDArray[Any], columns: Ints) -> NDArray[Any]:
-    """Each row's values in its own columns."""
+    """Return `block[i, columns[i]]` for every row i."""
     return block[np.arange(len(block))[:, None], columns]
 
 
 def row_cells(matrix: csr_array, rows: Ints) -> tuple[Ints, Ints]:
-    """For each cell that these rows store: which of the rows it is in, and its place in the matrix's data.
+    """Return, for each stored cell of these rows, its position in `rows` and in the matrix's data.
 
     For one entry, SciPy takes several times as long to check and build `matrix[rows]` as to fill it.
     """
@@ -93,13 +93,13 @@ def dense_product(left: csr_array, right: csr_array) -> Floats:
 
 
 def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:
-    """A sparse matrix whose indices take half the memory, where they fit."""
+    """Build a CSR matrix with 32-bit indices, unless it is too large for them."""
     kind = np.int32 if max(*shape, len(values)) < 2**31 else np.int64
     return csr_array((values, columns.astype(kind, copy=False), indptr.astype(kind, copy=False)), shape=shape)
 
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:
-    """A boolean row for each list of names. Names that have no column are left out."""
+    """Build a boolean matrix with a row for each list of names. Names without a column are left out."""
     found: list[int] = []
     ends = [0]
     for names in lists:

@@ -1,4 +1,4 @@
-"""Working something out once for an object, whoever asks for it."""
+"""Caching values on the object that they were computed for."""
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -8,10 +8,10 @@ Value = TypeVar("Value")
 
 
 class Memo:
-    """A base for objects that remember what was worked out for them."""
+    """A base class that gives each instance a cache of computed values."""
 
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """The value, computed only for the first who asks with this key."""
+        """Return the value cached under this key, computing it on first use."""
         if key not in self._remembered:
             self._remembered[key] = compute()
         return self._remembered[key]

@@ -1,4 +1,4 @@
-"""What an entry's other tags, likely or known, say about a candidate."""
+"""Tag co-occurrence, and the features of a candidate that come from its entry's other tags."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,24 +15,24 @@ from entitag.scoring.matrix import Scores, keep, pair_rows, with_values
 from entitag.storable import Shape, model_part
 
 PSEUDO_ENTRIES = 2  # added to an entity's count, so that one shared entry is no certain link
-LINK_POWER = 4  # a sum of such powers is ruled by the strongest link
+LINK_POWER = 4  # a sum of links to this power approximates the strongest link
 # Less likely tags and weaker links add nothing that counts, and leaving them out keeps the products sparse.
 LEAST_PROBABILITY, WEAKEST_LINK, WEAKEST_IMPLICATION = 0.02, 0.003, 0.1
 LIFT_FLOOR = 0.01  # keeps the log finite where nothing is expected
-LEAST_WIDTH = 20_000  # about the cells that an entry's candidates take with their names' vectors
+LEAST_WIDTH = 20_000  # about how many array cells one entry's candidates take with their names' vectors
 
 
 @model_part("cooccurrence", shares=("entities",))
 @dataclass(frozen=True)
 class CoOccurrence:
-    """Which entities go together in some training entries.
+    """How often entities are tagged together in some training entries.
 
-    It counts tags alone. Statistics of held-out scores would leak, as those scores have seen other blocks.
+    Only tags are counted. Statistics of held-out scores would leak, as those scores have seen other blocks.
 
     Attributes:
         n_tags: Each entity's number of tags.
         given: The probability of the column's entity, given the row's.
-        implies: The strong links alone, to the power `LINK_POWER`.
+        implies: The high probabilities in `given`, to the power `LINK_POWER`.
     """
 
     n_tags: Annotated[Floats, Shape("entities")]
@@ -41,7 +41,7 @@ class CoOccurrence:
 
     @classmethod
     def fit(cls, tags: csr_array) -> "CoOccurrence":
-        """Count these tags, which are numbers from 0 to 1."""
+        """Count the co-occurrences in a matrix of tags, which are numbers from 0 to 1."""
         together, n_tags = tags.T.tocsr() @ tags, tags.sum(axis=0)
         together = keep(together, pair_rows(together) != together.indices)
         shares = together.data / (n_tags[pair_rows(together)] + PSEUDO_ENTRIES)
@@ -54,13 +54,13 @@ class CoOccurrence:
 
 @dataclass
 class Context:
-    """Candidate pairs beside their entries' other tags.
+    """Candidate pairs together with their entries' other tags, from which context features are computed.
 
     Attributes:
         pairs: The candidates, with their log-odds so far.
         others: The entries' tags, or the probabilities of their likely ones.
-        cooccurrence: Counted without these entries.
-        name_vectors: A row per entity, if there is an embedder.
+        cooccurrence: The co-occurrence in other entries than these.
+        name_vectors: The vector of each entity's name, if there is an embedder.
     """
 
     pairs: Scores
@@ -72,7 +72,7 @@ class Context:
     def among_likely(
         cls, pairs: Scores, cooccurrence: CoOccurrence, name_vectors: Floats | None
     ) -> "Context":
-        """For entries whose tags are not known: the candidates are each other's context."""
+        """Build the context of untagged entries, in which the other candidates stand in for tags."""
         return cls(pairs, with_values(pairs, expit(pairs.data)), cooccurrence, name_vectors)
 
     @cached_property
@@ -82,7 +82,7 @@ class Context:
 
     @cached_property
     def rows(self) -> Ints:
-        """Each pair's entry."""
+        """The row of each pair's entry."""
         return pair_rows(self.pairs)
 
     @cached_property
@@ -96,7 +96,7 @@ class Context:
         return self.from_others(lambda others, *cells: dense_product(others, self.cooccurrence.given)[cells])
 
     def from_others(self, compute: Callable[[Scores, Ints, Ints], Floats]) -> Floats:
-        """A value for each pair, computed from a block of entries' other tags, and its rows and columns."""
+        """Return a value per pair, by calling `compute(other tags, rows, columns)` on blocks of entries."""
         pairs, values = self.pairs, np.zeros(self.pairs.nnz, np.float32)
         for block, others in self._blocks:
             at = slice(pairs.indptr[block.start], pairs.indptr[block.stop])
@@ -145,7 +145,7 @@ def expected(context: Context) -> Floats:
 
 @feature("cooccurrence")
 def lift(context: Context) -> Floats:
-    """How much the other tags raise the entity above its usual rate."""
+    """The log of how much the entry's other tags raise the entity above its usual rate."""
     return np.log(context.expected + LIFT_FLOOR) - np.log1p(
         context.cooccurrence.n_tags[context.pairs.indices]
     )
@@ -153,7 +153,7 @@ def lift(context: Context) -> Floats:
 
 @feature("cooccurrence")
 def implied(context: Context) -> Floats:
-    """The strongest link from any one other tag."""
+    """The highest probability of the entity given any one of the entry's other tags."""
 
     def strongest(others: Scores, rows: Ints, columns: Ints) -> Floats:
         powers = dense_product(with_values(others, others.data**LINK_POWER), context.cooccurrence.implies)
@@ -164,7 +164,7 @@ def implied(context: Context) -> Floats:
 
 @feature("related names")
 def related_names(context: Context) -> Floats:
-    """How like the other tags' names the entity's name is."""
+    """The summed cosines of the entity's name to the names of the entry's other tags."""
     if (vectors := context.name_vectors) is None:
         return np.zeros(context.pairs.nnz, np.float32)
 

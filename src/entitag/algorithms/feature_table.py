@@ -14,19 +14,19 @@ Compute = Callable[[Source], Floats | Ints | Bools]
 
 @dataclass(frozen=True)
 class FeatureTable:
-    """A row of values per pair, and a column per name."""
+    """A matrix of feature values, with a row per item and a named column per feature."""
 
     names: list[str]
     values: Floats
 
     @classmethod
     def of(cls, columns: dict[str, Floats | Ints | Bools]) -> "FeatureTable":
-        """The table of these columns."""
+        """Build a table from columns by name."""
         return cls(list(columns), np.array(list(columns.values()), np.float32).T)
 
     @classmethod
     def join(cls, tables: Sequence["FeatureTable"]) -> "FeatureTable":
-        """Tables of the same features, one below the other."""
+        """Concatenate the rows of tables that have the same features."""
         return cls(tables[0].names, np.concatenate([table.values for table in tables]))
 
     def __add__(self, other: "FeatureTable") -> "FeatureTable":
@@ -41,7 +41,7 @@ class FeatureTable:
 
 
 class FeatureSet(Generic[Source]):
-    """The features that can be computed from one kind of source. Each is known by its function's name."""
+    """A registry of the functions that compute features from one kind of source, by function name."""
 
     def __init__(self) -> None:
         self._functions: dict[str, Compute[Source]] = {}
@@ -61,7 +61,7 @@ class FeatureSet(Generic[Source]):
         return [name for name, group in self.group_of.items() if group not in without]
 
     def compute(self, source: Source, names: Iterable[str]) -> FeatureTable:
-        """The table of those named features that are in this set."""
+        """Compute the named features for a source, skipping names that are not in this set."""
         return FeatureTable.of(
             {name: self._functions[name](source) for name in names if name in self._functions}
         )

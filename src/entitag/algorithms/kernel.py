@@ -1,4 +1,4 @@
-"""How alike entries are, by their words and their vectors."""
+"""The similarity of entries, by their words and their vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,17 +29,17 @@ from entitag.words.text_reader import TextReader
 
 VECTOR_SHARE = 0.37  # words tell more than a small embedder does; the best mix on validation folds
 VECTOR_SHARE_OUTSIDE_ENGLISH = 0.25  # multilingual models are weaker, and the words have their parts too
-VECTOR_SHARPNESS = 2  # how fast likeness falls with the cosine: unrelated entries keep about an eighth
+VECTOR_SHARPNESS = 2  # how fast similarity falls with the cosine: unrelated entries keep about an eighth
 FEWEST_FOR_CENTRE = 100  # with fewer examples, the untagged entries help to find the centre of the vectors
-# Terms in more than one entry of so many are multiplied as dense columns, which is several times quicker.
+# Terms in over 1 / COMMON_ONE_IN of the entries are multiplied as dense columns, which is much quicker.
 COMMON_ONE_IN, MOST_COMMON = 40, 512
 MOST_WITHOUT_INDEX, FEWEST_COMPARED = 20_000, 128
-FEW_ENTRIES = 32  # so few keep their profiles and likeness, which scoring and evidence both ask for
+FEW_ENTRIES = 32  # batches up to this size cache their similarities, which scoring and evidence both need
 
 
 @dataclass(frozen=True)
 class Profiles(Memo):
-    """Entries as TF-IDF rows and centred vectors, both of length 1, and the names in them."""
+    """The representation of entries: TF-IDF rows and centred vectors of length 1, and the names found."""
 
     words: csr_array
     vectors: Floats | None
@@ -51,12 +51,12 @@ class Profiles(Memo):
 
     @cached_property
     def present(self) -> csr_array:
-        """1 for each term that an entry holds."""
+        """A matrix with a 1 for each term that an entry contains."""
         return with_values(self.words, np.ones(self.words.nnz, np.float32))
 
     @cached_property
-    def n_holding(self) -> Ints:
-        """How many of the entries hold each term."""
+    def document_frequency(self) -> Ints:
+        """The number of entries that contain each term."""
         return np.bincount(self.words.indices, minlength=self.words.shape[1])
 
     def __getitem__(self, rows: Ints | slice) -> "Profiles":
@@ -66,18 +66,18 @@ class Profiles(Memo):
         return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
 
 
-class Likeness(NamedTuple):
-    """Each entry's likeness to some training entries. It is -1 for one that does not count.
+class Similarities(NamedTuple):
+    """Each entry's similarity to some training entries. Left-out entries and padding have -1.
 
     Attributes:
-        rows: Which training entries those are, ascending; None for all.
+        rows: For each entry, the training entries that it was compared with, ascending; None for all.
     """
 
     values: Floats
     rows: Ints | None
 
     def nearest(self, size: int) -> tuple[Ints, Floats]:
-        """For each entry, so many of the likest training entries, and their likeness."""
+        """Return the `size` most similar training entries of each entry, and their similarities."""
         places = top_columns(self.values, size)
         rows = places if self.rows is None else along_rows(self.rows, places)
         return rows, along_rows(self.values, places)
@@ -86,7 +86,7 @@ class Likeness(NamedTuple):
 @model_part("kernel", shares=("entities", "examples", "terms", "dimensions"))
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """The likeness of entries to the training entries, from 0 to 1.
+    """A kernel that gives the similarity of entries to the training entries, from 0 to 1.
 
     With w the cosine of TF-IDF rows and v that of centred vectors, it mixes (w + w²) / 2 and exp(2 (v - 1)).
 
@@ -95,7 +95,7 @@ class Kernel:
         terms: The hashes of the training entries' terms, ascending.
         unseen_idf: The weight of any other term, which counts only toward a row's length.
         mean: The centre of the training vectors.
-        index: For many training entries, what finds the few that an entry is compared with.
+        index: The neighbour index that narrows each comparison, if there are many training entries.
     """
 
     reader: TextReader
@@ -111,7 +111,7 @@ class Kernel:
 
     @classmethod
     def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> "Kernel":
-        """The kernel over these examples. A method and the tagger that ask for the same one share it."""
+        """Return the kernel over these examples. It is cached, so a method and the tagger share it."""
         use_vectors = use_vectors and examples.entries.embedder is not None
         return examples.once(
             ("kernel", use_vectors, openings), lambda: cls._fit(examples, use_vectors, openings)
@@ -139,7 +139,7 @@ class Kernel:
         return self.words.shape[0]
 
     def profiles(self, entries: Entries) -> Profiles:
-        """The entries in the form that they are compared in."""
+        """Return the entries' profiles, which are what the kernel compares."""
 
         def compute() -> Profiles:
             reading = entries.read_by(self.reader)
@@ -149,7 +149,7 @@ class Kernel:
         return entries.once(("profiles", self), compute) if len(entries) <= FEW_ENTRIES else compute()
 
     def centred_vectors(self, entries: Entries) -> Floats | None:
-        """The entries' vectors as they are compared, if vectors are used."""
+        """Return the entries' centred vectors of length 1, or None if the kernel uses words alone."""
         if self.mean is None:
             return None
         vectors = entries.vectors_of(self.openings)
@@ -158,16 +158,16 @@ class Kernel:
         return unit_rows(vectors - self.mean)
 
     def training_profiles(self, entries: Entries) -> Profiles:
-        """The profiles of the very entries that the kernel is over, which it mostly holds already."""
+        """Return the profiles of the kernel's own training entries, reusing its stored rows."""
         reading = entries.read_by(self.reader)
         return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts)
 
-    def compare(self, profiles: Profiles) -> Likeness:
-        """The likeness of each entry to the training entries: to all, or with an index to the likely ones."""
+    def compare(self, profiles: Profiles) -> Similarities:
+        """Return each entry's similarity to all training entries, or to those that the index finds."""
         return profiles.once(self, lambda: self.comparing(None)(profiles))
 
-    def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Likeness]:
-        """The same as a function, for which some training entries do not exist."""
+    def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Similarities]:
+        """Return a function like `compare` that ignores the `left_out` training entries."""
         if self.index is None:
             return lambda profiles: self._with_all(profiles, left_out)
         index, fillers = self.index, np.arange(min(len(self), FEWEST_COMPARED))
@@ -179,13 +179,13 @@ class Kernel:
             profiles, index.search(profiles.words, profiles.vectors, self.vectors), fillers
         )
 
-    def _with_all(self, profiles: Profiles, left_out: Ints | None) -> Likeness:
+    def _with_all(self, profiles: Profiles, left_out: Ints | None) -> Similarities:
         values = self.to_training(profiles)
         if left_out is not None:
             values[:, left_out] = -1
-        return Likeness(values, None)
+        return Similarities(values, None)
 
-    def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Likeness:
+    def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Similarities:
         lists = [distinct(own) for own in found]
         lists = [own if len(own) >= FEWEST_COMPARED else np.union1d(own, fillers) for own in lists]
         shape = len(lists), max(map(len, lists))
@@ -200,15 +200,15 @@ class Kernel:
             if profiles.vectors is not None and self.vectors is not None:
                 by_vectors = self.vectors[own] @ profiles.vectors[row]
             rows[row, : len(own)], values[row, : len(own)] = own, self._mix(by_words, by_vectors)
-        return Likeness(values, rows)
+        return Similarities(values, rows)
 
     @property
     def width(self) -> int:
-        """About how many numbers the comparison of one entry takes."""
+        """About how many array cells the comparison of one entry takes."""
         return len(self) if self.index is None else MOST_WITHOUT_INDEX
 
     def to_training(self, profiles: Profiles, first: int = 0) -> Floats:
-        """The likeness of each entry to each training entry, from the `first` on."""
+        """Return the similarity of each entry to each training entry from position `first` on."""
         place, common, rare = self._by_frequency
         words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
         dense[pair_rows(words), place[words.indices]] = words.data
@@ -219,10 +219,10 @@ class Kernel:
         return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)
 
     def among(self, rows: Ints) -> Floats:
-        """The likeness of these training entries to one another."""
+        """Return the Gram matrix of these training entries."""
         owners, cells = row_cells(self.words, rows)
         terms, weights = self.words.indices[cells], self.words.data[cells]
-        # Only terms that several of the entries hold get a column. A term is known by one of its cells.
+        # Only terms that several of the entries hold get a column. One of its cells numbers each term.
         one_cell = np.empty(len(self.terms), np.int32)
         one_cell[terms] = np.arange(len(terms))
         terms = one_cell[terms]
@@ -237,7 +237,7 @@ class Kernel:
         return self._mix(cosines, None if vectors is None else vectors @ vectors.T)
 
     def _mix(self, word_cosines: Floats, vector_cosines: Floats | None) -> Floats:
-        """The kernel, from the two cosines. Both are overwritten."""
+        """Combine the word and vector cosines into the kernel's value, overwriting both arrays."""
         word_cosines *= word_cosines + 1
         if vector_cosines is None:
             word_cosines /= 2
@@ -250,7 +250,7 @@ class Kernel:
 
     @cached_property
     def _by_frequency(self) -> tuple[Ints, Floats, csr_array]:
-        """Each term's dense column or -1, the dense columns, and the other terms as rows."""
+        """Each term's dense column or -1, the common terms as dense columns, and the rare ones as rows."""
         counts = np.bincount(self.words.indices, minlength=len(self.terms))
         common = np.argsort(-counts, kind="stable")[
             : min(MOST_COMMON, (counts > len(self) / COMMON_ONE_IN).sum())
@@ -265,7 +265,7 @@ class Kernel:
 
 
 def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
-    """Rows of hashed terms as rows of length 1 over the known terms."""
+    """Turn rows of hashed terms into normalised TF-IDF rows with a column per known term."""
     columns = np.searchsorted(terms, weights.indices)
     known = columns < len(terms)
     known[known] = terms[columns[known]] == weights.indices[known]

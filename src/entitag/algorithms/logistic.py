@@ -12,15 +12,15 @@ from entitag._util.arrays import Bools, Floats
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.storable import Shape, model_part
 
-#: From each row's log-odds to the summed loss, and its slope for each row.
+#: A function from the rows' log-odds to the summed loss and its gradient.
 Loss = Callable[[Floats], tuple[float, Floats]]
 
 LEAST_SPREAD = 0.1  # differences that are mere rounding must not be blown up into a signal
-BIAS_PENALTY = 1e-3  # only keeps the bias finite where all targets are alike
+BIAS_PENALTY = 1e-3  # only keeps the bias finite where all targets are equal
 
 
 def log_loss(targets: Bools, offsets: Floats | float = 0, weights: Floats | float = 1) -> Loss:
-    """The usual loss, for log-odds that are added to the offsets."""
+    """Return the weighted log loss of these targets, as a function of log-odds added to the offsets."""
 
     def loss(log_odds: Floats) -> tuple[float, Floats]:
         total = log_odds + offsets
@@ -33,7 +33,7 @@ def log_loss(targets: Bools, offsets: Floats | float = 0, weights: Floats | floa
 @model_part("logistic")
 @dataclass(frozen=True)
 class Logistic:
-    """A weighted sum of features, which gives log-odds."""
+    """A logistic regression, whose log-odds are a weighted sum of named features."""
 
     features: Annotated[list[str], Shape("features")]
     weights: Annotated[Floats, Shape("features")]
@@ -65,5 +65,5 @@ class Logistic:
         return cls(table.names, weights, float(best.x[-1] - weights @ centre)), float(best.fun)
 
     def __call__(self, table: FeatureTable) -> Floats:
-        """Each row's log-odds."""
+        """Return each row's log-odds."""
         return table.columns(self.features) @ self.weights + self.bias

@@ -1,4 +1,4 @@
-"""A short list of likely neighbours, found in a time that does not grow with the training entries."""
+"""Approximate nearest-neighbour search, in a time that hardly grows with the number of training entries."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from entitag._util.cores import in_parallel
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
 
-MOST_POSTINGS = 4000  # of one term. Those entries are kept in which it weighs the most.
+MOST_POSTINGS = 4000  # per term; the entries in which the term weighs the most are kept
 BY_WORDS, BY_VECTORS = 256, 96
 CLUSTER_SIZE, PROBED_CLUSTERS, SAMPLED_PER_CLUSTER, ROUNDS = 160, 6, 16, 4
 
@@ -38,14 +38,14 @@ class NeighbourIndex:
         return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else _clusters(vectors)))
 
     def among(self, allowed: Bools) -> "NeighbourIndex":
-        """The index of only these entries."""
+        """Return the index restricted to the allowed entries."""
         members = None if self.members is None else keep(self.members, allowed[self.members.indices])
         return replace(
             self, postings=_compact(keep(self.postings, allowed[self.postings.indices])), members=members
         )
 
     def search(self, words: csr_array, vectors: Floats | None, training_vectors: Floats | None) -> list[Ints]:
-        """For each entry, the training entries that are best by its words and by its vector."""
+        """Return, for each entry, the training entries that are nearest by words or by vector."""
         from sparse_dot_topn import sp_matmul_topn
 
         best = sp_matmul_topn(csr_matrix(_compact(words)), self._matrix, BY_WORDS, threshold=0)
@@ -65,6 +65,7 @@ class NeighbourIndex:
 
 
 def _clusters(vectors: Floats) -> tuple[Floats, csr_array]:
+    """Cluster the vectors by k-means, and return the centres and a matrix of each cluster's members."""
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits
 
@@ -84,7 +85,7 @@ def _clusters(vectors: Floats) -> tuple[Floats, csr_array]:
 
 
 def _compact(matrix: csr_array) -> csr_array:
-    """The library wants the same kind of indices in both matrices."""
+    """Return the matrix with 32-bit indices, since `sparse_dot_topn` needs one index type throughout."""
     if matrix.indices.dtype == np.int32:
         return matrix
     return compact_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape)

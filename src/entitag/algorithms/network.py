@@ -12,27 +12,27 @@ from entitag.storable import Shape, model_part
 
 UNITS = 64  # wider networks gained nothing
 BATCH = 512  # few enough rows to stay in the processor's cache
-# Training passes so often over its sample, within bounds: fewer steps underfit, and more only cost time.
+# The number of epochs, and bounds on the number of steps: fewer steps underfit, and more only cost time.
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 12, 200, 3000
 # Adam's rate rises over the first steps, while its averages settle, and then falls to zero.
 LEARNING_RATE, WARM_UP_STEPS = 0.01, 20
-# The newest step's share of Adam's two averages. The second is ten times the usual, since runs are short.
+# Adam's 1 - β₁ and 1 - β₂. The second is ten times the usual, since runs are short.
 MOMENTUM_SHARE, SCALE_SHARE = 0.1, 0.01
-INITIAL_VARIANCE = 0.5  # of a unit's input: small enough that no unit starts far from its bend
+INITIAL_VARIANCE = 0.5  # of a unit's input: small enough that no unit starts far from zero
 LEAST_SPREAD = 0.1  # a feature that hardly varies in training must not decide a new case
 MOST_DEVIATIONS = 6  # nor must a value far outside all that training saw
-# The weight penalty against the summed loss, over the cube root of the number of tags. With few tags, the
-# given log-odds stand.
+# The L2 penalty, which is divided by the cube root of the number of tags. With few tags, the network thus
+# hardly changes the given log-odds.
 PENALTY = 100
-# Most pairs are easy negatives, which teach little. One is sampled with this many times its given
-# probability, and at least this often. Up to so many pairs, all are used.
+# Most pairs are easy negatives, which teach little. A negative is sampled at SAMPLING times its given
+# probability, and at least at the rate LEAST_SAMPLING. Up to FEWEST_SAMPLED pairs, all are used.
 SAMPLING, LEAST_SAMPLING, FEWEST_SAMPLED = 12, 0.03, 10 * BATCH
 
 
 @model_part("network")
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer of rectified units over standardised features. Other features have no weight."""
+    """A network with one hidden layer of rectified linear units over named, standardised features."""
 
     features: Annotated[list[str], Shape("features")]
     centre: Annotated[Floats, Shape("features")]
@@ -69,7 +69,7 @@ class Network:
         return cls(table.names, centre, spread, parameters[:-2], parameters[-2], parameters[-1])
 
     def __call__(self, table: FeatureTable) -> Floats:
-        """What to add to each row's log-odds."""
+        """Return the correction to add to each row's log-odds."""
         values = table.columns(self.features)
         corrections = np.empty(len(values), np.float32)
         for start in range(0, len(values), BATCH):
@@ -87,7 +87,7 @@ def _standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
 def _train(
     inputs: Floats, log_odds: Floats, targets: Floats, row_weights: Floats, rng: np.random.Generator
 ) -> Floats:
-    """Adam. It gives a row for each feature, one for the biases, and one for the output weights."""
+    """Train with Adam, and return a row of parameters per feature, then the biases and the output weights."""
     n_inputs = inputs.shape[1]
     parameters = np.zeros((n_inputs + 1, UNITS), np.float32)
     parameters[:-1] = rng.normal(size=(n_inputs, UNITS)) * (INITIAL_VARIANCE / n_inputs) ** 0.5

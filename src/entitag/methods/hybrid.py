@@ -53,23 +53,28 @@ class Hybrid(Method):
         if self.weight is not None and not 0 <= self.weight <= 1:
             raise InputError(f"The weight must be from 0 to 1, not {self.weight}.")
         self.keyword_, self.representation_ = Keyword().fit(examples), get_method(self.representation)
-        rows, likeness = self.representation_.fit_held_out(examples, every_row=every_row)
+        rows, similarities = self.representation_.fit_held_out(examples, every_row=every_row)
         held = examples.select(rows)
-        self.typical_ = float(likeness.data.mean()) if likeness.nnz else 0.0
-        base, change = self._line(self.keyword_.score(held.entries), likeness)
+        self.typical_ = float(similarities.data.mean()) if similarities.nnz else 0.0
+        base, change = self._base_and_change(self.keyword_.score(held.entries), similarities)
         self.weight_ = _best_weight(base, change, held) if self.weight is None else self.weight
         return HeldOut(rows, with_values(base, base.data + self.weight_ * change.data))
 
     def score(self, entries: Entries) -> Scores:
-        base, change = self._line(self.keyword_.score(entries), self.representation_.score(entries))
+        base, change = self._base_and_change(
+            self.keyword_.score(entries), self.representation_.score(entries)
+        )
         return with_values(base, base.data + self.weight_ * change.data)
 
-    def _line(self, matches: Scores, likeness: Scores) -> tuple[Scores, Scores]:
-        """The scores at weight 0, and what weight 1 adds. A match without a likeness gets a typical one."""
+    def _base_and_change(self, matches: Scores, similarities: Scores) -> tuple[Scores, Scores]:
+        """Return the scores at weight 0, and how much each changes at weight 1.
+
+        A name match that the representation did not score gets the mean held-out similarity.
+        """
         pairs = with_values(matches, np.ones(matches.nnz, bool)) + with_values(
-            likeness, np.ones(likeness.nnz, bool)
+            similarities, np.ones(similarities.nnz, bool)
         )
-        base = values_at(likeness, pairs, self.typical_).astype(np.float32)
+        base = values_at(similarities, pairs, self.typical_).astype(np.float32)
         return with_values(pairs, base), with_values(
             pairs, values_at(matches, pairs).astype(np.float32) - base
         )

@@ -9,7 +9,7 @@ from entitag.scoring.matrix import Scores, Tags, is_tag
 
 
 class Curve(NamedTuple):
-    """What each cut gives when a score at or above it is a tag. The cuts descend."""
+    """Precision, recall and F1 at each threshold in `cuts`, which descend. A score at a cut is a tag."""
 
     cuts: Floats
     precision: Floats
@@ -28,7 +28,10 @@ class Curve(NamedTuple):
 
 
 def sweep(values: Floats, correct: Bools, n_true: int, cuts: Floats | None = None) -> Curve:
-    """The curve of scored items, at the given cuts or at all. `n_true` counts unscored true items too."""
+    """Compute the curve of scored items at the given cuts, or at every score.
+
+    `n_true` is the number of true items, including those that have no score.
+    """
     ascending, hits = np.sort(values), np.sort(values[correct])
     cuts = np.unique(ascending if cuts is None else cuts)[::-1]
     n_chosen = len(ascending) - np.searchsorted(ascending, cuts)

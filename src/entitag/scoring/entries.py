@@ -8,6 +8,7 @@ from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from entitag._util.arrays import Bools, Floats, Ints
 from entitag._util.memo import Memo
@@ -25,12 +26,12 @@ from entitag.words.text_reader import Reading, TextReader
 Rows = TypeVar("Rows")
 Seed = int | np.random.RandomState | None
 
-# Beyond a few untagged entries for each example, the examples limit what comparing the two can show.
+# The size of the untagged sample. A larger one adds little, as the number of examples is then the limit.
 FEWEST_UNTAGGED, UNTAGGED_PER_EXAMPLE = 1000, 4
 
 
 class Entries(Memo):
-    """Texts, with their vectors and other features each worked out once, on demand.
+    """Texts whose vectors and other features are computed on first use, and then cached.
 
     A selection shares the features of the whole, so the rounds of an evaluation tokenise and embed once.
     """
@@ -57,7 +58,10 @@ class Entries(Memo):
         return selection
 
     def feature(self, key: Hashable, compute: Callable[["Entries"], Rows]) -> Rows:
-        """Something with a row per entry that depends on that entry alone, and can be indexed by rows."""
+        """Compute a per-entry feature once for the whole set, and return the rows of this selection.
+
+        Each row of the result must depend on its own entry alone, and the result must be indexable by rows.
+        """
         if self._source is None:
             return self.once(key, lambda: compute(self))
         whole, rows = self._source
@@ -65,13 +69,13 @@ class Entries(Memo):
 
     @property
     def vectors(self) -> Floats:
-        """One row of length 1 per entry."""
+        """The entries' embeddings, as one row of length 1 per entry."""
         if (embedder := self.embedder) is None:
             raise InputError('This method needs vectors, so it cannot work with the embedder "none".')
         return self.feature("vectors", lambda whole: embedder.embed_entries(whole.ids, whole.texts))
 
     def vectors_of(self, openings: bool) -> Floats:
-        """The vectors of the entries' openings, as the embedder measures those, or of the whole entries."""
+        """Return the embeddings of the entries' openings if `openings` is true, else of the whole texts."""
         if not openings or (embedder := self.embedder) is None:
             return self.vectors
 
@@ -82,7 +86,7 @@ class Entries(Memo):
         return self.feature("vectors of openings", embed)
 
     def read_by(self, reader: TextReader) -> Reading:
-        """The entries' terms and mentions. Texts that were read for more entities are not read again."""
+        """Return the entries' terms and mentions, reusing any reading made for a larger vocabulary."""
         whole = self
         while whole._source is not None:
             whole = whole._source[0]
@@ -98,12 +102,12 @@ class Entries(Memo):
 
 @dataclass(frozen=True)
 class UntaggedSample:
-    """A random sample of the entries of which nothing is known. They show what the collection is like.
+    """A random sample of the entries that have no tag and no decision.
 
     Attributes:
         entries: The sample.
-        rows: Its positions in the corpus.
-        population: The number of entries that it was drawn from.
+        rows: The positions of the sampled entries in the corpus.
+        population: The number of entries that the sample was drawn from.
     """
 
     entries: Entries
@@ -111,7 +115,7 @@ class UntaggedSample:
     population: int
 
     def with_embedder(self, embedder: Embedder | None) -> "UntaggedSample | None":
-        """The sample under another embedder, without the entries for which that has no vector."""
+        """Return the sample with another embedder, dropping the entries that it has no vector for."""
         texts, ids = self.entries.texts, self.entries.ids or ()
         kept = [at for at, entry_id in enumerate(ids) if embedder is None or embedder.covers(entry_id)]
         entries = Entries([texts[at] for at in kept], embedder, [ids[at] for at in kept])
@@ -125,8 +129,7 @@ class Examples(Memo):
     Attributes:
         entries: The entries.
         tags: Their tags, with a column per entity of the vocabulary.
-        complete: Whether an entry's absent tags are known to be absent. Not so if it was only partly
-            reviewed.
+        complete: Whether each entry is known to have no further tags. A partly reviewed one is not.
         rejected: The pairs that review turned down.
         vocabulary: All entities, with or without a tagged entry.
         language: The language of the texts.
@@ -158,7 +161,7 @@ class Examples(Memo):
         most_untagged: int = 0,
         needs_tags: bool = True,
     ) -> "tuple[Examples, Ints]":
-        """The entries of which something is known, and their positions in the corpus."""
+        """Return a corpus's entries that have tags or decisions as examples, and their positions in it."""
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
         corpus = with_one_spelling(corpus.without_automatic(), listed)
         is_usable = np.ones(len(corpus), bool)
@@ -205,6 +208,13 @@ class Examples(Memo):
         return [self.entries, self.untagged.entries] if self.untagged else [self.entries]
 
     @property
+    def untagged_mentions(self) -> csr_array:
+        """The mention matrix of the untagged sample, which has no rows if there is no sample."""
+        if self.untagged is None:
+            return self.entries.read_by(self.reader).mentions[:0]
+        return self.untagged.entries.read_by(self.reader).mentions
+
+    @property
     def known(self) -> KnownPairs:
         """Whether each pair of an example and an entity is a yes, a no or unknown."""
         audited = np.zeros(len(self), bool) if self.audited is None else self.audited
@@ -212,13 +222,13 @@ class Examples(Memo):
 
     @cached_property
     def is_listed(self) -> Bools:
-        """Whether each entity would be known even if it had no tag."""
+        """Whether each entity is in the user's vocabulary, and so would be known even without a tag."""
         return np.arange(len(self.vocabulary)) < (np.inf if self.n_listed is None else self.n_listed)
 
     def is_knowable(self, pairs: Scores, rows: Ints | None = None) -> Bools:
-        """Whether each pair's entity would be known without its entry.
+        """Return whether each pair's entity is listed, or is a tag of another example than the pair's own.
 
-        The pairs are of these rows, or of all.
+        `rows` says which examples the rows of `pairs` are. By default they are all the examples.
         """
         n_tags = np.bincount(self.tags.indices, minlength=len(self.vocabulary))[pairs.indices]
         return self.is_listed[pairs.indices] | (
@@ -233,25 +243,25 @@ class Examples(Memo):
 
     @cached_property
     def reader(self) -> TextReader:
-        """What finds terms and names in this language and vocabulary."""
+        """The text reader that finds terms and names for this language and vocabulary."""
         return TextReader(self.vocabulary, WordRules.current(self.language))
 
     @property
     def has_two_texts(self) -> bool:
-        """Whether any example could be held out."""
+        """Whether there are at least two different texts, so that one can be held out."""
         keys = map(text_key, self.entries.texts)
         first = next(keys, None)
         return any(key != first for key in keys)
 
     def check_enough(self) -> None:
-        """Refuse examples of which none could be held out."""
+        """Raise an `InputError` unless there are at least two different texts."""
         if not self.has_two_texts:
             raise InputError(
                 "Training needs at least 2 different tagged texts, and does well from a few dozen."
             )
 
     def with_trained_embedder(self, rows: Ints | None = None) -> "Examples":
-        """These examples, once an embedder that learns has done so from the given ones, or from all."""
+        """Return the examples with their embedder trained on these rows, or on all, if it is trainable."""
         if (embedder := self.entries.embedder) is None:
             return self
         tagged = (self if rows is None else self.select(rows)).tagged()
@@ -259,7 +269,7 @@ class Examples(Memo):
         return self if trained is embedder else self.with_embedder(trained)
 
     def with_embedder(self, embedder: Embedder | None) -> "Examples":
-        """These examples under another embedder."""
+        """Return the examples with another embedder."""
         entries = Entries(self.entries.texts, embedder, self.entries.ids)
         entries._remembered.update(self.entries._readings)
         return replace(
@@ -271,7 +281,7 @@ class Examples(Memo):
         return self.select(np.flatnonzero(np.diff(self.tags.indptr)))
 
     def without_unknown_entities(self) -> "tuple[Examples, Ints]":
-        """These examples with only the entities that are listed or carried, and their former columns."""
+        """Drop the entities that are neither listed nor tagged, and also return the columns that remain."""
         columns = np.union1d(np.flatnonzero(self.is_listed), self.tags.indices)
         if len(columns) == len(self.vocabulary):
             return self, columns
@@ -287,7 +297,7 @@ class Examples(Memo):
         return replace(self, entries=self.entries.select(rows), **vars(self.known[rows]))
 
     def blocks(self, n_blocks: int) -> list[Ints]:
-        """The examples' positions in random blocks, to hold out in turn. Near copies share one."""
+        """Split the examples' positions into random blocks to hold out, keeping near copies together."""
         firsts, group = np.unique(self.copies, return_inverse=True)
         if len(firsts) == 1:  # there is nothing else to hold out
             firsts, group = np.unique([*map(text_key, self.entries.texts)], return_inverse=True)

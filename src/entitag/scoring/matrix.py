@@ -27,7 +27,7 @@ def tag_matrix(tags: Iterable[Iterable[str]], names: Sequence[str]) -> Tags:
 
 
 def from_pairs(rows: Ints, columns: Ints, values: Floats | Bools, shape: tuple[int, int]) -> csr_array:
-    """A matrix of distinct (row, column) pairs, given in any order."""
+    """Build a matrix from distinct (row, column) pairs in any order, keeping values of zero."""
     return csr_array((values, (rows, columns)), shape=shape)
 
 
@@ -40,7 +40,7 @@ def from_dense(block: Floats, columns: Ints, n_entities: int) -> Scores:
 
 
 def stack(blocks: Iterable[csr_array], n_entities: int) -> csr_array:
-    """Blocks of rows, one below the other."""
+    """Concatenate blocks of rows. No blocks give a matrix without rows."""
     blocks = list(blocks)
     if len(blocks) == 1:
         return blocks[0]
@@ -60,12 +60,12 @@ def pair_keys(matrix: csr_array) -> Ints:
 
 
 def values_at(matrix: csr_array, pairs: csr_array, missing: float = 0) -> Floats:
-    """What `matrix` stores at each stored pair of `pairs`, or `missing`."""
+    """Return the value of `matrix` at each stored pair of `pairs`, or `missing` where it has none."""
     return values_at_cells(matrix, pair_rows(pairs), pairs.indices, missing)
 
 
 def values_at_cells(matrix: csr_array, rows: Ints, columns: Ints, missing: float = 0) -> Floats:
-    """What the matrix stores at each of these rows and columns, or `missing`."""
+    """Return the matrix's value at each of these rows and columns, or `missing` where it has none."""
     keys, wanted = pair_keys(matrix), rows.astype(np.int64) * matrix.shape[1] + columns
     if not len(keys):
         return np.full(len(wanted), missing, np.result_type(matrix.dtype, missing))
@@ -79,31 +79,31 @@ def is_tag(scores: csr_array, tags: Tags) -> Bools:
 
 
 def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
-    """The same pairs with other values."""
+    """Return a matrix that stores these values at the stored pairs of `pairs`."""
     return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
 
 
 def scale_rows(scores: Scores, factors: Floats) -> Scores:
-    """The same pairs, with each row's values times its factor."""
+    """Multiply each row's scores by its factor, keeping every stored pair."""
     return with_values(scores, scores.data * factors[pair_rows(scores)].astype(scores.dtype))
 
 
 def widen(matrix: csr_array, columns: Ints, n_columns: int) -> csr_array:
-    """The matrix with its columns at these places, ascending, of a wider one."""
+    """Return a matrix of `n_columns` columns that has this matrix's at the given, ascending positions."""
     return csr_array(
         (matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], n_columns)
     )
 
 
 def keep(matrix: csr_array, wanted: Bools) -> csr_array:
-    """Only the wanted ones of the stored pairs."""
+    """Return the matrix with only the stored pairs for which `wanted` is true."""
     places = np.flatnonzero(wanted)
     indptr = places.searchsorted(matrix.indptr).astype(matrix.indptr.dtype, copy=False)
     return csr_array((matrix.data[places], matrix.indices[places], indptr), shape=matrix.shape)
 
 
 def ranks(scores: Scores) -> Ints:
-    """Each stored pair's place in its row, 0 for the best."""
+    """Return each stored pair's rank in its row, 0 for the best."""
     rows = pair_rows(scores)
     places = np.empty(scores.nnz, np.int64)
     places[np.lexsort((-scores.data, rows))] = np.arange(scores.nnz) - scores.indptr[rows]

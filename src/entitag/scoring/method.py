@@ -1,4 +1,4 @@
-"""What every method offers."""
+"""The base class of all scoring methods."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Self
@@ -16,7 +16,7 @@ HELD_OUT_BLOCKS = 5  # each costs a fit
 
 
 class HeldOut(NamedTuple):
-    """Scores of examples by a method that had not seen their tags. `rows` says which, ascending."""
+    """Out-of-fold scores of some examples. `rows` holds those examples' positions, ascending."""
 
     rows: Ints
     scores: Scores
@@ -27,21 +27,21 @@ class Method(BaseEstimator, ABC):
 
     #: Whether the method asks for the entries' vectors, given an embedder.
     uses_vectors = True
-    #: Whether it cannot work without them.
+    #: Whether the method cannot work without them.
     needs_vectors = False
-    #: Whether it asks for the vectors of the entries' openings, and not of the whole entries.
+    #: Whether the method uses the vectors of the entries' openings, and not of the whole entries.
     embeds_openings = False
     #: Whether the scores are calibrated probabilities already.
     gives_probabilities = False
-    #: Whether it needs tagged entries, or can start from a vocabulary alone. Its scores must then be from 0
-    #: to 1.
+    #: Whether the method needs tagged entries. One that can start from a vocabulary alone must give scores
+    #: from 0 to 1.
     needs_tags = True
-    #: The most untagged entries that fitting has it score, to learn which ones are off topic.
+    #: The most untagged entries that the tagger scores while fitting, to learn which ones are off topic.
     most_untagged = 6000
 
     @property
     def name(self) -> str:
-        """What tables call this method and, if a plugin offers it, what users type."""
+        """The method's name in tables, which users also type if a plugin offers the method."""
         return type(self).__name__
 
     @abstractmethod
@@ -50,10 +50,13 @@ class Method(BaseEstimator, ABC):
 
     @abstractmethod
     def score(self, entries: Entries) -> Scores:
-        """A row per entry and a column per entity of the vocabulary; higher is likelier."""
+        """Return scores with a row per entry and a column per entity. Higher is likelier."""
 
     def fit_held_out(self, examples: Examples, *, every_row: bool = False) -> HeldOut:
-        """Fit on all examples, and score them out of fold. Without `every_row`, a sample will do."""
+        """Fit on all examples, and return out-of-fold scores for them.
+
+        Unless `every_row` is set, a method may score only a sample of the examples.
+        """
         parts = examples.blocks(HELD_OUT_BLOCKS)
         scores = []
         for rows in parts:

@@ -1,4 +1,4 @@
-"""What is known about the pairs of many entries, as matrices. `entitag.corpus.known` defines it."""
+"""The matrix form of `entitag.corpus.known`: which pairs of an entry and an entity are known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class KnownPairs:
 
     @classmethod
     def of(cls, corpus: Corpus, names: Sequence[str]) -> "KnownPairs":
-        """What a corpus says about these entities."""
+        """Collect a corpus's tags and rejections, with a column for each of these entities."""
         known, entities = corpus.known(), set(names)
         return cls(
             tag_matrix((entry.tags for entry in known), names),
@@ -54,7 +54,7 @@ class KnownPairs:
         return self.complete[pair_rows(pairs)] | is_tag(pairs, self.stated)
 
     def known_among(self, entities: Ints) -> Bools:
-        """The same for all pairs with these entities, as a dense block."""
+        """Return whether each pair is a yes or a no, as a dense array of all entries by these entities."""
         return self.complete[:, None] | self.stated[:, entities].toarray()
 
     def is_no(self, pairs: Scores) -> Bools:
@@ -71,13 +71,13 @@ class KnownPairs:
 
     @property
     def is_measurable(self) -> Bools:
-        """The entries on which precision and recall are fair: the complete ones.
+        """Whether precision and recall can be measured on each entry, which is so if it is complete.
 
-        If none of those has a tag, all entries must serve, and the precision that they show is a lower bound.
+        If no complete entry has a tag, all entries count, and the precision that they show is a lower bound.
         """
         return self.complete if self.tags[self.complete].nnz else np.ones(len(self.complete), bool)
 
     def measurable(self, scores: Scores) -> tuple[Scores, Tags]:
-        """The scores and the tags of those entries."""
+        """Return the scores and the tags of the entries that `is_measurable` selects."""
         rows = self.is_measurable
         return scores[rows], self.tags[rows]

@@ -26,7 +26,7 @@ class Encoder:
         self._storable = {kind: name for name, kind in STORABLE.items()}
 
     def encode(self, value: Any) -> Any:
-        """The value as JSON."""
+        """Return the value as JSON data, in which each array is replaced by its number."""
         match value:
             case np.generic():
                 return self.encode(value.item())
@@ -58,7 +58,7 @@ class Encoder:
         )
 
     def write_arrays(self, archive: zipfile.ZipFile) -> None:
-        """Add the arrays of all that was encoded."""
+        """Write the arrays of all encoded values to the archive."""
         for number, array in self._arrays.values():
             write_array(archive, f"{number}.npy", array)
 
@@ -68,7 +68,7 @@ class Encoder:
 
 
 class Decoder:
-    """Turns that JSON back into values, in which objects are still `Stored`."""
+    """Turns an `Encoder`'s JSON back into values. Objects become `Stored` records, not instances."""
 
     def __init__(self, read_array: ArrayReader) -> None:
         self._read_array = read_array
@@ -76,7 +76,7 @@ class Decoder:
         self._objects: list[Stored] = []
 
     def decode(self, value: Any) -> Any:
-        """The value that `Encoder.encode` was given."""
+        """Return the value that this JSON data encodes."""
         match value:
             case None | bool() | int() | float() | str():
                 return value

@@ -63,7 +63,7 @@ _FEATURES_BY_COUNT = {
 
 
 def from_format_1(model: Attributes) -> Stored:
-    """Format 1 held every public attribute of every object, and numbered its features."""
+    """Convert a model of format 1, which held every public attribute and numbered its features."""
     for stored in list(stored_objects(model)):
         if stored.name in _PART_NAMES:
             stored.kind, stored.name = "part", _PART_NAMES[stored.name]

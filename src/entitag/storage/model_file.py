@@ -15,7 +15,7 @@ from entitag.storage.archive import Decoder, Encoder
 from entitag.storage.mapping import ArrayReader, MappedFile
 from entitag.storage.migration import from_format_1
 from entitag.storage.stored import Stored
-from entitag.storage.validation import Misfit, Validator
+from entitag.storage.validation import InvalidPart, Validator
 
 Model = TypeVar("Model")
 
@@ -28,12 +28,12 @@ _DAMAGE = (
 
 
 def write_model(path: StrPath, model: object) -> None:
-    """Save a part and all that it holds. An earlier file stays as it is until the new one is whole."""
+    """Save a model. An existing file is replaced only once the new one is complete."""
     encoder = Encoder()
     index = {"format": FORMAT, "entitag": version("entitag"), "model": encoder.encode(model)}
     try:
         Validator().check(model)
-    except Misfit as error:
+    except InvalidPart as error:
         raise ModelFileError(f"This model cannot be saved, because {error}.") from error
     with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, allow_nan=False))
@@ -41,7 +41,10 @@ def write_model(path: StrPath, model: object) -> None:
 
 
 def read_model(path: StrPath, kind: type[Model], mapped: bool) -> tuple[Model, MappedFile | None]:
-    """The part of this kind that `write_model` saved, in any format, and its file if that is mapped."""
+    """Load a model of this class from a file of any format.
+
+    The second result describes the file if its arrays are memory-mapped, and is None otherwise.
+    """
     method_names()  # loads the plugins, so that their classes are known
     try:
         file = MappedFile.of(path) if mapped else None
@@ -71,7 +74,7 @@ def _read_stored(path: StrPath, mapped: bool) -> Any:
 
 
 def _build(value: Any, built: dict[Stored, Any]) -> Any:
-    """The value with each stored object as an instance of its class. No constructor runs."""
+    """Replace each `Stored` record in the value by an instance of its class. No constructor runs."""
     match value:
         case list() | tuple():
             return type(value)(_build(item, built) for item in value)
@@ -93,8 +96,8 @@ def _empty_instance(stored: Stored) -> object:
             )
         return object.__new__(STORABLE[stored.name])
     if stored.name not in PARTS:
-        raise Misfit(f"entitag has no part {stored.name!r}")
+        raise InvalidPart(f"entitag has no part {stored.name!r}")
     part: object = object.__new__(PARTS[stored.name].kind)
     if unknown := stored.attributes.keys() - declared_attributes(part).keys():
-        raise Misfit(f"the {stored.name} has no {min(unknown)!r}")
+        raise InvalidPart(f"the {stored.name} has no {min(unknown)!r}")
     return part

@@ -15,7 +15,7 @@ class Stored:
 
 
 def stored_objects(value: Any) -> Iterator[Stored]:
-    """Every object inside a value, once."""
+    """Yield each `Stored` record that is nested in a value, once."""
     seen, waiting = set[Stored](), [value]
     while waiting:
         match waiting.pop():

@@ -18,12 +18,12 @@ _SCALARS: dict[Any, tuple[type, ...]] = {
 }
 
 
-class Misfit(ValueError):
-    """A part is not as it is declared."""
+class InvalidPart(ValueError):
+    """A part of a model does not match its class's annotations."""
 
 
 class Validator:
-    """Checks values, and each object in them once."""
+    """Checks values against their annotations, visiting each object once."""
 
     def __init__(self) -> None:
         self._parts = {part.kind: (name, part.shares) for name, part in PARTS.items()}
@@ -33,7 +33,10 @@ class Validator:
     def check(
         self, value: Any, hint: Any = Any, place: str = "the model", sizes: Sizes | None = None
     ) -> None:
-        """Raise a `Misfit` unless the value fits the annotation and the sizes so far, to which it adds."""
+        """Raise `InvalidPart` unless the value matches the annotation.
+
+        `sizes` holds the size of each named axis seen so far. The value must agree with it, and adds to it.
+        """
         sizes = {} if sizes is None else sizes
         origin, arguments = get_origin(hint), get_args(hint)
         if origin is Annotated:
@@ -44,7 +47,7 @@ class Validator:
             self.check(value, fitting, place, sizes)
         elif not _is_a(value, hint):
             found = f"an array of {value.dtype}" if isinstance(value, np.ndarray) else f"{value!r:.40}"
-            raise Misfit(f"{place} cannot be {found}")
+            raise InvalidPart(f"{place} cannot be {found}")
         elif isinstance(value, list | tuple | dict):
             item_hint = arguments[origin is dict] if arguments else Any
             for item in value.values() if isinstance(value, dict) else value:
@@ -55,7 +58,7 @@ class Validator:
             self._check_users_object(value)
 
     def _check_part(self, part: Any) -> Sizes:
-        """The sizes that the part shares with the one around it."""
+        """Check a part's attributes, and return the axis sizes that it shares with its parent."""
         if id(part) in self._shared_sizes:
             return self._shared_sizes[id(part)]
         (name, shares), sizes = self._parts[type(part)], Sizes()
@@ -64,21 +67,21 @@ class Validator:
             if attribute in vars(part):
                 self.check(vars(part)[attribute], hint, f"{attribute!r} of the {name}", sizes)
             elif not attribute.endswith("_") or _is_fitted(part):
-                raise Misfit(f"the {name} lacks its {attribute!r}")
+                raise InvalidPart(f"the {name} lacks its {attribute!r}")
         if hasattr(part, "check_usable"):
             part.check_usable()
         self._shared_sizes[id(part)] = {axis: sizes[axis] for axis in shares if axis in sizes}
         return self._shared_sizes[id(part)]
 
     def _check_users_object(self, value: Any) -> None:
-        """It declares nothing, but may hold parts that do."""
+        """Check the parts inside an object of a user's class, which itself declares no attributes."""
         if id(value) not in self._shared_sizes:
             self._shared_sizes[id(value)] = {}
             self.check({name: item for name, item in vars(value).items() if not name.startswith("_")})
 
 
 def _is_a(value: Any, hint: Any) -> bool:
-    """Whether the value is of the annotation's type, whatever it holds."""
+    """Return whether the value has the annotation's outer type. Its items are not checked."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _is_a(value, arguments[0])
@@ -100,25 +103,26 @@ def _check_mark(value: Any, mark: Shape | str, place: str, sizes: Sizes) -> None
     if isinstance(mark, Shape):
         _check_shape(value, mark, place, sizes)
     elif mark == FITTED and type(value) not in STORABLE.values() and not _is_fitted(value):
-        raise Misfit(f"{place} is not fitted")
+        raise InvalidPart(f"{place} is not fitted")
 
 
 def _check_shape(value: Any, declared: Shape, place: str, sizes: Sizes) -> None:
     if isinstance(value, np.ndarray | csr_array):
         shape, numbers = value.shape, value.data if isinstance(value, csr_array) else value
         if np.isnan(numbers.max(initial=0)):
-            raise Misfit(f"{place} holds something that is not a number")
+            raise InvalidPart(f"{place} holds something that is not a number")
     else:
         shape = (len(value),) if isinstance(value, list) else (value,)
     if len(shape) != len(declared.axes):
-        raise Misfit(f"{place} has the shape {shape}, and not {' by '.join(declared.axes)}")
+        raise InvalidPart(f"{place} has the shape {shape}, and not {' by '.join(declared.axes)}")
     for axis, size in zip(declared.axes, shape, strict=True):
         _agree(sizes, {axis: size}, place)
     if declared.below and ((value < 0) | (value >= sizes[declared.below])).any():
-        raise Misfit(f"{place} points outside the {sizes[declared.below]:,} {declared.below}")
+        raise InvalidPart(f"{place} points outside the {sizes[declared.below]:,} {declared.below}")
 
 
 def _agree(sizes: Sizes, more: Sizes, place: str) -> None:
+    """Add more axis sizes to `sizes`, and raise `InvalidPart` if any conflicts."""
     for axis, size in more.items():
         if sizes.setdefault(axis, size) != size:
-            raise Misfit(f"{place} is for {size:,} {axis}, but the rest for {sizes[axis]:,}")
+            raise InvalidPart(f"{place} is for {size:,} {axis}, but the rest for {sizes[axis]:,}")

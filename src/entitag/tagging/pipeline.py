@@ -20,7 +20,7 @@ from entitag.scoring.matrix import Scores, Tags, keep, scale_rows, with_values
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import FITTED, model_part
 from entitag.tagging.calibration import Calibration, Correction
-from entitag.tagging.relevance.stage import Relevance
+from entitag.tagging.relevance.relevance import Relevance
 from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
 
 # A method that works without tags scores from 0 to 1, and fewer tags than this would only make that worse.

@@ -1,5 +1,5 @@
 """The default method: kernel ridge and name matches propose candidates, and a small network weighs them."""
 
-from entitag.methods.learned.estimator import Learned
+from entitag.methods.learned.method import Learned
 
 __all__ = ["Learned"]

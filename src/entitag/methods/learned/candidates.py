@@ -1,4 +1,4 @@
-"""The entities that an entry might be about, and all that their features are computed from."""
+"""Choosing each entry's candidate entities, and holding the data that their features are computed from."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
-from entitag.algorithms.hierarchy import Hierarchy
 from entitag.algorithms.kernel import Profiles
 from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.methods.learned.hierarchy import Hierarchy
 from entitag.methods.learned.label_statistics import LabelStatistics, by_prominence, by_spelling
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
@@ -18,18 +18,19 @@ from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks, w
 from entitag.words.mentions import unpack_mentions
 from entitag.words.name_parts import IN_OPENING
 
-# Besides every name match, an entry's candidates are so many of its best entities by each measure. Twice as
+# How many of an entry's best entities by each measure become candidates, besides every name match. Twice as
 # many gained nothing.
-BY_RIDGE, BY_CENTROID, BY_NAME, BY_CUE, BY_LINK = 28, 8, 8, 6, 6
+BY_RIDGE, BY_CENTROID, BY_NAME, BY_ASSOCIATION, BY_LINK = 28, 8, 8, 6, 6
 BY_RIDGE_PER_TAG = 8  # where entries have many tags
-COVERAGE_WEIGHT = 0.5  # beside a name's cosine, which seldom passes that
-LEAST_SCORE = 1e-4  # anything less is no sign at all, and would only break ties
+COVERAGE_WEIGHT = 0.5  # of a name's coverage when it is added to its cosine, which seldom exceeds 0.5
+LEAST_SCORE = 1e-4  # a lower score is no evidence, and would only break ties
 
 
 class Candidates:
     """The candidate pairs of a batch of entries, ordered by entry and then by entity.
 
-    Held-out entries are given only the `known_entities`, as a new entry's own tags are in no vocabulary yet.
+    For held-out entries, `known_entities` limits the candidates to entities that are listed or tagged
+    elsewhere, because a new entry could not be given any other.
 
     Attributes:
         rows: Each pair's entry.
@@ -60,7 +61,7 @@ class Candidates:
             self.traits = {name: values[kept] for name, values in self.traits.items()}
         # Entries by tagged entities:
         self.centroid_cosines = statistics.centroid_cosines(profiles)
-        self.balanced_cues = statistics.cue_powers(profiles, balanced=True)
+        self.balanced_associations = statistics.association_powers(profiles, balanced=True)
         # Entries by all entities, which is large, so only what the pairs need is kept:
         name_cosines, by_name = names.cosines(profiles), names.coverage(profiles)
         by_name *= COVERAGE_WEIGHT
@@ -73,7 +74,7 @@ class Candidates:
             self._linked_to_mentioned(),
             self._best(regression.scores, regression.entities, n_by_ridge),
             self._best(by_name, np.arange(self.n_entities), BY_NAME),
-            self._best(self.balanced_cues, statistics.tagged, BY_CUE),
+            self._best(self.balanced_associations, statistics.tagged, BY_ASSOCIATION),
         ]
         if profiles.vectors is not None:
             proposed.append(self._best(self.centroid_cosines, statistics.tagged, BY_CENTROID))
@@ -95,13 +96,13 @@ class Candidates:
 
     @cached_property
     def precision_by_prominence(self) -> Floats:
-        """How often as prominent a mention of each pair's entity was a tag."""
+        """How often an equally prominent mention of each pair's entity was a tag."""
         kinds = by_prominence(self.traits)
         return self.of_mentions(self.statistics.precision_by_prominence[self.mention_columns, kinds])
 
     @cached_property
     def precision_by_spelling(self) -> Floats:
-        """The same for a mention that is spelled alike."""
+        """How often a mention of each pair's entity with the same kind of spelling was a tag."""
         kinds = by_spelling(self.traits)
         return self.of_mentions(self.statistics.precision_by_spelling[self.mention_columns, kinds])
 
@@ -109,7 +110,9 @@ class Candidates:
     def opening_coverage(self) -> Floats:
         """The share of the name's words that each pair's entry has in its opening, in any order."""
         parts = self.profiles.name_parts
-        return self.names.weighed(with_values(parts, parts.data == IN_OPENING), self.rows, self.columns)
+        return self.names.weighted_coverage(
+            with_values(parts, parts.data == IN_OPENING), self.rows, self.columns
+        )
 
     @cached_property
     def name_spreads(self) -> Floats:
@@ -118,8 +121,8 @@ class Candidates:
         return np.ones(len(self.rows), np.float32) if directions is None else directions.spreads[self.columns]
 
     @cached_property
-    def name_standings(self) -> Floats:
-        """Each name's cosine in its own standard deviations, so that one weight serves any embedder."""
+    def name_z_scores(self) -> Floats:
+        """Each pair's name cosine over that name's standard deviation, so one weight suits any embedder."""
         return self.name_cosines / self.name_spreads
 
     @cached_property
@@ -132,17 +135,17 @@ class Candidates:
 
     @property
     def usage(self) -> Usage:
-        """How the collection uses the names. A model that weighs it has it."""
+        """How the collection uses the names. Only models of format 1 lack this, and they never ask."""
         assert self.names.usage is not None
         return self.names.usage
 
     def as_scores(self, values: Floats) -> Scores:
-        """The pairs as a matrix of these values."""
+        """Return a score matrix that holds one of these values for each pair."""
         indptr = np.searchsorted(self.rows, np.arange(len(self.profiles) + 1))
         return csr_array((values, self.columns, indptr), shape=(len(self.profiles), self.n_entities))
 
     def of_some(self, scores: Floats, entities: Ints) -> Floats:
-        """Each pair's score, from a block of entries by these entities. Other entities get zero."""
+        """Look up each pair's score in an array of entries by these entities. Other entities get zero."""
         places, values = np.searchsorted(entities, self.columns), np.zeros(len(self.rows), np.float32)
         scored = places < len(entities)
         scored[scored] = entities[places[scored]] == self.columns[scored]
@@ -150,20 +153,20 @@ class Candidates:
         return values
 
     def of_entities(self, measure: Callable[[Entity], float]) -> Floats:
-        """Each pair's value, from its entity alone. The values are kept under the function."""
+        """Return the measure of each pair's entity. The values are cached on the vocabulary."""
         vocabulary = self.vocabulary
         return vocabulary.once(measure, lambda: np.fromiter(map(measure, vocabulary), np.float32))[
             self.columns
         ]
 
     def of_mentions(self, values: Floats | Bools | float) -> Floats:
-        """Each pair's value, from those of the pairs whose entity is named. Other pairs get zero."""
+        """Expand a value per mention into a value per pair. Pairs without a mention get zero."""
         spread = np.zeros(len(self.rows), np.float32)
         spread[self._mentioned] = values
         return spread
 
     def best_of_entry(self, scores: Floats) -> Floats:
-        """For each pair, the best of its entry's scores in a block, or zero if that is more."""
+        """Return, for each pair, the maximum of zero and its entry's row of scores."""
         return scores.max(axis=1, initial=0)[self.rows]
 
     def _linked_to_mentioned(self) -> Ints:

@@ -1,6 +1,6 @@
-"""The directions in which a collection's vectors vary most.
+"""The principal directions of a collection's vectors.
 
-A name that points along them is near to many entries by chance, so its cosines say less than another's.
+A name whose vector points along them is near to many entries by chance, so its cosines are weaker evidence.
 """
 
 from dataclasses import dataclass
@@ -11,18 +11,18 @@ import numpy as np
 from entitag._util.arrays import Floats, Ints
 from entitag.storable import Shape, model_part
 
-N_AXES = 64  # later ones hardly stand out from the rest
+N_AXES = 64  # further axes hardly stand out from the rest
 ENOUGH_ENTRIES = 2000
-POWER_STEPS = 3  # they need only span the right space
+POWER_STEPS = 3  # of power iteration; the axes need only span the right subspace
 
 
 @model_part("directions", shares=("entities", "dimensions"))
 @dataclass(frozen=True)
 class Directions:
-    """The entries' principal axes, and how each name lies to them.
+    """The entries' principal axes, and each name's spread and length along them.
 
     Attributes:
-        damping: How much of a vector's square along each axis is taken off to whiten it.
+        damping: The share of a vector's squared component along each axis that whitening removes.
         spreads: For each name, the standard deviation of its cosines with entries.
         lengths: Each name's length once it is whitened.
     """
@@ -34,7 +34,10 @@ class Directions:
 
     @classmethod
     def fit(cls, entries: Floats, names: Floats) -> "Directions":
-        """From centred vectors of length 1. The mean variance is added everywhere, as entries may be few."""
+        """Find the axes from the entries' and the names' centred vectors of length 1.
+
+        The mean variance is added in every direction, because the entries may be few.
+        """
         entries, size = entries[:: 1 + len(entries) // ENOUGH_ENTRIES], entries.shape[1]
         axes = np.random.default_rng(0).normal(size=(size, min(N_AXES, size))).astype(np.float32)
         for _ in range(POWER_STEPS):

@@ -14,36 +14,36 @@ from entitag._util.arrays import Bools, Floats, row_cells, row_maxima
 from entitag.algorithms.feature_table import FeatureSet
 from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.label_statistics import CUE_POWER, EARLY_WORDS
+from entitag.methods.learned.label_statistics import ASSOCIATION_POWER, EARLY_WORDS
 from entitag.scoring.matrix import values_at
 from entitag.words.mentions import earliness
 
 pair_features = feature = FeatureSet[Candidates]()
 
-#: The groups that new fits leave out, as `benchmarks/ablation.py` shows no loss. Released models or the prior
-#: weigh them.
+#: The groups that new fits leave out, because `benchmarks/ablation.py` shows no loss. They remain because
+#: released models or the prior use them.
 RETIRED = frozenset({"entry", "first pass", "title", "any name"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
 #: The group that needs a vocabulary with links.
 HIERARCHY = "hierarchy"
-#: The groups that only pay among many entities. Among few, those that describe the name itself also give away
-#: which entity it is. A network then learns its number of tags, and so how many a held-out block has.
+#: The groups that help only when there are many entities. With few, features of the name identify the entity,
+#: so a network can memorise its total number of tags and infer how many the held-out block has.
 FOR_MANY_ENTITIES = frozenset(
     {"name form", "usage", "directions", "ambiguity", "opening parts", "shared words"}
 )
 
-GUESS_FLOOR, GUESS_RANGE = 0.003, 0.97  # the first guess is never certain, so the networks can overrule it
+BASE_FLOOR, BASE_RANGE = 0.003, 0.97  # keep the base probability from 0 and 1, so networks can overrule it
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
-MENTION_TRUST = 0.8  # a name match and the ridge score partly rest on the same words
-RARE_RATE = 0.002  # rarer names are all alike, whatever the size of the collection
+MENTION_WEIGHT = 0.8  # a name match and the ridge score partly rest on the same words
+RARE_RATE = 0.002  # rarer names are treated as equally rare, whatever the size of the collection
 
 
-def first_guess(pairs: Candidates) -> Floats:
-    """The log-odds that the networks correct: either the ridge score or a name match can make a tag."""
+def base_log_odds(pairs: Candidates) -> Floats:
+    """Return the log-odds that the networks correct: a noisy OR of ridge score and name match."""
     by_ridge = np.clip(pairs.ridge_scores, 0, 1) ** RIDGE_POWER
-    by_name = MENTION_TRUST * mention_precision(pairs)
-    return logit(GUESS_FLOOR + GUESS_RANGE * (1 - (1 - by_ridge) * (1 - by_name)))
+    by_name = MENTION_WEIGHT * mention_precision(pairs)
+    return logit(BASE_FLOOR + BASE_RANGE * (1 - (1 - by_ridge) * (1 - by_name)))
 
 
 @feature("ridge")
@@ -58,7 +58,7 @@ def ridge_gap(pairs: Candidates) -> Floats:
 
 @feature("ridge")
 def ridge_root(pairs: Candidates) -> Floats:
-    """Spreads out the many scores near zero."""
+    """The signed square root of the ridge score, which spreads out the many scores near zero."""
     return np.sign(pairs.ridge_scores) * np.sqrt(np.abs(pairs.ridge_scores))
 
 
@@ -87,15 +87,17 @@ def name_coverage(pairs: Candidates) -> Floats:
     return pairs.name_coverage
 
 
-@feature("cues")
+@feature("term associations")
 def precise_cue(pairs: Candidates) -> Floats:
-    powers = pairs.statistics.cue_powers(pairs.profiles, balanced=False)
-    return pairs.of_some(powers, pairs.statistics.tagged) ** (1 / CUE_POWER)
+    """The strongest association, by precision, between a term of the entry and the entity."""
+    powers = pairs.statistics.association_powers(pairs.profiles, balanced=False)
+    return pairs.of_some(powers, pairs.statistics.tagged) ** (1 / ASSOCIATION_POWER)
 
 
-@feature("cues")
+@feature("term associations")
 def balanced_cue(pairs: Candidates) -> Floats:
-    return pairs.of_some(pairs.balanced_cues, pairs.statistics.tagged) ** (1 / CUE_POWER)
+    """The strongest association, by precision and recall, between a term of the entry and the entity."""
+    return pairs.of_some(pairs.balanced_associations, pairs.statistics.tagged) ** (1 / ASSOCIATION_POWER)
 
 
 @feature("entity")
@@ -130,7 +132,7 @@ def entity_unnamed_rate(pairs: Candidates) -> Floats:
 
 @feature("mention precision")
 def mention_precision(pairs: Candidates) -> Floats:
-    """How often a mention like this one was a tag."""
+    """How often a mention of this prominence and spelling was a tag."""
     return (precision_by_prominence(pairs) + precision_by_spelling(pairs)) / 2
 
 
@@ -156,7 +158,7 @@ def mention_count(pairs: Candidates) -> Floats:
 
 @feature("mention count")
 def mention_share(pairs: Candidates) -> Floats:
-    """Its mentions, against those of the entity that the entry names most."""
+    """The entity's number of mentions, divided by that of the entry's most mentioned entity."""
     counts = pairs.traits["count"]
     return pairs.of_mentions(counts / row_maxima(pairs.mention_rows, counts))
 
@@ -198,13 +200,13 @@ def exact_form(pairs: Candidates) -> Floats:
 
 @feature("mention form")
 def free_standing(pairs: Candidates) -> Floats:
-    """The share of its mentions that lie inside no longer name."""
+    """The share of the entity's mentions that are not part of a longer name."""
     return pairs.of_mentions(pairs.traits["free"])
 
 
 @feature("ambiguity")
 def rival_entities(pairs: Candidates) -> Floats:
-    """The other entities that the same words name."""
+    """The log of the number of other entities that the same words name."""
     return pairs.of_mentions(np.log1p(pairs.traits["rivals"]))
 
 
@@ -243,7 +245,7 @@ def name_words(pairs: Candidates) -> Floats:
 
 @feature("name form")
 def name_qualified(pairs: Candidates) -> Floats:
-    """As in `Mercury (planet)`, which matches without being meant more often than a plain name does."""
+    """Whether the name has a qualifier, as `Mercury (planet)` does. Such names often match falsely."""
     return pairs.of_entities(_is_qualified)
 
 
@@ -296,12 +298,13 @@ def name_spread(pairs: Candidates) -> Floats:
 
 @feature("directions")
 def name_standing(pairs: Candidates) -> Floats:
-    return pairs.name_standings
+    """The cosine of the entry and the name, in standard deviations of that name's cosines."""
+    return pairs.name_z_scores
 
 
 @feature("directions")
 def name_standing_gap(pairs: Candidates) -> Floats:
-    return pairs.name_standings - row_maxima(pairs.rows, pairs.name_standings)
+    return pairs.name_z_scores - row_maxima(pairs.rows, pairs.name_z_scores)
 
 
 @feature("directions")
@@ -330,9 +333,9 @@ def related_evidence(pairs: Candidates) -> Floats:
 
 
 def _from_linked(pairs: Candidates, links: csr_array) -> Floats:
-    """For each pair, the first guesses of the entry's other candidates that link to its entity."""
-    guesses = pairs.as_scores(expit(first_guess(pairs)))
-    return np.sqrt(values_at((guesses @ links).sorted_indices(), guesses))
+    """For each pair, sum the base probabilities of the entry's linked candidates, and take the root."""
+    probabilities = pairs.as_scores(expit(base_log_odds(pairs)))
+    return np.sqrt(values_at((probabilities @ links).sorted_indices(), probabilities))
 
 
 @feature(NEIGHBOURS)
@@ -347,12 +350,14 @@ def sharp_vote(pairs: Candidates) -> Floats:
 
 @feature(NEIGHBOURS)
 def nearest_likeness(pairs: Candidates) -> Floats:
-    return pairs.regression.neighbours.likeness.max(axis=1)[pairs.rows]
+    """The entry's similarity to its nearest training entry."""
+    return pairs.regression.neighbours.similarities.max(axis=1)[pairs.rows]
 
 
 @feature(NEIGHBOURS)
 def mean_likeness(pairs: Candidates) -> Floats:
-    return pairs.regression.neighbours.likeness.mean(axis=1)[pairs.rows]
+    """The entry's mean similarity to its neighbours."""
+    return pairs.regression.neighbours.similarities.mean(axis=1)[pairs.rows]
 
 
 @feature(NEIGHBOURS)

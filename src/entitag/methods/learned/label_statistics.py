@@ -10,34 +10,34 @@ from scipy.sparse import csr_array
 
 from entitag._util.arrays import Bools, Floats, Ints, compact_csr, dense_product, unit_rows
 from entitag.algorithms.kernel import Profiles
-from entitag.algorithms.spellings import Spellings
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import keep, pair_rows, stack, values_at_cells, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions
+from entitag.words.spellings import Spellings
 
 KINDS = 4  # of mention, by prominence and again by spelling
 ORDINARY_KINDS = [0, 1]  # the spellings that an ordinary word has too
 EARLY_WORDS = 12  # about a title or a first clause
-PSEUDO_COUNT = 2  # how far a rate is drawn toward the broader one: most entities have only a few entries
-# What is taken for the share of mentions that are tags, and of tags that are mentioned, until entries tell.
+PSEUDO_COUNT = 2  # shrinks a rate toward the broader rate, since most entities have only a few entries
+# The prior share of mentions that are tags, and of tags that are mentioned.
 USUAL_PRECISION, USUAL_RECALL = 0.8, 0.5
 UNNAMED_PSEUDO_TAGS = 0.3  # keeps the log of the rate finite for an entity that was always named
-CUE_POWER = 4  # a norm of this order stands in for the best of an entry's cues
-CUE_DISCOUNT = 0.5  # taken off the entries that a term and a tag share, as small counts are often luck
-WEAKEST_CUE = 0.1  # weaker ones vanish in that norm, and would only fill the matrix
+ASSOCIATION_POWER = 4  # a norm of this order approximates the maximum over an entry's terms
+ASSOCIATION_DISCOUNT = 0.5  # subtracted from each co-occurrence count, as small counts are often luck
+WEAKEST_ASSOCIATION = 0.1  # weaker ones vanish in that norm, and would only fill the matrix
 TAGS_AT_ONCE = 200_000
 
 PerEntity = Annotated[Floats, Shape("entities")]
 
 
 def by_prominence(traits: dict[str, Floats]) -> Ints:
-    """Each mention's kind, by whether it is repeated and whether it comes early."""
+    """Return each mention's kind, from 0 to 3, by whether it is repeated and whether it comes early."""
     return (traits["count"] > 1) + 2 * (traits["first_word"] < EARLY_WORDS)
 
 
 def by_spelling(traits: dict[str, Floats]) -> Ints:
-    """Each mention's kind, which tells Ruin from ruin: only a stem, lower case, capitalised, or unclear."""
+    """Return each mention's kind: 0 for only a stem, 1 for lower case, 2 for capitalised, 3 for unclear."""
     by_case = np.where(traits["lower"] == 1, 1, np.where(traits["capital"] > 0, 2, 3))
     return by_case * (traits["exact"] != 0)
 
@@ -48,13 +48,15 @@ class LabelStatistics:
     """Statistics of each entity over some training entries.
 
     Attributes:
-        n_tags: The entries that carry it.
-        n_mentions: The entries that name it.
-        precision: The share of those that name it which carry it; also for each kind of mention.
-        recall: The share of those that carry it which name it.
-        unnamed_rate: The share of those that do not name it which carry it.
-        precise_cues: Learned aliases, by how often an entry with the term carries the entity.
-        balanced_cues: The same, weighed with how many of the entity's entries have the term.
+        n_tags: The number of entries that are tagged with the entity.
+        n_mentions: The number of entries that name it.
+        precision: The share of the entries naming it that are tagged with it. The two attributes that
+            follow break this down by the kind of mention.
+        recall: The share of the entries tagged with it that name it.
+        unnamed_rate: The share of the entries not naming it that are tagged with it.
+        precise_cues: Each term's association with each entity: the precision of the term as a predictor
+            of the tag, to the power `ASSOCIATION_POWER`.
+        balanced_cues: The association by the geometric mean of precision and recall, to that power.
         tagged: The entities that have a tagged entry, in the order of `centroids`.
     """
 
@@ -75,11 +77,11 @@ class LabelStatistics:
     def fit(
         cls, examples: Examples, training: Profiles, targets: csr_array, left_out: Ints | None = None
     ) -> "LabelStatistics":
-        """Count the examples' tags, which are numbers from 0 to 1, as if some were not there."""
-        n_holding, is_kept = training.n_holding, np.ones(len(training), bool)
+        """Count the targets, which are tags as numbers from 0 to 1, ignoring the `left_out` examples."""
+        document_frequency, is_kept = training.document_frequency, np.ones(len(training), bool)
         if left_out is not None:  # the profiles are too large to copy
             is_kept[left_out] = False
-            n_holding = n_holding - training[left_out].n_holding
+            document_frequency = document_frequency - training[left_out].document_frequency
             targets = keep(targets, is_kept.repeat(np.diff(targets.indptr)))
         n_entries, n_entities = int(is_kept.sum()), targets.shape[1]
         rows, columns, traits = unpack_mentions(training.mentions)
@@ -97,17 +99,21 @@ class LabelStatistics:
             right, named = (count(cells, w, KINDS * n_entities).reshape(-1, KINDS) for w in (hits, counted))
             return _shrunk(right, named, broader)
 
-        credits = np.ones((n_entities, KINDS), np.float32)
-        spellings = Spellings.of(examples, training.mentions, hits, counted)
-        credits[:, ORDINARY_KINDS] = spellings.ordinary_credit(np.arange(n_entities))[:, None]
+        spelling_weights = np.ones((n_entities, KINDS), np.float32)
+        spellings = Spellings.of(
+            examples.vocabulary, training.mentions, hits, examples.untagged_mentions, counted
+        )
+        spelling_weights[:, ORDINARY_KINDS] = spellings.ordinary_weight(np.arange(n_entities))[:, None]
         tagged, by_entity = np.flatnonzero(n_tags), targets.T.tocsr()
-        precise_cues, balanced_cues = _cues(by_entity, training.present, n_holding, n_tags)
+        precise_cues, balanced_cues = _term_associations(
+            by_entity, training.present, document_frequency, n_tags
+        )
         return cls(
             n_tags=n_tags,
             n_mentions=n_mentions,
             precision=precision,
             precision_by_prominence=precision_by(by_prominence(traits), precision[:, None]),
-            precision_by_spelling=precision_by(by_spelling(traits), precision[:, None] * credits),
+            precision_by_spelling=precision_by(by_spelling(traits), precision[:, None] * spelling_weights),
             recall=_shrunk(n_hits, n_tags, _shrunk(n_hits.sum(), n_tags.sum(), USUAL_RECALL)),
             unnamed_rate=(n_tags - n_hits + UNNAMED_PSEUDO_TAGS) / (n_entries - n_mentions + 1),
             precise_cues=precise_cues,
@@ -117,17 +123,17 @@ class LabelStatistics:
             centroids=None if training.vectors is None else unit_rows(by_entity[tagged] @ training.vectors),
         )
 
-    def cue_powers(self, profiles: Profiles, balanced: bool) -> Floats:
-        """The strength of each entry's cues for each tagged entity, to the power `CUE_POWER`."""
-        return dense_product(profiles.present, self._tagged_cues[balanced])
+    def association_powers(self, profiles: Profiles, balanced: bool) -> Floats:
+        """Sum the powers of the associations of each entry's terms with each tagged entity."""
+        return dense_product(profiles.present, self._tagged_associations[balanced])
 
     @cached_property
-    def _tagged_cues(self) -> list[csr_array]:
-        """The precise and the balanced cues, with columns for only the tagged entities."""
+    def _tagged_associations(self) -> list[csr_array]:
+        """The precise and the balanced associations, with columns for only the tagged entities."""
         places, shape = np.cumsum(self.n_tags > 0) - 1, (self.precise_cues.shape[0], len(self.tagged))
         return [
-            compact_csr(cues.data, places[cues.indices], cues.indptr, shape)
-            for cues in (self.precise_cues, self.balanced_cues)
+            compact_csr(associations.data, places[associations.indices], associations.indptr, shape)
+            for associations in (self.precise_cues, self.balanced_cues)
         ]
 
     def centroid_cosines(self, profiles: Profiles) -> Floats:
@@ -138,20 +144,23 @@ class LabelStatistics:
 
 
 def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:
+    """Return the rate of hits, shrunk toward a broader rate."""
     return (hits + PSEUDO_COUNT * broader) / (trials + PSEUDO_COUNT)
 
 
-def _cues(by_entity: csr_array, present: csr_array, n_holding: Ints, n_tags: Floats) -> list[csr_array]:
-    """Both kinds of cue to the power `CUE_POWER`, from the entries that each entity and term share."""
+def _term_associations(
+    by_entity: csr_array, present: csr_array, document_frequency: Ints, n_tags: Floats
+) -> list[csr_array]:
+    """Return the precise and the balanced associations, as matrices of terms by entities."""
     precise, balanced = list[csr_array](), list[csr_array]()
-    # Most shared terms are no cue, so only those of some entities are held at a time.
+    # Most co-occurrences are too weak to keep, so counting a few entities at a time saves memory.
     ends = np.searchsorted(by_entity.indptr, np.arange(TAGS_AT_ONCE, by_entity.nnz, TAGS_AT_ONCE))
     for start, end in pairwise([0, *ends.tolist(), len(n_tags)]):
         together = by_entity[start:end] @ present
         together = keep(together, together.data > 1)
-        precision = (together.data - CUE_DISCOUNT) / (n_holding[together.indices] + 1)
+        precision = (together.data - ASSOCIATION_DISCOUNT) / (document_frequency[together.indices] + 1)
         recall = together.data / (n_tags[start + pair_rows(together)] + 1)
-        for cues, strength in ((precise, precision), (balanced, np.sqrt(precision * recall))):
-            powers = with_values(together, (strength**CUE_POWER).astype(np.float32))
-            cues.append(keep(powers, strength > WEAKEST_CUE))
-    return [stack(cues, present.shape[1]).T.tocsr() for cues in (precise, balanced)]
+        for associations, strength in ((precise, precision), (balanced, np.sqrt(precision * recall))):
+            powers = with_values(together, (strength**ASSOCIATION_POWER).astype(np.float32))
+            associations.append(keep(powers, strength > WEAKEST_ASSOCIATION))
+    return [stack(associations, present.shape[1]).T.tocsr() for associations in (precise, balanced)]

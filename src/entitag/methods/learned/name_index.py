@@ -1,4 +1,4 @@
-"""What the vocabulary alone says about an entry. It serves entities with no tagged entry too."""
+"""Matching entries with entities' names by words and vectors, which needs no tagged entry."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ class NameIndex:
 
     Attributes:
         words: Each root's share of each name, rare roots counting more.
-        vectors: Centred, and of length 1.
+        vectors: The names' centred vectors, of length 1.
         usage: How the collection's texts use the names. Format 1 lacks this and the directions.
     """
 
@@ -36,11 +36,13 @@ class NameIndex:
 
     @classmethod
     def fit(cls, examples: Examples, kernel: Kernel) -> "NameIndex":
-        """Index the vocabulary's names, as the examples and the untagged entries use them."""
+        """Index the vocabulary's names, with statistics from the examples and the untagged entries."""
         reader, embedder = kernel.reader, examples.entries.embedder
         readings, parts = [entries.read_by(reader) for entries in examples.collection], reader.parts.of_names
-        n_holding = sum(np.bincount(r.name_parts.indices, minlength=parts.shape[1]) for r in readings)
-        idf = 1 + np.log((1 + len(examples.texts)) / (2 + n_holding))  # the name counts as one more holder
+        document_frequency = sum(
+            np.bincount(r.name_parts.indices, minlength=parts.shape[1]) for r in readings
+        )
+        idf = 1 + np.log((1 + len(examples.texts)) / (2 + document_frequency))  # names count too
         rarity = idf[parts.indices] ** RARITY_POWER
         shares = rarity / np.bincount(pair_rows(parts), rarity)[pair_rows(parts)]
         vectors = directions = None
@@ -59,8 +61,8 @@ class NameIndex:
         parts = profiles.name_parts
         return dense_product(with_values(parts, np.ones(parts.nnz, np.float32)), self.words)
 
-    def weighed(self, by_part: csr_array, rows: Ints, entities: Ints) -> Floats:
-        """For some pairs, the entry's values for the parts of the name, weighed by their shares of it."""
+    def weighted_coverage(self, by_part: csr_array, rows: Ints, entities: Ints) -> Floats:
+        """For each pair, sum the entry's values for the parts of the name, weighted by their shares."""
         shares, (pairs, cells) = self.by_entity, row_cells(self.by_entity, entities)
         found = values_at_cells(by_part, rows[pairs], shares.indices[cells])
         return np.bincount(pairs, found * shares.data[cells], len(rows)).astype(np.float32)

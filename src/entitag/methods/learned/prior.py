@@ -1,4 +1,4 @@
-"""What a name says before any entry is tagged, as learned from other collections.
+"""The prior: a network trained on other collections, which scores candidates before any is tagged.
 
 `benchmarks/train_prior.py` writes `prior.json`, and names its sources.
 """
@@ -28,34 +28,35 @@ FEATURES = [
     "usage_rate", "usage_repeats", "usage_earliness", "usage_capitals", "name_standing", "name_standing_gap",
 ]  # fmt: skip
 NAMED, UNNAMED = -1.0, -4.5  # the log-odds that the network corrects
-# The prior counts half at so many complete entries, and nothing from so many on: it would only cost accuracy.
+# The prior has half weight at HALF_WAY complete entries. From LAST_ENTRY on it would cost accuracy.
 HALF_WAY, LAST_ENTRY = 24, 150
 PARTIAL_ENTRY = 0.5  # what a partly reviewed entry counts as
 USUAL_TAGS = 1.75  # per entry, among its candidates
 SHIFTS = np.linspace(-1, 1.5, 11)  # about the range that our corpora need; more would tag off-topic ones
-HALF_SHIFT_ENTRIES, SAMPLE_ENTRIES = 10, 400  # so few texts move it half way, and so many settle it
+HALF_SHIFT_ENTRIES = 10  # a sample of this many texts gets half of the estimated shift
+SAMPLE_ENTRIES = 400  # the most texts from which the shift is estimated
 
 
 def starting_log_odds(candidates: Candidates) -> Floats:
-    """What the prior's network adds to."""
+    """Return the log-odds that the prior's network corrects, by whether the entity is named."""
     return np.where(mentioned(candidates), NAMED, UNNAMED).astype(np.float32)
 
 
 def prior_features(candidates: Candidates) -> FeatureTable:
-    """What it is trained on."""
+    """Compute the features that the prior's network is trained on."""
     return pair_features.compute(candidates, FEATURES)
 
 
 def shipped_network(with_vectors: bool) -> Network:
-    """The network for names with vectors, or for words alone."""
+    """Load the network in `prior.json`: the one that uses name vectors, or the one for words alone."""
     stored = json.loads(FILE.read_bytes())["vectors" if with_vectors else "words"]
     return Network(
         stored.pop("features"), **{name: np.array(values, np.float32) for name, values in stored.items()}
     )
 
 
-def weight_after(examples: Examples) -> float:
-    """How much the prior still counts beside these examples."""
+def prior_weight(examples: Examples) -> float:
+    """Return the prior's weight, which falls from 1 to 0 as the number of examples grows."""
     n_entries = np.where(examples.complete, 1, PARTIAL_ENTRY).sum()
     return float(1 / (1 + (n_entries / HALF_WAY) ** 2)) if n_entries < LAST_ENTRY else 0.0
 
@@ -66,8 +67,8 @@ class Prior:
     """A network over the features that need no tagged entry.
 
     Attributes:
-        shift: Added to its log-odds. How often a name is a tag differs much between collections.
-        weight: How much it still counts.
+        shift: Added to the log-odds. How often a name is a tag differs much between collections.
+        weight: The prior's weight beside the collection's own networks, from 0 to 1.
     """
 
     network: Network
@@ -95,6 +96,6 @@ class Prior:
         return starting_log_odds(candidates) + self.network(table)
 
     def shares(self, candidates: Candidates) -> Floats:
-        """Its share in each pair's probability, which falls further with the entity's own tags."""
+        """Return the prior's weight in each pair's probability, which falls as the entity gains tags."""
         n_tags = candidates.statistics.n_tags[candidates.columns]
         return self.weight / (1 + (1 - self.weight) * n_tags)

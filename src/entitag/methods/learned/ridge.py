@@ -11,36 +11,36 @@ from scipy.sparse import csr_array
 from entitag._util.arrays import Floats, Ints, row_blocks, row_cells
 from entitag._util.cores import in_parallel
 from entitag.algorithms.cholesky import invert_factor, times_triangle
-from entitag.algorithms.kernel import Kernel, Likeness, Profiles
+from entitag.algorithms.kernel import Kernel, Profiles, Similarities
 from entitag.errors import EntitagError
 from entitag.storable import Shape, model_part
 
-# Against a kernel that is 1 for an entry and itself. The local solve has few entries, and needs less.
+# The ridge penalties, for a kernel whose diagonal is 1. The local solve has few entries, and needs less.
 PENALTY, LOCAL_PENALTY = 0.5, 0.25
-PENALTY_WITH_GRAMS = 0.25  # runs of letters smooth the kernel already
+PENALTY_WITH_GRAMS = 0.25  # character n-grams smooth the kernel already
 INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
 # The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
 STRIP = 1024  # columns of the inverse's root that are copied at a time
 N_NEIGHBOURS = 128  # about as accurate as the exact solve
-# Neighbours vote by a power of their likeness: most count under the first, and only near copies next.
+# A neighbour's vote is a power of its similarity. The broad power counts most, the sharp only near copies.
 BROAD_POWER, SHARP_POWER = 2, 12
 VOTE_FLOOR = 0.01  # so that the votes add up even for an entry unlike all others
 
 
 class Neighbours(NamedTuple):
-    """What the local solve also tells of each entry.
+    """Each entry's nearest training entries, summarised by the local solve.
 
     Attributes:
-        broad_votes: The share of its neighbours that carry each entity.
-        sharp_votes: The same, of the very nearest.
-        likeness: Its likeness to each neighbour.
+        broad_votes: The similarity-weighted share of the neighbours that are tagged with each entity.
+        sharp_votes: That share with nearly all the weight on the nearest neighbours.
+        similarities: The entry's similarity to each neighbour.
         coverage: How much of the entry the neighbours explain together.
     """
 
     broad_votes: Floats
     sharp_votes: Floats
-    likeness: Floats
+    similarities: Floats
     coverage: Floats
 
 
@@ -54,12 +54,13 @@ class Regression:
 
     @property
     def neighbours(self) -> Neighbours:
-        """What only the local solve has."""
+        """The summary of each entry's neighbours, which only the local solve provides."""
         assert self._neighbours is not None
         return self._neighbours
 
 
-#: Given a block, scores some of its entries, by position and as profiles, from all those outside it.
+#: Takes a held-out block, and returns a function that scores its entries (given as positions and profiles)
+#: from the entries outside the block.
 HoldOut = Callable[[Ints], Callable[[Ints, Profiles], Regression]]
 
 _SIZES = ("entities", "examples", "terms", "dimensions", "tagged entities")
@@ -68,7 +69,7 @@ _SIZES = ("entities", "examples", "terms", "dimensions", "tagged entities")
 @model_part("exact-ridge", shares=_SIZES)
 @dataclass(frozen=True)
 class ExactRidge:
-    """One solve for all entries. Held-out scores follow from it in closed form."""
+    """Kernel ridge regression on all training entries. Its held-out scores have a closed form."""
 
     kernel: Kernel
     weights: Annotated[Floats, Shape("examples", "tagged entities")]
@@ -77,7 +78,7 @@ class ExactRidge:
     def fit(
         cls, kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
     ) -> tuple["ExactRidge", HoldOut]:
-        """The regression of these entities' targets, and its scores for the blocks."""
+        """Fit these entities' targets, and also return the held-out scorer for the given blocks."""
         targets, root = targets[:, entities], _root_of_inverse(kernel, training)
         weights = times_triangle(root, (targets.T.tocsr() @ root).T)
         held_out = targets.toarray()
@@ -100,14 +101,14 @@ class ExactRidge:
 @model_part("local-ridge", shares=_SIZES)
 @dataclass(frozen=True)
 class LocalRidge:
-    """The same regression, solved for each entry on its nearest training entries."""
+    """Kernel ridge regression that is solved for each entry on its nearest training entries."""
 
     kernel: Kernel
     targets: Annotated[csr_array, Shape("examples", "tagged entities")]
 
     @classmethod
     def fit(cls, kernel: Kernel, targets: csr_array, entities: Ints) -> tuple["LocalRidge", HoldOut]:
-        """The regression of these entities' targets, and its scores for any block."""
+        """Store these entities' targets, and also return a held-out scorer for any block."""
         ridge = cls(kernel, targets[:, entities])
 
         def hold_out(block: Ints) -> Callable[[Ints, Profiles], Regression]:
@@ -120,9 +121,9 @@ class LocalRidge:
         """A score for each entry and each of the entities that were fitted."""
         return self._solve(self.kernel.compare(profiles), entities)
 
-    def _solve(self, likeness: Likeness, entities: Ints, n_left_out: int = 0) -> Regression:
+    def _solve(self, similarities: Similarities, entities: Ints, n_left_out: int = 0) -> Regression:
         size = min(N_NEIGHBOURS, len(self.kernel) - n_left_out)
-        nearest, near = likeness.nearest(size)
+        nearest, near = similarities.nearest(size)
         weights = np.array([self._weights(*own) for own in zip(nearest, near, strict=True)], np.float32)
 
         owners, tags = row_cells(self.targets, nearest.ravel())
@@ -142,18 +143,18 @@ class LocalRidge:
         neighbours = Neighbours(votes(BROAD_POWER), votes(SHARP_POWER), near, coverage)
         return Regression(weighted_tags(weights), entities, neighbours)
 
-    def _weights(self, neighbours: Ints, likeness: Floats) -> Floats:
+    def _weights(self, neighbours: Ints, similarities: Floats) -> Floats:
         gram = self.kernel.among(neighbours)
         gram += INTERCEPT
         gram.flat[:: len(gram) + 1] += LOCAL_PENALTY
         # In double precision, so that copies of one entry get the same weight.
-        return lapack.dposv(gram.T, likeness + INTERCEPT, lower=True)[1]
+        return lapack.dposv(gram.T, similarities + INTERCEPT, lower=True)[1]
 
 
 def fit_ridge(
     kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
 ) -> tuple[ExactRidge | LocalRidge, HoldOut]:
-    """The exact regression where it is affordable, and the local one beyond."""
+    """Fit the exact regression if it is small enough, and the local one otherwise."""
     if len(training) <= MOST_EXACT_ENTRIES and len(training) * len(entities) <= MOST_EXACT_WEIGHTS:
         return ExactRidge.fit(kernel, training, targets, entities, blocks)
     return LocalRidge.fit(kernel, targets, entities)

@@ -1,4 +1,4 @@
-"""How a collection's texts use each name. It needs no tag."""
+"""Statistics of how a collection's texts use each name, which need no tags."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -20,7 +20,7 @@ PerEntity = Annotated[Floats, Shape("entities")]
 @model_part("usage", shares=("entities",))
 @dataclass(frozen=True)
 class Usage:
-    """A subject is named early and again; a word that is merely common is not.
+    """How each name is used. A subject is named early and repeatedly, unlike a word that is merely common.
 
     Attributes:
         rate: The share of the texts that name the entity.

@@ -76,7 +76,7 @@ class EntityRepresentation(Method):
 
 
 def _own_vectors(entries: Entries) -> Floats:
-    """A fine-tuned embedder's entries are scored by their held-out vectors, but fitted on its own."""
+    """Return the vectors to fit on: for a fine-tuned embedder the final ones, not the held-out ones."""
     embedder = entries.embedder
     if embedder is not None and embedder.count_seen(entries.texts):
         return entries.feature("own vectors", lambda whole: embedder.embed(whole.texts))

@@ -9,7 +9,7 @@ MAX_STEPS = 30  # sets this small settle sooner
 
 
 def cluster(vectors: Floats, n_clusters: int, random_state: int) -> Floats:
-    """Which vectors belong to which cluster: a row of zeros and ones per cluster that is not empty.
+    """Cluster the vectors by k-means, and return a 0/1 row of members for each cluster that has any.
 
     This is Lloyd's algorithm from randomly chosen vectors, with all restarts advancing together.
     """

@@ -1,4 +1,4 @@
-"""Mixtures of Gaussians as plain arrays, and how to fit one that stays sane on a handful of points."""
+"""Mixtures of Gaussians as plain arrays, with a regularised fit that works on a handful of points."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -12,7 +12,7 @@ from entitag.storable import Shape, model_part
 Covariance = Literal["diag", "full"]
 
 MAX_DIMENSIONS, MAX_COMPONENTS = 100, 5  # the study's
-EM_STEPS = 3  # they start from k-means, and so have little left to do
+EM_STEPS = 3  # few are needed, because EM starts from k-means
 #: The numbers of pseudo-entries that pull a mean toward 0 and a covariance toward the identity.
 MEAN_PRIOR = 1
 COVARIANCE_PRIOR = {"diag": 50, "full": 200}
@@ -21,7 +21,7 @@ COVARIANCE_PRIOR = {"diag": 50, "full": 200}
 @model_part("projection", shares=("dimensions", "components"))
 @dataclass(frozen=True)
 class Projection:
-    """A map to fewer dimensions."""
+    """An affine map to fewer dimensions."""
 
     origin: Annotated[Floats, Shape("dimensions")]
     axes: Annotated[Floats, Shape("components", "dimensions")]
@@ -33,7 +33,7 @@ class Projection:
 @model_part("gaussian", shares=("components",))
 @dataclass(frozen=True)
 class Gaussian:
-    """A weighted Gaussian. Its precision matrix is a diagonal, changed along some orthogonal axes.
+    """A weighted Gaussian whose precision matrix is a diagonal plus a low-rank correction.
 
     A full covariance from n points takes at most n axes, so the many rare entities stay small and quick.
     """
@@ -45,14 +45,14 @@ class Gaussian:
     log_peak: float
 
     @classmethod
-    def upright(cls, weight: float, mean: Floats, variances: Floats) -> "Gaussian":
-        """One with a diagonal covariance."""
+    def axis_aligned(cls, weight: float, mean: Floats, variances: Floats) -> "Gaussian":
+        """Build a Gaussian with a diagonal covariance."""
         no_axes = np.empty((0, len(mean)), mean.dtype)
         return cls(mean, 1 / variances, no_axes, variances[:0], _log_peak(weight, variances))
 
     @classmethod
     def rotated(cls, weight: float, mean: Floats, axes: Floats, variances: Floats, rest: float) -> "Gaussian":
-        """One with these variances along these axes, and the variance `rest` in every other direction."""
+        """Build a Gaussian with these variances along these axes, and `rest` in all other directions."""
         log_peak = _log_peak(weight, np.append(variances, np.full(len(mean) - len(axes), rest)))
         return cls(mean, np.full_like(mean, 1 / rest), axes, 1 / variances - 1 / rest, log_peak)
 
@@ -78,7 +78,10 @@ def whitening(vectors: Floats) -> Projection:
 
 
 def shrunk_mixture(points: Floats, covariance: Covariance, random_state: int) -> list[Gaussian]:
-    """A mixture over whitened points, whose weights add up to their number. It grows while its BIC falls."""
+    """Fit a regularised mixture to whitened points, adding components while the BIC falls.
+
+    The components' weights add up to the number of points.
+    """
     n, d = points.shape
     cost = np.log(n) * (1 + d + (d if covariance == "diag" else d * (d + 1) / 2))
     prior = COVARIANCE_PRIOR[covariance]
@@ -107,7 +110,7 @@ def _shrunk_gaussian(points: Floats, shares: Floats, covariance: Covariance) -> 
     spread = (points - mean) * np.sqrt(shares[:, None] / (weight + prior))
     rest = prior / (weight + prior)
     if covariance == "diag":
-        return Gaussian.upright(weight, mean, np.square(spread).sum(axis=0) + rest)
+        return Gaussian.axis_aligned(weight, mean, np.square(spread).sum(axis=0) + rest)
     variances, axes = _principal_axes(spread)
     return Gaussian.rotated(weight, mean, axes, variances + rest, rest)
 

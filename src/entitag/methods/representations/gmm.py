@@ -58,7 +58,7 @@ class GMMRepresentation(EntityRepresentation):
         if not self.as_published:
             self.space_ = whitening(vectors)
             vectors = self.space_(vectors)
-            self.corpus_ = Gaussian.upright(len(vectors), vectors.mean(axis=0), np.ones_like(vectors[0]))
+            self.corpus_ = Gaussian.axis_aligned(len(vectors), vectors.mean(axis=0), np.ones_like(vectors[0]))
         super().fit_entities(vectors, members)
 
     def fit_entity(self, vectors: Floats) -> "list[Gaussian] | PublishedMixture":
@@ -114,6 +114,6 @@ class PublishedMixture:
 
 def _as_gaussian(weight: float, mean: Floats, covariance: Floats) -> Gaussian:
     if covariance.ndim == 1:
-        return Gaussian.upright(weight, mean, covariance)
+        return Gaussian.axis_aligned(weight, mean, covariance)
     variances, columns = np.linalg.eigh(covariance)
     return Gaussian.rotated(weight, mean, columns.T, variances, rest=1)

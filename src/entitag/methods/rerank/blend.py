@@ -28,7 +28,7 @@ class Blend:
     def fit(cls, first: Scores, second: Floats, correct: Bools, calibrated: bool) -> "Blend":
         """Learn from pairs that neither scorer was trained on.
 
-        Where `first` holds calibrated log-odds, they stand until the pairs show something clearly better.
+        Where `first` holds calibrated log-odds, they stay unchanged unless the fit is better by the BIC.
         """
         start = np.array([1.0, 0, 0, 0]) * calibrated
         if not first.nnz:

@@ -50,7 +50,7 @@ class PairScorer:
         return np.array([known[key][0] for key in keys], np.float32)
 
     def train(self, pairs: list[Pair], correct: Bools) -> None:
-        """One pass over the pairs, in the order given. Call it before any scoring."""
+        """Train for one pass over the pairs, in the order given. Call this before any scoring."""
         if not pairs:
             return
         torch, encoder = torch_models.import_torch(), self._encoder
@@ -90,7 +90,7 @@ class PairScorer:
 
 
 def _log_odds(encoder: Any, pairs: list[Pair], at_once: int) -> Any:
-    """Of a model with several labels, the log-odds of the one that means relevant, or else of the last."""
+    """Return each pair's log-odds. Of several labels, the one that means relevant is used, or the last."""
     logits = torch_models.forward(encoder, pairs, "scores", at_once).reshape(len(pairs), -1)
     if (n_labels := logits.shape[1]) == 1:
         return logits[:, 0]

@@ -12,13 +12,13 @@ from entitag.words.tokens import token_spans
 Pair = tuple[str, str]
 
 #: Shorter words of a name or description say little about where an entry speaks of the entity.
-MIN_CLUE_LETTERS = 4
+MIN_KEYWORD_LETTERS = 4
 
 
 @model_part("passages", shares=("entities",))
 @dataclass(frozen=True)
 class Passages:
-    """Cuts out the words around an entity's name; failing that, around a word of its card, or the start.
+    """Cuts out the words around an entity's name, or else around a word of its card, or else the start.
 
     A card is the entity's name, aliases and description.
     """
@@ -28,7 +28,7 @@ class Passages:
 
     def pairs(self, texts: Sequence[str], candidates: Scores) -> list[Pair]:
         """A card and a passage for each stored pair, in order."""
-        pairs, texts = [], [text.encode(errors="replace").decode() for text in texts]  # no half emoji
+        pairs, texts = [], [text.encode(errors="replace").decode() for text in texts]  # no lone surrogates
         words = self.reader.rules.words(texts)
         for row, (text, stems, written) in enumerate(zip(texts, words.stems, words.written, strict=True)):
             starts = [0, *(start for start, _ in token_spans(text)[1:])]
@@ -38,8 +38,10 @@ class Passages:
             }
             places = {stem: place for place, stem in reversed(list(enumerate(stems)))}
             for column in candidates.indices[candidates.indptr[row] : candidates.indptr[row + 1]].tolist():
-                card, clues = self._cards[column]
-                centre = named.get(column, next((places[clue] for clue in clues if clue in places), 0))
+                card, keywords = self._cards[column]
+                centre = named.get(
+                    column, next((places[keyword] for keyword in keywords if keyword in places), 0)
+                )
                 first = max(0, min(centre - self.length // 2, len(starts) - self.length))
                 end = starts[first + self.length] if first + self.length < len(starts) else None
                 pairs.append((card, text[starts[first] : end]))
@@ -47,8 +49,8 @@ class Passages:
 
     @cached_property
     def _cards(self) -> list[tuple[str, list[str]]]:
-        """Each entity's card, and its stems that are long enough to be clues."""
+        """Each entity's card, and those of its stems that are long enough to search for."""
         cards = self.reader.vocabulary.cards
         stems = self.reader.rules.words(cards).stems
-        clues = ([stem for stem in card if len(stem) >= MIN_CLUE_LETTERS] for card in stems)
-        return list(zip(cards, clues, strict=True))
+        keywords = ([stem for stem in card if len(stem) >= MIN_KEYWORD_LETTERS] for card in stems)
+        return list(zip(cards, keywords, strict=True))

@@ -44,7 +44,7 @@ class Rerank(Method):
     """
 
     gives_probabilities = True
-    most_untagged = BLEND_ENTRIES  # each costs as much as one that is held out
+    most_untagged = BLEND_ENTRIES  # each is reranked, which is slow
 
     first: str | Method
     cross_encoder: str
@@ -110,7 +110,7 @@ class Rerank(Method):
             if self.train:
                 others = np.delete(np.arange(len(scored)), block)
                 self.scorer_ = self._trained(scored.select(others), candidates[others])
-            second.append(self._read(scored.entries.select(block), candidates[block]))
+            second.append(self._cross_encoder_scores(scored.entries.select(block), candidates[block]))
         held = np.concatenate(blocks)
         first, read = candidates[held], stack(second, candidates.shape[1])
         known = scored.known[held]
@@ -122,16 +122,16 @@ class Rerank(Method):
 
     def score(self, entries: Entries) -> Scores:
         candidates = self._candidates(self.first_.score(entries))
-        return self.blend_(candidates, self._read(entries, candidates).data)
+        return self.blend_(candidates, self._cross_encoder_scores(entries, candidates).data)
 
     def _candidates(self, scores: Scores) -> Scores:
-        """The first method's best scores, probabilities as log-odds."""
+        """Keep the first method's best scores for each entry, with probabilities turned into log-odds."""
         best = keep(scores, ranks(scores) < self.top)
         if not self.first_.gives_probabilities:
             return best
         return with_values(best, logit(np.clip(best.data, 1e-6, 1 - 1e-6)))
 
-    def _read(self, entries: Entries, candidates: Scores) -> Scores:
+    def _cross_encoder_scores(self, entries: Entries, candidates: Scores) -> Scores:
         step, scores = max(1, PAIRS_AT_ONCE // self.top), [np.empty(0, np.float32)]
         for start in progress(range(0, len(entries), step), "Reranking", unit="batch"):
             rows = slice(start, start + step)
@@ -139,7 +139,7 @@ class Rerank(Method):
         return with_values(candidates, np.concatenate(scores))
 
     def _blocks(self, examples: Examples, every_row: bool) -> list[Ints]:
-        """The examples to hold out, a block at a time. Each block costs a training, if there is any."""
+        """Return the blocks of examples to hold out. With `train`, each block costs one training."""
         n_blocks = HELD_OUT_BLOCKS if self.train else 1
         if every_row:
             return examples.blocks(n_blocks)
@@ -151,8 +151,11 @@ class Rerank(Method):
         wrong = keep(candidates, examples.known.is_no(candidates))
         priority = (ranks(wrong) < WORST_MISTAKES) + rng.random(wrong.nnz)
         mistakes = keep(wrong, ranks(with_values(wrong, priority)) < WORST_MISTAKES + OTHER_MISTAKES)
-        lessons = examples.known.stated + with_values(mistakes, np.ones(mistakes.nnz, bool))
-        pairs, order = self.passages_.pairs(examples.entries.texts, lessons), rng.permutation(lessons.nnz)
+        training_pairs = examples.known.stated + with_values(mistakes, np.ones(mistakes.nnz, bool))
+        pairs, order = (
+            self.passages_.pairs(examples.entries.texts, training_pairs),
+            rng.permutation(training_pairs.nnz),
+        )
         scorer = PairScorer(str(self.cross_encoder))
-        scorer.train([pairs[at] for at in order], is_tag(lessons, examples.tags)[order])
+        scorer.train([pairs[at] for at in order], is_tag(training_pairs, examples.tags)[order])
         return scorer

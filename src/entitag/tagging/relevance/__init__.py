@@ -1,1 +1,1 @@
-"""Whether an entry is about anything in the vocabulary. Methods mostly take that for granted."""
+"""Estimating whether an entry is on topic, that is, about anything in the vocabulary. Methods assume so."""

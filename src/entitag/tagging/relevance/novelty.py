@@ -14,33 +14,35 @@ from entitag.algorithms.kernel import Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.storable import Shape, model_part
 
-FEWEST_ENTRIES = 20  # fewer do not show how much the collection varies
-ENOUGH_ENTRIES = 2000  # more hardly move the cut
+FEWEST_ENTRIES = 20  # fewer entries do not show how much the collection varies
+ENOUGH_ENTRIES = 2000  # more entries hardly move the onset
 BLOCKS = 5
-MOST_DIMENSIONS = 512  # of a long vector, which keeps the matrix small
-NEAREST = 10  # by words alone, an entry's likeness is the mean over so many
-PIECES = 4  # of a block of rows, so that the cores share even a small job
-LIKENESS_FLOOR = 0.01  # keeps its log finite
-# Doubt begins so many standard deviations out, further for a small sample, and never before most held-out
-# entries have passed. That costs about 0.002 in Tag F1 on entries like the tagged ones.
+MOST_DIMENSIONS = 512  # longer vectors are cut to this size, which keeps the covariance matrix small
+NEAREST = 10  # without vectors, an entry's similarity is the mean over this many nearest tagged entries
+PIECES = 4  # each block of rows is split this many ways, so that the cores share even a small job
+SIMILARITY_FLOOR = 0.01  # keeps the log of the similarity finite
+# Probabilities start to fall ONSET standard deviations beyond the mean distance, further out for a small
+# sample, and never below the PASSING quantile of the held-out distances. That costs about 0.002 in Tag F1 on
+# entries like the tagged ones.
 ONSET, SMALL_SAMPLE, PASSING = 1.6, 30, 0.97
 LEAST_DEVIATION = 0.1  # in the log of the distance: a templated corpus must not make all else foreign
-FALL = 3  # the log of the chance falls so much with each further deviation
-NAME_ALLOWANCE = 0.5  # the further deviations that a sure name match earns
-SURE_POWER = 4  # and however far out it lies, an entry keeps this power of its names' sureness
+FALL = 3  # the log of the probability falls by this much with each further standard deviation
+NAME_ALLOWANCE = 0.5  # a certain name match moves the onset out by this many standard deviations
+CONFIDENCE_POWER = 4  # an entry's probability is at least its name confidence to this power
 
 
 @model_part("novelty", shares=("entities", "dimensions"))
 @dataclass(frozen=True)
 class Novelty:
-    """The chance that an entry belongs with the tagged ones, from how far it lies from them.
+    """A novelty detector: the further an entry lies from the tagged ones, the less likely it is on topic.
 
-    With vectors that is the Mahalanobis distance. With words alone it goes by the nearest tagged entries.
+    With vectors, the Mahalanobis distance is used. With words alone, the distance is derived from the cosines
+    to the nearest tagged entries.
 
     Attributes:
         whitening: Turns centred vectors into ones whose squared length is the distance.
         references: Without vectors, the examples to compare with.
-        onset: The log of the distance from which the chance falls.
+        onset: The log of the distance beyond which the probability falls.
         deviation: The standard deviation of that log among held-out entries.
     """
 
@@ -53,7 +55,7 @@ class Novelty:
 
     @classmethod
     def fit(cls, examples: Examples, kernel: Kernel) -> "Novelty | None":
-        """Learn how far held-out tagged entries lie from the others. None if there are too few."""
+        """Learn how far held-out tagged entries lie from the others. Return None if there are too few."""
         groups = examples.copies
         tagged = np.flatnonzero(np.diff(examples.tags.indptr))
         rows = tagged[np.unique(groups[tagged], return_index=True)[1]]  # one of each group of copies
@@ -77,7 +79,7 @@ class Novelty:
         return cls(kernel, centre, whitening, np.sort(rows), onset, deviation)
 
     def excess(self, entries: Entries) -> Floats:
-        """How many deviations beyond the onset each entry lies. Nearly all tagged entries lie before it."""
+        """Return how many standard deviations beyond the onset each entry lies; negative if within it."""
         if self.centre is None or self.whitening is None:
             distances = _by_words(self.kernel.profiles(entries).words, self._references)
         else:
@@ -85,10 +87,10 @@ class Novelty:
             distances = _by_vectors(vectors, self.centre, self.whitening)
         return (distances - self.onset) / self.deviation
 
-    def chances(self, excess: Floats, name_sureness: Floats) -> Floats:
-        """A factor from 0 to 1 for each entry's probabilities, which is 1 without an excess."""
-        excess = excess - NAME_ALLOWANCE * name_sureness
-        return np.maximum(np.exp(-FALL * np.maximum(excess, 0)), name_sureness**SURE_POWER)
+    def chances(self, excess: Floats, name_confidence: Floats) -> Floats:
+        """Return a factor from 0 to 1 for each entry's probabilities, which is 1 within the onset."""
+        excess = excess - NAME_ALLOWANCE * name_confidence
+        return np.maximum(np.exp(-FALL * np.maximum(excess, 0)), name_confidence**CONFIDENCE_POWER)
 
     @cached_property
     def _references(self) -> csr_array:
@@ -96,7 +98,10 @@ class Novelty:
 
 
 def _whitening(vectors: Floats) -> tuple[Floats, Floats]:
-    """The mean variance is added to every direction, since few entries leave most directions empty."""
+    """Return the mean and the whitening matrix of some vectors.
+
+    The mean variance is added to the diagonal, since the covariance of few entries is singular.
+    """
     centre = vectors.mean(axis=0)
     covariance = (vectors - centre).T @ (vectors - centre) / len(vectors)
     identity = np.eye(len(centre), dtype=np.float32)
@@ -105,16 +110,18 @@ def _whitening(vectors: Floats) -> tuple[Floats, Floats]:
 
 
 def _by_vectors(vectors: Floats, centre: Floats, whitening: Floats) -> Floats:
+    """Return the log of 1 plus each vector's squared Mahalanobis distance."""
     return np.log1p(np.square((vectors - centre) @ whitening).sum(axis=1))
 
 
 def _by_words(words: csr_array, references: csr_array, are_references: bool = False) -> Floats:
+    """Return minus the log of each entry's mean cosine to its nearest references, itself excluded."""
     blocks = row_blocks(words.shape[0], ENOUGH_ENTRIES * PIECES)
 
     def distances(rows: slice) -> Floats:
         cosines = dense_product(words if len(blocks) == 1 else words[rows], references)
         if are_references:
             np.fill_diagonal(cosines[:, rows], 0)
-        return -np.log(along_rows(cosines, top_columns(cosines, NEAREST)).mean(axis=1) + LIKENESS_FLOOR)
+        return -np.log(along_rows(cosines, top_columns(cosines, NEAREST)).mean(axis=1) + SIMILARITY_FLOOR)
 
     return np.concatenate(in_parallel(distances, blocks, "Comparing entries"))

@@ -1,11 +1,11 @@
 """Estimating the share of the untagged entries that are on topic, though none of them is known to be.
 
-There are two ways. Each compares how often untagged and tagged entries show a sign that off-topic ones lack.
+Two estimates are combined. Each takes an indicator that off-topic entries lack, and divides its rate among
+the untagged entries by its rate among the tagged ones.
 
-- Looking like the most typical tagged entries. This is sharp, but takes a change of subject for being off
-  topic.
-- Naming an entity surely. This survives a change of subject, but runs high, as off-topic entries name some
-  too.
+- Resembling the most typical tagged entries. This is precise, but mistakes a new subject for being off topic.
+- Naming an entity with confidence. This holds for a new subject too, but overestimates the share, because
+  off-topic entries also name some entities.
 """
 
 import numpy as np
@@ -15,63 +15,77 @@ from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
 
 FOLDS, PENALTY = 3, 10
-TYPICAL = 0.25  # of the tagged entries: fewer would be a purer sign, and a noisier one
-FEWEST_TYPICAL = 0.01  # of the untagged entries: a sign that hardly any show cannot be counted
-SURE_POWER = 8  # leaves weight only on the surest mentions
-HALF_TRUSTED = 5  # an estimate that rests on so many entries counts half
+TYPICAL = 0.25  # the share of tagged entries that count as typical; less would be purer, but noisier
+FEWEST_TYPICAL = 0.01  # the least share of untagged entries that count as typical, so there is a rate
+CONFIDENCE_POWER = 8  # leaves weight only on the most confident mentions
+HALF_RELIABLE = 5  # an estimate that rests on this many entries gets half weight
 # How well the text tells tagged from untagged among the entries that name something, as an area under the
 # ROC curve. Random samples of our corpora stay under the first figure, and changes of subject pass the
 # second.
 SAME_SUBJECT, NEW_SUBJECT = 0.58, 0.7
-FEW_OFF_TOPIC = 0.2  # where names find fewer than this off topic, the look of the texts counts less and less
-DOUBT = 2  # a shortfall within so many standard errors is taken for chance
+FEW_OFF_TOPIC = 0.2  # if names put the off-topic share below this, typicality gets less and less weight
+STANDARD_ERRORS = 2  # a shortfall within this many standard errors is taken for chance
 LEAST_SHARE = 0.002
 
 
 def on_topic_share(
-    tagged: Bools, signs: FeatureTable, text_scores: Floats, name_sureness: Floats, mistaken: Floats
+    tagged: Bools, table: FeatureTable, text_scores: Floats, name_confidence: Floats, false_confidence: Floats
 ) -> float:
-    """The share, from rows for tagged and untagged entries. `text_scores` tell those apart, out of fold.
+    """Estimate the share of the untagged entries that are on topic.
 
-    `mistaken` is the sureness of a tagged entry's names that are no tags.
+    Args:
+        tagged: Whether each row is a tagged entry or an untagged one.
+        table: The entries' features.
+        text_scores: Out-of-fold scores of how much each text resembles the tagged ones.
+        name_confidence: The highest probability that one of an entry's mentions is a tag.
+        false_confidence: The highest such probability among a tagged entry's mentions that are not tags.
     """
-    typicality = _out_of_fold(signs + FeatureTable.of({"text": text_scores}), tagged)
+    typicality = _out_of_fold(table + FeatureTable.of({"text": text_scores}), tagged)
     cut = min(
         np.quantile(typicality[tagged], 1 - TYPICAL), np.quantile(typicality[~tagged], 1 - FEWEST_TYPICAL)
     )
-    by_look = _share_showing(typicality >= cut, tagged)
-    sure = name_sureness**SURE_POWER
-    if not sure[tagged].any():
-        return by_look
-    by_names = _share_showing(sure, tagged)
-    n_sure = sure[tagged].sum() ** 2 / np.square(sure[tagged]).sum()
-    same_subject = np.interp(_area_under_roc(text_scores, tagged, sure), [SAME_SUBJECT, NEW_SUBJECT], [1, 0])
+    by_typicality = _rate_ratio(typicality >= cut, tagged)
+    confident = name_confidence**CONFIDENCE_POWER
+    if not confident[tagged].any():
+        return by_typicality
+    by_names = _rate_ratio(confident, tagged)
+    n_confident = confident[tagged].sum() ** 2 / np.square(confident[tagged]).sum()
+    same_subject = np.interp(
+        _area_under_roc(text_scores, tagged, confident), [SAME_SUBJECT, NEW_SUBJECT], [1, 0]
+    )
     n_typical = TYPICAL * min(tagged.sum(), by_names * (~tagged).sum())
-    look_trusted = same_subject * np.interp(1 - by_names, [0, FEW_OFF_TOPIC], [0, 1]) * _trust(n_typical)
-    names_trusted = max(_trust(n_sure), 1 - _trust(TYPICAL * tagged.sum()))
-    share = by_look + (1 - look_trusted) * names_trusted * (by_names - by_look)
+    typicality_weight = (
+        same_subject * np.interp(1 - by_names, [0, FEW_OFF_TOPIC], [0, 1]) * _reliability(n_typical)
+    )
+    names_weight = max(_reliability(n_confident), 1 - _reliability(TYPICAL * tagged.sum()))
+    share = by_typicality + (1 - typicality_weight) * names_weight * (by_names - by_typicality)
     # Off-topic entries will hardly name things by chance more often than tagged ones do.
-    by_chance = (mistaken[tagged] ** SURE_POWER).mean() / sure[tagged].mean()
-    least_by_names = _trust(n_sure) * (by_names - by_chance) / max(1 - by_chance, 1e-9)
-    return float(max(share, by_look, least_by_names))
+    by_chance = (false_confidence[tagged] ** CONFIDENCE_POWER).mean() / confident[tagged].mean()
+    least_by_names = _reliability(n_confident) * (by_names - by_chance) / max(1 - by_chance, 1e-9)
+    return float(max(share, by_typicality, least_by_names))
 
 
-def _trust(n_entries: float) -> float:
-    return n_entries / (n_entries + HALF_TRUSTED)
+def _reliability(n_entries: float) -> float:
+    """Return a weight from 0 to 1 for an estimate that rests on this many entries."""
+    return n_entries / (n_entries + HALF_RELIABLE)
 
 
-def _share_showing(sign: Floats | Bools, tagged: Bools) -> float:
-    """The sign's rate among the untagged over that among the tagged. It is 1 unless it is clearly less."""
-    ours, theirs = sign[tagged], sign[~tagged]
-    share = max(theirs.mean() / ours.mean(), LEAST_SHARE)
+def _rate_ratio(indicator: Floats | Bools, tagged: Bools) -> float:
+    """Divide the indicator's rate among the untagged by that among the tagged entries.
+
+    The result is 1 unless the ratio is significantly less.
+    """
+    of_tagged, of_untagged = indicator[tagged], indicator[~tagged]
+    share = max(of_untagged.mean() / of_tagged.mean(), LEAST_SHARE)
     if share >= 1:
         return 1.0
     # The variance of the log of the ratio, if the two sets were alike.
-    variance = ours.var() / ours.mean() ** 2 * (1 / len(ours) + 1 / len(theirs))
-    return float(share ** max(0, 1 - DOUBT**2 * variance / np.log(share) ** 2))
+    variance = of_tagged.var() / of_tagged.mean() ** 2 * (1 / len(of_tagged) + 1 / len(of_untagged))
+    return float(share ** max(0, 1 - STANDARD_ERRORS**2 * variance / np.log(share) ** 2))
 
 
 def _out_of_fold(table: FeatureTable, tagged: Bools) -> Floats:
+    """Return each row's cross-validated log-odds of being tagged."""
     folds, scores = np.arange(len(tagged)) % FOLDS, np.zeros(len(tagged))
     for fold in range(FOLDS):
         others = folds != fold
@@ -81,5 +95,9 @@ def _out_of_fold(table: FeatureTable, tagged: Bools) -> Floats:
 
 def _area_under_roc(scores: Floats, tagged: Bools, weights: Floats) -> float:
     order = np.argsort(scores)
-    ours, theirs = (weights * tagged)[order], (weights * ~tagged)[order]
-    return float(ours @ np.cumsum(theirs) / total) if (total := ours.sum() * theirs.sum()) else 0.5
+    of_tagged, of_untagged = (weights * tagged)[order], (weights * ~tagged)[order]
+    return (
+        float(of_tagged @ np.cumsum(of_untagged) / total)
+        if (total := of_tagged.sum() * of_untagged.sum())
+        else 0.5
+    )

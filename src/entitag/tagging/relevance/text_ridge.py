@@ -1,4 +1,4 @@
-"""A ridge regression of one number on entries' words and vectors, which never scores an entry it has seen."""
+"""A cross-fitted ridge regression of one number on entries' words and vectors."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -13,16 +13,17 @@ from entitag.scoring.matrix import pair_rows
 from entitag.storable import Shape, model_part
 
 FOLDS = 5
-PENALTY = 1  # against rows of length 1; the targets are noisy
+PENALTY = 1  # large for rows of length 1, because the targets are noisy
 STEPS = 12  # the most conjugate gradient iterations; on thousands of entries the solution is only approximate
 
 
 @model_part("text-ridge", shares=("dimensions",))
 @dataclass(frozen=True)
 class TextRidge:
-    """A regression for each fold, fitted on the other folds. An entry's terms decide which fold it is in.
+    """One ridge regression per fold, each fitted on the other folds.
 
-    So the entries that it was fitted on are scored as fairly as new ones, and alike in any batch.
+    A hash of an entry's terms decides its fold. So a training entry is scored by a regression that has not
+    seen it, and no score depends on the batch.
     """
 
     terms: Annotated[Ints, Shape("terms")]
@@ -33,7 +34,7 @@ class TextRidge:
     intercepts: Annotated[Floats, Shape("folds")]
 
     def __call__(self, terms: csr_array, vectors: Floats | None) -> Floats:
-        """Each entry's score, from its hashed terms and its centred vector."""
+        """Return each entry's score, from its hashed terms and its centred vector."""
         scores = tfidf(terms, self.terms, self.idf, self.unseen_idf) @ self.term_weights + self.intercepts
         if vectors is not None and self.vector_weights is not None:
             scores += vectors @ self.vector_weights
@@ -41,7 +42,7 @@ class TextRidge:
 
 
 class TextRidgeFitter:
-    """Fits such regressions on the same entries, for one target after another."""
+    """Prepares some entries once, so that a `TextRidge` can be fitted on them for several targets."""
 
     def __init__(self, terms: csr_array, vectors: Floats | None) -> None:
         hashes, counts = np.unique(terms.indices, return_counts=True)

@@ -1,8 +1,8 @@
 """Learning from the untagged entries which kinds of entry are about nothing in the vocabulary.
 
-The untagged entries are taken for a mixture: some are like the tagged ones, and the others are off topic. So
-the tagged entries are distributed like the untagged ones, weighted by their chance of being on topic. Given
-the share that is on topic, that chance is fitted as in presence-only modelling.
+The untagged entries are modelled as a mixture: some are like the tagged ones, and the others are off topic.
+So the tagged entries are distributed like the untagged ones, weighted by their probability of being on topic.
+Given the share that is on topic, that probability is fitted as in presence-only modelling.
 """
 
 from dataclasses import dataclass, replace
@@ -17,12 +17,12 @@ from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic
 from entitag.scoring.matrix import Scores, pair_rows, values_at
 from entitag.storable import model_part
-from entitag.tagging.relevance.name_evidence import Named
+from entitag.tagging.relevance.name_evidence import MentionScores
 from entitag.tagging.relevance.share import on_topic_share
 from entitag.tagging.relevance.text_ridge import TextRidge, TextRidgeFitter
 
 PENALTY = 30  # the share is only an estimate, so the fit must not be too sharp
-SUREST = 0.02  # held-out and final scores differ by chance beyond this, which would tell the two sets apart
+PROBABILITY_CLIP = 0.02  # nearer 0 or 1, held-out and final scores differ enough to reveal which is which
 # Off-topic entries that look just like tagged ones cannot be seen, so the estimated share runs high. On our
 # corpora that overstates the chances by about this much of the off-topic share.
 UNSEEN_OFF_TOPIC = 0.1
@@ -30,56 +30,67 @@ NEARLY_ALL = 0.98  # from this share on, there is nothing to learn
 
 
 @dataclass(frozen=True)
-class Clues:
-    """All that shows whether some entries are on topic. Indexing selects entries.
+class TopicFeatures:
+    """The inputs of the topic classifier for some entries. Indexing selects entries.
 
     Attributes:
-        signs: What the method and the names say, in ways that hold for any subject.
-        name_sureness: How surely each entry names something.
-        mistaken: How surely it names something that it is not tagged with.
+        table: Features from the method's probabilities and the mentions, which hold for any subject.
+        name_confidence: The highest probability that one of an entry's mentions is a tag.
+        false_confidence: The highest such probability among its mentions that are not tags.
         terms: The hashed terms.
-        vectors: Centred, and of length 1.
+        vectors: The centred vectors, of length 1.
     """
 
-    signs: FeatureTable
-    name_sureness: Floats
-    mistaken: Floats
+    table: FeatureTable
+    name_confidence: Floats
+    false_confidence: Floats
     terms: csr_array
     vectors: Floats | None
 
     @classmethod
-    def of(cls, probabilities: Scores, named: Named, terms: csr_array, vectors: Floats | None) -> "Clues":
-        """The clues of entries that have these probabilities if they are on topic."""
+    def of(
+        cls, probabilities: Scores, mention_scores: MentionScores, terms: csr_array, vectors: Floats | None
+    ) -> "TopicFeatures":
+        """Compute the features of entries whose tags have these probabilities if they are on topic."""
         n_entries, rows = probabilities.shape[0], pair_rows(probabilities)
-        credit = values_at(named.credit, probabilities, -1)
-        is_named, given = credit >= 0, probabilities.data
-        trusted = given * np.where(is_named, credit, 1)
-        chances = trusted / np.maximum(trusted + 1 - given, 1e-9)  # the odds times the credit
+        spelling_weights = values_at(mention_scores.spelling_weights, probabilities, -1)
+        is_named, given = spelling_weights >= 0, probabilities.data
+        weighted = given * np.where(is_named, spelling_weights, 1)
+        chances = weighted / np.maximum(weighted + 1 - given, 1e-9)  # the odds times the weight
         best = {
             "best_named": best_of_rows(rows, chances * is_named, n_entries),
             "best_unnamed": best_of_rows(rows, chances * ~is_named, n_entries),
             "best": best_of_rows(rows, chances, n_entries),
         }
-        signs = {
+        table = {
             **best,
-            **{f"{name}_log_odds": logit(np.clip(p, SUREST, 1 - SUREST)) for name, p in best.items()},
+            **{
+                f"{name}_log_odds": logit(np.clip(p, PROBABILITY_CLIP, 1 - PROBABILITY_CLIP))
+                for name, p in best.items()
+            },
             "expected_tags": np.bincount(rows, chances, n_entries),
             "length": np.log1p(np.diff(terms.indptr)),
-            "name_sureness": named.credited,
+            "name_sureness": mention_scores.weighted_confidence,
         }
-        return cls(FeatureTable.of(signs), named.sureness, named.mistaken, terms, vectors)
-
-    def __getitem__(self, rows: Bools) -> "Clues":
-        vectors = None if self.vectors is None else self.vectors[rows]
-        return Clues(
-            self.signs[rows], self.name_sureness[rows], self.mistaken[rows], self.terms[rows], vectors
+        return cls(
+            FeatureTable.of(table), mention_scores.confidence, mention_scores.false_confidence, terms, vectors
         )
 
-    def __add__(self, more: "Clues") -> "Clues":
-        return Clues(
-            FeatureTable.join([self.signs, more.signs]),
-            np.concatenate([self.name_sureness, more.name_sureness]),
-            np.concatenate([self.mistaken, more.mistaken]),
+    def __getitem__(self, rows: Bools) -> "TopicFeatures":
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return TopicFeatures(
+            self.table[rows],
+            self.name_confidence[rows],
+            self.false_confidence[rows],
+            self.terms[rows],
+            vectors,
+        )
+
+    def __add__(self, more: "TopicFeatures") -> "TopicFeatures":
+        return TopicFeatures(
+            FeatureTable.join([self.table, more.table]),
+            np.concatenate([self.name_confidence, more.name_confidence]),
+            np.concatenate([self.false_confidence, more.false_confidence]),
             vstack([self.terms, more.terms]),
             None if self.vectors is None or more.vectors is None else np.vstack([self.vectors, more.vectors]),
         )
@@ -88,37 +99,43 @@ class Clues:
 @model_part("topic-classifier", shares=("dimensions",))
 @dataclass(frozen=True)
 class TopicClassifier:
-    """The chance that an untagged entry is on topic."""
+    """A classifier of whether an untagged entry is on topic."""
 
     text_ridge: TextRidge
     classifier: Logistic
     ceiling: float
 
     @classmethod
-    def fit(cls, clues: Clues, tagged: Bools, names_tell: bool) -> "TopicClassifier | None":
-        """Learn from tagged and untagged entries. None if all seem to be on topic."""
-        fitter = TextRidgeFitter(clues.terms, clues.vectors)
+    def fit(
+        cls, features: TopicFeatures, tagged: Bools, names_are_informative: bool
+    ) -> "TopicClassifier | None":
+        """Learn from tagged and untagged entries. Return None if nearly all seem to be on topic."""
+        fitter = TextRidgeFitter(features.terms, features.vectors)
         _, looks_tagged = fitter.fit(tagged.astype(np.float32))
         share = on_topic_share(
-            tagged, clues.signs, looks_tagged, clues.name_sureness * names_tell, clues.mistaken
+            tagged,
+            features.table,
+            looks_tagged,
+            features.name_confidence * names_are_informative,
+            features.false_confidence,
         )
         if share >= NEARLY_ALL:
             return None
-        # The text learns from what the signs say of the untagged entries, and not from their being untagged.
-        # Otherwise it would learn that any new subject is off topic.
-        by_signs = expit(_presence_only(clues.signs, tagged, share)(clues.signs))
-        text_ridge, text_scores = fitter.fit(np.where(tagged, 1, by_signs))
-        classifier = _presence_only(clues.signs + FeatureTable.of({"text": text_scores}), tagged, share)
+        # For an untagged entry, the text regression's target is the other features' prediction, and not 0.
+        # Otherwise the regression would learn that any new subject is off topic.
+        without_text = expit(_presence_only(features.table, tagged, share)(features.table))
+        text_ridge, text_scores = fitter.fit(np.where(tagged, 1, without_text))
+        classifier = _presence_only(features.table + FeatureTable.of({"text": text_scores}), tagged, share)
         return cls(text_ridge, classifier, 1 - UNSEEN_OFF_TOPIC * (1 - share))
 
-    def __call__(self, clues: Clues) -> Floats:
-        """Each entry's chance."""
-        text_scores = self.text_ridge(clues.terms, clues.vectors)
-        return self.ceiling * expit(self.classifier(clues.signs + FeatureTable.of({"text": text_scores})))
+    def __call__(self, features: TopicFeatures) -> Floats:
+        """Return the probability that each entry is on topic."""
+        text_scores = self.text_ridge(features.terms, features.vectors)
+        return self.ceiling * expit(self.classifier(features.table + FeatureTable.of({"text": text_scores})))
 
 
 def _presence_only(table: FeatureTable, tagged: Bools, share: float) -> Logistic:
-    """The log-odds of being on topic that best tell the tagged rows, given the others' share."""
+    """Fit the log-odds of being on topic from tagged rows, and untagged rows with this on-topic share."""
     odds_of_tagged = tagged.sum() / (share * (~tagged).sum())  # for a row that is surely on topic
 
     def shift(log_odds: Floats) -> float:

@@ -1,4 +1,4 @@
-"""The links between a vocabulary's entities, as matrices. Only direct ones count, so cycles do no harm."""
+"""The direct links between a vocabulary's entities, as matrices. No link is followed, so cycles are safe."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ NARROWER_CLOSENESS = 0.5  # an entity has few broader ones, and can have hundred
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Each matrix has a 1 where the column's entity is that to the row's."""
+    """The links between entities. `broader[a, b]` is 1 if b is broader than a, and likewise the others."""
 
     broader: csr_array
     narrower: csr_array
@@ -24,7 +24,7 @@ class Hierarchy:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Hierarchy":
-        """A link holds in both directions, whichever side states it. Links to other entities are left out."""
+        """Return a vocabulary's links, whichever side states them, without those to unknown entities."""
         return vocabulary.once("hierarchy", lambda: cls(*_links(vocabulary)))
 
     @property
@@ -34,7 +34,7 @@ class Hierarchy:
 
     @cached_property
     def closeness(self) -> csr_array:
-        """All links in one matrix."""
+        """The weighted sum of the three kinds of link."""
         return self.broader + self.related + NARROWER_CLOSENESS * self.narrower
 
 

@@ -1,4 +1,4 @@
-"""The default method."""
+"""The default method, `Learned`."""
 
 from dataclasses import replace
 from typing import Self
@@ -10,28 +10,28 @@ from sklearn.base import clone
 from entitag._util.arrays import Ints, row_blocks
 from entitag._util.cores import in_parallel, one_blas_thread
 from entitag.algorithms.cooccurrence import context_features
-from entitag.algorithms.hierarchy import Hierarchy
 from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import FOR_MANY_ENTITIES, HIERARCHY, NEIGHBOURS, RETIRED, pair_features
+from entitag.methods.learned.hierarchy import Hierarchy
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
-from entitag.methods.learned.prior import SAMPLE_ENTRIES, Prior, weight_after
+from entitag.methods.learned.prior import SAMPLE_ENTRIES, Prior, prior_weight
 from entitag.methods.learned.ridge import ExactRidge, LocalRidge, Regression, fit_ridge
-from entitag.methods.learned.stacking import N_NETWORKS, Described, StackedClassifier
+from entitag.methods.learned.stacking import N_NETWORKS, CandidateFeatures, StackedClassifier
 from entitag.scoring.entries import Entries, Examples, UntaggedSample
 from entitag.scoring.matrix import Scores, from_pairs, keep, pair_rows, scale_rows, stack
 from entitag.scoring.method import HeldOut, Method
 from entitag.storable import model_part
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
-MOST_BLOCKS = 30  # each costs a count over all the others
-ENOUGH_ENTRIES = 12_000  # held-out ones, for networks of a few thousand weights
-MANY_ENTITIES = 1000  # with a tag; between those of our collections and our libraries
-LEAST_WIDTH = 4000  # about the cells that an entry's candidates and their features take
-NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may take so much more memory
-LEAST_STAND_IN = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
+MOST_BLOCKS = 30  # the statistics are counted again for each block
+ENOUGH_ENTRIES = 12_000  # this many held-out entries suffice for networks of a few thousand weights
+MANY_ENTITIES = 1000  # from this many tagged entities on, the features FOR_MANY_ENTITIES are used
+LEAST_WIDTH = 4000  # about how many array cells an entry's candidates and their features take
+NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may be this much larger
+LEAST_SOFT_TARGET = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
 ON_TOPIC_AFTER_REJECTION = 0.5  # the chance that an entry with only rejections is about anything
 
 
@@ -39,9 +39,9 @@ ON_TOPIC_AFTER_REJECTION = 0.5  # the chance that an entry with only rejections 
 class Learned(Method):
     """Weighs name matches, kernel ridge and embeddings with small networks that all entities share.
 
-    Sharing is why rare and unseen entities work. The networks learn from held-out features, for which every
-    statistic is worked out again without the entry's block. With few tagged entries or none, a prior
-    that was learned from other collections stands in.
+    Because the networks are shared, they also score rare and unseen entities. They learn from held-out
+    features, for which every statistic is computed again without the entry's block. With few tagged entries
+    or none, a prior that was learned from other collections stands in.
 
     Args:
         embeds_openings: Let the `local` embedder take only about the first 100 words of each entry, which
@@ -85,8 +85,8 @@ class Learned(Method):
         )
         features, vocabulary = self._features(), examples.vocabulary
 
-        def hold_out(block: Ints) -> Described:
-            statistics, described = LabelStatistics.fit(examples, training, targets, block), []
+        def hold_out(block: Ints) -> CandidateFeatures:
+            statistics, candidate_features = LabelStatistics.fit(examples, training, targets, block), []
             regress = held_out_ridge(block)
             known_entities = examples.is_listed | (statistics.n_tags > 0)
             for batch in self._batches(len(block)):
@@ -95,12 +95,12 @@ class Learned(Method):
                 candidates = Candidates(
                     profiles, regression, statistics, self.names_, vocabulary, known_entities
                 )
-                described.append(Described.of(candidates, features, self.prior_))
-            return Described.join(described)
+                candidate_features.append(CandidateFeatures.of(candidates, features, self.prior_))
+            return CandidateFeatures.join(candidate_features)
 
-        described = Described.join(in_parallel(hold_out, blocks, "Holding out"))
+        candidate_features = CandidateFeatures.join(in_parallel(hold_out, blocks, "Holding out"))
         self.classifier_, probabilities = StackedClassifier.fit(
-            described, blocks, examples, targets, features, self.names_.vectors
+            candidate_features, blocks, examples, targets, features, self.names_.vectors
         )
         rows = np.concatenate(blocks)
         return HeldOut(np.sort(rows), probabilities[np.argsort(rows)])
@@ -143,7 +143,7 @@ class Learned(Method):
         return Candidates(profiles, regression, self.statistics_, self.names_, self.kernel_.reader.vocabulary)
 
     def _prior(self, examples: Examples) -> Prior | None:
-        if not (weight := weight_after(examples) if examples.has_two_texts else 1.0):
+        if not (weight := prior_weight(examples) if examples.has_two_texts else 1.0):
             return None
         entries = max(examples.collection, key=len)
         sample = self.kernel_.profiles(
@@ -163,7 +163,7 @@ class Learned(Method):
         return pair_features.names(without=unused) + context_features.names(without=unused)
 
     def _targets(self, examples: Examples) -> csr_array:
-        """The tags as numbers. Where review left an entry's other tags open, their probabilities stand in."""
+        """Return the tags as numbers, with predicted probabilities for the pairs that review left open."""
         tags, partial = examples.tags.astype(np.float32), np.flatnonzero(~examples.complete)
         if not len(partial):
             return tags
@@ -173,12 +173,12 @@ class Learned(Method):
             complete = replace(complete, untagged=UntaggedSample(entries, partial, len(partial)))
         likely = clone(self).fit(complete).score(entries)
         likely = scale_rows(likely, np.where(np.diff(known.tags.indptr), 1, ON_TOPIC_AFTER_REJECTION))
-        likely = known.without_rejected(keep(likely, likely.data > LEAST_STAND_IN)).astype(np.float32)
+        likely = known.without_rejected(keep(likely, likely.data > LEAST_SOFT_TARGET)).astype(np.float32)
         return tags.maximum(from_pairs(partial[pair_rows(likely)], likely.indices, likely.data, tags.shape))
 
 
 def _blocks(examples: Examples, every_row: bool) -> list[Ints]:
-    """The blocks to hold out. Of a large corpus only enough are taken, but two for each network at least."""
+    """Return the blocks to hold out. Of a large corpus only some are taken, at least two per network."""
     n_blocks = max(BLOCKS, 2 * N_NETWORKS * len(examples) // ENOUGH_ENTRIES)
     blocks = examples.blocks(min(n_blocks, MOST_BLOCKS) if every_row else n_blocks)
     return blocks if every_row else blocks[: len(blocks) * ENOUGH_ENTRIES // len(examples)]
