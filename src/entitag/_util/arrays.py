@@ -13,6 +13,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 BLOCK_CELLS = 2_000_000
+CACHED_CELLS = 500_000
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -21,10 +22,28 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
 
 
-def row_blocks(n_rows: int, width: int) -> list[slice]:
+def row_blocks(n_rows: int, width: int, cells: int | None = None) -> list[slice]:
     """Split the rows into slices small enough that a dense block of this width takes little memory."""
-    step = max(1, BLOCK_CELLS // max(1, width))
+    step = max(1, (cells or BLOCK_CELLS) // max(1, width))
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+
+
+def rowwise_product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, in which each row has exactly the values that it would have by itself.
+
+    How BLAS rounds a row of a matrix product depends on the row's position and on the number of rows. Such
+    errors decide ties among neighbours and candidates, so an entry's result would depend on its batch.
+    """
+    rows = np.ascontiguousarray(left)[:, None]
+    product = np.zeros((len(left), 1, right.shape[1]), np.result_type(left, right))
+    # All rows pass over one contiguous strip of the right matrix while it is in the processor's cache.
+    if right.flags.c_contiguous:
+        for strip in row_blocks(len(right), right.shape[1], CACHED_CELLS):
+            product += rows[:, :, strip] @ right[strip]
+    else:
+        for strip in row_blocks(right.shape[1], len(right), CACHED_CELLS):
+            product[:, :, strip] = rows @ right[:, strip]
+    return product[:, 0]
 
 
 def row_maxima(rows: Ints, values: Floats) -> Floats:
@@ -42,11 +61,11 @@ def best_of_rows(rows: Ints, values: Floats, n_rows: int) -> Floats:
 
 
 def top_columns(block: Floats, k: int) -> Ints:
-    """The columns of each row's k largest values, in no order."""
+    """The columns of each row's k largest values, in no order. Ties do not depend on the other rows."""
     n_rows, width = block.shape
     if k >= width:
         return np.broadcast_to(np.arange(width), block.shape)
-    if (depth := int((width / k) ** 0.5)) < 4 or (block.size < 50_000 and width < 2000):
+    if (depth := int((width / k) ** 0.5)) < 4:
         return np.argpartition(block, -k, axis=1)[:, -k:]
     # In a wide block, the k largest lie in the k groups of columns with the largest maxima, or in the rest.
     n_groups = width // depth

@@ -15,6 +15,7 @@ from entitag._util.arrays import (
     dense_product,
     distinct,
     row_cells,
+    rowwise_product,
     top_columns,
     unit_rows,
 )
@@ -45,6 +46,7 @@ class Profiles(Memo):
     vectors: Floats | None
     mentions: csr_array
     name_parts: csr_array
+    are_training: bool = False
 
     def __len__(self) -> int:
         return self.words.shape[0]
@@ -63,7 +65,17 @@ class Profiles(Memo):
         if isinstance(rows, slice) and rows == slice(0, len(self)):
             return self
         vectors = None if self.vectors is None else self.vectors[rows]
-        return Profiles(self.words[rows], vectors, self.mentions[rows], self.name_parts[rows])
+        return Profiles(
+            self.words[rows], vectors, self.mentions[rows], self.name_parts[rows], self.are_training
+        )
+
+    def multiply(self, rows: Floats, matrix: Floats) -> Floats:
+        """`rows @ matrix`, for a row per entry.
+
+        New entries must score the same in any batch. Training entries always come in the same batches, so
+        they can use the quicker product.
+        """
+        return rows @ matrix if self.are_training else rowwise_product(rows, matrix)
 
 
 class Similarities(NamedTuple):
@@ -78,8 +90,11 @@ class Similarities(NamedTuple):
 
     def nearest(self, size: int) -> tuple[Ints, Floats]:
         """Return the `size` most similar training entries of each entry, and their similarities."""
-        places = top_columns(self.values, size)
-        rows = places if self.rows is None else along_rows(self.rows, places)
+        if self.rows is None:
+            rows = places = top_columns(self.values, size)
+        else:  # a stable sort, so that ties do not depend on how far the batch's rows are padded
+            places = np.argsort(-self.values, axis=1, kind="stable")[:, :size]
+            rows = along_rows(self.rows, places)
         return rows, along_rows(self.values, places)
 
 
@@ -160,7 +175,7 @@ class Kernel:
     def training_profiles(self, entries: Entries) -> Profiles:
         """Return the profiles of the kernel's own training entries, reusing its stored rows."""
         reading = entries.read_by(self.reader)
-        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts)
+        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts, are_training=True)
 
     def compare(self, profiles: Profiles) -> Similarities:
         """Return each entry's similarity to all training entries, or to those that the index finds."""
@@ -212,11 +227,11 @@ class Kernel:
         place, common, rare = self._by_frequency
         words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
         dense[pair_rows(words), place[words.indices]] = words.data
-        cosines = dense[:, :-1] @ common[first:].T
+        cosines = profiles.multiply(dense[:, :-1], common[first:].T)
         cosines += dense_product(words, rare[:, first:] if first else rare)
         if profiles.vectors is None or self.vectors is None:
             return self._mix(cosines, None)
-        return self._mix(cosines, profiles.vectors @ self.vectors[first:].T)
+        return self._mix(cosines, profiles.multiply(profiles.vectors, self.vectors[first:].T))
 
     def among(self, rows: Ints) -> Floats:
         """Return the Gram matrix of these training entries."""

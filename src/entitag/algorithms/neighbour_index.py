@@ -8,7 +8,16 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
-from entitag._util.arrays import Bools, Floats, Ints, compact_csr, row_blocks, top_columns, unit_rows
+from entitag._util.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    compact_csr,
+    row_blocks,
+    rowwise_product,
+    top_columns,
+    unit_rows,
+)
 from entitag._util.cores import in_parallel
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
@@ -53,7 +62,9 @@ class NeighbourIndex:
         if vectors is None or training_vectors is None or self.centres is None or self.members is None:
             return found
         indices, indptr = self.members.indices, self.members.indptr
-        for row, clusters in enumerate(top_columns(vectors @ self.centres.T, PROBED_CLUSTERS)):
+        for row, clusters in enumerate(
+            top_columns(rowwise_product(vectors, self.centres.T), PROBED_CLUSTERS)
+        ):
             rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in clusters])
             nearest = top_columns((training_vectors[rows] @ vectors[row])[None], BY_VECTORS)[0]
             found[row] = np.concatenate([found[row], rows[nearest]])

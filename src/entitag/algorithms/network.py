@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from scipy.special import expit
 
-from entitag._util.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats, rowwise_product
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.storable import Shape, model_part
 
@@ -73,9 +73,9 @@ class Network:
         values = table.columns(self.features)
         corrections = np.empty(len(values), np.float32)
         for start in range(0, len(values), BATCH):
-            units = _standardised(values[start : start + BATCH], self.centre, self.spread) @ self.weights
-            units += self.biases
-            corrections[start : start + BATCH] = np.maximum(units, 0) @ self.output
+            inputs = _standardised(values[start : start + BATCH], self.centre, self.spread)
+            units = rowwise_product(inputs, self.weights) + self.biases
+            corrections[start : start + BATCH] = np.vecdot(np.maximum(units, 0), self.output)
         return corrections
 
 

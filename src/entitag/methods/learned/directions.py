@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entitag._util.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints, rowwise_product
 from entitag.storable import Shape, model_part
 
 N_AXES = 64  # further axes hardly stand out from the rest
@@ -50,12 +50,12 @@ class Directions:
 
     def whitened_cosines(self, entries: Floats, names: Floats, rows: Ints, columns: Ints) -> Floats:
         """The cosines of some pairs, once the main directions are damped."""
-        projected = entries @ self.axes
-        damped = (entries - (projected * self.damping) @ self.axes.T) / _lengths(
+        projected = rowwise_product(entries, self.axes)
+        damped = (entries - rowwise_product(projected * self.damping, self.axes.T)) / _lengths(
             np.square(projected), self.damping
         )[:, None]
         return np.vecdot(damped[rows], names[columns]) / self.lengths[columns]
 
 
 def _lengths(squares_along: Floats, damping: Floats) -> Floats:
-    return np.sqrt(np.maximum(1 - squares_along @ damping, 1e-6))
+    return np.sqrt(np.maximum(1 - np.vecdot(squares_along, damping), 1e-6))

@@ -140,7 +140,7 @@ class LabelStatistics:
         """The cosine of each entry and each tagged entity's centroid; zero without vectors."""
         if self.centroids is None or profiles.vectors is None:
             return np.zeros((len(profiles), len(self.tagged)), np.float32)
-        return profiles.vectors @ self.centroids.T
+        return profiles.multiply(profiles.vectors, self.centroids.T)
 
 
 def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:

@@ -76,4 +76,4 @@ class NameIndex:
         """The cosine of each entry and each name; zero without vectors."""
         if self.vectors is None or profiles.vectors is None:
             return np.zeros((len(profiles), self.words.shape[1]), np.float32)
-        return profiles.vectors @ self.vectors.T
+        return profiles.multiply(profiles.vectors, self.vectors.T)

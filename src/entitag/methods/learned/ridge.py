@@ -95,7 +95,8 @@ class ExactRidge:
 
     def predict(self, profiles: Profiles, entities: Ints) -> Regression:
         """A score for each entry and each of the entities that were fitted."""
-        return Regression((self.kernel.compare(profiles).values + INTERCEPT) @ self.weights, entities)
+        similarities = self.kernel.compare(profiles).values + INTERCEPT
+        return Regression(profiles.multiply(similarities, self.weights), entities)
 
 
 @model_part("local-ridge", shares=_SIZES)
