@@ -22,7 +22,7 @@ from entitag.methods.learned.features import RETIRED, pair_features
 from entitag.methods.learned.stacking import CandidateFeatures, StackedClassifier
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import stack
-from entitag.tagging.pipeline import Recipe
+from entitag.tagging.pipeline import Trainer
 from entitag.terminal import table
 
 GROUP_OF = pair_features.group_of | context_features.group_of
@@ -76,7 +76,7 @@ def main():
         vocabulary = sorted(set().union(*corpus.tags))
         if options.vocabulary:
             vocabulary = entitag.read_vocabulary(options.vocabulary, options.language)
-        examples, _ = Recipe(entitag.Learned()).examples(
+        examples, _ = Trainer(entitag.Learned()).examples(
             corpus, options.embedder, vocabulary, options.language, 0
         )
         by_round = [

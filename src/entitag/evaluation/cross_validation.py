@@ -22,7 +22,7 @@ from entitag.evaluation.trial import Embedded, Trial
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Examples
 from entitag.scoring.method import Method
-from entitag.tagging.pipeline import Recipe
+from entitag.tagging.pipeline import Trainer
 from entitag.terminal import progress
 
 log = logging.getLogger(__name__)
@@ -93,8 +93,8 @@ def evaluate(
         raise InputError(f"evaluate takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
     language = language_name(language)
     chosen = [get_method(method, as_published=as_published) for method in _listed(methods, "method")]
-    recipes = {
-        m: Recipe(m, per_entity_thresholds, target_precision, calibrate=not as_published) for m in chosen
+    trainers = {
+        m: Trainer(m, per_entity_thresholds, target_precision, calibrate=not as_published) for m in chosen
     }
     curated = corpus.curated()
     most_untagged = min(MOST_UNTAGGED, *(method.most_untagged for method in chosen))
@@ -118,7 +118,7 @@ def evaluate(
 
     log.info("Evaluating %d configurations. %s", len(configurations), plan.description)
     trials = [
-        Trial(embedded, recipes[method], round, with_outlook=round is plan.rounds[0])
+        Trial(embedded, trainers[method], round, with_outlook=round is plan.rounds[0])
         for embedded, method in configurations
         for round in plan.rounds
     ]
@@ -135,7 +135,7 @@ def evaluate(
             Result(
                 names[0],
                 name,
-                recipes[method].gives_probabilities,
+                trainers[method].gives_probabilities,
                 embedded.examples,
                 plan.rounds,
                 own,

@@ -14,7 +14,7 @@ from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, widen
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Recipe
+from entitag.tagging.pipeline import Trainer
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Embedded:
     _by_round: dict[int, Examples] = field(default_factory=dict)
 
     def for_round(self, round: Round) -> Examples:
-        """The examples as this round sees them: an embedder that learns does so once, from `train` alone."""
+        """Return the examples for a round. A trainable embedder is tuned once, on its training rows."""
         if round.number not in self._by_round:
             self._by_round[round.number] = self.examples.with_trained_embedder(round.train)
         return self._by_round[round.number]
@@ -51,7 +51,7 @@ class Trial:
     """All that one round of one configuration needs. It can be pickled and run elsewhere."""
 
     embedded: Embedded
-    recipe: Recipe
+    trainer: Trainer
     round: Round
     with_outlook: bool = False
 
@@ -59,7 +59,7 @@ class Trial:
     def run(self) -> RoundResult:
         """Fit and measure. The test entries' tags are read only after they have been scored."""
         start = time.perf_counter()
-        examples, recipe = self.embedded.for_round(self.round), self.recipe
+        examples, trainer = self.embedded.for_round(self.round), self.trainer
         validation, test = examples.select(self.round.validation), examples.select(self.round.test)
         train, entities = examples.select(self.round.train).without_unknown_entities()
 
@@ -68,44 +68,43 @@ class Trial:
 
         if not train.tags.nnz:
             raise InputError(f"Round {self.round.number} has no tag to train on. Tag more entries.")
-        if len(validation) and not recipe.gives_probabilities:  # the study's protocol holds nothing else out
-            pipeline, held_out = recipe.fit(train, validation=validation)
+        if len(validation) and not trainer.gives_probabilities:  # the study's protocol holds nothing else out
+            fitted = trainer.fit(train, validation=validation)
         else:
-            pipeline, held_out = recipe.fit(train)
+            fitted = trainer.fit(train)
+        pipeline, held_out = fitted.for_tagged, fitted.held_out
         known_scores = pipeline.score(test.entries)
-        scores, as_shipped = (
+        scores, by_predict = (
             of_all_entities(known_scores),
             of_all_entities(pipeline.thresholds.tags(known_scores)),
         )
         if len(validation):
             tuning = validation.tags, of_all_entities(pipeline.score(validation.entries))
             own_scores = pipeline.own_scores(validation.entries)
-            thresholds = recipe.thresholds(pipeline, own_scores, tuning[1], validation.tags, steady=False)
+            thresholds = trainer.thresholds(pipeline, own_scores, tuning[1], validation.tags, steady=False)
             predicted = thresholds.tags(scores)
         else:
             tuning, thresholds, predicted = (
                 (train.tags[held_out.rows], held_out.scores),
                 pipeline.thresholds,
-                as_shipped,
+                by_predict,
             )
 
         truth = test.tags
         values = measure(truth, scores, predicted)
         values["unknown_tags"] = 1 - float(np.isin(truth.indices, entities).mean()) if truth.nnz else np.nan
-        if recipe.gives_probabilities:
+        if trainer.gives_probabilities:
             edge_cut = metrics.expected_edge_cut(*tuning)
             values |= {
                 "expected_edge_f1": metrics.expected_edge_f1(truth, scores, edge_cut),
                 "calibration_error": metrics.calibration_error(truth, scores),
-                "predict_f1": metrics.tag_f1(truth, as_shipped),
-                "predict_precision": _precision(truth, as_shipped),
+                "predict_f1": metrics.tag_f1(truth, by_predict),
+                "predict_precision": _precision(truth, by_predict),
             }
         values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
         seconds = time.perf_counter() - start
-        log.info("Round %d of %s: Tag F1 %.3f.", self.round.number, recipe.method.name, values["tag_f1"])
-        outlook = (
-            Outlook.of_untagged(recipe.adapt(pipeline, train, held_out), train) if self.with_outlook else None
-        )
+        log.info("Round %d of %s: Tag F1 %.3f.", self.round.number, trainer.method.name, values["tag_f1"])
+        outlook = Outlook.of_untagged(fitted.for_untagged, train) if self.with_outlook else None
         counts = np.unique(pipeline.own_scores(test.entries).data, return_counts=True)[1]
         has_one_score = bool(counts.max(initial=0) >= NEARLY_ALL * counts.sum())
         return RoundResult(scores, predicted, values, seconds, outlook, has_one_score)

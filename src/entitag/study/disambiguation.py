@@ -18,7 +18,7 @@ from entitag.scoring.curve import Curve, sweep
 from entitag.scoring.entries import Entries
 from entitag.scoring.matrix import tag_matrix, values_at
 from entitag.scoring.method import Method
-from entitag.tagging.pipeline import Recipe
+from entitag.tagging.pipeline import Trainer
 from entitag.words.copies import text_key
 from entitag.words.matcher import NameMatcher
 from entitag.words.rules import WordRules
@@ -99,10 +99,9 @@ def measure_disambiguation(
         raise InputError(f"There is a case for {min(excluded)!r}, which the vocabulary excludes.")
     unseen = corpus.select(_rows_without(corpus.texts, texts))
     chosen = get_method(method, as_published=as_published)
-    recipe = Recipe(chosen, calibrate=chosen.gives_probabilities)
-    examples, _ = recipe.examples(unseen, embedder, vocabulary, language, random_state)
-    pipeline, held_out = recipe.fit(examples)
-    pipeline = recipe.adapt(pipeline, examples, held_out)
+    trainer = Trainer(chosen, calibrate=chosen.gives_probabilities)
+    examples, _ = trainer.examples(unseen, embedder, vocabulary, language, random_state)
+    pipeline = trainer.fit(examples).for_untagged
     scores = pipeline.score(Entries(texts, examples.entries.embedder))
     return Disambiguation(
         values_at(scores, tag_matrix(entities, vocabulary.names), -np.inf),

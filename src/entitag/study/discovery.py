@@ -14,7 +14,7 @@ from entitag.scoring.entries import Entries
 from entitag.scoring.matrix import Tags, pair_rows, stack
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
-from entitag.tagging.pipeline import Recipe
+from entitag.tagging.pipeline import Trainer
 from entitag.tagging.thresholds import Thresholds
 
 
@@ -56,11 +56,10 @@ def measure_discovery(
     The default threshold has the best out-of-fold Tag F1. The other arguments are those of `evaluate`.
     """
     chosen = get_method(method, as_published=as_published)
-    recipe = Recipe(chosen, calibrate=chosen.gives_probabilities)
-    examples, rows = recipe.examples(corpus, embedder, vocabulary, language, random_state)
-    pipeline, held_out = recipe.fit(examples, every_row=True)
-    pipeline = recipe.adapt(pipeline, examples, held_out)
-    names, blocks = examples.vocabulary.names, [held_out.scores]
+    trainer = Trainer(chosen, calibrate=chosen.gives_probabilities)
+    examples, rows = trainer.examples(corpus, embedder, vocabulary, language, random_state)
+    fitted = trainer.fit(examples, every_row=True)
+    pipeline, names, blocks = fitted.for_untagged, examples.vocabulary.names, [fitted.held_out.scores]
     other_rows = np.setdiff1d(np.arange(len(corpus)), rows)
     if untagged := corpus.select(other_rows):
         blocks.append(pipeline.score(Entries(untagged.texts, examples.entries.embedder, untagged.ids)))

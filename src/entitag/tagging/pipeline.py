@@ -1,7 +1,8 @@
-"""The one way from examples to tags: fit a method, calibrate it, allow for off-topic entries, and cut."""
+"""Fitting and applying a pipeline: a method, its calibration, the relevance stage and the thresholds."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -37,12 +38,12 @@ class Assessment(NamedTuple):
 @model_part("pipeline", shares=("entities",))
 @dataclass(frozen=True)
 class Pipeline:
-    """What `Tagger.fit` ships and `evaluate` measures. A stage that is None leaves the scores as they are.
+    """The fitted stages from entries to tags. A stage that is None leaves the scores as they are.
 
     Attributes:
         calibration: From the method's scores to probabilities, for entries like the tagged ones.
-        relevance: The chance that an entry is such a one.
-        correction: What an audit showed of the probabilities that result.
+        relevance: Estimates the probability that an entry is on topic, which multiplies its scores.
+        correction: Adjusts the resulting probabilities to agree with an audit.
     """
 
     method: Annotated[Method, FITTED]
@@ -52,12 +53,12 @@ class Pipeline:
     thresholds: Thresholds
 
     def score(self, entries: Entries) -> Scores:
-        """A row per entry and a column per entity, on the scale of the thresholds."""
+        """Score the entries with all stages: a row per entry and a column per entity."""
         return self.assess(entries).scores
 
     @one_blas_thread()
     def assess(self, entries: Entries) -> Assessment:
-        """The same with each entry's relevance."""
+        """Score the entries, and estimate for each the probability that it is on topic."""
         scores = self.calibrated(self.own_scores(entries))
         if self.relevance is None:
             return Assessment(scores, np.ones(len(entries)))
@@ -66,19 +67,19 @@ class Pipeline:
         return Assessment(scores if self.correction is None else self.correction(scores), on_topic)
 
     def own_scores(self, entries: Entries) -> Scores:
-        """The method's scores."""
+        """Score the entries with the method alone, before calibration."""
         return _scores(self.method, entries)
 
     def calibrated(self, own_scores: Scores) -> Scores:
-        """The method's own scores after the first stage."""
+        """Turn the method's own scores into probabilities, if the pipeline has a calibration."""
         if self.calibration is None:
             return own_scores
         return with_values(own_scores, self.calibration(own_scores.data))
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How a pipeline is fitted.
+class Trainer:
+    """Fits pipelines with these settings.
 
     Attributes:
         method: The method, which is copied and never fitted itself.
@@ -108,7 +109,7 @@ class Recipe:
         language: str,
         random_state: Seed,
     ) -> tuple[Examples, Ints]:
-        """What to fit on, from settings as users give them, and the examples' positions in the corpus."""
+        """Build the training examples of a corpus. Return them, and their positions in the corpus."""
         language = language_name(language)
         source = resolve_embedder(embedder, language) if self.method.uses_vectors else None
         examples, rows = Examples.from_corpus(
@@ -127,8 +128,8 @@ class Recipe:
     @one_blas_thread()
     def fit(
         self, examples: Examples, *, every_row: bool = False, validation: Examples | None = None
-    ) -> tuple[Pipeline, HeldOut]:
-        """The pipeline for entries like the examples, and the held-out scores that it was calibrated on.
+    ) -> "FitResult":
+        """Fit the method, and then calibrate it and choose the thresholds on held-out scores.
 
         Those are out-of-fold scores of the examples: all with `every_row`, and else perhaps a sample. The
         study's protocol takes them from `validation` entries instead.
@@ -152,11 +153,45 @@ class Recipe:
         thresholds = self.thresholds(
             pipeline, scores, pipeline.calibrated(scores), truth, self.gives_probabilities
         )
-        return replace(pipeline, thresholds=thresholds), HeldOut(rows, pipeline.calibrated(own_scores))
+        held_out = HeldOut(rows, pipeline.calibrated(own_scores))
+        return FitResult(replace(pipeline, thresholds=thresholds), held_out, examples, self.target_precision)
 
+    def thresholds(
+        self, pipeline: Pipeline, own_scores: Scores, scores: Scores, truth: Tags, steady: bool
+    ) -> Thresholds:
+        """Choose thresholds from the method's and the pipeline's scores of held-out entries."""
+        cuts = pipeline.method.cuts(own_scores)
+        if cuts is not None and pipeline.calibration is not None:
+            cuts = pipeline.calibration(cuts)
+        return choose_thresholds(
+            scores,
+            truth,
+            per_entity=self.per_entity_thresholds,
+            target_precision=self.target_precision,
+            cuts=cuts,
+            probabilities=steady,
+        )
+
+
+@dataclass(frozen=True)
+class FitResult:
+    """A fitted pipeline in two forms: for entries like the tagged ones, and for the untagged rest.
+
+    Attributes:
+        for_tagged: The pipeline as fitted on the examples. Evaluation measures it on tagged test entries.
+        held_out: The calibrated held-out scores from which its thresholds were chosen.
+    """
+
+    for_tagged: Pipeline
+    held_out: HeldOut
+    examples: Examples
+    target_precision: float | None
+
+    @cached_property
     @one_blas_thread()
-    def adapt(self, pipeline: Pipeline, examples: Examples, held_out: HeldOut) -> Pipeline:
-        """The pipeline for the untagged rest, from a sample of it and from the entries that were audited."""
+    def for_untagged(self) -> Pipeline:
+        """The pipeline adapted to a sample of the untagged entries and to any audit. A `Tagger` uses it."""
+        pipeline, examples, held_out = self.for_tagged, self.examples, self.held_out
         if (relevance := pipeline.relevance) is None:
             return pipeline
         if untagged := examples.untagged and examples.untagged.entries:
@@ -176,23 +211,7 @@ class Recipe:
             return pipeline
         return replace(pipeline, thresholds=thresholds)
 
-    def thresholds(
-        self, pipeline: Pipeline, own_scores: Scores, scores: Scores, truth: Tags, steady: bool
-    ) -> Thresholds:
-        """Thresholds from the method's and the pipeline's scores of entries that they were not fitted on."""
-        cuts = pipeline.method.cuts(own_scores)
-        if cuts is not None and pipeline.calibration is not None:
-            cuts = pipeline.calibration(cuts)
-        return choose_thresholds(
-            scores,
-            truth,
-            per_entity=self.per_entity_thresholds,
-            target_precision=self.target_precision,
-            cuts=cuts,
-            probabilities=steady,
-        )
-
 
 def _scores(method: Method, entries: Entries) -> Scores:
-    """The entries keep their scores, so those that fitting has scored are not scored again."""
+    """Score the entries with the method, or reuse the scores that it gave them during fitting."""
     return entries.once(("scores", method), lambda: method.score(entries))

@@ -30,7 +30,7 @@ from entitag.tagging import missing_tags
 from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Assessment, Pipeline, Recipe
+from entitag.tagging.pipeline import Assessment, Pipeline, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.scorers import scorer
 from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable, with_kinds
@@ -342,8 +342,8 @@ class Tagger(BaseEstimator):
     def _fit(self, corpus: Corpus, every_row: bool) -> tuple[Examples, Ints, Scores]:
         """Fit, and give the examples, their positions in the corpus, and their held-out probabilities."""
         method = get_method(self.method)
-        recipe = Recipe(method, self.per_entity_thresholds, self.target_precision)
-        examples, rows = recipe.examples(
+        trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
+        examples, rows = trainer.examples(
             corpus, self.embedder, self.vocabulary, self.language, self.random_state
         )
         name = examples.entries.embedder.name if examples.entries.embedder else "words alone"
@@ -354,8 +354,8 @@ class Tagger(BaseEstimator):
             len(examples.vocabulary),
             name,
         )
-        pipeline, held_out = recipe.fit(examples, every_row=every_row)
-        pipeline = recipe.adapt(pipeline, examples, held_out)
+        fitted = trainer.fit(examples, every_row=every_row)
+        pipeline = fitted.for_untagged
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
         if not examples.tags.nnz:
@@ -368,7 +368,7 @@ class Tagger(BaseEstimator):
             pipeline,
             Outlook.of_untagged(pipeline, examples) if examples.tags.nnz else None,
         )
-        return examples, rows, held_out.scores
+        return examples, rows, fitted.held_out.scores
 
     @property
     def method_(self) -> Method:
