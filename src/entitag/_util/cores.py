@@ -4,10 +4,8 @@ BLAS rounds differently for each number of threads. So BLAS is limited to one th
 into pieces of a fixed size, which run in parallel.
 """
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -15,6 +13,7 @@ import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
+from entitag._util.shared_context import SharedContext
 from entitag.terminal import progress
 
 Piece = TypeVar("Piece")
@@ -22,24 +21,11 @@ Output = TypeVar("Output")
 
 MOST_THREADS = 8  # each holds a block of rows in memory
 
-_lock, _limit, _users = threading.Lock(), ExitStack(), []  # type: ignore[var-annotated]
 _controller = cache(ThreadpoolController)
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Limit BLAS to one thread. The limit is lifted when the last such context, in any thread, exits."""
-    with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users.append(None)
-    try:
-        yield
-    finally:
-        with _lock:
-            _users.pop()
-            if not _users:
-                _limit.close()
+#: Holds BLAS to one thread until the last user, in any thread, is done.
+one_blas_thread = SharedContext(lambda: _controller().limit(limits=1, user_api="blas"))
 
 
 @one_blas_thread()

@@ -4,10 +4,11 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from entitag._util.shared_context import SharedContext
+
 
 @contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """For work that builds millions of small objects and no cycles, which it would only walk."""
+def _paused() -> Iterator[None]:
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -15,3 +16,7 @@ def no_garbage_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+#: Pauses garbage collection during work that builds millions of small objects and no reference cycles.
+no_garbage_collection = SharedContext(_paused)
