@@ -84,7 +84,7 @@ def damaged_copies(source, path, damage):
             yield name
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.glob("2-*.entitag")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("stored", sorted(STORED.glob("3-*.entitag")), ids=lambda p: p.stem)
 @pytest.mark.parametrize(
     "damage",
     [
@@ -171,7 +171,7 @@ def test_the_file_holds_ids_and_no_words(path, sample):
 
 def test_a_later_format_names_both_versions(path):
     rewrite(path, "model.json", lambda text: json.dumps(json.loads(text) | {"format": 99}))
-    with pytest.raises(ModelFileError, match=r"format 99.*up to 2"):
+    with pytest.raises(ModelFileError, match=r"format 99.*up to 3"):
         Tagger.load(path)
 
 

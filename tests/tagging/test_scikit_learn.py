@@ -3,14 +3,19 @@
 import logging
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from evaluation_support import field_notes
 from scipy.sparse import csr_array
-from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
-from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 from sklearn.utils import estimator_checks
 
 import entitag
@@ -57,8 +62,66 @@ def test_indicator_matrices(tagger, tagged, form):
         assert scores == pytest.approx(expected)
     assert len(list(Splitter(3).split(tagged.texts, matrix))) == 3
     assert tagger.fit(tagged.texts, csr_array(np.array(matrix))).predict(["Zeus"]).shape == (1, len(names))
-    with pytest.raises(InputError, match="vocabulary has 0 names"):
-        Tagger("none").fit(["a", "b"], np.eye(2))
+    with pytest.raises(InputError, match="vocabulary has 1 names"):
+        Tagger("none", vocabulary=["Zeus"]).fit(["a", "b"], np.eye(2))
+
+
+def indicator_frame(corpus):
+    """The tags as columns of 0 and 1, in reverse alphabetical order."""
+    names = sorted(set().union(*corpus.tags), reverse=True)
+    return pd.DataFrame({name: [int(name in tags) for tags in corpus.tags] for name in names})
+
+
+def test_results_have_the_columns_of_the_tag_matrix_also_after_loading(tagger, tagged, tmp_path):
+    frame, texts = indicator_frame(tagged).assign(Kraken=0), ["Zeus and Hera quarrelled.", "Io fled."]
+    tagger.set_params(vocabulary=["Hera", "Yeti"]).fit(tagged.texts, tagged.tags)
+    by_name = pd.DataFrame(tagger.predict_proba(texts), columns=tagger.classes_).assign(Kraken=0.0)
+    tags, score = tagger.predict(texts), entitag.scorer("map_entry")(tagger, tagged)
+    tagger.fit(tagged.texts, frame).save(tmp_path / "model")
+    for model in (tagger, Tagger.load(tmp_path / "model")):
+        assert list(model.classes_) == list(frame.columns)
+        assert model.predict_proba(texts) == pytest.approx(by_name[frame.columns].to_numpy())
+        assert model.predict(texts).tolist() == [[int(name in own) for name in frame] for own in tags]
+        assert entitag.scorer("map_entry")(model, tagged.texts, frame) == pytest.approx(score)
+
+
+@pytest.mark.parametrize("metric", ["tag_f1", "ndcg"])
+def test_a_scorer_reaches_the_tagger_in_a_pipeline_or_a_search(tagger, tagged, metric):
+    scoring, backwards = entitag.scorer(metric), [text[::-1] for text in tagged.texts]
+    expected = scoring(clone(tagger).fit(tagged), tagged)
+    pipeline = make_pipeline(
+        FunctionTransformer(lambda texts: [t[::-1] for t in texts]), make_pipeline(tagger)
+    )
+    search = GridSearchCV(pipeline, {}, scoring=scoring, cv=2, error_score="raise")
+    for model in (pipeline, search):
+        assert scoring(model.fit(backwards, tagged.tags), backwards, tagged.tags) == pytest.approx(expected)
+    with pytest.raises(InputError, match="FunctionTransformer is not a fitted Tagger"):
+        scoring(pipeline[:1], backwards, tagged.tags)
+
+
+def test_cross_validated_probabilities_line_up_where_folds_know_different_entities(tagger, tagged):
+    tags = [[*tagged.tags[0], "Kraken"], *tagged.tags[1:]]
+    frame = indicator_frame(replace(tagged, tags=tags))
+    tagger.set_params(vocabulary=list(frame.columns))
+    expected = np.zeros(frame.shape)
+    for train, test in KFold(3).split(frame):
+        fitted = clone(tagger).fit([tagged.texts[row] for row in train], [tags[row] for row in train])
+        expected[test] = fitted.predict_proba([tagged.texts[row] for row in test])
+
+    entries = pd.DataFrame({"id": tagged.ids, "text": tagged.texts, "tags": tags})
+    for given in ((tagged.texts, frame), (tagged.texts, frame.to_numpy()), (entries,)):
+        assert cross_val_predict(tagger, *given, cv=KFold(3), method="predict_proba") == pytest.approx(
+            expected
+        )
+
+
+def test_a_matrix_without_names_is_learned_from_its_entries_alone():
+    notes = field_notes()
+    frame = indicator_frame(notes).assign(rare=[1] + [0] * (len(notes) - 1))
+    with pytest.warns(UserWarning, match="no name can be matched"):
+        found = cross_val_predict(Tagger("none"), notes.texts, frame, cv=KFold(3), method="predict_proba")
+    assert found.shape == frame.shape
+    assert roc_auc_score(frame, found, average="micro") > 0.8
 
 
 @pytest.mark.parametrize(

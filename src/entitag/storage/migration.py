@@ -62,7 +62,16 @@ _FEATURES_BY_COUNT = {
 }
 
 
-def from_format_1(model: Attributes) -> Stored:
+def migrate(model: Any, format: int) -> Any:
+    """Convert a stored model from this format to the current one."""
+    if format == 1:
+        model = _from_format_1(model)
+    if format <= 2:  # these did not record the columns of a tag matrix
+        model.attributes["indicator_names"] = None
+    return model
+
+
+def _from_format_1(model: Attributes) -> Stored:
     """Convert a model of format 1, which held every public attribute and numbered its features."""
     for stored in list(stored_objects(model)):
         if stored.name in _PART_NAMES:

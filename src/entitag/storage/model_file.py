@@ -13,13 +13,13 @@ from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
 from entitag.storage.archive import Decoder, Encoder
 from entitag.storage.mapping import ArrayReader, MappedFile
-from entitag.storage.migration import from_format_1
+from entitag.storage.migration import migrate
 from entitag.storage.stored import Stored
 from entitag.storage.validation import InvalidPart, Validator
 
 Model = TypeVar("Model")
 
-FORMAT = 2
+FORMAT = 3
 _INDEX = "model.json"
 _DAMAGE = (
     zipfile.BadZipFile, struct.error, zlib.error, EOFError, MemoryError,
@@ -70,7 +70,7 @@ def _read_stored(path: StrPath, mapped: bool) -> Any:
                 f"entitag {version('entitag')}, which reads formats up to {FORMAT}. Upgrade entitag."
             )
         stored = Decoder(ArrayReader(archive, mapped)).decode(index["model"])
-    return from_format_1(stored) if index["format"] == 1 else stored
+    return migrate(stored, index["format"])
 
 
 def _build(value: Any, built: dict[Stored, Any]) -> Any:

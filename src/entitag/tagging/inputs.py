@@ -1,5 +1,6 @@
 """The texts and tags that a program passes to `Tagger`, checked and made into a corpus."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -27,16 +28,30 @@ class TagListing(list[list[str]]):
 
 
 def indicator_names(tags: Any, listed: Sequence[str]) -> list[str] | None:
-    """If the tags are a matrix of 0 and 1, its columns' names: a data frame's own, or the listed ones."""
+    """Name the columns of a matrix of 0 and 1, or return None if the tags are no such matrix.
+
+    A data frame has its own names. Other matrices take the listed ones, and without any they are numbered.
+    """
     if tags is None or not _is_matrix(tags):
         return None
-    names = [str(name) for name in getattr(tags, "columns", listed)]
-    if len(names) != (width := np.shape(tags)[1]):
+    width = np.shape(tags)[1]
+    names = [str(name) for name in getattr(tags, "columns", listed or (f"column{n}" for n in range(width)))]
+    if len(names) != width:
         raise InputError(
             f"The tags are a matrix of {width} columns, but the vocabulary has {len(names)} names. Pass the "
             "columns' names as the vocabulary, or pass a data frame."
         )
     return names
+
+
+def warn_if_unnamed(tags: Any, listed: Sequence[str]) -> None:
+    """Warn if the tags are a matrix whose columns have no names to look for in the texts."""
+    if not listed and _is_matrix(tags) and not hasattr(tags, "columns"):
+        warnings.warn(
+            "The columns of the tag matrix have no names, so no name can be matched in the texts. For better "
+            "results, pass the columns' names as the vocabulary.",
+            stacklevel=3,
+        )
 
 
 def as_tag_lists(tags: TagLists, listed: Sequence[str] = ()) -> list[list[str]]:
@@ -116,7 +131,10 @@ def _names(position: int, tags: Any) -> list[str]:
         )
     names = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str) else [tags]
     if wrong := [name for name in names if not isinstance(name, str)]:
-        raise InputError(f"The tag {wrong[0]!r:.40} at position {position} is not a name. Pass strings.")
+        raise InputError(
+            f"The tag {wrong[0]!r:.40} at position {position} is not a name. Pass strings, or a matrix of 0 "
+            "and 1."
+        )
     if len(names) > limits.ENTRY_TAGS:
         raise InputError(f"The entry at position {position} is over the limit of {limits.ENTRY_TAGS:,} tags.")
     return [str(name) for name in names if name.strip()]

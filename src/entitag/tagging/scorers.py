@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sklearn.pipeline import Pipeline
+
 from entitag import metrics
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary
@@ -19,7 +21,8 @@ _OF_SCORES["f1_at_5"] = metrics.f1_at_k
 class _Scorer:
     metric: str
 
-    def __call__(self, tagger: Any, texts: Texts, tags: TagLists | None = None) -> float:
+    def __call__(self, estimator: Any, texts: Texts, tags: TagLists | None = None) -> float:
+        tagger, texts = _final_tagger(estimator, texts)
         columns = Vocabulary(tagger.indicator_names_) if tagger.indicator_names_ else tagger.vocabulary_
         corpus = with_one_spelling(as_corpus(texts, tags, vocabulary=columns), tagger.vocabulary_).curated()
         names = tagger.vocabulary_.with_tags(corpus.tags).names
@@ -31,14 +34,26 @@ class _Scorer:
         if self.metric in _OF_TAGS:
             predicted = ([name for name, _ in ranked] for ranked in tagger.rank(corpus))
             return _OF_TAGS[self.metric](truth, tag_matrix(predicted, names))
-        scores = tagger.scores(corpus).copy()
-        scores.resize(truth.shape)
-        return _OF_SCORES[self.metric](truth, scores)
+        scores = tagger.scores(corpus) @ tag_matrix([[name] for name in tagger.classes_], names)
+        return _OF_SCORES[self.metric](truth, scores.sorted_indices())
+
+
+def _final_tagger(estimator: Any, texts: Texts) -> tuple[Any, Texts]:
+    """Find the tagger inside any searches and pipelines, and transform the texts as they would."""
+    if hasattr(estimator, "best_estimator_"):
+        return _final_tagger(estimator.best_estimator_, texts)
+    if isinstance(estimator, Pipeline):
+        return _final_tagger(estimator[-1], estimator[:-1].transform(texts) if len(estimator) > 1 else texts)
+    if not hasattr(estimator, "indicator_names_"):
+        kind = type(estimator).__name__
+        raise InputError(f"This {kind} is not a fitted Tagger, or a pipeline or search that ends in one.")
+    return estimator, texts
 
 
 def scorer(metric: str) -> _Scorer:
     """A metric for the `scoring` of `cross_val_score` or `GridSearchCV`.
 
+    It scores a `Tagger`, or a `Pipeline` or fitted search that ends in one.
     Untagged entries are left out, and a tag that the model does not know counts as missed.
 
     Args:

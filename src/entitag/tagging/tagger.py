@@ -28,7 +28,7 @@ from entitag.storage.mapping import MappedFile
 from entitag.storage.model_file import read_model, write_model
 from entitag.tagging import missing_tags
 from entitag.tagging.example_index import ExampleIndex
-from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names
+from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names, warn_if_unnamed
 from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Assessment, Pipeline, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
@@ -58,6 +58,7 @@ class SavedTagger:
     target_precision: float | None
     pipeline: Pipeline
     example_index: ExampleIndex
+    indicator_names: list[str] | None
 
 
 class ScoredPairs(NamedTuple):
@@ -95,7 +96,8 @@ class Tagger(BaseEstimator):
         target_precision: Choose the threshold so that this share of the tags is right, not for the best F1.
 
     Attributes:
-        classes_: The entities' names, in column order.
+        classes_: The entity of each column of `predict_proba`. After `fit` on a matrix of 0 and 1, these are
+            that matrix's columns, in its order.
         vocabulary_: The entities, with their aliases, descriptions, types and URIs.
         method_: The fitted method.
         outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
@@ -137,13 +139,14 @@ class Tagger(BaseEstimator):
             texts: The texts, or a `Corpus` or data frame, which brings its tags, ids and review decisions.
             tags: A list of names for each text. Untagged entries have none. With a vocabulary, it can be left
                 out. A matrix of 0 and 1 has a column for each entity of the vocabulary, unless it is a data
-                frame, and `predict` then gives such a matrix too.
+                frame, and `predict` and `predict_proba` then give the same columns.
             ids: What the evidence calls each entry. By default, its position.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
         if by_id and ids is None and not isinstance(texts, Corpus) and not hasattr(texts, "columns"):
             raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
         listed = as_vocabulary(self.vocabulary)
+        warn_if_unnamed(tags, listed.names)
         self._fit(as_corpus(texts, tags, ids, listed), every_row=False)
         self.indicator_names_ = indicator_names(tags, listed.names)
         return self
@@ -153,14 +156,11 @@ class Tagger(BaseEstimator):
         tags = TagListing([name for name, _ in ranked] for ranked in self.rank(texts))
         if self.indicator_names_ is None:
             return tags
-        return (
-            tag_matrix(tags, list(map(EntityNames.of(self.vocabulary_), self.indicator_names_)))
-            .toarray()
-            .astype(int)
-        )
+        return self._by_class(tag_matrix(tags, self.vocabulary_.names)).toarray().astype(int)
 
     def score(self, texts: Texts, tags: TagLists | None = None) -> float:
         """The Tag F1 on those of these entries that are tagged. `entitag.scorer` gives other metrics."""
+        self._check_fitted()
         return scorer("tag_f1")(self, texts, tags)
 
     def rank(
@@ -176,8 +176,8 @@ class Tagger(BaseEstimator):
         return self.scores(texts).toarray()
 
     def scores(self, texts: Texts) -> Scores:
-        """The same probabilities as a sparse array."""
-        return self._assess(self._entries(texts)[0]).scores
+        """The probabilities of `predict_proba` as a sparse array."""
+        return self._by_class(self._assess(self._entries(texts)[0]).scores)
 
     def on_topic(self, texts: Texts) -> Floats:
         """Each entry's chance of being about anything in the vocabulary.
@@ -285,6 +285,7 @@ class Tagger(BaseEstimator):
             target_precision=self.target_precision,
             pipeline=self.pipeline_,
             example_index=self.example_index_,
+            indicator_names=self.indicator_names_,
         )
         write_model(path, saved)
 
@@ -312,14 +313,16 @@ class Tagger(BaseEstimator):
         )
         tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
-        tagger.outlook_ = tagger.indicator_names_ = None
+        tagger.outlook_, tagger.indicator_names_ = None, saved.indicator_names
         tagger._file = file
         return tagger
 
     @property
     def classes_(self) -> np.ndarray:
         self._check_fitted()
-        return np.array(self.vocabulary_.names, dtype=object)
+        if self.indicator_names_ is None:
+            return np.array(self.vocabulary_.names, dtype=object)
+        return np.array([*map(EntityNames.of(self.vocabulary_), self.indicator_names_)], dtype=object)
 
     @property
     def unchecked_(self) -> bool:
@@ -340,7 +343,7 @@ class Tagger(BaseEstimator):
         return "pipeline_" in vars(self)
 
     def _fit(self, corpus: Corpus, every_row: bool) -> tuple[Examples, Ints, Scores]:
-        """Fit, and give the examples, their positions in the corpus, and their held-out probabilities."""
+        """Fit, and return the examples, their positions in the corpus, and their held-out probabilities."""
         method = get_method(self.method)
         trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
         examples, rows = trainer.examples(
@@ -389,6 +392,13 @@ class Tagger(BaseEstimator):
         if any(corpus.tags) or any(corpus.rejected or ()):
             corpus = with_one_spelling(corpus, self.vocabulary_)
         return Entries(corpus.texts, self.embedder_, ids), corpus
+
+    def _by_class(self, by_entity: Scores) -> Scores:
+        """Rearrange a matrix with a column per entity of the vocabulary into the columns of `classes_`."""
+        if self.indicator_names_ is None:
+            return by_entity
+        selection = tag_matrix([[name] for name in self.classes_], self.vocabulary_.names)
+        return (by_entity @ selection.T.tocsr()).sorted_indices()
 
     def _assess(self, entries: Entries) -> Assessment:
         if not len(entries):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from unittest.mock import patch
 
+import pandas as pd
 from letters import Letters
 
 import entitag
@@ -15,13 +16,16 @@ EXAMPLES = HERE.parents[2] / "examples"
 TEXTS = ["Hercules and Zeus's daughters. An echo!", "The god of the sea shook Troy", "Pan à 奈良"]
 
 
-def write(name, method, untagged=()):
+def write(name, method, untagged=(), columns=None):
     path = HERE / f"{FORMAT}-{name}.entitag"
     if not path.exists():
         corpus = entitag.read_corpus(EXAMPLES / "myths.csv").tagged().select(range(24))
         vocabulary = [entitag.Entity("Heracles", ("Hercules",)), "Echo", "Pan", "Troy"]
         tagger = entitag.Tagger(Letters(), method, vocabulary)
-        tagger.fit([*corpus.texts, *untagged], corpus.tags + [[]] * len(untagged))
+        tags = corpus.tags + [[]] * len(untagged)
+        if columns:
+            tags = pd.DataFrame({column: [column in own for own in tags] for column in columns})
+        tagger.fit([*corpus.texts, *untagged], tags)
         tagger.save(path)
         expected = {"texts": TEXTS, "probabilities": tagger.predict_proba(TEXTS).round(5).tolist()}
         path.with_suffix(".json").write_text(json.dumps(expected) + "\n")
@@ -30,6 +34,7 @@ def write(name, method, untagged=()):
 for method in ("learned", "hybrid", "gmm-diag", "gmm-full", "kde"):
     write(method, method)
 write("learned-untagged", "learned", [f"Bond prices fell by {n} points." for n in range(30)])
+write("matrix", "keyword", columns=["Zeus", "Kraken", "Troy", "Heracles"])
 write("rerank", entitag.Rerank(first="keyword"))
 with patch.object(ridge, "MOST_EXACT_ENTRIES", 0):
     write("learned-local", "learned")

@@ -57,7 +57,7 @@ def tag(
 
     tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
     vocabulary = source.listed(tagger.language)
-    if added := set(vocabulary.names).difference(tagger.classes_):
+    if added := set(vocabulary.names).difference(tagger.vocabulary_.names):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
 
     read = partial(source.batches, BATCH, vocabulary if source.vocabulary_path else tagger.vocabulary_)
