@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from evaluation_support import field_notes
 from hypothesis import given, strategies as st
+from IPython.core.formatters import DisplayFormatter
+from lxml import etree
 
 from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary, graph as graphs
 from entitag.corpus.tables import write_table
@@ -151,3 +153,29 @@ def test_bad_options_get_a_message(cli, files, options, message):
     run = cli("graph", "notes.csv", *options.split())
     assert run.exit_code != 0
     assert message in run.stderr
+
+
+def picture_of(network):
+    """The picture's texts, and the strokes of its edges."""
+    picture = etree.fromstring(DisplayFormatter().format(network)[0]["image/svg+xml"])
+    edges = [path.get("stroke") for path in picture.iterfind("{*}path") if path.get("fill") == "none"]
+    return [text.text for text in picture.iterfind("{*}text")], edges
+
+
+def test_a_notebook_shows_the_strongest_edges_of_both_kinds():
+    tags = [[f"a{n}", f"b{n}"] for n in range(30) for _ in range(n + 2)] + [[], []]
+    corpus = Corpus([str(row) for row in range(len(tags))], [""] * len(tags), tags)
+    network = graphs.build_graph(corpus, [[] if own else ["Io", "Argus"] for own in tags])
+    assert repr(network) == "<Graph of 62 entities and 31 edges, 1 of them novel>"
+    texts, edges = picture_of(network)
+    assert {"a29", "b10", "Io", "Argus"} <= set(texts)
+    assert "a9" not in texts
+    assert sorted(map(edges.count, set(edges))) == [1, 20]
+    assert picture_of(network.subgraph(["Io", "Argus"]))[1] == edges[-1:]
+    assert picture_of(network.subgraph([]))[1] == []
+
+
+def test_names_in_the_picture_stay_text():
+    names = ["<script>x</script>", "$a_1$ & b", "bell\x07\uffff"]
+    texts, _ = picture_of(graphs.build_graph(Corpus(["1", "2"], ["", ""], [names, names])))
+    assert {"<script>x</script>", "$a_1$ & b", r"bell\x07\uffff"} <= set(texts)

@@ -1,10 +1,7 @@
 """The co-occurrence graph, and its files."""
 
-import json
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -14,13 +11,29 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.tables import table_format, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
+from entitag.graph.picture import strongest_edges_svg
+from entitag.graph.xml_text import for_xml
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence, supporting_entries
 from entitag.scoring.matrix import pair_rows, tag_matrix, values_at
 from entitag.tagging.suggestion import Suggestion
+from entitag.terminal import counted
 
 EDGE_ATTRIBUTES = ["kind", "weight", "curated_weight", "entries"]
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+class EntityGraph(nx.Graph):
+    """A networkx graph with a one-line `repr`. A notebook shows it as a picture of its strongest edges."""
+
+    def __repr__(self) -> str:
+        return f"<Graph of {self._summary()}>"
+
+    def _repr_svg_(self) -> str:
+        return strongest_edges_svg(self, self._summary())
+
+    def _summary(self) -> str:
+        n_novel = sum(kind == "novel" for *_, kind in self.edges(data="kind"))
+        entities, edges = counted(len(self), "entity", "entities"), counted(self.number_of_edges(), "edge")
+        return f"{entities} and {edges}, {n_novel:,} of them novel"
 
 
 def build_graph(
@@ -29,7 +42,7 @@ def build_graph(
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
     min_weight: int = MIN_WEIGHT,
-) -> nx.Graph:
+) -> EntityGraph:
     """The graph of the entities that share entries.
 
     Args:
@@ -51,7 +64,7 @@ def build_graph(
     curated = tag_matrix(corpus.without_automatic().tags, names)
     tags = tag_matrix(corpus.tags, names) + tag_matrix(suggested, names)
 
-    graph = nx.Graph()
+    graph = EntityGraph()
     for entity, n_curated, n in zip(
         vocabulary, curated.sum(axis=0).tolist(), tags.sum(axis=0).tolist(), strict=True
     ):
@@ -92,8 +105,8 @@ def write_graph(graph: nx.Graph, path: StrPath) -> None:
         write_table(path, ["source", "target", *EDGE_ATTRIBUTES], rows)
         return
     plain = nx.Graph()
-    plain.add_nodes_from((_for_xml(name), _for_xml(data)) for name, data in graph.nodes(data=True))
-    plain.add_edges_from(tuple(map(_for_xml, edge)) for edge in graph.edges(data=True))
+    plain.add_nodes_from((for_xml(name), for_xml(data)) for name, data in graph.nodes(data=True))
+    plain.add_edges_from(tuple(map(for_xml, edge)) for edge in graph.edges(data=True))
     with atomic_path(path) as draft:
         nx.write_graphml(plain, draft, named_key_ids=True)
 
@@ -111,12 +124,3 @@ def _suggested_names(
     )
     pairs = zip(names, corpus.known(), strict=True)
     return [[name for name in entry if name not in known.rejected] for entry, known in pairs]
-
-
-def _for_xml(value: Any) -> Any:
-    """GraphML has no lists, so they become JSON; XML has no control characters, so they are spelled out."""
-    if isinstance(value, dict):
-        return {key: _for_xml(item) for key, item in value.items()}
-    if isinstance(value, list):
-        value = json.dumps(value, ensure_ascii=False)
-    return _NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", value) if isinstance(value, str) else value
