@@ -42,6 +42,7 @@ _PUBLIC = {
         "KDERepresentation",
     ],
     "tagging.suggestion": ["Suggestion"],
+    "tagging.registration": ["register"],
     "tagging.scorers": ["scorer"],
     "tagging.tagger": ["Tagger"],
     "evaluation.cross_validation": ["evaluate", "Evaluation"],
@@ -105,6 +106,7 @@ if TYPE_CHECKING:
     from entitag.plugins import hookimpl as hookimpl
     from entitag.proposals.finder import discover as discover
     from entitag.scoring.method import Method as Method
+    from entitag.tagging.registration import register as register
     from entitag.tagging.scorers import scorer as scorer
     from entitag.tagging.suggestion import Suggestion as Suggestion
     from entitag.tagging.tagger import Tagger as Tagger

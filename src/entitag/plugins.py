@@ -51,11 +51,12 @@ class Catalogue(Generic[Offer]):
         self._hook, self._identify, self._built_in = hook, identify, built_in
         self._offers: dict[str, Offer] = {}
         self._broken: dict[str, str] = {}
+        self._registered: set[str] = set()
         self._lock, self._started = threading.RLock(), False
 
     @property
     def offers(self) -> dict[str, Offer]:
-        """What can be chosen. A plugin that asks while it is loaded sees the built-in ones."""
+        """The offers by name, loaded on first use. While a plugin is imported, it sees the earlier ones."""
         with self._lock:
             if not self._started:
                 self._started = True
@@ -64,9 +65,19 @@ class Catalogue(Generic[Offer]):
 
     @property
     def broken(self) -> dict[str, str]:
-        """The fault of each plugin that could not be loaded."""
+        """An error message for each plugin that could not be loaded."""
         _ = self.offers
         return self._broken
+
+    def register(self, offer: Any) -> None:
+        """Add an offer that comes from no plugin. It replaces one that was registered under its name."""
+        name, usable = self._identify(offer)
+        with self._lock:
+            offers = self.offers  # the plugins take their names first
+            if name in self._registered:
+                del offers[name]
+            self._add(name, usable)
+            self._registered.add(name)
 
     def _load(self) -> None:
         # Built-in ones come first, so that no package can take over their names.

@@ -54,7 +54,7 @@ class RecordedEmbedder:
             advice = (
                 f"Its plugin is broken: {fault}"
                 if fault
-                else f"Install the plugin that offers {self.provider!r}."
+                else f"Install the plugin that offers {self.provider!r}, or call entitag.register."
             )
             return _Withheld(self, f"{advice} Or name the embedder: {_naming('...')}.")
         try:

@@ -1,0 +1,38 @@
+"""Making an embedder, a method or a file format available by name, without packaging it."""
+
+from typing import TypeVar
+
+from entitag.corpus.formats.interface import Format
+from entitag.corpus.formats.records import installed_formats
+from entitag.embedding.embedder import Embedder
+from entitag.embedding.lookup import installed_embedders
+from entitag.errors import InputError
+from entitag.methods.registry import installed_methods
+from entitag.scoring.method import Method
+
+Offer = TypeVar("Offer")
+
+_CATALOGUES = {Embedder: installed_embedders, Method: installed_methods, Format: installed_formats}
+
+
+def register(offer: Offer) -> Offer:
+    """Make an embedder, method or format available by its name in this process, as a plugin would.
+
+    Registering a name again replaces the earlier offer, so a notebook cell can be run again. The names of
+    built-in and installed ones cannot be taken.
+
+    Args:
+        offer: A subclass of `Embedder`, `Method` or `Format`, or a `Method` object with its settings.
+
+    Returns:
+        The offer, so that `register` also works as a class decorator.
+    """
+    kind = offer if isinstance(offer, type) else type(offer)
+    for base, catalogue in _CATALOGUES.items():
+        if issubclass(kind, base):
+            try:
+                catalogue().register(offer)
+            except (AttributeError, TypeError, ValueError) as error:
+                raise InputError(f"{kind.__name__} cannot be registered: {error}.") from error
+            return offer
+    raise InputError(f"register takes a subclass of Embedder, Method or Format, not {offer!r:.60}.")
