@@ -22,7 +22,7 @@ NEARLY_ALL = 0.9
 
 
 class RoundResult(NamedTuple):
-    """What a round gave. The matrices have a row per test entry."""
+    """The results of one round. The matrices have a row per test entry."""
 
     scores: Scores
     predicted: Tags
@@ -128,5 +128,5 @@ def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:
 
 
 def _precision(truth: Tags, predicted: Tags) -> float:
-    """A round that gives no tags gives no wrong ones, so it must not count as 0 in the mean."""
+    """The precision, or NaN for a round without tags, which must not count as 0 in the mean."""
     return metrics.precision(truth, predicted) if predicted.nnz else np.nan

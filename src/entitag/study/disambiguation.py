@@ -69,7 +69,7 @@ class Disambiguation:
 
     @property
     def curve(self) -> Curve:
-        """The figures across all thresholds. Its `best_f1` is chosen on the cases, so it flatters."""
+        """The precision-recall curve. Its `best_f1` is chosen on the cases, so it is optimistic."""
         scored = np.isfinite(self.scores)
         return sweep(self.scores[scored], self.is_about[scored], int(self.is_about.sum()))
 

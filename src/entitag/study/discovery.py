@@ -19,7 +19,7 @@ from entitag.tagging.thresholds import Thresholds
 
 
 class Discovery(NamedTuple):
-    """What a threshold adds. More is not better: these are counts, not hits.
+    """Counts of the tags and edges that a threshold adds. They do not say how many are right.
 
     Attributes:
         threshold: The threshold, on the method's own scale.

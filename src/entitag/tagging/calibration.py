@@ -23,7 +23,7 @@ LEAST_SLOPE = 0.25  # whatever the verdicts, a likelier pair stays likelier
 @model_part("calibration")
 @dataclass(frozen=True)
 class Calibration:
-    """A rising broken line from scores to probabilities."""
+    """An increasing piecewise linear function from scores to probabilities."""
 
     scores: Annotated[Floats, Shape("knots")]
     probabilities: Annotated[Floats, Shape("knots")]
@@ -53,7 +53,7 @@ class Calibration:
 @model_part("correction")
 @dataclass(frozen=True)
 class Correction:
-    """A straight line from stated log-odds to those that an audit found."""
+    """A linear correction of the model's log-odds, fitted to the verdicts of an audit."""
 
     slope: float
     shift: float

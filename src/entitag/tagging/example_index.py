@@ -26,7 +26,7 @@ MOST_MATCHES = 20
 @model_part("example-index", shares=("entities",))
 @dataclass(frozen=True)
 class ExampleIndex:
-    """The training entries as evidence: their ids and tags, and their likeness to other entries."""
+    """Finds the training entries that have an entity and are most similar to a given entry."""
 
     ids: Annotated[list[str], Shape("examples")]
     by_entity: Annotated[csr_array, Shape("entities", "examples")]
@@ -34,14 +34,17 @@ class ExampleIndex:
 
     @classmethod
     def of(cls, examples: Examples, method: Method) -> "ExampleIndex":
-        """The index of these examples, by as much of their vectors as the method uses."""
+        """Index the examples. Their vectors are compared only if the method uses vectors."""
         ids = list(map(str, examples.entries.ids or range(len(examples))))
         return cls(
             ids, examples.tags.T.tocsr(), Kernel.of(examples, method.uses_vectors, method.embeds_openings)
         )
 
     def suggestions(self, entries: Entries, pairs: Scores, kind: Kind) -> list[list[Suggestion]]:
-        """Each entry's pairs with their evidence, best first. All kinds but `new` are for the examples."""
+        """Turn each entry's scored pairs into suggestions with evidence, best first.
+
+        For any kind but `new`, the entries must be the examples, and none is cited as its own evidence.
+        """
         evidence = self._evidence(entries, pairs, own_rows=kind != "new")
         entities = self.kernel.reader.vocabulary.entities
         columns, values = pairs.indices.tolist(), pairs.data.tolist()
@@ -51,7 +54,7 @@ class ExampleIndex:
         ]
 
     def _evidence(self, entries: Entries, pairs: Scores, own_rows: bool) -> list[Evidence]:
-        # A few entries have been compared already, all at once.
+        # Scoring keeps the similarities of a small batch, and they are reused only for the whole batch.
         rows = (
             np.arange(len(entries)) if len(entries) <= FEW_ENTRIES else np.flatnonzero(np.diff(pairs.indptr))
         )
@@ -61,7 +64,7 @@ class ExampleIndex:
 
         def for_block(block: slice) -> list[Evidence]:
             batch, found = rows[block], list[Evidence]()
-            likeness, compared = self.kernel.compare(
+            similarity, compared = self.kernel.compare(
                 profiles if len(batch) == len(entries) else profiles[batch]
             )
             for at, row in enumerate(batch.tolist()):
@@ -69,7 +72,7 @@ class ExampleIndex:
                 named = _matches(entries.texts[row], matched_words(matches, row), entities)
                 for entity in entities:
                     carriers, values = self._carriers(
-                        entity, likeness[at], None if compared is None else compared[at]
+                        entity, similarity[at], None if compared is None else compared[at]
                     )
                     similar = self._most_similar(carriers, values * (carriers != row) if own_rows else values)
                     found.append(Evidence(tuple(named[entity][:MOST_MATCHES]), tuple(similar)))
@@ -78,18 +81,18 @@ class ExampleIndex:
         blocks = row_blocks(len(rows), self.kernel.width)
         return list(chain.from_iterable(in_parallel(for_block, blocks, "Finding evidence")))
 
-    def _carriers(self, entity: int, likeness: Floats, compared: Ints | None) -> tuple[Ints, Floats]:
-        """Those of the compared training entries that have the entity, and their likeness."""
+    def _carriers(self, entity: int, similarity: Floats, compared: Ints | None) -> tuple[Ints, Floats]:
+        """Return the compared training entries that have the entity, and their similarities."""
         carriers = self.by_entity.indices[self.by_entity.indptr[entity] : self.by_entity.indptr[entity + 1]]
         if compared is None or not len(carriers):
-            return carriers, likeness[carriers]
+            return carriers, similarity[carriers]
         carries = (
             carriers.take(carriers.searchsorted(compared.astype(carriers.dtype)), mode="clip") == compared
         )
-        return compared[carries], likeness[carries]
+        return compared[carries], similarity[carries]
 
-    def _most_similar(self, carriers: Ints, likeness: Floats) -> Iterator[SimilarEntry]:
-        values = likeness.round(3)  # so that the order does not hang on rounding errors
+    def _most_similar(self, carriers: Ints, similarity: Floats) -> Iterator[SimilarEntry]:
+        values = similarity.round(3)  # so that the order does not hang on rounding errors
         for _ in range(min(SIMILAR_ENTRIES, len(carriers))):
             if (value := values.item(best := values.argmax())) > 0:
                 yield SimilarEntry(self.ids[carriers[best]], round(value, 3))

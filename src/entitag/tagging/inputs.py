@@ -21,7 +21,7 @@ TagLists = Iterable[Iterable[str] | str | None] | Any  # or an indicator matrix
 
 
 class TagListing(list[list[str]]):
-    """Each entry's tags. To NumPy it is one column of lists, as scikit-learn needs to join folds."""
+    """Each entry's tags. NumPy converts it to a 1-D array of lists, so scikit-learn can join folds."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.fromiter(self, object, len(self))

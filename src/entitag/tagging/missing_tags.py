@@ -19,7 +19,7 @@ DOUBT, FEWEST_TO_DOUBT = 0.02, 5
 
 @one_blas_thread()
 def absent_tags(examples: Examples, held_out: Scores) -> Scores:
-    """The out-of-fold probabilities of the pairs that are neither tags nor rejected, given the tags there."""
+    """Estimate how likely each absent, unrejected tag is, out of fold and given the entry's other tags."""
     tags, blocks = examples.tags.astype(np.float32), examples.blocks(BLOCKS)
     held_out = keep(held_out, held_out.data > LEAST_PROBABILITY)
     log_odds = with_values(held_out, logit(np.clip(held_out.data, SUREST, 1 - SUREST)))

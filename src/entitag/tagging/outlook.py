@@ -1,4 +1,4 @@
-"""What to expect of the tags for entries whose true tags nobody knows."""
+"""Forecasting the number and precision of the tags for the untagged entries."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from entitag.tagging.suggestion import UNLIKE
 
 
 class Outlook(NamedTuple):
-    """What the probabilities of some untagged entries add up to. An audit measures the real figures.
+    """A forecast for untagged entries, from the model's own probabilities. An audit measures real figures.
 
     Attributes:
         n_entries: The untagged entries.
@@ -37,7 +37,7 @@ class Outlook(NamedTuple):
 
     @classmethod
     def of(cls, probabilities: Floats, on_topic: Floats, n_entries: int) -> "Outlook":
-        """The outlook for so many entries, from the tags' probabilities and the relevance of a sample."""
+        """Scale a sample's tag probabilities and on-topic probabilities up to `n_entries` entries."""
         scale = n_entries / len(on_topic)
         precision = float(probabilities.mean()) if len(probabilities) else np.nan
         n_unlike = int((on_topic < UNLIKE).sum())

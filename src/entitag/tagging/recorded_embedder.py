@@ -15,7 +15,7 @@ from entitag.storable import model_part
 @model_part("recorded-embedder")
 @dataclass(frozen=True)
 class RecordedEmbedder:
-    """An embedder's name, without key or endpoint; digests of its origin and files; and how much it read."""
+    """What a model file stores to recognise its embedder. It holds no key and no endpoint."""
 
     name: str
     fingerprint: str | None
@@ -42,7 +42,7 @@ class RecordedEmbedder:
         return self.name.partition("?")[0].partition(":")[0]
 
     def restore(self, named: str | Embedder | None) -> Embedder:
-        """The embedder that the user named, if it is the recorded one. Unnamed, only a local one is built."""
+        """Build the named embedder and check it against the record. A hosted one must be named."""
         if named is not None:
             only_provider = isinstance(named, str) and named.lower() == self.provider
             return self._checked(get_embedder(self.name if only_provider else named))

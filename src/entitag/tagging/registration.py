@@ -1,6 +1,7 @@
 """Making an embedder, a method or a file format available by name, without packaging it."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from entitag.corpus.formats.interface import Format
 from entitag.corpus.formats.records import installed_formats
@@ -8,11 +9,16 @@ from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import installed_embedders
 from entitag.errors import InputError
 from entitag.methods.registry import installed_methods
+from entitag.plugins import Catalogue
 from entitag.scoring.method import Method
 
 Offer = TypeVar("Offer")
 
-_CATALOGUES = {Embedder: installed_embedders, Method: installed_methods, Format: installed_formats}
+_CATALOGUES: dict[type, Callable[[], Catalogue[Any]]] = {
+    Embedder: installed_embedders,
+    Method: installed_methods,
+    Format: installed_formats,
+}
 
 
 def register(offer: Offer) -> Offer:

@@ -1,4 +1,4 @@
-"""Where a score becomes a tag."""
+"""Choosing and applying the thresholds at which scores become tags."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -19,7 +19,7 @@ STEADY_SHARE = 0.42
 USUAL_F1, PSEUDO_TAGS = 0.65, 30  # with few tags or none, the best F1 is taken to be about the usual one
 # The standard errors by which a choice must beat the plain one. The best cut is the best of very many.
 CLEARLY_BETTER_CUT, CLEARLY_BETTER_OFFSETS = 3, 2
-LEAST_F1 = 0.3  # where less is promised, the best F1 would only come from tagging entries at random
+LEAST_F1 = 0.3  # where a lower F1 is predicted, the best F1 would only come from tagging entries at random
 MARGIN = 1.3  # standard errors above a target precision, so that about nine samples in ten deliver it
 
 
@@ -32,12 +32,12 @@ class Thresholds:
     per_entity: Annotated[Floats | None, Shape("entities")] = None
 
     def passing(self, scores: Scores) -> Scores:
-        """The scores that are tags."""
+        """Keep the scores that reach their thresholds."""
         cuts = np.float64(self.overall) if self.per_entity is None else self.per_entity[scores.indices]
         return keep(scores, scores.data >= cuts)
 
     def lowered_for(self, probabilities: Scores) -> "Thresholds":
-        """These thresholds, or lower ones if these calibrated probabilities promise a lower F1."""
+        """Lower the thresholds to half the best F1 that these probabilities predict, if that is less."""
         n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
         best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
         factor = min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall)
@@ -46,7 +46,7 @@ class Thresholds:
         )
 
     def raised_to(self, precision: float, probabilities: Scores) -> "Thresholds":
-        """Thresholds no lower than these, at which these calibrated probabilities promise the precision."""
+        """Raise the thresholds until the mean probability of the passing pairs reaches the precision."""
         descending = -np.sort(-self.passing(probabilities).data.astype(np.float64))
         short = np.cumsum(descending) < precision * np.arange(1, len(descending) + 1)
         if not short.any():
@@ -55,7 +55,7 @@ class Thresholds:
         return Thresholds(least, None if self.per_entity is None else np.maximum(self.per_entity, least))
 
     def tags(self, scores: Scores) -> Tags:
-        """The tags that these scores give."""
+        """Return a boolean matrix of the pairs that reach their thresholds."""
         passing = self.passing(scores)
         return with_values(passing, np.ones(passing.nnz, bool))
 

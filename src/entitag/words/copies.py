@@ -20,12 +20,12 @@ PAIR_WIDTH = 1000  # about the terms of two long texts
 
 
 def text_key(text: str) -> str:
-    """What exact copies of a text have in common: they may differ in spacing and letter case."""
+    """Normalise a text's spacing and letter case, so that exact copies have the same key."""
     return " ".join(text.split()).casefold()
 
 
 def find_copies(texts: Sequence[str]) -> Ints:
-    """As `copy_groups`, for texts whose terms are not at hand."""
+    """For each text, return the position of the first text among its copies and near copies."""
     reader = TextReader(Vocabulary(), WordRules.current("multilingual"))
     return copy_groups(exact_copies(texts), reader.read(texts).terms)
 
@@ -79,7 +79,7 @@ def _keys(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
 
 
 def _likely_pairs(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
-    """Ascending pairs of a text and an earlier one: the first and the latest that have one of its keys."""
+    """Pair each text with the first and the latest earlier text that shares one of its rarest terms."""
     n_texts, cells = rows.shape[0], [np.empty(0, np.int64)]
     for block in row_blocks(n_texts, PAIR_WIDTH):
         terms, texts = _keys(rows[block], counts)

@@ -17,7 +17,7 @@ _END = None  # the trie's key for the entities whose name ends at a node; no ste
 
 
 def spellings(entity: Entity) -> Iterator[str]:
-    """The ways that a text may write the entity: `Mercury (planet)` as `Mercury`, `Lear, Ed` as `Ed Lear`."""
+    """Yield the entity's names and variants: `Mercury` for `Mercury (planet)`, `Ed Lear` for `Lear, Ed`."""
     for name in (entity.name, *entity.aliases):
         yield name
         if (bare := _QUALIFIER.sub("", name)) != name:
@@ -51,14 +51,14 @@ class NameMatcher:
                 self._add_form(column, written, stems)
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
-        """Each match as the entity's column, and its start and end in the text."""
+        """Return each match as the entity's column, and the start and end of its characters in the text."""
         words = self._rules.words([text])
         matches = self.find_in_words(words.stems[0], words.written[0])
         spans = token_spans(text) if matches else []
         return [(column, spans[first][0], spans[end - 1][1]) for first, end, column, _ in matches]
 
     def find_in_words(self, stems: list[str], written: list[str]) -> list[tuple[int, int, int, bool]]:
-        """Each match's start and end in words, its entity's column, and whether it is exact, in order.
+        """Return each match's start and end in words, its entity's column, and whether it is exact.
 
         An exact match ends in the name's own word, its plural or a form of its lemma, and not just in its
         stem.
@@ -90,7 +90,7 @@ class NameMatcher:
         return self._rules.morphology.lemma(lower(token)).rstrip("s").removesuffix("e")
 
     def _written_as_names(self, columns: list[int], stop_word: str, opens_sentence: bool) -> list[int]:
-        """A stop word must be written as the name that it is: `WHO`, or `May` inside a sentence."""
+        """Keep the entities that a stop word names by its capitals: `WHO`, or `May` inside a sentence."""
         in_capitals = len(stop_word) > 1 and stop_word.isupper()
         if opens_sentence and not in_capitals:
             return []

@@ -1,4 +1,4 @@
-"""How each text mentions each entity that it names: first match by match, then summed up by entity."""
+"""Name matches as sparse matrices: each match by itself, and a summary for each text and entity."""
 
 from itertools import chain
 
@@ -20,11 +20,11 @@ _MOST_CELLS = 2**31 - 1
 
 Traits = dict[str, Floats]
 
-HALF_WAY_WORD = 10  # a first mention matters most among the opening words, and is worth half at this one
+HALF_WAY_WORD = 10  # the position, in words, at which a first mention's earliness has fallen to a half
 
 
 def match_matrix(words: Words, matcher: NameMatcher) -> csr_array:
-    """A row per text, with a run of cells for each match, from left to right: one per field."""
+    """Find the names in the texts. A text's row holds the `FIELDS` of each match in turn."""
     stems, written = (
         list(chain.from_iterable(chain([BETWEEN_TEXTS], text) for text in texts))
         for texts in (words.stems, words.written)
@@ -57,7 +57,7 @@ def match_matrix(words: Words, matcher: NameMatcher) -> csr_array:
 
 
 def renumber_matches(matches: csr_array, new_columns: Ints) -> csr_array:
-    """The matches with each entity's new column. Those of an entity whose new column is -1 are dropped."""
+    """Give each matched entity its new column, and drop the matches whose new column is -1."""
     rows, fields = _unpack_matches(matches)
     fields = np.column_stack([new_columns[fields[:, 0]], fields[:, 1:]])
     kept = fields[:, 0] >= 0
@@ -65,7 +65,7 @@ def renumber_matches(matches: csr_array, new_columns: Ints) -> csr_array:
 
 
 def mention_matrix(matches: csr_array, n_entities: int) -> csr_array:
-    """A row per text, with a run of columns for each entity: one per trait."""
+    """Summarise the matches. A text's row has one column for each entity and each of the `TRAITS`."""
     rows, fields = _unpack_matches(matches)
     columns, firsts, ends, sentences, sentence_lengths, lengths, *spelling = fields.T.astype(np.int64)
     pairs, earliest, pair, counts = np.unique(

@@ -1,4 +1,4 @@
-"""Reducing the forms of a word to one: its lemma where that helps, and then its stem."""
+"""Lemmatising and stemming words."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -42,7 +42,7 @@ class Morphology:
 
     @classmethod
     def current(cls, language: str) -> "Morphology":
-        """That of a new model."""
+        """Choose the stemmer and lemmatiser for a new model in this language."""
         code = language_code(language)
         stemmer = "" if code in _NO_STEMMER else _STEMMER_CODES.get(code, code)
         lemmatiser = "" if code in _NO_LEMMAS else _LEMMA_CODES.get(code, code)

@@ -1,4 +1,4 @@
-"""Looser signs of a name than a match: the parts of its words, anywhere in a text, or what it abbreviates."""
+"""Partial evidence for a name: its word roots and character n-grams in a text, or its spelled-out acronym."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -19,11 +19,11 @@ _TITLE = regex.compile(r"\p{Lu}\p{Ll}+(?: (?:\p{Ll}{2,3} )?\p{Lu}\p{Ll}+)+")
 
 
 class NameParts:
-    """The parts of the words in a vocabulary's names: their roots, and any runs of letters.
+    """The parts of the words in a vocabulary's names: their roots, and any character n-grams.
 
     Attributes:
         column: Each part's column.
-        of_names: Entities by parts.
+        of_names: A boolean matrix with a row per entity and a column per part.
     """
 
     def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
@@ -37,7 +37,7 @@ class NameParts:
         self.of_names = presence(parts, self.column)
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
-        """Texts by parts. `Tokyo Stock Exchange` also counts as `tse`."""
+        """Return a matrix of the parts that each text holds. `Tokyo Stock Exchange` also counts as `tse`."""
         column, n_opening = self.column, self._rules.opening_words
         of_stem = {
             stem: [column[part] for part in self._parts(stem) if part in column]

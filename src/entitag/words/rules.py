@@ -1,4 +1,4 @@
-"""How a model's texts were split and weighed. A model keeps its rules, so new ones reach only new models."""
+"""The settings for splitting and weighing words. Each model stores its own, so changes spare old models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from entitag.words.stop_words import STOP_WORDS
 from entitag.words.tokens import Words, lower, tokens
 
 STOP_WORD = "_"  # starts a stop word's stem and no other, so `are` is not taken for the stem of `Ares`
-# English gains nothing from runs of letters. In the others, each character or syllable is a word already.
+# English gains nothing from character n-grams. In the others, each character or syllable is a word already.
 _NO_GRAMS = {"en", "ja", "th", "vi", "zh"}
 GRAM_LETTERS = 4
 
@@ -23,14 +23,14 @@ class WordRules:
 
     Attributes:
         stop_words: Words that are a mention only where they are written as a name, such as `WHO`.
-        gram_letters: The length of the runs of letters that stand for the parts of compounds; 0 for none.
-        gram_words: So many of a text's first words also count as such runs. More would cost time for little.
-        gram_weight: The weight of a run, of which a word has several.
+        gram_letters: The length of the character n-grams that stand for the parts of compounds; 0 for none.
+        gram_words: How many of a text's first words also count as n-grams. More would cost time for little.
+        gram_weight: The weight of an n-gram, relative to a word.
         joins_lines: Whether a name can go on across one line break.
         opening_boost: How much more a text's first word weighs, since the opening says most about a text.
-        opening_words: Over about so many words that fades. These words also count in pairs.
-        variant_weight: The weight of a capitalised word or a pair, which repeat what their stems say.
-        root_letters: What `Uganda` and `Ugandan` share.
+        opening_words: The number of words over which that boost fades. These words also count as bigrams.
+        variant_weight: The weight of a capitalised word or a bigram, which repeat what their stems say.
+        root_letters: How many letters of a stem form its root, which `Uganda` and `Ugandan` share.
     """
 
     language: str
@@ -66,7 +66,7 @@ class WordRules:
         return Words(written, [list(map(stem.__getitem__, text)) for text in written])
 
     def grams(self, stem: str) -> list[str]:
-        """The runs of letters in a stem, with its start marked. A stop word has none."""
+        """The character n-grams of a stem, with its start marked. A stop word has none."""
         if not self.gram_letters or stem.startswith(STOP_WORD):
             return []
         marked = f"<{stem[:LONGEST_WORD]}"

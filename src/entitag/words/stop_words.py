@@ -1,4 +1,4 @@
-"""Words that only hold a sentence together. One of them is no mention of a name that it resembles."""
+"""The stop words of each language. A stop word is no mention of a name that it resembles."""
 
 STOP_WORDS = {
     "da": (

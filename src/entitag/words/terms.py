@@ -16,8 +16,8 @@ N_HASHES = 2**31 - 1
 def term_weights(words: Words, rules: WordRules) -> csr_array:
     """A row per stemmed text, with sublinear counts of its stems.
 
-    A capitalised word counts again as such. Neighbouring stems also count as pairs, in the opening and
-    throughout scripts without spaces. Where the rules say so, the first words also count as runs of letters.
+    A capitalised word counts again as such. Neighbouring stems also count as bigrams, in the opening and
+    throughout scripts without spaces. Where the rules say so, the first words also count as n-grams.
     """
     texts = words.stems
     flat = list(chain.from_iterable(texts))
@@ -50,7 +50,7 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
 
 
 def _grams(stems: list[str], numbers: Ints, at: Ints, rules: WordRules) -> tuple[Ints, Ints]:
-    """The place and hash of each run of letters in the words at these places, numbered by stem."""
+    """Return the position and hash of each character n-gram in the words at the positions `at`."""
     if not rules.gram_letters:
         return at[:0], at[:0]
     distinct, which = np.unique(numbers[at], return_inverse=True)

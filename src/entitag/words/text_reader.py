@@ -1,4 +1,4 @@
-"""Everything that the methods take from the words of texts, in one pass."""
+"""Extracting the terms, name matches and name parts of texts in one pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,17 +52,17 @@ class TextReader:
 
     @cached_property
     def matcher(self) -> NameMatcher:
-        """What finds the entities' names."""
+        """The matcher for the vocabulary's names, built on first use."""
         return NameMatcher(self.vocabulary, self.rules)
 
     @cached_property
     def parts(self) -> NameParts:
-        """What finds the columns of `Reading.name_parts`."""
+        """The index of the names' parts, which are the columns of `Reading.name_parts`."""
         return NameParts(self.vocabulary, self.rules)
 
     @no_garbage_collection()
     def read(self, texts: Sequence[str]) -> Reading:
-        """What the texts hold."""
+        """Tokenise the texts, and extract their terms, name matches and name parts."""
         if len(texts) > TEXTS_AT_ONCE:
             starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
             pieces = [self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts]
@@ -82,7 +82,7 @@ class TextReader:
         )
 
     def narrow(self, reading: Reading, wider: "TextReader") -> Reading:
-        """What `read` would give, from the reading of a reader that has these entities and more."""
+        """Cut a reading by a reader with more entities down to this vocabulary, without reading again."""
         column = {name: column for column, name in enumerate(self.vocabulary.names)}
         new_columns = np.array([column.get(name, -1) for name in wider.vocabulary.names], np.int32)
         roots = np.array([wider.parts.column[root] for root in self.parts.column], int)

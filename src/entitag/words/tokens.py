@@ -9,9 +9,9 @@ from typing import Any
 
 import regex
 
-#: What every sentence-ending mark is reduced to.
+#: The stem of every sentence-ending mark.
 STOP = "."
-#: What stands between texts that are read as one list, and all that a sentence can come after.
+#: The token that separates texts in one list of tokens. A sentence starts after any of the `BREAKS`.
 BETWEEN_TEXTS = "\0"
 BREAKS = (STOP, BETWEEN_TEXTS)
 BEFORE, AFTER = 50, 70  # characters of a passage around a match
@@ -55,7 +55,7 @@ def token_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
 
 
 def passage_around(text: str, first: int, last: int) -> tuple[int, int]:
-    """A span with a few whole words on either side."""
+    """Widen a span of the text by a few whole words on either side."""
     start, end = max(0, first - BEFORE), min(len(text), last + AFTER)
     if start and (space := re.search(r"\s+", text[start:first])):
         start += space.end()
@@ -65,7 +65,7 @@ def passage_around(text: str, first: int, last: int) -> tuple[int, int]:
 
 
 def lower(token: str) -> str:
-    """A token without its letter case or Unicode form."""
+    """Case-fold and normalise a token. A sentence-ending mark becomes `STOP`."""
     return STOP if token[-1] in _STOPS else unicodedata.normalize("NFKC", token).casefold()
 
 
@@ -77,7 +77,7 @@ def unaccented(word: str) -> str:
 
 
 def folded(text: str) -> str:
-    """A text as it is searched: without letter case or accents."""
+    """Remove a text's letter case and accents, for searching."""
     return unaccented(unicodedata.normalize("NFKC", text).casefold())
 
 

@@ -23,7 +23,7 @@ class Unwrapped(NamedTuple):
 
 
 def unwrappings(stems: list[str], written: list[str], rules: WordRules) -> Iterator[Unwrapped]:
-    """The words with each line break as a space. Then, if any line ends in a hyphen, with those words joined.
+    """Yield the words without line breaks, and again with any words split by a hyphen there joined.
 
     Both are needed, as `Mill-/Race` is two words and `king-/fisher` is one.
     """
