@@ -13,6 +13,7 @@ _PUBLIC = {
         "MissingExtraError",
         "OutputError",
     ],
+    "collection.collection": ["Collection"],
     "corpus.formats.interface": ["Format", "Record"],
     "corpus.corpus": ["Corpus"],
     "corpus.reading": ["read_corpus"],
@@ -25,7 +26,7 @@ _PUBLIC = {
     "embedding.hosted.base": ["HostedEmbedder"],
     "embedding.hosted.service": ["Service"],
     "embedding.lookup": ["get_embedder"],
-    "embedding.cache": ["cache_folder"],
+    "_util.files": ["cache_folder"],
     "embedding.hosted.retries": ["RequestFailure", "Retrier"],
     "plugins": ["hookimpl"],
     "methods.registry": ["get_method", "method_names"],
@@ -66,13 +67,14 @@ if TYPE_CHECKING:
         serving as serving,
         study as study,
     )
+    from entitag._util.files import cache_folder as cache_folder
+    from entitag.collection.collection import Collection as Collection
     from entitag.corpus.corpus import Corpus as Corpus
     from entitag.corpus.formats.interface import Format as Format, Record as Record
     from entitag.corpus.reading import read_corpus as read_corpus
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary
     from entitag.corpus.vocabulary_writing import write_vocabulary as write_vocabulary
-    from entitag.embedding.cache import cache_folder as cache_folder
     from entitag.embedding.contract import check_embedder as check_embedder
     from entitag.embedding.embedder import Embedder as Embedder
     from entitag.embedding.hosted.base import HostedEmbedder as HostedEmbedder

@@ -77,7 +77,7 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path, name):
 
     (tmp_path / name).write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_table(tmp_path / name, ["text"], rows())
+        write_table(tmp_path / name, ["text"], rows(), force=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

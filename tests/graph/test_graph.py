@@ -10,10 +10,12 @@ from evaluation_support import field_notes
 from hypothesis import given, strategies as st
 from IPython.core.formatters import DisplayFormatter
 from lxml import etree
+from review_support import append_to_log
 
 from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary, graph as graphs
 from entitag.corpus.tables import write_table
-from entitag.review.decisions import Decision, EdgeSubject, append_to_log, log_path
+from entitag.review.decisions import Decision, EdgeSubject
+from entitag.review.log import log_path
 
 names = st.lists(st.sampled_from("abcde"), max_size=3, unique=True)
 

@@ -2,11 +2,12 @@ import json
 
 import pytest
 from hypothesis import given, strategies as st
+from review_support import append_to_log, journal_of
 
 from entitag import Corpus, InputError, read_corpus
 from entitag.review import apply_decisions, read_decisions
-from entitag.review.decisions import Decision, EdgeSubject, TagSubject, append_to_log
-from entitag.review.feedback import Feedback, edge_verdicts
+from entitag.review.decisions import Decision, EdgeSubject, TagSubject
+from entitag.review.feedback import edge_verdicts
 from entitag.review.identity import EntryRef
 
 NOTES = Corpus(
@@ -19,7 +20,7 @@ def on(corpus, row, entity, verdict="accept"):
 
 
 def tags_after(decisions, corpus):
-    return Feedback(decisions, [corpus]).apply(corpus).tags
+    return journal_of(corpus, decisions).reviewed().tags
 
 
 def test_decisions_become_tags_but_not_curated_ones(tmp_path):
@@ -41,7 +42,7 @@ def test_decisions_become_tags_but_not_curated_ones(tmp_path):
 def test_when_the_curator_later_adds_the_tags_to_the_corpus():
     decisions = [on(NOTES, 0, "otter"), on(NOTES, 0, "mill", "reject")]
     later = Corpus(NOTES.ids, NOTES.texts, [["otter", "mill"], []])
-    corpus = Feedback(decisions, [later]).apply(later)
+    corpus = journal_of(later, decisions).reviewed()
     assert (corpus.tags[0], corpus.accepted[0], corpus.rejected[0]) == (["otter", "mill"], ["otter"], [])
 
 
@@ -55,17 +56,18 @@ def test_a_file_in_format_1_opens(tmp_path):
     log = tmp_path / "log.jsonl"
     log.write_text("".join(json.dumps(common | line) + "\n" for line in lines))
     assert apply_decisions(NOTES, log).accepted == [["otter"], []]
-    assert edge_verdicts(read_decisions(log)) == {("a", "b"): False}
+    assert edge_verdicts(journal_of(NOTES, read_decisions(log))) == {("a", "b"): False}
 
-    log.write_text(log.read_text().replace('"version": 1', '"version": 3'))
-    with pytest.raises(InputError, match=r"line 1.*format 3.*format 2"):
+    log.write_text(log.read_text().replace('"version": 1', '"version": 4'))
+    with pytest.raises(InputError, match=r"line 1.*format 4.*format 3"):
         read_decisions(log)
 
 
 @pytest.mark.parametrize(("cut", "kept"), [(1, 3), (30, 2)])
 def test_a_line_cut_short_costs_no_other(tmp_path, cut, kept):
     log = tmp_path / "log.jsonl"
-    append_to_log(log, [on(NOTES, 0, "otter"), on(NOTES, 0, "mill")])
+    append_to_log(log, [on(NOTES, 0, "otter")])
+    append_to_log(log, [on(NOTES, 0, "mill")])
     log.write_bytes(before := log.read_bytes()[:-cut])
     assert len(read_decisions(log)) == kept - 1
     append_to_log(log, [Decision(EdgeSubject("a", "b"), "accept")])
@@ -99,6 +101,6 @@ def test_with_ids_a_decision_survives_an_edit_and_new_ids():
 
 def test_a_decision_does_not_pass_to_a_stranger_with_the_same_id():
     other = Corpus(["1"], ["Minutes of the budget meeting."], [[]])
-    feedback = Feedback([on(NOTES, 0, "otter")], [other])
-    assert feedback.apply(other).tags == [[]]
-    assert [tag.entity for tag in feedback.lost] == ["otter"]
+    journal = journal_of(other, [on(NOTES, 0, "otter")])
+    assert journal.reviewed().tags == [[]]
+    assert [tag.entity for tag in journal.lost] == ["otter"]

@@ -7,11 +7,13 @@ import openpyxl
 import pytest
 import xlsxwriter
 from exports import FAUNA, FILES, TEXTS, URIS
+from review_support import append_to_log
 
 from entitag import InputError, read_corpus
 from entitag.review import export_corpus
-from entitag.review.decisions import Decision, TagSubject, append_to_log, log_path
+from entitag.review.decisions import Decision, TagSubject
 from entitag.review.identity import EntryRef
+from entitag.review.log import log_path
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*were joined")
 

@@ -8,13 +8,12 @@ import pytest
 from hypothesis import given, strategies as st
 
 from entitag import Corpus, Entity, InputError, Tagger, Vocabulary, read_corpus, web
-from entitag.review import read_decisions
-from entitag.review.decisions import Decision, DecisionFiles
-from entitag.review.feedback import Feedback
+from entitag.review import apply_decisions, read_decisions
 from entitag.review.journal import Journal, StaleError
+from entitag.review.log import DecisionLog
 from entitag.review_page.api import create_app
 from entitag.review_page.cards import pieces
-from entitag.review_page.reasons import Cues, Reason
+from entitag.review_page.reasons import Keywords, Reason
 from entitag.review_page.session import Session
 
 
@@ -24,7 +23,7 @@ def log(tmp_path):
 
 
 def journal_of(corpus, log):
-    return Journal(corpus, Vocabulary(), DecisionFiles({"": log}))
+    return Journal(corpus, Vocabulary(), DecisionLog({"": log}))
 
 
 @pytest.fixture
@@ -88,9 +87,9 @@ def test_repeated_and_stale_requests_change_nothing(client, accept, log):
 
 def test_of_two_decisions_at_the_same_moment_the_second_is_taken_back(corpus_path, log):
     one, other = (journal_of(read_corpus(corpus_path), log) for _ in range(2))
-    one.record([Decision(one.subject(0, "otter"), "accept")])
+    one.record(one.on_entry(0, {"otter": "accept"}, "page"))
     with pytest.raises(StaleError):
-        other.record([Decision(other.subject(0, "otter"), "reject")])
+        other.record(other.on_entry(0, {"otter": "reject"}, "page"), exclusive=True)
     assert [d.verdict for d in read_decisions(log)] == ["accept"]
     assert other.entry(0).known.tags == ["otter"]
 
@@ -117,7 +116,7 @@ def test_the_wrong_corpus_or_log_is_refused(corpus_path, suggest, log):
     with pytest.raises(InputError, match="none of these suggestions"):
         Session.of_file(journal_of(Corpus(["007"], ["Minutes of the meeting."], [[]]), log), suggest(), "en")
     with pytest.raises(InputError, match="not a decisions file"):
-        DecisionFiles({"": corpus_path}).check_usable()
+        DecisionLog({"": corpus_path})
 
 
 STEPS = st.tuples(
@@ -136,25 +135,27 @@ def test_the_page_and_every_command_agree(tmp_path_factory, steps):
     journal, made = journal_of(corpus, log), []
     for row, entity, how in steps:
         if how:
-            made.append(journal.record([Decision(journal.subject(row, entity), *how)]))
+            made.append(journal.record(journal.on_entry(row, {entity: how[0]}, how[1])))
         elif made:
             journal.undo(made.pop(0))
-    assert journal.reviewed().known() == Feedback(journal.files.verdicts(), [corpus]).apply(corpus).known()
+    assert journal.reviewed().known() == (apply_decisions(corpus, log) if log.exists() else corpus).known()
 
 
 def test_tags_accepted_in_bulk_train_nothing(sample, log):
     journal = journal_of(sample, log)
     untagged = [row for row, tags in enumerate(sample.tags) if not tags]
-    journal.record([Decision(journal.subject(row, "Zeus"), "accept", "bulk") for row in untagged])
+    journal.record([d for row in untagged for d in journal.on_entry(row, {"Zeus": "accept"}, "bulk")])
     before, after = (Tagger("none").fit(corpus).rank(sample) for corpus in (sample, journal.reviewed()))
     assert before == after
 
 
 def test_without_a_name_the_telling_words_are_marked():
     texts = ["It swims and eats fish.", "It swims in the weir.", "It nests in a tree.", "It has a grey wing."]
-    cues = Cues.of(Corpus(list("1234"), texts, [["otter"], ["otter"], ["heron"], ["heron"]]), "english")
+    keywords = Keywords.of(
+        Corpus(list("1234"), texts, [["otter"], ["otter"], ["heron"], ["heron"]]), "english"
+    )
     text = "Today it was swimming near a heron."
-    found = cues.reasons(text, [Entity("otter"), Entity("heron"), Entity("lynx")])
+    found = keywords.reasons(text, [Entity("otter"), Entity("heron"), Entity("lynx")])
     assert [(kind, text[slice(*spans[0])]) for kind, spans in found] == [
         ("words", "swimming"),
         ("name", "heron"),

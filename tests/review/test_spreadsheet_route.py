@@ -3,11 +3,11 @@ import json
 
 import openpyxl
 import pytest
+from review_support import append_to_log
 
 from entitag import Entity, InputError, Suggestion, Vocabulary, read_corpus
 from entitag.corpus.tables import write_table
 from entitag.review import apply_decisions, read_decisions, read_suggestions, write_suggestions
-from entitag.review.decisions import append_to_log
 from entitag.review.feedback import suggestions_for
 from entitag.tagging.suggestion import Evidence, Match
 
@@ -159,7 +159,7 @@ def test_an_export_is_written_as_its_source_is(cli, tmp_path):
     ]
 
 
-def test_export_refuses_its_input_and_an_empty_review(cli, corpus_path):
+def test_export_refuses_its_input_and_tells_of_an_empty_review(cli, corpus_path):
     assert "already uses" in cli("export", corpus_path, "-o", corpus_path).stderr
     assert "no decisions" in cli("export", corpus_path, "-o", corpus_path.with_name("out.csv")).stderr
 

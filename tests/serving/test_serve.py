@@ -110,12 +110,12 @@ def test_what_learn_confirmed_survives_a_kill_and_takes_over(start, model, sampl
     options = "--corpus", corpus, "--token", "s3cret"
     process, address = start(*options)
     texts = [f"Three crones shared one eye and one tooth, says tale {word}." for word in "abcdefgh"]
-    lessons = [
+    documents = [
         {"text": text, "subjects": [{"uri": "urn:entitag:Grey%20Sisters"}, {"uri": "urn:x"}]}
         for text in texts
     ]
-    assert requests.post(address + "v1/projects/myths/learn", json=lessons).status_code == 401
-    AnnifClient(address.replace("//", "//any:s3cret@") + "v1/").learn("myths", lessons)
+    assert requests.post(address + "v1/projects/myths/learn", json=documents).status_code == 401
+    AnnifClient(address.replace("//", "//any:s3cret@") + "v1/").learn("myths", documents)
     process.kill()
 
     client = AnnifClient(start(*options)[1].replace("//", "//any:s3cret@") + "v1/")
@@ -135,7 +135,7 @@ def test_a_replaced_model_takes_over_and_a_broken_one_does_not(model, sample, ca
 
     model.write_bytes(b"half a file")
     eventually(lambda: "Kraken" not in labels() and "keeps its model" in caplog.text)
-    Tagger("none", vocabulary=["Kraken"]).fit(sample).save(model)
+    Tagger("none", vocabulary=["Kraken"]).fit(sample).save(model, force=True)
     eventually(lambda: "Kraken" in labels())
 
 

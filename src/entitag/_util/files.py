@@ -1,16 +1,18 @@
 """Writing files so that nothing is lost or left half-written."""
 
+import hashlib
 import json
 import os
 import secrets
 import shutil
 import tempfile
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from entitag.errors import InputError, OutputError
+import platformdirs
+
+from entitag.errors import OutputError
 
 StrPath = str | os.PathLike[str]
 
@@ -63,20 +65,34 @@ def _draft(target: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def append_lines(path: Path, lines: Iterable[str]) -> None:
-    """Add lines of JSON to a file, and return once they are on the disk.
+def append_lines(lines: Mapping[Path, Sequence[str]]) -> None:
+    """Add lines of JSON to files, and return once they are on the disk. If any write fails, all are removed.
 
     A last line that a crash left unfinished is closed with `CUT_SHORT`.
     """
-    if data := "".join(lines).encode(errors="backslashreplace"):
-        with writing(path), path.open("ab+") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-            if file.read() not in (b"", b"\n"):
-                file.seek(0)
-                data = _ending(deque(file, maxlen=1).pop()) + data
-            file.write(data)
-            file.flush()
+    with ExitStack() as appended:
+        for path, own in lines.items():
+            appended.enter_context(_appending(path, "".join(f"{line}\n" for line in own)))
+
+
+@contextmanager
+def _appending(path: Path, text: str) -> Iterator[None]:
+    """Append to a file, and remove the addition if that or the block fails."""
+    data, n_written = text.encode(errors="backslashreplace"), 0
+    with writing(path), path.open("ab+", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        if file.read(1) not in (b"", b"\n"):
+            data = _ending(path.read_bytes().rpartition(b"\n")[2]) + data
+        try:
+            while n_written < len(data):
+                n_written += file.write(memoryview(data)[n_written:])
             os.fsync(file.fileno())
+            yield
+        except BaseException:
+            if file.seek(0, os.SEEK_END) == size + n_written:  # or another process has appended too
+                file.truncate(size)
+            raise
 
 
 def _ending(last_line: bytes) -> bytes:
@@ -87,20 +103,23 @@ def _ending(last_line: bytes) -> bytes:
     return b"\n"
 
 
-def write_json(path: StrPath, value: object) -> None:
-    """Write JSON for people to read, atomically."""
-    with atomic_path(path) as draft:
-        draft.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
-    """Refuse, before the work, outputs that cannot be written or would replace an input or each other."""
-    taken = [Path(path) for path in inputs if path is not None]
-    for output in (Path(path) for path in outputs if path is not None):
-        if any(_same_file(output, other) for other in taken):
-            raise InputError(f"{output}: this command already uses that file. Choose another output.")
-        check_writable(output)
-        taken.append(output)
+def file_state(path: Path) -> tuple[int, ...] | None:
+    """A value that changes whenever a file may have changed, or None if there is no such file."""
+    if not path.is_file():
+        return None
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def cache_folder() -> Path:
+    """The folder of entitag's caches: `ENTITAG_CACHE_DIR`, or else the platform's usual cache folder."""
+    return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()
 
 
 def check_writable(path: Path) -> None:
@@ -114,9 +133,5 @@ def check_writable(path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """Such as /dev/stdout, which must not be replaced."""
+    """Whether a path is a device or a pipe, such as /dev/stdout, which must not be replaced."""
     return path.is_char_device() or path.is_fifo()
-
-
-def _same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

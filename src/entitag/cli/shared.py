@@ -22,10 +22,10 @@ class _Output(click.Path):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         from entitag.corpus.tables import table_format
-        from entitag.review.suggestions_file import check_replaceable
+        from entitag.review.suggestions_file import check_holds_no_decisions
 
         path: Any = super().convert(value, param, ctx)
-        check_replaceable(path)
+        check_holds_no_decisions(path)
         if self.table:
             table_format(path)
         return path
@@ -52,7 +52,7 @@ def note(message: str) -> None:
 
 
 class _Notes(logging.Handler):
-    """Shows the library's messages. One on a corpus comes once, though a command may read that twice."""
+    """Shows the library's messages. Those about a corpus are shown once, even if it is read twice."""
 
     def __init__(self, verbose: bool) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class _Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = self.format(record)
-        if record.name.startswith(("entitag.corpus", "entitag.collection")):
+        if record.name.startswith(("entitag.corpus", "entitag.collection", "entitag.review")):
             if message not in self._shown:
                 self._shown.add(message)
                 note(message)
@@ -84,6 +84,9 @@ def showing_log(verbose: bool) -> Iterator[None]:
 
 language_option = click.option(
     "--language", default="english", help="The language of the texts, as a name or a two-letter code."
+)
+force_option = click.option(
+    "--force", is_flag=True, help="Replace an output file even if it is not entitag's own, or was edited."
 )
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all random choices.")
 threshold_options = together(

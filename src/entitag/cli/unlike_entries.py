@@ -15,14 +15,15 @@ N_EXAMPLES = 3
 
 @dataclass
 class UnlikeEntries:
-    """Counts such entries as their suggestions pass by. All are kept only if there is a file for them."""
+    """Counts the entries that look unlike the tagged ones. All are kept only if there is a file for them."""
 
     path: Path | None
+    force: bool
     n_unlike: int = 0
     _kept: list[tuple[str, float]] = field(default_factory=list)
 
     def watch(self, batches: "Iterable[SuggestedBatch]") -> "Iterator[SuggestedBatch]":
-        """The same batches."""
+        """Pass the batches on, counting the entries that look unlike the tagged ones."""
         for corpus, suggestions in batches:
             for entry_id, found in zip(corpus.ids, suggestions, strict=True):
                 self.n_unlike += found.unlike
@@ -35,7 +36,7 @@ class UnlikeEntries:
         from entitag.corpus.tables import write_table
 
         if self.path:
-            write_table(self.path, ["id", "on_topic"], self._kept)
+            write_table(self.path, ["id", "on_topic"], self._kept, force=self.force)
         if self.n_unlike:
             examples = ", ".join(repr(entry_id) for entry_id, _ in self._kept[:N_EXAMPLES])
             where = f"{self.path} lists them" if self.path else "--unlike FILE lists them"

@@ -18,8 +18,10 @@ from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.formats.lines import read_lines
 from entitag.corpus.languages import language_code
 from entitag.errors import InputError
-from entitag.review.decisions import TagSubject, log_path, read_log
+from entitag.review.decisions import TagSubject
 from entitag.review.identity import text_digest
+from entitag.review.log import log_path
+from entitag.review.log_format import LogReader
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +139,7 @@ class CollectionSettings:
         """
         if "corpus" not in self.values or any(map(self.log_of, paths)):
             return self
-        decided = (d.subject for path in self.logs if path.is_file() for d in read_log(path))
+        decided = (d.subject for path in self.logs for d in LogReader(path).read_on())
         known = [
             self._own_digests(),
             {subject.entry.digest for subject in decided if isinstance(subject, TagSubject)} - {""},
@@ -164,7 +166,7 @@ class CollectionSettings:
         return self._digests([path for path in self.values["corpus"] if path.exists()])
 
     def _digests(self, paths: Sequence[Path]) -> set[str]:
-        """Those of the first texts; none if the files cannot be read this way."""
+        """The digests of the files' first texts, or none if these settings cannot read them."""
         options = ReadOptions(
             **{name: self.values[name] for name in vars(ReadOptions()) if name in self.values}
         )

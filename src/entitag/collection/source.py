@@ -1,145 +1,156 @@
-"""A corpus as the commands read it: its files, its vocabulary and its decisions."""
+"""Where a collection comes from: its files, its vocabulary, its decisions and its `entitag.toml`."""
 
 import functools
-import logging
+import os
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from entitag._util.files import StrPath, file_state
 from entitag.collection.settings import CollectionSettings
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.reading import read_batches, read_corpus
+from entitag.corpus.naming import with_one_spelling
+from entitag.corpus.reading import file_names, read_batches, read_corpus, source_paths
 from entitag.corpus.tag_cells import clean_names
-from entitag.corpus.vocabulary import Vocabulary
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.corpus.vocabulary_files import read_vocabulary
-from entitag.review.decided_names import with_decided_names
-from entitag.review.decisions import Decision, DecisionFiles, log_path
-from entitag.review.feedback import Feedback, read_decisions
+from entitag.errors import InputError
+from entitag.review.decisions import TagSubject
+from entitag.review.entry_finder import relevant_entries
+from entitag.review.feedback import decision_sources
+from entitag.review.journal import Journal
+from entitag.review.log import DecisionLog, log_path
+from entitag.review.notices import log_decisions
 
-log = logging.getLogger(__name__)
+READ_OPTIONS = tuple(vars(ReadOptions()))
+SOURCE_OPTIONS = (*READ_OPTIONS, "vocabulary", "exclude")
 
 
-@dataclass
 class CorpusSource:
-    """The files of a corpus, with its vocabulary and its review decisions."""
+    """Finds and reads what belongs to a collection. Creating one reads nothing but its settings.
 
-    paths: tuple[Path, ...]
-    vocabulary_path: Path | None
-    excluded: tuple[str, ...]
-    more_decisions: tuple[Path, ...]
-    ignore_log: bool
-    options: dict[str, Any]
-    settings: CollectionSettings | None = None
-    _vocabularies: dict[str, Vocabulary] = field(default_factory=dict)
+    Args:
+        data: What `read_corpus` takes.
+        log: A file for new decisions, in place of the one beside the corpus.
+        more_decisions: Further decisions files and filled-in suggestions files, which are only read.
+        ignore_log: Do not use the decisions beside the corpus.
+        use_settings: Look for an `entitag.toml` beside the corpus.
+        **given: The reading options, `vocabulary` and `exclude`. They override those of `entitag.toml`.
 
-    @classmethod
-    def of(cls, arguments: Mapping[str, Any], settings: CollectionSettings | None = None) -> "CorpusSource":
-        """The source that a command's arguments describe. Only `corpus` must be among them."""
-        options = {name: arguments[name] for name in vars(ReadOptions()) if name in arguments}
-        decisions = tuple(arguments.get("decisions", ())), arguments.get("no_decisions", False)
-        return cls(
-            arguments["corpus"],
-            arguments.get("vocabulary"),
-            arguments.get("exclude", ()),
-            *decisions,
-            options,
-            settings,
-        )
+    Attributes:
+        files: The corpus's files by the names that its ids and decisions use. A data frame has none.
+        options: The reading options in force.
+        defaults: The `language` and the `embedder` that `entitag.toml` sets, if any.
+    """
 
-    @classmethod
-    def at(cls, path: Path) -> "CorpusSource":
-        """A corpus file, with the options of its `entitag.toml` if it has one."""
-        settings = CollectionSettings.find([path])
-        return cls.of({**(settings.values if settings else {}), "corpus": (path,), "decisions": ()}, settings)
-
-    @property
-    def logs(self) -> DecisionFiles:
-        """The corpus's own decisions files, which need not exist yet."""
-        beside = DecisionFiles.beside(self.paths)
-        if self.settings is None:
-            return beside
-        logs = list(map(self.settings.log_of, self.paths))
-        if not any(logs):  # the collection under another name
-            logs[0] = next(iter(self.settings.logs), None)
-        return DecisionFiles(
-            {file: path or own for path, (file, own) in zip(logs, beside.paths.items(), strict=True)}
-        )
-
-    @property
-    def other_logs(self) -> list[Path]:
-        """The further decisions files that a collection has under another name. They are only read."""
-        if self.settings is None or self.ignore_log:
-            return []
-        is_named = any(map(self.settings.log_of, self.paths))
-        own = {path.resolve() for path in self.logs.paths.values()}
-        logs = [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
-        return [path for path in logs if path.is_file() and path.resolve() not in own]
+    def __init__(
+        self,
+        data: Any,
+        log: StrPath | None = None,
+        more_decisions: Iterable[StrPath] = (),
+        ignore_log: bool = False,
+        use_settings: bool = True,
+        **given: Any,
+    ) -> None:
+        self.data = list(data) if isinstance(data, Iterator) else data  # it may be read again
+        self.paths = source_paths(self.data)
+        self.files = dict(zip(file_names(self.paths), self.paths, strict=True))
+        self.settings = CollectionSettings.find(self.paths) if self.paths and use_settings else None
+        values = (self.settings.values if self.settings else {}) | given
+        self.options = {name: values[name] for name in READ_OPTIONS if name in values}
+        self.defaults = {name: values[name] for name in ("language", "embedder") if name in values}
+        vocabulary, excluded = values.get("vocabulary"), values.get("exclude", ())
+        self.vocabulary_path = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else None
+        self._given_vocabulary = as_vocabulary(None if self.vocabulary_path else vocabulary)
+        self._excluded = [excluded] if isinstance(excluded, str) else list(excluded)
+        self._last_read: tuple[object, Vocabulary] = None, Vocabulary()
+        self._log_path, self._ignore_log = Path(log) if log else None, ignore_log
+        self.more_decisions = list(map(Path, more_decisions))
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
-        paths = (*self.paths, self.vocabulary_path, *self.logs.paths.values(), *self.more_decisions)
-        return [path for path in (*paths, self.settings and self.settings.path) if path]
+        logs = [*self._own_logs().values(), self._log_path, *self.more_decisions]
+        return [
+            p for p in (*self.paths, self.vocabulary_path, *logs, self.settings and self.settings.path) if p
+        ]
 
     @property
     def arguments(self) -> str:
-        """The corpus as it is typed."""
+        """The corpus as it is typed on the command line."""
         return shlex.join(map(str, self.paths))
 
-    def vocabulary(self, language: str = "english") -> Vocabulary:
-        """The listed entities, with the names that review has added or merged."""
-        return with_decided_names(self.listed(language), self.decisions)
-
-    def listed(self, language: str = "english") -> Vocabulary:
-        """The entities of the vocabulary's file, without the excluded ones."""
-        if self.vocabulary_path is None:
-            return Vocabulary(excluded=clean_names(self.excluded))
-        if language not in self._vocabularies:
-            self._vocabularies[language] = read_vocabulary(
-                self.vocabulary_path, language, excluded=self.excluded
-            )
-        return self._vocabularies[language]
+    def state(self) -> list[object]:
+        """A value that changes when the corpus or the vocabulary may have been edited."""
+        paths = [*self.paths, *filter(None, [self.vocabulary_path])]
+        return [file_state(file) for path in paths for file in (sorted(path.rglob("*")) or [path])]
 
     @functools.cached_property
-    def decisions(self) -> list[Decision]:
-        """The accepts and rejects that stand. Those of further files overrule the corpus's own."""
-        own = [] if self.ignore_log else self.logs.verdicts()
-        return read_decisions(*self.other_logs) + own + read_decisions(*self.more_decisions)
+    def log(self) -> DecisionLog:
+        """The collection's decisions."""
+        own = {} if self._ignore_log else self._own_logs()
+        more, typed = decision_sources(self.more_decisions)
+        read_only = [*([] if self._ignore_log else self._other_logs()), *more]
+        if self._log_path is None:
+            return DecisionLog(own, read_only, typed)
+        read_only += [
+            (file, path) for file, path in own.items() if path.resolve() != self._log_path.resolve()
+        ]
+        return DecisionLog({"": self._log_path}, read_only, typed)
 
-    def read(self, language: str = "english", require_tags: bool = True) -> Corpus:
-        """The whole corpus, with the decisions applied."""
-        return self.read_with(self.vocabulary(language), require_tags)
+    def listed(self, language: str) -> Vocabulary:
+        """The entities of the vocabulary, without the excluded ones."""
+        if self.vocabulary_path:
+            if self._last_read[0] != (version := (language, file_state(self.vocabulary_path))):
+                self._last_read = (
+                    version,
+                    read_vocabulary(self.vocabulary_path, language, excluded=self._excluded),
+                )
+            return self._last_read[1]
+        given = self._given_vocabulary
+        return Vocabulary(given, [*given.excluded, *clean_names(self._excluded)]) if self._excluded else given
 
-    def read_with(self, vocabulary: Vocabulary, require_tags: bool) -> Corpus:
-        """The same, with its tags spelled by this vocabulary."""
-        require_tags = require_tags and not self.decisions
-        corpus = read_corpus(self.paths, vocabulary=vocabulary, require_tags=require_tags, **self.options)
-        return _feedback(self.decisions, [corpus], vocabulary).apply(corpus)
+    def read(self, listed: Vocabulary, require_tags: bool = False) -> Journal:
+        """The whole corpus with its decisions. With any decision, it needs no tags of its own."""
+        self.log.refresh()
+        require_tags = require_tags and not self.log.lines
+        corpus = read_corpus(self.data, vocabulary=listed, require_tags=require_tags, **self.options)
+        return Journal(corpus, listed, self.log, self.files)
 
-    def batches(self, size: int, vocabulary: Vocabulary) -> Iterator[Corpus]:
-        """The corpus in constant memory, with the decisions applied. It needs no tags."""
-        read = functools.partial(read_batches, self.paths, size, vocabulary=vocabulary, **self.options)
-        return map(_feedback(self.decisions, read(), vocabulary).apply, read())
+    def batches(self, size: int, listed: Vocabulary) -> Iterator[Corpus]:
+        """The corpus with its decisions applied, in memory that grows only with the decisions."""
+        read = functools.partial(read_batches, self.data, size, vocabulary=listed, **self.options)
+        refs = {d.subject.entry for d in self.log.lines if isinstance(d.subject, TagSubject)}
+        relevant = relevant_entries(read(), refs) if refs else Corpus([], [], [])
+        journal = Journal(relevant, listed, self.log, self.files)
+        log_decisions(journal)
+        decided = {
+            relevant.ids[position]: entry.known for position, entry in journal.decided_entries().items()
+        }
+        for batch in read():
+            if journal.names:
+                batch = with_one_spelling(batch, journal.vocabulary)
+            yield batch.with_known(list(map(decided.get, batch.ids, batch.known()))) if decided else batch
 
+    def _own_logs(self) -> dict[str, Path]:
+        """The decisions file of each of the corpus's files. It need not exist yet."""
+        logs = list(map(log_path, self.paths))
+        if len({log.resolve() for log in logs}) < len(logs):
+            raise InputError("Two files of this corpus differ only in their extension. Rename one.")
+        if self.settings:
+            named: Sequence[Path | None] = list(map(self.settings.log_of, self.paths))
+            if not any(named):  # the collection under another name
+                named = [next(iter(self.settings.logs), None), *named[1:]]
+            logs = [path or own for path, own in zip(named, logs, strict=True)]
+        return dict(zip(self.files, logs, strict=True))
 
-def _feedback(decisions: list[Decision], batches: Iterable[Corpus], vocabulary: Vocabulary) -> Feedback:
-    log_feedback(feedback := Feedback(decisions, batches, vocabulary))
-    return feedback
-
-
-def log_feedback(feedback: Feedback) -> None:
-    """Say how many decisions are used, and how many have lost their entry."""
-    if (counts := feedback.counts()).total():
-        in_bulk = f" Accepted in bulk: {counts['bulk']:,}." if counts["bulk"] else ""
-        completed = f" Entries completed: {counts['completed']:,}." if counts["completed"] else ""
-        log.info(
-            f"From review: {counts['accept']:,} accepted, {counts['reject']:,} rejected.{in_bulk}{completed}"
-        )
-    if lost := feedback.lost:
-        log.info(
-            f"Left out: {len(lost):,} of the decisions, whose entry is gone or has another text. "
-            f"The first is {lost[0].entity!r} on entry {lost[0].entry.id!r}."
-        )
+    def _other_logs(self) -> list[tuple[str, Path]]:
+        """The further decisions files that a collection has under another name."""
+        if self.settings is None:
+            return []
+        is_named = any(map(self.settings.log_of, self.paths))
+        own = {path.resolve() for path in self._own_logs().values()}
+        logs = [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
+        return [("", path) for path in logs if path.resolve() not in own]

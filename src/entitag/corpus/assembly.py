@@ -76,27 +76,28 @@ class Assembly:
         checks.check(separator_is_named=bool(self._separators))
         corpus, groups = self.corpus(), self.rows_of_entries
         if len(groups) == len(corpus):
-            return corpus
+            return corpus.with_hand_edits()
         warnings.warn(
             f"{self.reader.name}: rows that differ only in their tag were joined, so its {len(corpus):,} "
             f"rows are {len(groups):,} entries.",
             stacklevel=2,
         )
-        return corpus.with_rows_joined(groups)
+        return corpus.with_rows_joined(groups).with_hand_edits()
 
     def corpus(self) -> Corpus:
-        """An entry for each row. It has an optional list only if some entry fills it."""
-        _, ids, texts, cells, fingerprints, groups, folds, splits, *rest = map(
+        """An entry for each row. It has an optional list only if the source fills it."""
+        _, ids, texts, cells, fingerprints, digests, groups, folds, splits, *rest = map(
             list, zip(*self.entries, strict=True)
         )
         known = dict(zip(KNOWN_COLUMNS, rest, strict=True))
         tags = [list(self._tags[own]) for own in cells]
-        for name in (name for name in known if name in TAG_COLUMNS and any(known[name])):
-            known[name] = [
-                [entity for entity in self.entities_in(cell) if (entity in own) != (name == "rejected")]
-                for cell, own in zip(known[name], tags, strict=True)
-            ]
+        reviewed = {
+            name: [self.entities_in(cell) if cell else [] for cell in known[name]]
+            for name in known
+            if name in TAG_COLUMNS and (any(known[name]) or self.reader.used(name))
+        }
         details = {
+            "cell_digests": digests,
             "groups": groups,
             "splits": splits,
             "fingerprints": fingerprints,
@@ -104,7 +105,7 @@ class Assembly:
         }
         optional: dict[str, list[Any]] = {
             name: column for name, column in (details | known).items() if any(column)
-        }
+        } | reviewed
         return Corpus(ids, texts, tags, folds=folds if set(folds) != {None} else None, **optional)
 
     def entities_in(self, *cells: Written) -> list[str]:

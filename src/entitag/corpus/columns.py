@@ -81,6 +81,7 @@ class Columns(NamedTuple):
         known: The columns of `KNOWN_COLUMNS` that are present, by field.
         spill: A column without a name right after the tags, where more of them may have landed.
         separators: The tag separators of the program that wrote the file, if the header identifies it.
+        others: The columns that hold neither the id, nor a text, nor anything about the tags.
     """
 
     id: str | None
@@ -92,6 +93,7 @@ class Columns(NamedTuple):
     known: dict[str, str]
     spill: str | None
     separators: list[str]
+    others: list[str]
 
     @property
     def has_details(self) -> bool:
@@ -115,6 +117,8 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
     if not texts:
         raise missing_column(header, " or ".join(_several(options.text_columns)) or "text", "text_columns")
     tags = tags if options.tags_column else _usual_tags(free)
+    known = {role: found for role, name in KNOWN_COLUMNS.items() if (found := find_column(free, [name]))}
+    used = {*ids, *texts, *tags, *known.values()}
     return Columns(
         _only(ids, "id"),
         texts,
@@ -122,9 +126,10 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
         _only(groups, "group") if options.group_column else find_column(free, ["group"]),
         find_column(free, ["fold"]),
         find_column(free, ["split"]),
-        {role: found for role, name in KNOWN_COLUMNS.items() if (found := find_column(free, [name]))},
+        known,
         next((after for name, after in pairwise(header) if name in tags and _UNNAMED.fullmatch(after)), None),
         [";"] if is_zotero else [],
+        [name for name in header if name not in used],
     )
 
 

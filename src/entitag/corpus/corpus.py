@@ -1,14 +1,14 @@
 """A collection of entries, some of them tagged."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from entitag.corpus.known import Known
 from entitag.errors import InputError
 
 #: The attributes of a corpus that hold entities' names.
-TAG_COLUMNS = ("tags", "accepted", "rejected", "automatic")
+TAG_COLUMNS = ("tags", "accepted", "rejected", "automatic", "removed")
 #: Those that say whether an entry's tags are all of them.
 MARK_COLUMNS = ("complete", "audited", "confirmed")
 # An entry with more tags than both of these, the second times the usual most, would outweigh all others.
@@ -31,10 +31,13 @@ class Corpus:
         fingerprints: In a file without ids, a digest of each entry's cells, which sorting does not change.
         complete: Whether someone has checked the entry, so that its tags are all of them, even if there are
             none.
-        audited: The same, where that was done in an audit.
+        audited: As `complete`, where that was done in an audit.
         files: In a corpus of several files, the name of each entry's.
         confirmed: As `complete`, where that was done on the review page with the suggestions in view.
         automatic: Those of each entry's tags that were accepted in bulk. No model learns from them.
+        removed: Those of each entry's rejected entities that were deleted by hand from an export's tags.
+        cell_digests: For each entry, digests of the cells that hold neither its id, nor its text, nor its
+            tags. They tell entries with the same text apart.
     """
 
     ids: list[str]
@@ -51,6 +54,8 @@ class Corpus:
     files: list[str] | None = None
     confirmed: list[bool] | None = None
     automatic: list[list[str]] | None = None
+    removed: list[list[str]] | None = None
+    cell_digests: list[bytes | None] | None = field(default=None, compare=False)
 
     @classmethod
     def joined(cls, parts: Sequence["Corpus"]) -> "Corpus":
@@ -103,14 +108,21 @@ class Corpus:
         """What is known about each entry's tags."""
         none: list[list[str]] = [[]] * len(self)
         marks = (map(bool, getattr(self, name) or [False] * len(self)) for name in MARK_COLUMNS)
-        accepted, rejected, automatic = (getattr(self, name) or none for name in TAG_COLUMNS[1:])
-        return list(map(Known, self.tags, accepted, rejected, *marks, automatic))
+        accepted, rejected, automatic, removed = (getattr(self, name) or none for name in TAG_COLUMNS[1:])
+        return list(map(Known, self.tags, accepted, rejected, *marks, automatic, removed))
 
     def with_known(self, known: list[Known]) -> "Corpus":
-        """The same entries, with other knowledge of their tags."""
+        """A copy in which these records replace what is known of each entry's tags."""
         columns: dict[str, Any] = {name: [getattr(entry, name) for entry in known] for name in Known._fields}
-        columns.update({name: None for name in (*MARK_COLUMNS, "automatic") if not any(columns[name])})
+        unused = (name for name in (*MARK_COLUMNS, "automatic", "removed") if not any(columns[name]))
+        columns |= dict.fromkeys(unused)
         return replace(self, **columns)
+
+    def with_hand_edits(self) -> "Corpus":
+        """The corpus after `Known.with_hand_edits`, where its file has columns that record a review."""
+        if not (self.accepted or self.rejected or self.automatic):
+            return self
+        return self.with_known([entry.with_hand_edits() for entry in self.known()])
 
     def without_automatic(self) -> "Corpus":
         """The corpus without the tags that were accepted in bulk: all that a model may learn from."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from entitag.corpus import limits
 from entitag.corpus.annotation_tools import as_entries
+from entitag.corpus.cell_digests import digest_cells
 from entitag.corpus.cells import cell_text, column_key, is_ticked, missing_column, plain_text
 from entitag.corpus.columns import Columns, ReadOptions, find_columns
 from entitag.corpus.corpus import MARK_COLUMNS
@@ -31,6 +32,7 @@ class ParsedEntry(NamedTuple):
     text: str
     tags: tuple[Written, ...]
     fingerprint: str | None
+    cell_digests: bytes | None
     group: str | None = None
     fold: int | None = None
     split: str | None = None
@@ -127,6 +129,7 @@ class EntryReader:
             self._text([cells[column] for column in columns.texts]),
             tags,
             _fingerprint(record, columns) if columns.id is None else None,
+            digest_cells(cells, columns.others) if columns.others else None,
         )
         if columns.has_details:
             entry = _with_details(entry, cells, columns)

@@ -10,7 +10,11 @@ A tag that was accepted in bulk is the model's own word, and so counts as unknow
 """
 
 from collections.abc import Container, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+#: What an entry says of an entity: it is the curator's own tag, a tag that was accepted in review or in bulk,
+#: a rejected suggestion, or none of these.
+TagState = Literal["curated", "accepted", "automatic", "rejected", "none"]
 
 
 class Known(NamedTuple):
@@ -24,6 +28,7 @@ class Known(NamedTuple):
         audited: Whether an audit says so.
         confirmed: Whether review says so, with the model's suggestions in view.
         automatic: Those of the tags that were accepted in bulk, unread.
+        removed: Those of the rejected entities that were deleted by hand from an export's tags.
     """
 
     tags: list[str]
@@ -33,6 +38,7 @@ class Known(NamedTuple):
     audited: bool = False
     confirmed: bool = False
     automatic: Sequence[str] = ()
+    removed: Sequence[str] = ()
 
     @property
     def curated(self) -> list[str]:
@@ -59,43 +65,46 @@ class Known(NamedTuple):
         return Known(self.curated, [], [], self.complete and bool(self.curated or not self.tags))
 
     def without_automatic(self) -> "Known":
-        """What people have said."""
+        """What is known without the tags that were accepted in bulk."""
         if not self.automatic:
             return self
         return self._replace(tags=[tag for tag in self.tags if tag not in self.automatic], automatic=[])
 
-    def after_accepting(self, entity: str, curated: bool) -> "Known":
-        """With a yes. Unless it confirms a `curated` tag, the tag is marked as having come from review."""
-        # A suggestion stays marked after the curator has copied it into the corpus.
-        is_marked = not (curated and entity in self.curated)
+    def with_hand_edits(self) -> "Known":
+        """Settle what an export's review columns say against its tags, which the curator may have edited.
+
+        A tag that was added overrules its rejection. A tag from review that was deleted counts as rejected.
+        """
+        if not (self.accepted or self.rejected or self.automatic):
+            return self
+        removed = [tag for tag in dict.fromkeys([*self.accepted, *self.automatic]) if tag not in self.tags]
         return self._replace(
-            tags=_with(self.tags, entity),
-            accepted=_with(self.accepted, entity) if is_marked else self.accepted,
-            rejected=_without(self.rejected, entity),
-            automatic=_without(self.automatic, entity),
+            accepted=[tag for tag in self.accepted if tag in self.tags],
+            automatic=[tag for tag in self.automatic if tag in self.tags],
+            rejected=[tag for tag in dict.fromkeys([*self.rejected, *removed]) if tag not in self.tags],
+            removed=removed,
         )
 
-    def after_accepting_unread(self, entity: str) -> "Known":
-        """With the model's own yes, which overrules no review."""
-        if entity in self.accepted or entity in self.rejected or (self.checked and entity not in self.tags):
-            return self
-        return self._replace(tags=_with(self.tags, entity), automatic=_with(self.automatic, entity))
-
-    def after_rejecting(self, entity: str, curated: bool) -> "Known":
-        """With a no. A tag that the curator has added since its suggestion was rejected stays."""
-        if not curated and entity in self.curated:
-            return self
-        return self._replace(
-            tags=_without(self.tags, entity),
-            accepted=_without(self.accepted, entity),
-            rejected=_with(self.rejected, entity),
-            automatic=_without(self.automatic, entity),
+    def state(self, entity: str) -> TagState:
+        """What the entry says of an entity."""
+        if entity not in self.tags:
+            return "rejected" if entity in self.rejected else "none"
+        return (
+            "automatic" if entity in self.automatic else "accepted" if entity in self.accepted else "curated"
         )
 
+    def with_state(self, entity: str, state: TagState) -> "Known":
+        """A copy that says this of the entity. A tag that stays keeps its place."""
 
-def _with(names: Sequence[str], name: str) -> list[str]:
-    return list(names) if name in names else [*names, name]
+        def listing(names: Sequence[str], *states: TagState) -> list[str]:
+            if state not in states:
+                return [name for name in names if name != entity]
+            return list(names) if entity in names else [*names, entity]
 
-
-def _without(names: Sequence[str], name: str) -> list[str]:
-    return [other for other in names if other != name]
+        return self._replace(
+            tags=listing(self.tags, "curated", "accepted", "automatic"),
+            accepted=listing(self.accepted, "accepted"),
+            rejected=listing(self.rejected, "rejected"),
+            automatic=listing(self.automatic, "automatic"),
+            removed=listing(self.removed),
+        )

@@ -97,8 +97,14 @@ def read_batches(
                 ids.across_files(entry, file) for entry, _, _ in reader if not ids.is_repeat(entry, file)
             )
             while batch := list(islice(entries, size)):
-                yield found.count(Assembly(reader, batch, names, file).corpus())
+                yield found.count(Assembly(reader, batch, names, file).corpus().with_hand_edits())
     found.tell([reader for _, reader in readers])
+
+
+def source_paths(source: Any) -> list[Path]:
+    """The files and folders that a source names. A data frame names none."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return list(map(Path, items)) if all(isinstance(item, str | os.PathLike) for item in items) else []
 
 
 def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -111,9 +117,9 @@ def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
 
 def open_readers(source: Any, options: ReadOptions, limit: float) -> list[tuple[str, EntryReader]]:
     """A reader for each file of a source, with its name."""
-    if isinstance(source, list | tuple) and source and all(isinstance(p, str | os.PathLike) for p in source):
+    if paths := source_paths(source):
         return list(
-            zip(file_names(source), (EntryReader(path, options, limit) for path in source), strict=True)
+            zip(file_names(paths), (EntryReader(path, options, limit) for path in paths), strict=True)
         )
     return [("", EntryReader(source, options, limit))]
 

@@ -11,7 +11,8 @@ from typing import IO, Any
 
 import simplejson
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.corpus.cells import cell_text
 from entitag.corpus.formats.json_files import JsonLines
 from entitag.corpus.formats.lines import extension, is_gzipped
@@ -55,6 +56,7 @@ def write_table(
     delimiter: str = ",",
     byte_order_mark: bool = False,
     escape: Callable[[str], str] = escape_formula,
+    force: bool = False,
 ) -> int:
     """Write rows as they come, and return their number. The file appears only when it is whole.
 
@@ -65,9 +67,10 @@ def write_table(
         delimiter: What stands between the cells of a CSV file.
         byte_order_mark: Start a CSV or TSV file with one, which tells Excel that it is UTF-8.
         escape: Keeps the text of a CSV or TSV cell from being run as a formula.
+        force: Replace a file that is not entitag's own untouched output.
     """
     kind = table_format(path)
-    with atomic_path(path) as draft:
+    with output_path(path, force) as draft:
         if kind == ".xlsx":
             return _write_workbook(draft, header, rows, str(path))
         opener: Any = gzip.open if is_gzipped(Path(path)) else open

@@ -112,6 +112,11 @@ class Vocabulary(Memo):
         return self.once("by name", lambda: {entity.name: entity for entity in self.entities})
 
     @property
+    def names_by_uri(self) -> dict[str, str]:
+        """Each entity's name under its `stable_uri`."""
+        return self.once("by uri", lambda: {entity.stable_uri: entity.name for entity in self.entities})
+
+    @property
     def cards(self) -> list[str]:
         """Each entity's `card`, which is its names and description as one text, in order."""
         return [entity.card for entity in self.entities]

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.corpus.formats.lines import extension
 from entitag.corpus.languages import language_tag
 from entitag.corpus.skos import SKOS_FORMATS
@@ -17,7 +18,7 @@ FIELDS = ("name", "aliases", "description", "type", "uri", "notation", *RELATION
 
 
 def write_vocabulary(
-    vocabulary: Vocabulary | Iterable[str], path: StrPath, language: str = "english"
+    vocabulary: Vocabulary | Iterable[str], path: StrPath, language: str = "english", *, force: bool = False
 ) -> None:
     """Write entities so that `read_vocabulary` reads them back.
 
@@ -25,10 +26,11 @@ def write_vocabulary(
         vocabulary: Names or a `Vocabulary`.
         path: A table, or SKOS as `.ttl`, `.nt` or `.rdf`. There, an entity without a URI gets a stable one.
         language: The language of the labels in SKOS.
+        force: Replace a file that is not entitag's own untouched output.
     """
     entities = as_vocabulary(vocabulary)
     if (kind := vocabulary_format(path)) in SKOS_FORMATS:
-        _write_skos(entities, path, SKOS_FORMATS[kind], language_tag(language))
+        _write_skos(entities, path, SKOS_FORMATS[kind], language_tag(language), force)
         return
 
     def cell(value: str | tuple[str, ...]) -> object:
@@ -36,7 +38,9 @@ def write_vocabulary(
         return json.dumps(value, ensure_ascii=False) if has_bar and not is_json(path) else value
 
     used = [field for field in FIELDS if field == "name" or any(getattr(e, field) for e in entities)]
-    write_table(path, used, ([cell(getattr(entity, field)) for field in used] for entity in entities))
+    write_table(
+        path, used, ([cell(getattr(entity, field)) for field in used] for entity in entities), force=force
+    )
 
 
 def vocabulary_format(path: StrPath) -> str:
@@ -47,7 +51,7 @@ def vocabulary_format(path: StrPath) -> str:
         raise InputError(f"{error} For SKOS, end it in .ttl, .nt or .rdf.") from error
 
 
-def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: str) -> None:
+def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: str, force: bool) -> None:
     from rdflib import RDF, SKOS, Graph, Literal, URIRef
 
     graph, tag = Graph(), None if language == "mul" else language
@@ -72,7 +76,7 @@ def _write_skos(vocabulary: Vocabulary, path: StrPath, syntax: str, language: st
             ]
         for predicate, value in facts:
             graph.add((concepts[entity.name], predicate, value))
-    with atomic_path(path) as draft:
+    with output_path(path, force) as draft:
         draft.write_bytes(graph.serialize(format=syntax, encoding="utf-8"))
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,9 @@ from typing import Any, NamedTuple
 
 import diskcache
 import numpy as np
-import platformdirs
 
 from entitag._util.arrays import Floats
+from entitag._util.files import cache_folder
 from entitag.errors import EmbeddingError
 
 # Format 1: each key is a text's SHA-256, and its value is the vector as little-endian float32. Two more keys,
@@ -28,11 +27,6 @@ LENGTH_TOLERANCE = 1e-4
 _SELECT = (
     "SELECT key, value FROM Cache WHERE raw = 1 AND mode = ? AND key IN (SELECT value FROM json_each(?))"
 )
-
-
-def cache_folder() -> Path:
-    """The folder of entitag's caches: `ENTITAG_CACHE_DIR`, or else the platform's usual cache folder."""
-    return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()
 
 
 _is_used = ContextVar("is_used", default=True)

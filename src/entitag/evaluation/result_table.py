@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from entitag._util.files import StrPath, write_json
+from entitag._util.files import StrPath
+from entitag._util.outputs import write_json
 from entitag._util.tabular import Tabular, columns_of
 from entitag.errors import InputError
 from entitag.evaluation.bootstrap import RESAMPLED, Interval
@@ -129,9 +130,9 @@ class ResultTable(Tabular):
         whole = {"description": self.description, "results": results, "comparisons": comparisons}
         return json.loads(json.dumps(whole), parse_constant=lambda _: None)
 
-    def write_json(self, path: StrPath) -> None:
+    def write_json(self, path: StrPath, *, force: bool = False) -> None:
         """Write `to_dict()` to a file."""
-        write_json(path, self.to_dict())
+        write_json(path, self.to_dict(), force)
 
     def __repr__(self) -> str:
         rows = [

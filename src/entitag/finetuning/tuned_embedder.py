@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from entitag.embedding.cache import cache_folder
+from entitag._util.files import cache_folder
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.local.torch_embedder import SentenceTransformerEmbedder
 from entitag.plugins import hookimpl

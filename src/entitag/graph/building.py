@@ -6,7 +6,8 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.tables import table_format, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
@@ -97,17 +98,17 @@ def graph_format(path: StrPath) -> str:
         raise InputError(f"{error} For GraphML, end it in .graphml.") from error
 
 
-def write_graph(graph: nx.Graph, path: StrPath) -> None:
+def write_graph(graph: nx.Graph, path: StrPath, *, force: bool = False) -> None:
     """Write GraphML, or a table of the edges, heaviest first, as the file's extension says."""
     if graph_format(path) != ".graphml":
         edges = sorted(graph.edges(data=True), key=lambda edge: -edge[2]["weight"])
         rows = ([source, target, *(data[key] for key in EDGE_ATTRIBUTES)] for source, target, data in edges)
-        write_table(path, ["source", "target", *EDGE_ATTRIBUTES], rows)
+        write_table(path, ["source", "target", *EDGE_ATTRIBUTES], rows, force=force)
         return
     plain = nx.Graph()
     plain.add_nodes_from((for_xml(name), for_xml(data)) for name, data in graph.nodes(data=True))
     plain.add_edges_from(tuple(map(for_xml, edge)) for edge in graph.edges(data=True))
-    with atomic_path(path) as draft:
+    with output_path(path, force) as draft:
         nx.write_graphml(plain, draft, named_key_ids=True)
 
 

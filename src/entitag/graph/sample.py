@@ -57,7 +57,9 @@ def check_sample_path(path: StrPath) -> None:
         raise InputError(f"{path}: the name of a sample of edges must end in .jsonl.")
 
 
-def write_sample(sample: EdgeSample, graph: nx.Graph, corpus: Corpus, path: StrPath) -> None:
+def write_sample(
+    sample: EdgeSample, graph: nx.Graph, corpus: Corpus, path: StrPath, *, force: bool = False
+) -> None:
     """Write the sample for `entitag review`, with the texts of up to ten of each edge's entries."""
     check_sample_path(path)
     texts = dict(zip(corpus.ids, corpus.texts, strict=True))
@@ -66,7 +68,7 @@ def write_sample(sample: EdgeSample, graph: nx.Graph, corpus: Corpus, path: StrP
         edge = graph.edges[pair]
         entries = [{"id": id, "text": texts[id]} for id in edge["entries"][:SHOWN_ENTRIES]]
         rows.append(["edge", *pair, edge["weight"], sample.population, entries])
-    write_table(path, COLUMNS, rows)
+    write_table(path, COLUMNS, rows, force=force)
 
 
 def read_sample(path: StrPath) -> EdgeSample:

@@ -12,7 +12,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.sparse import csr_array
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.evaluation.bootstrap import RESAMPLED
 from entitag.evaluation.result import Result
 from entitag.evaluation.result_table import Key, ResultTable, shown
@@ -41,7 +42,12 @@ class EdgeWeights(NamedTuple):
 
 
 def write_report(
-    evaluation: ResultTable, path: StrPath, focus: Key | None = None, *, arguments: Sequence[str] = ()
+    evaluation: ResultTable,
+    path: StrPath,
+    focus: Key | None = None,
+    *,
+    arguments: Sequence[str] = (),
+    force: bool = False,
 ) -> None:
     """Write the report to a file.
 
@@ -50,9 +56,10 @@ def write_report(
         path: The HTML file.
         focus: The result that it describes in detail; by default the best.
         arguments: The corpus and its options as they are typed, for the title and the commands.
+        force: Replace a file that is not entitag's own untouched output.
     """
     page = report_html(evaluation, focus, arguments=arguments)
-    with atomic_path(path) as draft:
+    with output_path(path, force) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 

@@ -15,8 +15,15 @@ from entitag.corpus.known import Known
 from entitag.corpus.tables import write_table
 from entitag.errors import InputError
 from entitag.review.decisions import NOTHING_ELSE
-from entitag.review.identity import EntryRef, locate
-from entitag.review.suggestions_file import AUDIT, check_replaceable, row_key, suggestion_records, tag_row
+from entitag.review.entry_finder import EntryFinder
+from entitag.review.identity import EntryRef
+from entitag.review.suggestions_file import (
+    AUDIT,
+    check_holds_no_decisions,
+    row_key,
+    suggestion_records,
+    tag_row,
+)
 
 if TYPE_CHECKING:
     from entitag.tagging.tagger import Tagger
@@ -87,7 +94,13 @@ class AuditSample(NamedTuple):
 
 
 def write_audit(
-    path: StrPath, tagger: "Tagger", corpus: Corpus, size: int = SAMPLE_SIZE, random_state: int = 0
+    path: StrPath,
+    tagger: "Tagger",
+    corpus: Corpus,
+    size: int = SAMPLE_SIZE,
+    random_state: int = 0,
+    *,
+    force: bool = False,
 ) -> int:
     """Write a random sample of the untagged entries for `entitag review`, and return their number.
 
@@ -95,28 +108,31 @@ def write_audit(
     that asks whether anything else does.
     """
 
-    def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
+    def candidates(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
         sample = corpus.select(rows)
-        judged = zip(tagger.rank(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True)
-        for tags, ranked, on_topic in judged:
+        ranked_entries = zip(
+            tagger.rank(sample), tagger.rank(sample, 0), tagger.on_topic(sample), strict=True
+        )
+        for tags, ranked, on_topic in ranked_entries:
             suggested = [name for name, _ in tags]
             yield (
                 suggested,
                 [name for name, p in ranked if name not in suggested and p > LEAST_LIKELY * on_topic],
             )
 
-    return draw_audit(path, corpus, set(tagger.vocabulary_.names), judge, size, random_state)
+    return draw_audit(path, corpus, set(tagger.vocabulary_.names), candidates, size, random_state, force)
 
 
 def draw_audit(
     path: StrPath,
     corpus: Corpus,
     entities: set[str],
-    judge: Callable[[Ints], Iterable[tuple[list[str], list[str]]]],
+    candidates: Callable[[Ints], Iterable[tuple[list[str], list[str]]]],
     size: int = SAMPLE_SIZE,
     random_state: int | None = None,
+    force: bool = False,
 ) -> int:
-    """The same for any model. `judge` gives each drawn entry's suggestions, and its next best entities."""
+    """Write a sample as `write_audit` does. `candidates` gives each entry's suggestions and runners-up."""
     rest = [
         row
         for row, known in enumerate(corpus.without_automatic().known())
@@ -127,24 +143,25 @@ def draw_audit(
             f"An audit needs at least 1 entry, but {size} of {len(rest):,} untagged were asked for."
         )
     drawn = np.random.default_rng(random_state).permutation(rest)[:size]
+    finder = EntryFinder(corpus)
 
     def rows() -> Iterator[list[object]]:
-        for row, (suggested, others) in zip(drawn, judge(drawn), strict=True):
-            entry, text = EntryRef.of(corpus, row), corpus.texts[row][:LONGEST_TEXT]
+        for row, (suggested, others) in zip(drawn, candidates(drawn), strict=True):
+            entry, text = finder.ref(row), corpus.texts[row][:LONGEST_TEXT]
             for name in [*sorted(suggested + others[:MOST_OTHERS], key=str.casefold), NOTHING_ELSE]:
                 key = row_key(entry, name)
                 yield [entry.id, name, "", AUDIT, text, key, int(name in suggested), len(rest)]
 
-    check_replaceable(path)
-    write_table(path, COLUMNS, rows())
+    check_holds_no_decisions(path)
+    write_table(path, COLUMNS, rows(), force=force)
     return len(drawn)
 
 
 def estimate_audit(path: StrPath, corpus: Corpus) -> AuditResult:
     """What the sample's completed entries say. The corpus must have the decisions applied."""
-    sample, known = read_audit(Path(path)), dict(zip(corpus.ids, corpus.known(), strict=True))
-    found = locate(sample.asked, [corpus])
-    if (result := sample.result({entry: known[ids[0]] for entry, ids in found.items() if ids})) is None:
+    sample, known = read_audit(Path(path)), corpus.known()
+    found = EntryFinder(corpus).find(sample.asked)
+    if (result := sample.result({entry: known[rows[0]] for entry, rows in found.items() if rows})) is None:
         raise InputError(
             f"{path}: none of the {len(sample.asked):,} entries is finished. An entry counts once its row "
             f"{NOTHING_ELSE!r} is accepted."

@@ -43,14 +43,11 @@ def dismissed_names(decisions: Iterable[Decision]) -> list[str | tuple[str, str]
     return [(subject.name, subject.entity) if subject.entity else subject.name for subject in subjects]
 
 
-def without_misspellings(
-    decisions: Sequence[Decision], vocabulary: Vocabulary, tags: Iterable[str]
-) -> list[Decision]:
-    """The decisions without those whose typed entity is nearly, but not quite, a known one. It warns."""
+def without_misspellings(decisions: Sequence[Decision], entities: Vocabulary) -> list[Decision]:
+    """Leave out the decisions whose typed entity is nearly, but not quite, a known one, and warn of them."""
     typed = {d.subject.entity for d in decisions if d.typed and isinstance(d.subject, TagSubject)}
     if not typed:
         return list(decisions)
-    entities = vocabulary.with_tags([tags])
     unknown = sorted(name for name in typed - {NOTHING_ELSE} if not EntityNames.of(entities).listed(name))
     misspelled = {name: nearest for name in unknown if (nearest := nearest_names(name, entities))}
     if misspelled:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
-from entitag._util.files import StrPath, check_outputs
+from entitag._util.files import StrPath
+from entitag._util.outputs import check_outputs
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
 from entitag.corpus.columns import KNOWN_COLUMNS, Columns, ReadOptions
-from entitag.corpus.corpus import TAG_COLUMNS, Corpus
+from entitag.corpus.corpus import TAG_COLUMNS
 from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.formats import xlsx
 from entitag.corpus.formats.delimited import Delimited, csv_dialect
@@ -21,22 +22,25 @@ from entitag.corpus.formats.records import format_of
 from entitag.corpus.formats.workbook import Workbook, chosen_sheet
 from entitag.corpus.known import Known
 from entitag.corpus.naming import EntityNames
-from entitag.corpus.reading import ReadKeywords, join_parts, open_readers, with_distinct_ids
+from entitag.corpus.reading import (
+    ReadKeywords,
+    file_names,
+    join_parts,
+    open_readers,
+    source_paths,
+    with_distinct_ids,
+)
 from entitag.corpus.spreadsheet import escape_active_formula
 from entitag.corpus.tables import ABSENT, is_json, table_format, write_table
 from entitag.corpus.tag_cells import tag_items
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
 from entitag.review.decided_names import with_decided_names
-from entitag.review.decisions import Decision, TagSubject
-from entitag.review.feedback import Feedback
-from entitag.review.identity import EntryRef
+from entitag.review.decisions import Decision, standing
+from entitag.review.journal import Journal
+from entitag.review.log import DecisionLog
 from entitag.review.retagging import TagWriter
-from entitag.review.suggestions_file import check_replaceable
-from entitag.scoring.matrix import pair_rows
-
-if TYPE_CHECKING:
-    from entitag.tagging.tagger import Tagger
+from entitag.review.suggestions_file import check_holds_no_decisions
 
 _ALWAYS, _WHERE_USED = ("accepted", "rejected"), ("audited", "confirmed", "automatic")
 
@@ -49,14 +53,15 @@ class ChangedRow(NamedTuple):
 
 
 def export_corpus(
-    source: StrPath | Sequence[StrPath],
+    source: Any,
     output: StrPath,
-    decisions: Iterable[Decision],
+    decisions: Iterable[Decision] | DecisionLog,
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
     changes: bool = False,
+    force: bool = False,
     **options: Unpack[ReadKeywords],
-) -> Feedback:
+) -> Journal:
     """Copy a corpus file with all its columns, adding the accepted tags and dropping the rejected ones.
 
     Two more columns, `tags_from_review` and `tags_rejected`, record the review. `read_corpus` reads them,
@@ -64,24 +69,26 @@ def export_corpus(
     `tags_audited` and `tags_confirmed` mark completed entries, and `tags_from_model` those accepted in bulk.
 
     Args:
-        source: The corpus file, or several with the same columns.
+        source: The corpus file, several with the same columns, or a data frame.
         output: A new CSV, TSV, JSON Lines, JSON or Excel file.
         decisions: From `read_decisions`.
         vocabulary: As for `read_corpus`.
         changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
+        force: Replace a file that is not entitag's own untouched output.
         **options: As for `read_corpus`.
 
     Returns:
-        The decisions as they were matched to the entries.
+        The decisions as they were matched to the entries. Its `lost` lists those that fit none.
     """
     table_format(output)
-    check_replaceable(output)
-    decisions = list(decisions)
-    vocabulary = with_decided_names(as_vocabulary(vocabulary), decisions)
-    files = _read_files(source, output, ReadOptions(**options), vocabulary)
+    check_holds_no_decisions(output)
+    check_outputs([output], paths := source_paths(source), force)
+    log = decisions if isinstance(decisions, DecisionLog) else DecisionLog(unrecorded=decisions)
+    vocabulary = with_decided_names(as_vocabulary(vocabulary), standing(log.lines))
+    files = _read_files(source, ReadOptions(**options), vocabulary)
     before = join_parts([file.part for file in files], vocabulary)
-    feedback = Feedback(decisions, [before], vocabulary)
-    known = feedback.apply(before).known()
+    journal = Journal(before, vocabulary, log, dict(zip(file_names(paths), paths, strict=True)))
+    known = journal.reviewed().known()
 
     spelled = EntityNames.of(vocabulary).spellings(chain.from_iterable(before.tags), _all_tags(files))
     uris = {entity.name: entity.uri for entity in vocabulary if entity.uri}
@@ -90,8 +97,8 @@ def export_corpus(
         changed = (
             row for file in files for row in file.differences(by_id, file.writer(spelled, uris, output))
         )
-        write_table(output, ["id", "added", "removed"], changed)
-        return feedback
+        write_table(output, ["id", "added", "removed"], changed, force=force)
+        return journal
     used = [role for role in _WHERE_USED if any(getattr(entry, role) for entry in known)]
     for file in files:
         rows += file.changed_rows(by_id, file.writer(spelled, uris, output), used)
@@ -100,30 +107,23 @@ def export_corpus(
     )
 
     first = files[0].source
-    if len(files) == 1 and first.extension == table_format(output) == ".xlsx":
-        _copy_workbook(first, output, header, rows)
-        return feedback
+    if first and len(files) == 1 and first.extension == table_format(output) == ".xlsx":
+        _copy_workbook(first, output, header, rows, force)
+        return journal
     titles = header if is_json(output) else [name.rstrip() for name in header]
     cells = (row.record.cells | row.changes for row in rows)
     write_table(
-        output, titles, ([row.get(name, ABSENT) for name in header] for row in cells), **_csv_style(first)
+        output,
+        titles,
+        ([row.get(name, ABSENT) for name in header] for row in cells),
+        force=force,
+        **_csv_style(first),
     )
-    for dropped in filter(None, dict.fromkeys(format_of(file.source).beyond_values for file in files)):
+    for dropped in filter(
+        None, dict.fromkeys(format_of(file.source).beyond_values for file in files if file.source)
+    ):
         warnings.warn(f"{output} has the values of the corpus, but not its {dropped}.", stacklevel=2)
-    return feedback
-
-
-def accept_unread(tagger: "Tagger", corpus: Corpus, least: float) -> tuple[list[Decision], float]:
-    """Fit, and accept each suggestion of at least this probability. Then, how many are likely to be wrong."""
-    decisions, n_wrong = [], 0.0
-    for rows, _, (tags, _), _ in tagger.fit_candidates(corpus, least):
-        entities = tagger.vocabulary_.entities
-        for row, column, chance in zip(rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True):
-            if entities[column].name not in corpus.tags[row]:
-                subject = TagSubject(EntryRef.in_file(corpus, row), entities[column].name)
-                decisions.append(Decision(subject, "accept", "bulk"))
-                n_wrong += 1 - float(chance)
-    return decisions, n_wrong
+    return journal
 
 
 def export_name(source: Path) -> str:
@@ -137,7 +137,7 @@ def export_name(source: Path) -> str:
 
 @dataclass
 class _File:
-    source: Source
+    source: Source | None
     part: Assembly
     records: Sequence[Record]
     layouts: Sequence[Columns]
@@ -145,7 +145,7 @@ class _File:
     def writer(self, spelled: dict[str, str], uris: dict[str, str], output: StrPath) -> TagWriter:
         cells = (r.cells[name] for r, c in zip(self.records, self.layouts, strict=True) for name in c.tags)
         example = next((cell for cell in cells if tag_items(cell) or (isinstance(cell, str) and cell)), None)
-        from_table = isinstance(format_of(self.source), Delimited | Workbook)
+        from_table = isinstance(self.source and format_of(self.source), Delimited | Workbook)
         return TagWriter(self.part, example, spelled, uris, is_json(output), from_table)
 
     def changed_rows(self, known: dict[str, Known], writer: TagWriter, used: list[str]) -> list[ChangedRow]:
@@ -206,12 +206,9 @@ class _File:
         return cells
 
 
-def _read_files(source: Any, output: StrPath, options: ReadOptions, vocabulary: Vocabulary) -> list[_File]:
+def _read_files(source: Any, options: ReadOptions, vocabulary: Vocabulary) -> list[_File]:
     files, ids, names = [], EntryIds(), EntityNames.of(vocabulary)
     for name, reader in open_readers(source, options, limits.CORPUS_BYTES):
-        if reader.source is None:
-            raise InputError("Only a corpus that is in a file or folder can be exported.")
-        check_outputs([output], [reader.source.path])
         entries, records, layouts = zip(*reader, strict=True)
         part = Assembly(reader, list(with_distinct_ids(entries, ids, name)), names, name)
         files.append(_File(reader.source, part, records, layouts))
@@ -230,7 +227,9 @@ def _all_tags(files: list[_File]) -> set[str]:
     }
 
 
-def _copy_workbook(source: Source, output: StrPath, header: list[str], rows: list[ChangedRow]) -> None:
+def _copy_workbook(
+    source: Source, output: StrPath, header: list[str], rows: list[ChangedRow], force: bool
+) -> None:
     """Only the changed cells are written. New columns go after the last, and new rows below the table."""
     sheet, places = chosen_sheet(source), {name: place for place, name in enumerate(header)}
     texts = {(sheet.header_number, places[name]): name for name in header if name not in rows[0].record.cells}
@@ -242,12 +241,12 @@ def _copy_workbook(source: Source, output: StrPath, header: list[str], rows: lis
             for name, cell in cells.items()
             if cell != (record.cells.get(name, "") if record.number else "")
         }
-    xlsx.copy_with_cells(source.path, output, sheet.name, texts)
+    xlsx.copy_with_cells(source.path, output, sheet.name, texts, force)
 
 
-def _csv_style(source: Source) -> dict[str, Any]:
+def _csv_style(source: Source | None) -> dict[str, Any]:
     """How to write CSV so that the program which wrote the source takes it back."""
-    if not isinstance(format_of(source), Delimited):
+    if not (source and isinstance(format_of(source), Delimited)):
         return {}
     with Path(source.path).open("rb") as file:
         marked = file.read(3) == codecs.BOM_UTF8 or codecs.lookup(source.encoding).name != "utf-8"

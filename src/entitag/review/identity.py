@@ -1,26 +1,26 @@
-"""Finding an entry again after its corpus was sorted, extended or edited."""
+"""What a decision remembers of its entry, so that it can be found after the corpus has changed."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from difflib import SequenceMatcher
 from typing import NamedTuple
 from unicodedata import normalize
 
 from entitag.corpus.corpus import Corpus
 
 OPENING = 160  # characters
+#: The names of two identifiers: an entry's id, and all its other cells together.
+ID, ALL_CELLS = "id", "all"
 
 
 class EntryRef(NamedTuple):
-    """What is remembered of an entry.
+    """A reference to an entry.
 
     Attributes:
         id: Its id, or its position in a file without ids.
         digest: A digest of its text. Empty where the user gave only an id.
         fingerprint: In a file without ids, a digest of its cells.
         opening: How its text begins.
-        file: In a corpus of several files, the one whose own id this is. A decisions file does not store it.
+        file: In a corpus of several files, the one whose own id this is.
+        context: An `EntryContext` as text. Decisions of formats 1 and 2 have none.
     """
 
     id: str
@@ -28,19 +28,58 @@ class EntryRef(NamedTuple):
     fingerprint: str = ""
     opening: str = ""
     file: str = ""
+    context: str = ""
 
     @classmethod
     def of(cls, corpus: Corpus, row: int) -> "EntryRef":
-        """The reference to the entry at this position."""
+        """A reference without context to the entry at this position. `EntryFinder.ref` gives a full one."""
         text = corpus.texts[row]
         fingerprint = (corpus.fingerprints[row] if corpus.fingerprints else None) or ""
         return cls(corpus.ids[row], text_digest(text), fingerprint, opening(text))
 
+
+class Identifier(NamedTuple):
+    """A value that told an entry from its copies, with the means to check that it has not been reassigned.
+
+    Attributes:
+        column: `ID`, `ALL_CELLS`, or the digest of the name of a column whose values are distinct.
+        own: A digest of the entry's value.
+        of_copies: A digest of the values of all entries with the same text.
+        of_next: A digest of the value of the next entry whose text is unique.
+    """
+
+    column: str
+    own: int
+    of_copies: int
+    of_next: int
+
+
+class EntryContext(NamedTuple):
+    """What tells an entry from others with the same text.
+
+    Attributes:
+        n_copies: How many entries had its text, itself included.
+        next_text: The digest of the next unique text in the file, or empty if none follows.
+        identifiers: The values that no copy shared.
+    """
+
+    n_copies: int
+    next_text: str
+    identifiers: list[Identifier]
+
     @classmethod
-    def in_file(cls, corpus: Corpus, row: int) -> "EntryRef":
-        """The same, as it would be if the entry's file were the whole corpus."""
-        ref, file = cls.of(corpus, row), corpus.files[row] if corpus.files else ""
-        return ref._replace(id=ref.id.removeprefix(f"{file}:"), file=file) if file else ref
+    def parse(cls, text: str) -> "EntryContext":
+        """Read what `str` wrote. Anything else raises a `ValueError`."""
+        n_copies, next_text, *parts = text.split(".")
+        identifiers = []
+        for part in parts:
+            column, own, of_copies, of_next = part.split("-")
+            identifiers.append(Identifier(column, int(own, 16), int(of_copies, 16), int(of_next, 16)))
+        return cls(int(n_copies), next_text, identifiers)
+
+    def __str__(self) -> str:
+        parts = (f"{i.column}-{i.own:x}-{i.of_copies:x}-{i.of_next:x}" for i in self.identifiers)
+        return ".".join([str(self.n_copies), self.next_text, *parts])
 
 
 def opening(text: str) -> str:
@@ -48,59 +87,7 @@ def opening(text: str) -> str:
     return " ".join(text[: 4 * OPENING].split())[:OPENING]
 
 
-def locate(refs: Iterable[EntryRef], batches: Iterable[Corpus]) -> dict[EntryRef, list[str]]:
-    """The ids that these entries have now. It takes no memory for the other entries."""
-    refs = set(refs)
-    finder = EntryFinder(batches if refs else (), refs)
-    return {ref: finder.find(ref) for ref in refs}
-
-
-class EntryFinder:
-    """An index of a corpus's entries, or of those that could be the `wanted` ones."""
-
-    def __init__(self, batches: Iterable[Corpus], wanted: Collection[EntryRef] | None = None) -> None:
-        keys = {key for ref in wanted or () for key in (ref.digest, ref.id)}
-        self._by_text, self._by_title, self._exact = (
-            defaultdict[tuple[str, ...], list[str]](list) for _ in range(3)
-        )
-        self._by_id: dict[tuple[str, str], tuple[str, str]] = {}
-        for batch in batches:
-            for row, (entry_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
-                title = text_digest(text.partition("\n")[0]) if "\n" in text else None
-                for entry in {
-                    EntryRef.of(batch, row),
-                    *([EntryRef.in_file(batch, row)] if batch.files else []),
-                }:
-                    if wanted is None or entry.digest in keys:
-                        self._by_text[entry.file, entry.digest].append(entry_id)
-                        self._exact[entry.file, entry.digest, entry.fingerprint or entry.id].append(entry_id)
-                    if title and (wanted is None or title in keys):
-                        self._by_title[entry.file, title].append(entry_id)
-                    if wanted is None or entry.id in keys:
-                        self._by_id[entry.file, entry.id] = entry_id, entry.opening
-
-    def find(self, ref: EntryRef) -> list[str]:
-        """The ids that the entry has now. A lost one has none, and one with exact copies has several."""
-        if same := self._exact.get((ref.file, ref.digest, ref.fingerprint or ref.id)):
-            return same
-        # Where more columns are read than before, what was the whole text is now its first line.
-        titled = self._by_title.get((ref.file, ref.digest), [])
-        copies = self._by_text.get((ref.file, ref.digest)) or (titled if len(titled) == 1 else [])
-        if len(copies) == 1 or ref.fingerprint:
-            return copies
-        # An id alone is not enough if more was known: the ids may have been given out afresh.
-        entry_id, now = self._by_id.get((ref.file, ref.id), (None, ""))
-        is_bare = not (ref.digest or ref.opening)
-        return [entry_id] if entry_id and (is_bare or _alike(ref.opening, now)) else []
-
-
-def _alike(before: str, now: str) -> bool:
-    return bool(before) and (
-        before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= 0.6
-    )
-
-
 def text_digest(text: str) -> str:
-    """What a text is recognised by. As part of the decisions format, it must never change."""
+    """The digest by which a text is recognised. As part of the decisions format, it must never change."""
     plain = " ".join(normalize("NFC", text).split())
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:12]

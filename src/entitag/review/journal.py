@@ -1,34 +1,38 @@
 """A corpus with its decisions, kept up to date while this process and others add to them."""
 
-import secrets
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.known import Known
-from entitag.corpus.naming import EntityNames
+from entitag.corpus.naming import EntityNames, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
 from entitag.review.decided_names import with_decided_names, without_misspellings
 from entitag.review.decisions import (
     NOTHING_ELSE,
     Decision,
-    DecisionFiles,
+    DocumentSubject,
     EdgeSubject,
+    ExportSubject,
     NameSubject,
     StepSubject,
-    Subject,
     TagSubject,
+    Verdict,
+    Via,
     standing,
 )
-from entitag.review.feedback import applied, counts_for, note_decision
-from entitag.review.identity import EntryFinder, EntryRef
+from entitag.review.entry_finder import EntryFinder
+from entitag.review.log import DecisionLog
+from entitag.review.past_exports import ExportedSteps, find_export
+from entitag.review.replay import EntryState, by_entity, replay, shown_by_file, state_of
 
-#: What decisions are filed under: the position of an entry, an edge, or a name.
-Topic = int | EdgeSubject | NameSubject
+#: What decisions are filed under: an entry's position, or else their own subject.
+Topic = int | TagSubject | EdgeSubject | NameSubject | DocumentSubject
 Question = TypeVar("Question", EdgeSubject, NameSubject)
 
 
@@ -36,179 +40,266 @@ class StaleError(InputError):
     """A decision was about something that has changed since it was shown."""
 
 
-class EntryState(NamedTuple):
-    """An entry now: what is known of it, the decision that counts for each entity, and what was skipped."""
-
-    known: Known
-    decisions: dict[str, Decision]
-    skipped: set[str]
-
-
 class Journal:
-    """The decisions on a corpus, by topic.
+    """The decisions of a log, matched to the entries of a corpus.
+
+    Args:
+        corpus: The entries as their files have them.
+        listed: The vocabulary as its file has it.
+        log: The decisions. Call `refresh` to take in those that are new.
+        paths: The corpus's files by their names, which helps to recognise one that is an export.
 
     Attributes:
         changes: The topic of every line that was read, in order.
-        names: The decision that stands on each name.
         bulk_steps: How many tags each step accepted in bulk, unless it was undone.
     """
 
-    def __init__(self, corpus: Corpus, listed: Vocabulary, files: DecisionFiles) -> None:
-        self.corpus, self.files, self._listed = corpus, files, listed
-        self.positions = {entry_id: position for position, entry_id in enumerate(corpus.ids)}
+    def __init__(
+        self, corpus: Corpus, listed: Vocabulary, log: DecisionLog, paths: Mapping[str, Path] | None = None
+    ) -> None:
+        self.corpus, self.listed, self.log, self._paths = corpus, listed, log, paths or {}
+        self.finder = EntryFinder(corpus)
         self.changes: list[Topic] = []
-        self.names: dict[NameSubject, Decision] = {}
-        self.bulk_steps: dict[str, int] = {}
-        self._base, self._finder, self._read_on = corpus.known(), EntryFinder([corpus]), files.follow()
-        self._lines: defaultdict[Topic, list[Decision]] = defaultdict(list)
-        self._name_lines: list[Decision] = []
-        self._topics_of_steps: defaultdict[str, set[Topic]] = defaultdict(set)
-        self._tags = set(chain.from_iterable(corpus.tags))
+        self._exports: dict[str, ExportedSteps | None] = {}
+        self._lines: dict[Topic, list[Decision]] = {}
+        self._start_again()
         self.refresh()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process builds the indexes for itself."""
+        return Journal, (self.corpus, self.listed, self.log, self._paths)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each id's position in the corpus."""
+        return {entry_id: position for position, entry_id in enumerate(self.corpus.ids)}
+
+    @cached_property
+    def names(self) -> dict[NameSubject, Decision]:
+        """The decision that stands on each name, oldest first."""
+        return {d.subject: d for d in self.standing(NameSubject) if isinstance(d.subject, NameSubject)}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """The listed entities, with the names that review has added or merged."""
-        return with_decided_names(self._listed, standing(self._name_lines))
+        return with_decided_names(self.listed, self.standing(NameSubject))
 
     @cached_property
     def entities(self) -> Vocabulary:
-        """The same, and those that are known only as tags."""
-        names = EntityNames.of(self.vocabulary)
-        return self.vocabulary.with_tags([names.spellings(self._tags).values()])
+        """The `vocabulary`, and the entities that are known only as tags of the corpus or accepted ones."""
+        accepted = [name for name, steps in self._steps_of_new_tags.items() if not steps <= self._undone]
+        spelled = EntityNames.of(self.vocabulary).spellings(self._tags_in_file, accepted)
+        return self.vocabulary.with_tags([spelled.values()])
+
+    @property
+    def lost(self) -> list[TagSubject]:
+        """The decisions on tags whose entry is gone, has another text, or cannot be told from its copies."""
+        lost = (d.subject for d in self.standing(TagSubject) if d.verdict != "skip")
+        return list(dict.fromkeys(subject for subject in lost if isinstance(subject, TagSubject)))
 
     def spelled(self, name: str) -> str:
         """What an entity is called now."""
         return EntityNames.of(self.entities)(name)
 
-    def find(self, entry: EntryRef) -> list[int]:
-        """The positions that an entry has now."""
-        return [self.positions[entry_id] for entry_id in self._finder.find(entry)]
-
-    def subject(self, position: int, entity: str) -> TagSubject:
-        """An entity on the entry at this position."""
-        return TagSubject(EntryRef.in_file(self.corpus, position), entity)
-
-    def in_file(self, position: int) -> Known:
-        """What the corpus itself says of an entry."""
-        known = self._base[position]
-        if not self.names:
-            return known
-        return known._replace(
-            **{name: list(dict.fromkeys(map(self.spelled, getattr(known, name)))) for name in TAG_COLUMNS}  # type: ignore[arg-type]
-        )
-
     def entry(self, position: int) -> EntryState:
-        """The entry after its decisions."""
+        """The entry at this position, after its decisions."""
+        known = self._in_file(position)
         if position not in self._lines:
-            return EntryState(self.in_file(position), {}, set())
-        known, latest, skipped = self.in_file(position), dict[str, Decision](), set[str]()
-        for decision in standing(self._lines[position]):
-            assert isinstance(decision.subject, TagSubject)
-            entity = self.spelled(decision.subject.entity)
-            if decision.verdict == "skip":
-                skipped.add(entity)
-            elif counts_for(known, entity, decision):
-                note_decision(latest, entity, decision)
-        return EntryState(applied(known, latest), latest, skipped)
+            return EntryState(known, {}, set(), known)
+        export = self._exports.get(self._file_of(position))
+        return replay(known, self._lines[position], self._undone, export, self.spelled)
+
+    def decided_entries(self) -> dict[int, EntryState]:
+        """The entries that any line of the log is about, by position."""
+        return {topic: self.entry(topic) for topic in self._lines if isinstance(topic, int)}
 
     def reviewed(self) -> Corpus:
         """The whole corpus after its decisions."""
-        return self.corpus.with_known([self.entry(row).known for row in range(len(self.corpus))])
+        corpus = with_one_spelling(self.corpus, self.entities) if self.names else self.corpus
+        if not (decided := self.decided_entries()):
+            return corpus
+        return corpus.with_known(
+            [decided[row].known if row in decided else known for row, known in enumerate(corpus.known())]
+        )
+
+    def standing(self, kind: type) -> list[Decision]:
+        """The decisions that stand on topics of one kind other than entries, oldest first."""
+        return standing(self._lines_of_kind[kind], self._undone)
+
+    def lines(self, topic: Topic) -> Sequence[Decision]:
+        """All lines on a topic, including those that were undone, in the order that they were read."""
+        return self._lines.get(topic, ())
 
     def latest(self, topic: EdgeSubject | NameSubject) -> Decision | None:
         """The decision that stands on an edge or a name, which may be to skip it."""
-        return next(reversed(standing(self._lines.get(topic, []))), None)
+        return next(reversed(standing(self.lines(topic), self._undone)), None)
 
     def undecided(self, topics: Iterable[Question]) -> list[Question]:
-        """Those of some edges or names that have no verdict. The skipped come last, in that order."""
+        """Those of some edges or names that have no verdict. The skipped come last, oldest first."""
         latest = {topic: self.latest(topic) for topic in topics}
-        skipped = [topic for topic, decision in latest.items() if decision and decision.verdict == "skip"]
-        turns = {topic: turn for turn, topic in enumerate(self.changes)} if skipped else {}
-        return [topic for topic in latest if not latest[topic]] + sorted(skipped, key=turns.__getitem__)
+        skipped = {topic: d.time for topic, d in latest.items() if d and d.verdict == "skip"}
+        return [topic for topic in latest if not latest[topic]] + sorted(skipped, key=skipped.__getitem__)
 
-    def refresh(self) -> list[Decision]:
-        """Read and file the lines that are new."""
-        decisions, names = self._read_on(), set[NameSubject]()
-        for decision in decisions:
-            topics = self._topics(decision.subject)
-            for topic in topics:
-                self._lines[topic].append(decision)
-            self.changes += topics
-            if own := {topic for topic in topics if isinstance(topic, NameSubject)}:
-                self._name_lines.append(decision)
-                names |= own
-            self._note_step(decision, topics)
-            if topics and isinstance(decision.subject, TagSubject) and decision.verdict == "accept":
-                self._note_tag(decision.subject.entity)
-        if names:
-            self.names = {
-                d.subject: d for d in standing(self._name_lines) if isinstance(d.subject, NameSubject)
-            }
-            vars(self).pop("vocabulary", None)
-            vars(self).pop("entities", None)
-        return decisions
+    def topics(self, decisions: Sequence[Decision]) -> list[Sequence[Topic]]:
+        """What each decision is filed under. For a tag that is its entry's position, if that is found."""
+        subjects = [decision.subject for decision in decisions]
+        found = self.finder.find(subject.entry for subject in subjects if isinstance(subject, TagSubject))
+        return [
+            () if isinstance(s, StepSubject | ExportSubject)
+            else (isinstance(s, TagSubject) and found[s.entry]) or [s]
+            for s in subjects
+        ]  # fmt: skip
 
-    def record(self, decisions: Sequence[Decision]) -> str:
+    def on_entry(self, position: int, verdicts: Mapping[str, Verdict], via: Via) -> list[Decision]:
+        """The decisions that give these verdicts on an entry, by entity. They are not recorded yet."""
+        entry, curated = self.finder.ref_in_file(position), self.entry(position).undecided.curated
+        return [
+            Decision(TagSubject(entry, name), verdict, via, name in curated and via != "bulk")
+            for name, verdict in verdicts.items()
+        ]
+
+    def completing(
+        self, position: int, tags: Iterable[str], via: Via = "entry", declined: Iterable[str] = ()
+    ) -> list[Decision]:
+        """The decisions that make these an entry's only tags. Its others and the `declined` are rejected."""
+        verdicts: dict[str, Verdict] = dict.fromkeys([*self.entry(position).known.tags, *declined], "reject")
+        verdicts |= dict.fromkeys([*tags, NOTHING_ELSE], "accept")
+        return self.on_entry(position, verdicts, via)
+
+    def record(self, decisions: Sequence[Decision], exclusive: bool = False) -> str:
         """Write decisions as one step, and return its name once they are on the disk.
 
-        No lock keeps other processes out. If one has just decided on the same topic, the step is taken back.
+        No lock keeps other processes out. An `exclusive` step is taken back, with a `StaleError`, if one of
+        them has decided on the same topic since the last `refresh`.
         """
-        step = secrets.token_hex(8)
-        self.files.append([decision._replace(step=step) for decision in decisions])
-        for decision in self.refresh():
-            if decision.step == step:
-                break
-            if not self._topics_of_steps[step].isdisjoint(self._topics(decision.subject)):
-                self.undo(step)
-                raise StaleError("Someone else decided on this at the same moment.")
+        own_topics, stamped = set[Topic](), []
+        for decision, topics in zip(decisions, self.topics(decisions), strict=True):
+            own_topics.update(topics)
+            if isinstance(decision.subject, TagSubject) and isinstance(topics[0], int):
+                before = state_of(self.entry(topics[0]).undecided, self.spelled(decision.subject.entity))
+                decision = decision._replace(before=before)
+            stamped.append(decision)
+        step = self.log.append(stamped)
+        new = self.refresh()
+        earlier = new[: next((at for at, decision in enumerate(new) if decision.step == step), 0)]
+        if exclusive and any(not own_topics.isdisjoint(topics) for topics in self.topics(earlier)):
+            self.undo(step)
+            raise StaleError("Someone else decided on this at the same moment.")
         return step
+
+    def last_step(self) -> str | None:
+        """The latest step that decided anything and has not been taken back."""
+        lines = (d for d in self.log.lines if d.verdict in ("accept", "reject") and d.via != "export")
+        last = max((d for d in lines if d.step in self._topics_of_steps), key=lambda d: d.time, default=None)
+        return last.step if last else None
 
     def undo(self, step: str) -> None:
         """Take back a step, and no other."""
         if step not in self._topics_of_steps:
             raise StaleError("That decision has been taken back already.")
-        self.files.append([Decision(StepSubject(step), "undo")])
+        self.log.append([Decision(StepSubject(step), "undo")])
         self.refresh()
 
-    def record_typed(self, typed: Iterable[Decision]) -> int:
-        """Record a spreadsheet's decisions once, so that they cannot overrule later ones. Return the new."""
-        new = {}
-        for decision in without_misspellings(list(typed), self.entities, []):
-            for topic in self._topics(decision.subject)[:1]:
-                if isinstance(topic, int) and isinstance(decision.subject, TagSubject):
-                    decision = decision._replace(subject=self.subject(topic, decision.subject.entity))
-                new[topic, _entity(decision)] = decision
-        for (topic, entity), decision in list(new.items()):
-            earlier = [
-                d for d in self._lines.get(topic, []) if d.via == "spreadsheet" and _entity(d) == entity
-            ]
-            if [d.verdict for d in earlier if d.verdict != "undo"][-1:] == [decision.verdict]:
-                del new[topic, entity]
-        self.record(list(new.values()))
-        return len(new)
+    def refresh(self) -> list[Decision]:
+        """Read and file the lines that are new, and return them."""
+        self.log.refresh()
+        if self.log.lines is not self._source:
+            self._start_again()
+        new, is_first = self._source[self._n_filed :], not self._n_filed
+        self._n_filed += len(new)
+        self._file([decision for decision in new if not decision.typed])
+        if typed := [decision for decision in new if decision.typed]:
+            self._file(without_misspellings(typed, self.entities))
+        if is_first and any(isinstance(decision.subject, ExportSubject) for decision in new):
+            self._exports = self._find_exports()
+        return new
 
-    def _topics(self, subject: Subject) -> list[Topic]:
-        if isinstance(subject, StepSubject):
-            return list(self._topics_of_steps.get(subject.step, ()))
-        return list(self.find(subject.entry)) if isinstance(subject, TagSubject) else [subject]
+    def _start_again(self) -> None:
+        self.changes += self._lines
+        self._source, self._n_filed, self._lines = self.log.lines, 0, {}
+        self._lines_of_kind = defaultdict[type, list[Decision]](list)
+        self._topics_of_steps = defaultdict[str, set[Topic]](set)
+        self._steps_of_new_tags = defaultdict[str, set[str]](set)
+        self._undone, self.bulk_steps = set[str](), Counter[str]()
+        self._exports = {}
+        self._forget("names", "vocabulary", "entities")
 
-    def _note_step(self, decision: Decision, topics: list[Topic]) -> None:
-        if isinstance(decision.subject, StepSubject):
-            self._topics_of_steps.pop(decision.subject.step, None)
-            self.bulk_steps.pop(decision.subject.step, None)
-        elif decision.step:
-            self._topics_of_steps[decision.step].update(topics)
-            if decision.via == "bulk":
-                self.bulk_steps[decision.step] = self.bulk_steps.get(decision.step, 0) + 1
+    def _file(self, decisions: Sequence[Decision]) -> None:
+        shared = set[object]()
+        for decision, topics in zip(decisions, self.topics(decisions), strict=True):
+            subject, step = decision.subject, decision.step
+            if isinstance(subject, StepSubject):
+                self._take_back(subject.step)
+            elif isinstance(subject, TagSubject) and len(topics) > 1:
+                # Earlier formats have a line for each identical row, and each line is about them all.
+                key = (topics[0], subject.entity, decision.verdict, decision.via, step)
+                topics = () if key in shared else topics
+                shared.add(key)
+            for topic in topics:
+                self._lines.setdefault(topic, []).append(decision)
+                if not isinstance(topic, int):
+                    self._lines_of_kind[type(topic)].append(decision)
+            self.changes += topics
+            if topics and step and step not in self._undone:
+                self._topics_of_steps[step].update(topics)
+                if decision.via == "bulk":
+                    self.bulk_steps[step] += len(topics)
+            if isinstance(subject, NameSubject):
+                self._forget("names", "vocabulary", "entities")
+            elif isinstance(subject, TagSubject) and topics and isinstance(topics[0], int):
+                self._note_tag(subject.entity, decision)
 
-    def _note_tag(self, name: str) -> None:
-        """An accepted tag is an entity, even if it came from another model's suggestions."""
-        if name != NOTHING_ELSE and name not in self._tags:
-            self._tags.add(name)
+    def _take_back(self, step: str) -> None:
+        self._undone.add(step)
+        self.bulk_steps.pop(step, None)
+        self.changes += (topics := self._topics_of_steps.pop(step, set()))
+        if any(isinstance(topic, NameSubject) for topic in topics):
+            self._forget("names", "vocabulary", "entities")
+        elif any(step in steps for steps in self._steps_of_new_tags.values()):
+            self._forget("entities")
+
+    def _note_tag(self, name: str, decision: Decision) -> None:
+        """An accepted tag is an entity, even if no file has it."""
+        if decision.verdict != "accept" or name == NOTHING_ELSE:
+            return
+        if name not in self._tags_in_file and name not in self.listed.by_name:
+            self._steps_of_new_tags[name].add(decision.step)
             if "entities" in vars(self) and EntityNames.of(self.entities).listed(name) is None:
-                del self.entities
+                self._forget("entities")
 
+    def _find_exports(self) -> dict[str, ExportedSteps | None]:
+        """For each of the corpus's files, the export that it is, if any."""
+        evidence, has_columns = defaultdict[str, Counter[str]](Counter), self.corpus.accepted is not None
+        for position in (topic for topic in self._lines if isinstance(topic, int)):
+            known, of_file = self._in_file(position), evidence[self._file_of(position)]
+            for entity, own in by_entity(self._lines[position], self.spelled).items():
+                if len({decision.verdict for decision in own}) == 1:
+                    for decision in own:
+                        of_file[decision.step] += shown_by_file(known, entity, decision, has_columns)
+        return {
+            file: find_export(self.log, own, self._paths.get(file), has_columns)
+            for file, own in evidence.items()
+        }
 
-def _entity(decision: Decision) -> str:
-    return decision.subject.entity if isinstance(decision.subject, TagSubject) else ""
+    def _in_file(self, position: int) -> Known:
+        """What the corpus itself says of an entry, under the entities' present names."""
+        known = self._known_in_file[position]
+        if not self.names:
+            return known
+        lists = {name: list(dict.fromkeys(map(self.spelled, getattr(known, name)))) for name in TAG_COLUMNS}
+        return known._replace(**lists)  # type: ignore[arg-type]
+
+    def _file_of(self, position: int) -> str:
+        return self.corpus.files[position] if self.corpus.files else ""
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _known_in_file(self) -> list[Known]:
+        return self.corpus.known()
+
+    @cached_property
+    def _tags_in_file(self) -> set[str]:
+        return set(chain.from_iterable(self.corpus.tags))

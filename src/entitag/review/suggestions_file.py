@@ -15,8 +15,10 @@ from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
-from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSubject, Verdict, is_log
-from entitag.review.identity import EntryRef, opening
+from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, TagSubject, Verdict
+from entitag.review.entry_finder import EntryFinder
+from entitag.review.identity import EntryContext, EntryRef, opening
+from entitag.review.log_format import is_log
 from entitag.review.mangling import is_mangled
 from entitag.tagging import evidence
 from entitag.tagging.suggestion import EntrySuggestions, Evidence, Kind, Suggestion, with_kinds
@@ -29,7 +31,7 @@ _VERDICTS: dict[str, Verdict | None] = {
     **dict.fromkeys(["", "skip", "s", "?"]),
 }
 _WANTED = WantedColumns(lambda name: column_key(name) in COLUMNS, "entity")
-_KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)/([^/]+)")
+_KEY = re.compile(r"k([0-9a-f]{12})([0-9a-f]*)/([^/]+)/([^/]+)(?:/([^/]+))?")
 
 
 class TagRow(NamedTuple):
@@ -65,6 +67,8 @@ def write_suggestions(
     path: StrPath,
     batches: Iterable[tuple[Corpus, Sequence[Sequence[Suggestion]]]],
     vocabulary: Vocabulary | None = None,
+    *,
+    force: bool = False,
 ) -> int:
     """Write suggestions as they come, and return their number. The file appears only when it is whole.
 
@@ -72,6 +76,7 @@ def write_suggestions(
         path: A CSV, TSV, JSON Lines, JSON or Excel file, which must not hold decisions.
         batches: Pairs of entries and their suggestions. For one corpus: `[(corpus, suggestions)]`.
         vocabulary: Gives each entity's type and URI.
+        force: Replace a file that is not entitag's own untouched output.
     """
     listed = as_vocabulary(vocabulary)
     entities = {entity.name: entity for entity in listed}
@@ -80,12 +85,13 @@ def write_suggestions(
 
     def rows() -> Iterator[list[object]]:
         for corpus, suggestions in batches:
+            finder = EntryFinder(corpus)
             for row, (text, known, found) in enumerate(
                 zip(corpus.texts, corpus.known(), suggestions, strict=True)
             ):
                 if not found:
                     continue
-                entry = EntryRef.of(corpus, row)
+                entry = finder.ref(row)
                 unlike = isinstance(found, EntrySuggestions) and found.unlike
                 for s in with_kinds(found, known, listed.excluded):  # they may be for the texts alone
                     yield [
@@ -95,15 +101,20 @@ def write_suggestions(
                         *(getattr(entities.get(s.entity), name, "") for name in details),
                         row_key(entry, s.entity),
                     ]
-        check_replaceable(path)  # decisions may have been typed in while this ran
 
-    check_replaceable(path)
-    return write_table(path, [*COLUMNS, *details, "key"], rows())
+    check_holds_no_decisions(path)
+    return write_table(path, [*COLUMNS, *details, "key"], rows(), force=force)
 
 
 def row_key(entry: EntryRef, entity: str) -> str:
     """The entry and the entity in a form that spreadsheets leave alone."""
-    return f"k{entry.digest}{entry.fingerprint}/{quote(entry.id, safe='')}/{quote(entity, safe='')}"
+    parts = (
+        f"k{entry.digest}{entry.fingerprint}",
+        quote(entry.id, safe=""),
+        quote(entity, safe=""),
+        entry.context,
+    )
+    return "/".join(filter(None, parts))
 
 
 def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
@@ -119,7 +130,7 @@ def read_suggestions(path: StrPath) -> Iterator[TagRow | EdgeRow]:
             ) from error
 
 
-def check_replaceable(path: StrPath) -> None:
+def check_holds_no_decisions(path: StrPath) -> None:
     """Refuse to replace a file that holds decisions."""
     if (path := Path(path)).is_file() and (is_log(path) or _has_decisions(path)):
         raise InputError(
@@ -140,7 +151,7 @@ def _has_decisions(path: Path) -> bool:
 
 
 def _has_decision_header(path: Path) -> bool:
-    """For a file that has no readable row."""
+    """Whether a file's first line names the columns of a suggestions file, for one with no readable row."""
     with path.open("rb") as file:
         head = file.read(2048).replace(b"\0", b"").lower().partition(b"\n")[0]
     return b"entity" in head and b"decision" in head
@@ -171,7 +182,9 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
     if key := cell_text(cells.get("key")).strip():
         if not (parts := _KEY.fullmatch(key)):
             raise InputError(f"the key {key!r} has been changed. Restore it, or empty it to go by the id.")
-        entry = EntryRef(unquote(parts[3]), parts[1], parts[2], begins)
+        entry = EntryRef(unquote(parts[3]), parts[1], parts[2], begins, context=parts[5] or "")
+        if entry.context:
+            EntryContext.parse(entry.context)
         suggested = unquote(parts[4])
         if by_key or is_mangled(suggested, entity):
             entity = suggested
@@ -181,14 +194,19 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
     suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
     entity_type, uri = (cell_text(cells.get(name)) for name in ("type", "uri"))
     return TagRow(
-        TagSubject(entry, entity), _verdict(cells), suggestion, entity_type, uri, entity != suggested
+        TagSubject(entry, entity),
+        read_verdict(cells.get("decision")),
+        suggestion,
+        entity_type,
+        uri,
+        entity != suggested,
     )
 
 
 def _edge_row(cells: dict[str, Any]) -> EdgeRow:
     entries = [{"id": str(entry["id"]), "text": str(entry["text"])} for entry in cells["entries"]]
     edge = EdgeSubject(*sorted([str(cells["source"]), str(cells["target"])]))
-    return EdgeRow(edge, _verdict(cells), entries, int(cells.get("weight", len(entries))))
+    return EdgeRow(edge, read_verdict(cells.get("decision")), entries, int(cells.get("weight", len(entries))))
 
 
 def _probability(cells: dict[str, Any]) -> float:
@@ -200,8 +218,9 @@ def _probability(cells: dict[str, Any]) -> float:
     raise InputError(f"the probability {written!r} is not a number from 0 to 1.")
 
 
-def _verdict(cells: dict[str, Any]) -> Verdict | None:
-    word = cell_text(cells.get("decision")).strip()
+def read_verdict(cell: object) -> Verdict | None:
+    """What a cell of the decision column says, or None if it leaves the suggestion open."""
+    word = cell_text(cell).strip()
     if word.lower() not in _VERDICTS:
         raise InputError(f"the decision {word!r} is not clear. Write accept or reject, or leave it empty.")
     return _VERDICTS[word.lower()]

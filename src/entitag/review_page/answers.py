@@ -9,8 +9,10 @@ from entitag.corpus import limits
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.tag_cells import clean_names
 from entitag.errors import InputError
-from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, NameSubject, Verdict, Via
+from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, NameSubject, Via
 from entitag.review.journal import Journal, StaleError
+from entitag.review.replay import entity_of
+from entitag.review_page.requests import MalformedRequestError, expect
 from entitag.review_page.session import Session
 
 Question = dict[str, Any]
@@ -18,7 +20,7 @@ Question = dict[str, Any]
 
 def about_entry(journal: Journal, position: int, entity: str) -> Question:
     """The question whether an entry is about an entity or, for `NOTHING_ELSE`, what all its tags are."""
-    known, decisions, _ = journal.entry(position)
+    known, decisions, *_ = journal.entry(position)
     verdict = decisions[entity].verdict if entity in decisions else None
     state = (entity in known.tags, entity in known.rejected, known.checked, verdict)
     whole = (known.tags, known.rejected) if entity == NOTHING_ELSE else ()
@@ -45,45 +47,48 @@ def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[De
 def in_bulk(session: Session, places: Ints) -> list[Decision]:
     """The decisions that accept these suggestions unread."""
     pending = session.pending
-    subjects = (session.journal.subject(pending.rows[at], pending.name(at)) for at in places.tolist())
-    return [Decision(subject, "accept", "bulk") for subject in subjects]
+    pairs = ((int(pending.rows[at]), pending.name(at)) for at in places.tolist())
+    return [d for row, name in pairs for d in session.journal.on_entry(row, {name: "accept"}, "bulk")]
 
 
 def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
+    expect(answer, {"question": dict, "verdict": {"accept", "reject", "skip"}})
     journal, question, verdict = session.journal, answer["question"], answer["verdict"]
-    if verdict not in ("accept", "reject", "skip"):
-        raise InputError(f"{verdict!r} is no verdict.")
     if "id" not in question:
-        subject = (
-            EdgeSubject(*sorted(map(str, question["edge"])))
-            if "edge" in question
-            else _name(session, question)
-        )
+        subject = _edge(question) if "edge" in question else _name(session, expect(question, {"name": str}))
         if "seen" in question and about(journal, subject)["seen"] != question["seen"]:
             raise StaleError("This was decided elsewhere in the meantime.")
         yield Decision(subject, verdict)
         return
 
+    expect(question, {"id": str, "entity": str})
     position, entity = journal.positions.get(question["id"]), question["entity"]
     if position is None:
         raise StaleError(f"The corpus no longer has the entry {question['id']}.")
-    known, curated = journal.entry(position).known, journal.in_file(position).curated
+    known = journal.entry(position).known
     if about_entry(journal, position, entity) != question:
         tags = f"the tags {', '.join(known.tags)}" if known.tags else "no tag"
         raise StaleError(
             f"Entry {question['id']} was decided on elsewhere in the meantime. It now has {tags}."
         )
-    verdicts: dict[str, Verdict] = {}
-    via: Via = "page"
     if entity == NOTHING_ELSE and verdict == "accept":
-        verdicts |= dict.fromkeys([*known.tags, *answer["unticked"]], "reject")
-        verdicts |= dict.fromkeys(answer["ticked"], "accept")
-        via = "page" if known.audited or (position in session.audited and not known.checked) else "entry"
-    limits.check_size(len(verdicts), limits.ENTRY_TAGS, "The entry", "tags")
-    for name, own in (verdicts | {entity: verdict}).items():
-        if name != NOTHING_ELSE and not _is_entity(session, name, position):
+        expect(answer, {"ticked": [str], "unticked": [str]})
+        limits.check_size(len(answer["ticked"] + answer["unticked"]), limits.ENTRY_TAGS, "The entry", "tags")
+        via: Via = "page" if known.audited or (position in session.audited and not known.checked) else "entry"
+        decisions = journal.completing(position, answer["ticked"], via, answer["unticked"])
+    else:
+        decisions = journal.on_entry(position, {entity: verdict}, "page")
+    for name in map(entity_of, decisions):
+        if name != NOTHING_ELSE and name not in known.tags and not _is_entity(session, name, position):
             raise StaleError(f"{name!r} is no entity now.")
-        yield Decision(journal.subject(position, name), own, via, name in curated)
+    yield from decisions
+
+
+def _edge(question: Question) -> EdgeSubject:
+    names = expect(question["edge"], [str], "edge")
+    if len(names) != 2:
+        raise MalformedRequestError("An edge joins two entities.")
+    return EdgeSubject(*sorted(names))
 
 
 def _is_entity(session: Session, name: str, position: int) -> bool:

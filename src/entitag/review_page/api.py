@@ -7,25 +7,30 @@ from functools import wraps
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from entitag import web
+from entitag.collection.collection import Collection
+from entitag.collection.exporting import export_source
 from entitag.errors import EntitagError, InputError
 from entitag.review.decided_names import nearest_names
+from entitag.review.export import export_name
 from entitag.review.journal import StaleError
+from entitag.review.notices import lost_notice
 from entitag.review_page.answers import decisions_of, in_bulk
-from entitag.review_page.cards import Json, marked
+from entitag.review_page.cards import marked
 from entitag.review_page.queues import Controls, Queues
+from entitag.review_page.requests import Json, MalformedRequestError, expect
 from entitag.review_page.screens import SCREENS, status
 from entitag.review_page.session import Session
 
-#: Writes the reviewed corpus into a folder, and gives the file.
-Exporter = Callable[[Path], Path]
+_STATUS_OF = {StaleError: 409, MalformedRequestError: 400, InputError: 422, EntitagError: 500}
 
 
-def create_app(session: Session, export: Exporter) -> Any:
+def create_app(session: Session, collection: Collection) -> Any:
     """The page as a Flask application."""
     app, lock = web.create_app(__name__, "review", hosts=web.LOOPBACK_NAMES), threading.Lock()
-    from flask import abort, request, send_file
+    from flask import request, send_file
 
     def api(method: str, path: str) -> Callable[[Callable[[Json], Json]], Any]:
         """A route that has the session to itself. A POST must be JSON, which no form can send."""
@@ -34,15 +39,10 @@ def create_app(session: Session, export: Exporter) -> Any:
             @app.route(f"/api/{path}", methods=[method])
             @wraps(answer)
             def locked() -> Json:
-                asked = request.get_json() if method == "POST" else request.args.to_dict()
+                asked = expect(request.get_json(), dict) if method == "POST" else request.args.to_dict()
                 with lock:
                     session.catch_up()
-                    try:
-                        return answer(asked)
-                    except EntitagError:
-                        raise
-                    except (LookupError, TypeError, ValueError) as error:
-                        abort(400, f"This is not a request that the page makes ({error!r}).")
+                    return answer(asked)
 
             return locked
 
@@ -50,7 +50,7 @@ def create_app(session: Session, export: Exporter) -> Any:
 
     @app.errorhandler(EntitagError)
     def refused(error: EntitagError) -> tuple[Json, int]:
-        code = 409 if isinstance(error, StaleError) else 422 if isinstance(error, InputError) else 500
+        code = next(code for kind, code in _STATUS_OF.items() if isinstance(error, kind))
         return {"detail": str(error)}, code
 
     @app.get("/")
@@ -69,30 +69,34 @@ def create_app(session: Session, export: Exporter) -> Any:
 
     @api("GET", "text")
     def text(asked: Json) -> Json:
-        position = session.journal.positions[asked["id"]]
+        expect(asked, {"id": str, "entity": str})
+        if (position := session.journal.positions.get(asked["id"])) is None:
+            raise StaleError(f"The corpus no longer has the entry {asked['id']}.")
         return {"pieces": marked(session, session.journal.corpus.texts[position], [asked["entity"]])}
 
     @api("GET", "names")
     def names(asked: Json) -> Json:
-        found = session.search.names(asked["typed"])
+        found = session.search.names(expect(asked, {"typed": str})["typed"])
         nearest = [] if found else nearest_names(asked["typed"], session.journal.entities)
         is_known = session.journal.spelled(asked["typed"]) in session.journal.entities.by_name
         return {"names": list(found.items()), "nearest": nearest, "is_known": is_known}
 
     @api("POST", "decide")
     def decide(asked: Json) -> Json:
-        return {"step": session.journal.record(decisions_of(session, asked["answers"]))}
+        decisions = decisions_of(session, expect(asked, {"answers": list})["answers"])
+        return {"step": session.journal.record(decisions, exclusive=True)}
 
     @api("POST", "bulk")
     def accept_in_bulk(asked: Json) -> Json:
+        expect(asked, {"controls": dict, "least": int | float, "count": int})
         places = Queues(session, Controls.parse(asked["controls"]).from_probability(asked["least"])).in_play
         if len(places) != asked["count"]:
             raise StaleError("The suggestions have changed. Here are the new numbers.")
-        return {"step": session.journal.record(in_bulk(session, places))}
+        return {"step": session.journal.record(in_bulk(session, places), exclusive=True)}
 
     @api("POST", "undo")
     def undo(asked: Json) -> Json:
-        session.journal.undo(asked["step"])
+        session.journal.undo(expect(asked, {"step": str})["step"])
         return {}
 
     @api("POST", "audit")
@@ -102,8 +106,11 @@ def create_app(session: Session, export: Exporter) -> Any:
 
     @app.post("/api/export")
     def download() -> Any:
-        with tempfile.TemporaryDirectory() as folder:
-            path = export(Path(folder))
-            return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
+        with tempfile.TemporaryDirectory() as folder, lock:
+            path = Path(folder, export_name(collection.source.paths[0]))
+            exported = export_source(collection.source, session.journal.listed, path, is_download=True)
+            response = send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
+        response.headers["Entitag-Notice"] = quote(lost_notice(exported), errors="replace")
+        return response
 
     return app

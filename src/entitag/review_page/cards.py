@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, get_args
+from typing import get_args
 
 from entitag.review.decisions import NOTHING_ELSE
 from entitag.review_page.answers import about_entry
 from entitag.review_page.reasons import Mark, Reason, Span
+from entitag.review_page.requests import Json
 from entitag.review_page.session import Session
 from entitag.words.tokens import AFTER, BEFORE, passage_around
 
 LIKELY = 0.5  # from here on, a suggestion comes ticked
 LEAST_OFFERED, MOST_CHOICES = 0.1, 9  # less likely suggestions fill an entry's list up to this length
 
-Json = dict[str, Any]
-
 
 def entry_card(session: Session, position: int, wanted: str = "") -> Json:
     """A whole entry, with its tags and its suggestions."""
-    pending, (known, _, skipped) = session.pending, session.journal.entry(position)
+    pending, (known, _, skipped, *_) = session.pending, session.journal.entry(position)
     places = pending.best_first(position)
     chances = {
         name: float(pending.probabilities[at])
@@ -68,7 +67,7 @@ def pair_card(session: Session, place: int, whole: bool) -> Json:
         float(pending.probabilities[place]),
     )
     text = journal.corpus.texts[position]
-    [reason] = session.cues.reasons(text, [session.entity(name)])
+    [reason] = session.keywords.reasons(text, [session.entity(name)])
     start, end = (0, len(text)) if whole else _passage(text, reason)
     return {
         "question": about_entry(journal, position, name),
@@ -84,7 +83,7 @@ def pair_card(session: Session, place: int, whole: bool) -> Json:
 
 def marked(session: Session, text: str, names: Sequence[str], whole: bool = True) -> list[Json]:
     """A text, or one passage of it, with the reasons for some entities marked."""
-    reasons = session.cues.reasons(text, [session.entity(name) for name in names])
+    reasons = session.keywords.reasons(text, [session.entity(name) for name in names])
     return pieces(text, reasons, (0, len(text)) if whole else _passage(text, reasons[0]))
 
 
@@ -109,7 +108,7 @@ def pieces(text: str, reasons: Iterable[Reason], shown: Span) -> list[Json]:
 
 def _with_choices(session: Session, position: int, names: list[str]) -> Json:
     text, entities = session.journal.corpus.texts[position], list(map(session.entity, names))
-    reasons = session.cues.reasons(text, entities)
+    reasons = session.keywords.reasons(text, entities)
     return {
         "question": about_entry(session.journal, position, NOTHING_ELSE),
         "pieces": pieces(text, reasons, (0, len(text))),

@@ -9,7 +9,8 @@ import numpy as np
 
 from entitag._util.arrays import Bools, Floats, Ints
 from entitag.corpus.corpus import Corpus
-from entitag.review.journal import EntryState, Journal
+from entitag.review.journal import Journal
+from entitag.review.replay import EntryState
 from entitag.review.suggestions_file import TagRow
 from entitag.scoring.matrix import from_pairs, is_tag, pair_rows
 from entitag.words.mentions import unpack_mentions
@@ -47,18 +48,19 @@ class Pending:
     skipped: Ints
 
     @classmethod
-    def fit(cls, tagger: "Tagger", reviewed: Corpus, journal: Journal) -> "Pending":
+    def fit(cls, tagger: "Tagger", training: Corpus, journal: Journal) -> "Pending":
         """What the tagger suggests once it has learned from the corpus and its decisions."""
-        judged = tagger.set_params(vocabulary=journal.vocabulary).fit_candidates(
-            reviewed, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
+        scored = tagger.set_params(vocabulary=journal.vocabulary).fit_candidates(
+            training, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
         )
         parts = []
-        for rows, entries, (pairs, _), kind in (part for part in judged if len(part.rows)):
+        for rows, entries, (pairs, _), kind in (part for part in scored if len(part.rows)):
             named = unpack_mentions(entries.read_by(tagger.example_index_.kernel.reader).mentions)[:2]
             is_named = is_tag(pairs, from_pairs(*named, np.ones(len(named[0]), bool), pairs.shape))
             is_doubtful = np.full(pairs.nnz, kind == "doubtful")
             parts.append((rows[pair_rows(pairs)], pairs.indices, pairs.data, is_doubtful, is_named))
-        arrays = map(np.concatenate, zip(*parts, strict=True))
+        whole = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+        arrays = (array[whole[0] < len(journal.corpus)] for array in whole)  # without the taught documents
         return cls._of(
             journal, tagger.vocabulary_.names, min(tagger.threshold_, 1), tagger.unchecked_, arrays
         )
@@ -109,7 +111,7 @@ class Pending:
         return range(*self.rows.searchsorted([position, position + 1]).tolist())
 
     def best_first(self, position: int) -> list[int]:
-        """The same, the likeliest first."""
+        """The places of an entry's pairs, the likeliest first."""
         return sorted(self.of_entry(position), key=lambda place: -self.probabilities[place])
 
     def name(self, place: int) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from entitag._util.arrays import Bools, Floats, Ints, best_of_rows
+from entitag.review_page.requests import MalformedRequestError, expect
 from entitag.review_page.session import Session
 
 PASSAGES = 20  # on a screen
@@ -37,18 +38,27 @@ class Controls:
 
     @classmethod
     def parse(cls, asked: Mapping[str, str]) -> "Controls":
-        """From the page's address, where everything is text and an unused control is empty."""
-        types: dict[str, Any] = {"least": float, "most": float, "named": bool}
+        """Read the controls from the page's address, where all is text and an unused one is empty."""
+        types: dict[str, Any] = {"least": _number, "most": _number, "named": bool}
         given = (field.name for field in fields(cls) if asked.get(field.name))
-        return cls(**{name: types.get(name, str.strip)(asked[name]) for name in given})
+        controls = cls(**{name: types.get(name, str.strip)(expect(asked[name], str, name)) for name in given})
+        expect(controls.order, {"most-sure", "least-sure", "file"}, "order")
+        return controls
 
     def without_entity(self) -> "Controls":
-        """The same for all entities."""
+        """A copy without the filter on one entity."""
         return replace(self, entity="")
 
     def from_probability(self, least: float) -> "Controls":
-        """The same for all that is at least so likely."""
+        """A copy that lets through every probability from this one up."""
         return replace(self, least=float(least), most=1)
+
+
+def _number(typed: str) -> float:
+    try:
+        return float(typed)
+    except ValueError:
+        raise MalformedRequestError(f"{typed!r:.40} is not a number.") from None
 
 
 class Queues:
@@ -83,7 +93,7 @@ class Queues:
 
     @cached_property
     def in_play(self) -> Ints:
-        """The same as `suggestions`, without the entities that were set aside, unless one is asked for."""
+        """The places of the `suggestions`, without any entity that was set aside and not asked for."""
         aside = self._columns([name for name in self.set_aside if name != self._controls.entity])
         return self.suggestions[~aside[self._pending.columns[self.suggestions]]]
 
@@ -111,7 +121,7 @@ class Queues:
         if not (controls.entity or controls.named or controls.least is not None or controls.most < 1):
             if controls.search:
                 wanted |= self._allowed
-            elif session.learner:
+            elif session.fitting:
                 wanted |= self._allowed & ~session.tagged & ~session.checked
         return np.flatnonzero(wanted)
 
@@ -146,7 +156,7 @@ class Queues:
 
     @cached_property
     def _allowed(self) -> Bools:
-        """An audit's entries are held back, since seeing the model's ticks would spoil it."""
+        """Whether each entry passes the filters. An audit's do not, as the model's ticks would spoil it."""
         session, controls = self._session, self._controls
         allowed = np.ones(len(session.tagged), bool)
         allowed[self.audit] = False

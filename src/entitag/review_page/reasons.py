@@ -22,7 +22,7 @@ N_HASHES = 2**20
 # The tagged entries that are read in all, the least and most for one entity, and how much of each.
 MOST_EXAMPLES, FEWEST_EACH, MOST_EACH, READ_CHARACTERS = 20_000, 3, 100, 3000
 N_BACKGROUND = 3000  # entries of any kind, which show how common a word is
-MOST_CUES, MOST_MARKED, LEAST_SHARE = 400, 5, 0.25
+MOST_KEYWORDS, MOST_MARKED, LEAST_SHARE = 400, 5, 0.25
 NAME_WEIGHT = 1.5  # of a word of the entity's name or description, against one that all its entries have
 N_SIMILAR = 3
 
@@ -41,7 +41,7 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cues:
+class Keywords:
     """The words that set each entity's entries apart from the rest of a corpus.
 
     Attributes:
@@ -58,7 +58,7 @@ class Cues:
     weights: csr_array
 
     @classmethod
-    def of(cls, corpus: Corpus, language: str) -> "Cues":
+    def of(cls, corpus: Corpus, language: str) -> "Keywords":
         """Learn from a sample of each entity's entries."""
         rules, tags, carriers = (
             WordRules.current(language),
@@ -88,7 +88,7 @@ class Cues:
         shares = together.data / (1 + np.diff(by_entity.indptr))[pair_rows(together)]
         lift = (shares - counts[together.indices] / len(examples)) * rarity[together.indices]
         weights = with_values(together, lift.astype(np.float32))
-        weights = keep(weights, (lift > 0) & (ranks(weights) < MOST_CUES))
+        weights = keep(weights, (lift > 0) & (ranks(weights) < MOST_KEYWORDS))
         return cls(rules, entity_row, examples, by_entity, words, rarity, weights)
 
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
@@ -112,8 +112,10 @@ class Cues:
         words, stems = self.words[rows], self.rules.words([text[:READ_CHARACTERS]]).stems[0]
         squares, owners = self.rarity[words.indices] ** 2, pair_rows(words)
         shared = np.bincount(owners, squares * np.isin(words.indices, list(map(_hashed, stems))), len(rows))
-        likeness = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
-        best = [row for row in np.argsort(-likeness) if shared[row] and self.examples[rows[row]] != position]
+        similarity = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
+        best = [
+            row for row in np.argsort(-similarity) if shared[row] and self.examples[rows[row]] != position
+        ]
         return self.examples[rows[best[:N_SIMILAR]]].tolist()
 
     def _by_words(self, entity: Entity, stems: list[str], spans: list[Span]) -> Reason:

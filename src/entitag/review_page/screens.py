@@ -6,12 +6,13 @@ import numpy as np
 
 from entitag._util.arrays import Ints
 from entitag.graph.sample import estimate_precision
-from entitag.review.decisions import NameSubject
+from entitag.review.decisions import EdgeSubject, NameSubject
 from entitag.review.feedback import edge_verdicts
 from entitag.review_page.answers import about
-from entitag.review_page.cards import Json, audit_card, entry_card, marked, pair_card
+from entitag.review_page.cards import audit_card, entry_card, marked, pair_card
 from entitag.review_page.pending import LEAST_PROBABILITY
 from entitag.review_page.queues import Controls, Queues
+from entitag.review_page.requests import Json
 from entitag.review_page.session import Session
 
 BULK_CUTS = (0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
@@ -20,7 +21,7 @@ N_LISTED = 12  # entities beside a screen of passages
 
 def status(session: Session) -> Json:
     """The progress, and the views that have anything to show."""
-    pending, learns = session.pending, session.learner is not None
+    pending, learns = session.pending, session.fitting is not None
     has_suggestions = learns or not pending.doubtful.all()
     views = {
         "entries": has_suggestions,
@@ -33,7 +34,7 @@ def status(session: Session) -> Json:
         "edges": session.edges,
     }
     return {
-        "log": str(session.journal.files),
+        "log": str(session.journal.log),
         "views": [name for name, is_shown in views.items() if is_shown] or ["entries"],
         "n_entries": len(session.tagged),
         "n_curated": int(session.curated.sum()),
@@ -43,7 +44,7 @@ def status(session: Session) -> Json:
         "unchecked": pending.unchecked,
         "n_fits": session.n_fits,
         "is_fitting": session.is_fitting,
-        "failure": session.failure,
+        "failure": session.fitting.failure if session.fitting else "",
         "audit": _audit_figures(session),
     }
 
@@ -95,7 +96,7 @@ def _one_pair(session: Session, queues: Queues, places: Ints) -> Json:
     position, name = int(session.pending.rows[place]), session.pending.name(place)
     similar = [
         {"id": corpus.ids[other], "pieces": marked(session, corpus.texts[other], [name], whole=False)}
-        for other in session.cues.similar(position, corpus.texts[position], name)
+        for other in session.keywords.similar(position, corpus.texts[position], name)
     ]
     card = pair_card(session, place, whole=True)
     return {"left": len(places), "cards": [card], "similar": similar, **_described(session, place)}
@@ -114,14 +115,15 @@ def _bulk(session: Session, controls: Controls) -> Json:
 def _audit(session: Session, controls: Controls) -> Json:
     left = Queues(session, controls).audit
     cards = [audit_card(session, position) for position in left[:1]]
-    return {"left": len(left), "cards": cards, "can_draw": session.learner is not None}
+    return {"left": len(left), "cards": cards, "can_draw": session.fitting is not None}
 
 
 def _edges(session: Session, controls: Controls) -> Json:
     journal, rows = session.journal, {row.subject: row for row in session.edges}
     left = [rows[edge] for edge in journal.undecided(rows)]
-    decided = (journal.latest(edge) for edge in rows)
-    verdicts = edge_verdicts(decision for decision in decided if decision and decision.verdict != "skip")
+    verdicts = {
+        pair: is_right for pair, is_right in edge_verdicts(journal).items() if EdgeSubject(*pair) in rows
+    }
     cards = [
         {
             "question": about(journal, row.subject),

@@ -1,15 +1,17 @@
 """A review in progress: the decisions, the suggestions, and the model that keeps them fresh."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
 from entitag._util.arrays import Ints
+from entitag.collection.background import BackgroundFit
+from entitag.collection.collection import Collection
 from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
 from entitag.graph.sample import EdgeSample, read_sample
@@ -17,13 +19,16 @@ from entitag.proposals.finder import Proposal, discover
 from entitag.review.audit import AuditResult, AuditSample, draw_audit, read_audit
 from entitag.review.decided_names import dismissed_names
 from entitag.review.decisions import NOTHING_ELSE
+from entitag.review.feedback import record_typed, typed_decisions
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
 from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow, read_suggestions
-from entitag.review_page.learner import Fitted, Learner
+from entitag.review_page.fitting import Fitted, fit_for_page
 from entitag.review_page.pending import Pending
-from entitag.review_page.reasons import Cues
+from entitag.review_page.reasons import Keywords
 from entitag.review_page.search import Search
+
+log = logging.getLogger(__name__)
 
 # The model is fitted again after so many decisions, or after fewer and a pause of so many seconds.
 BATCH, PAUSE = 20, 5
@@ -38,16 +43,18 @@ class Session:
         curated: Whether its file gave it one.
         checked: Whether its tags are known to be all.
         decided: For each entry, higher if it was decided on later, and 0 if it never was.
-        skipped: The same for being skipped.
+        skipped: For each entry, higher if it was skipped later, and 0 if it is not skipped.
         audited: The entries of the audit's sample, in its order.
         edges: The edges to review.
         n_lost: How many suggestions of a file are for entries that the corpus no longer has.
         n_fits: How often the model was fitted.
-        failure: Why the last fit failed, if it did.
+        fitting: What fits the model again. A review of a file has none.
     """
 
-    def __init__(self, journal: Journal, fitted: Fitted, learner: Learner | None = None) -> None:
-        self.journal, self.learner, (self.pending, self.cues) = journal, learner, fitted
+    def __init__(
+        self, journal: Journal, fitted: Fitted, fitting: BackgroundFit[Fitted] | None = None
+    ) -> None:
+        self.journal, self.fitting, (self.pending, self.keywords) = journal, fitting, fitted
         self.search = Search(journal)
         known = journal.corpus.known()
         self.tagged = np.array([bool(entry.tags) for entry in known], bool)
@@ -59,34 +66,50 @@ class Session:
         self.edges: list[EdgeRow] = []
         self.edge_sample: EdgeSample | None = None
         self.described: dict[str, Entity] = {}
-        self.n_lost, self.n_fits, self.failure = 0, int(learner is not None), ""
-        self._fitting: Future[Fitted] | None = None
+        self.n_lost, self.n_fits = 0, int(fitting is not None)
+        self._results: list[Fitted] = []
         self._n_seen = self._n_unlearned = 0
         self._last_change = time.monotonic()
         self._note_changes()
         self._n_learned, self._n_unlearned = self._n_seen, 0
 
     @classmethod
-    def learning(cls, journal: Journal, learner: Learner) -> "Session":
+    def learning(cls, collection: Collection) -> "Session":
         """A review that makes its own suggestions. It goes on with an audit that an earlier one drew."""
-        session = cls(journal, learner.fit().result(), learner)
+        results: list[Fitted] = []
+        fit = partial(fit_for_page, collection.tagger, collection.journal)
+        fitting = BackgroundFit("The model", fit, results.append, keep_process=True)
+        try:
+            session = cls(collection.journal, fitting.run(), fitting)
+        except BaseException:
+            fitting.close()
+            raise
+        session._results = results
         if session.audit_path.exists():
             session.open_audit(session.audit_path)
         return session
 
     @classmethod
     def of_file(cls, journal: Journal, path: Path, language: str) -> "Session":
-        """A review of a suggestions file, an audit's sample or a sample of edges."""
+        """A review of a suggestions file, an audit's sample or a sample of edges.
+
+        What the file's decision column says already is recorded first.
+        """
         rows = list(read_suggestions(path))
         tags = [row for row in rows if isinstance(row, TagRow)]
-        found = [(position, row) for row in tags for position in journal.find(row.subject.entry)[:1]]
+        positions = journal.finder.find(row.subject.entry for row in tags)
+        found = [(position, row) for row in tags for position in positions[row.subject.entry][:1]]
         if tags and not found:
             raise InputError(f"{path}: none of these suggestions is for an entry of this corpus.")
+        if n_new := record_typed(journal, typed_decisions(rows)):
+            log.info(f"Recorded in {journal.log}: {n_new:,} new from the decision column of {path}.")
         is_audit, excluded = any(row.suggestion.kind == AUDIT for row in tags), journal.vocabulary.excluded
         asked = [
             (at, row) for at, row in found if not (is_audit or row.is_typed or row.subject.entity in excluded)
         ]
-        session = cls(journal, Fitted(Pending.of_rows(asked, journal), Cues.of(journal.reviewed(), language)))
+        session = cls(
+            journal, Fitted(Pending.of_rows(asked, journal), Keywords.of(journal.reviewed(), language))
+        )
         session.n_lost = len(tags) - len(found)
         for _, row in asked:  # the model that wrote the file may have known more than this vocabulary does
             entity = session.described.get(name := row.subject.entity) or session.entity(name)
@@ -107,25 +130,24 @@ class Session:
 
     @property
     def is_fitting(self) -> bool:
-        """Whether the model is learning from the latest decisions."""
-        return self._fitting is not None
+        """Whether the model is learning from the latest decisions, or its result has yet to be taken in."""
+        return bool(self.fitting and self.fitting.is_running) or bool(self._results)
 
     def catch_up(self) -> None:
         """Take in the decisions of any process, and a fit that has ended. Start the next if it is due."""
         self.journal.refresh()
         self._note_changes()
-        if self._fitting and self._fitting.done():
-            fitting, self._fitting = self._fitting, None
-            self.failure = str(fitting.exception() or "")
-            if not fitting.exception():
-                self._adopt(fitting.result())
+        while self._results:
+            self._adopt(self._results.pop(0))
         has_paused = time.monotonic() - self._last_change > PAUSE
-        if self.learner and not self._fitting and self._n_unlearned >= (1 if has_paused else BATCH):
+        if self.fitting and not self.is_fitting and self._n_unlearned >= (1 if has_paused else BATCH):
             self._n_learned, self._n_unlearned = self._n_seen, 0
-            try:
-                self._fitting = self.learner.fit()
-            except RuntimeError as error:  # its process was killed
-                self.failure = str(error)
+            self.fitting.request()
+
+    def close(self) -> None:
+        """Stop any fitting."""
+        if self.fitting:
+            self.fitting.close()
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -135,7 +157,9 @@ class Session:
             range(0, len(journal.corpus), 1 + len(journal.corpus) // MOST_FOR_NAMES)
         )
         dismissed = dismissed_names(journal.names.values())
-        found = discover(sample, journal.vocabulary, language=self.cues.rules.language, dismissed=dismissed)
+        found = discover(
+            sample, journal.vocabulary, language=self.keywords.rules.language, dismissed=dismissed
+        )
         aliases = {proposal.name for proposal in found.aliases}
         entities = [proposal for proposal in found if proposal.name not in aliases]
         return [p for turn in zip_longest(entities, found.duplicates, found.aliases) for p in turn if p]
@@ -143,19 +167,21 @@ class Session:
     @cached_property
     def audit_path(self) -> Path:
         """Where the page keeps the sample that it draws."""
-        log = next(iter(self.journal.files.paths.values()))
-        return log.with_name(f"{log.stem.removesuffix('.decisions')}.audit.jsonl")
+        path = next(iter(self.journal.log.files.values()))
+        return path.with_name(f"{path.stem.removesuffix('.decisions')}.audit.jsonl")
 
     def open_audit(self, path: Path) -> None:
         """Ask about the entries of this sample."""
         self.audit = read_audit(path)
-        self.audited = {at: entry for entry in self.audit.asked for at in self.journal.find(entry)[:1]}
+        self.audited = {
+            found[0]: entry for entry, found in self.journal.finder.find(self.audit.asked).items() if found
+        }
 
     def draw_audit(self) -> None:
         """Draw a new sample of the untagged entries, to measure the model as it is now."""
         pending = self.pending
 
-        def judge(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
+        def candidates(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
             for row in rows.tolist():
                 places = pending.best_first(row)
                 rejected = self.journal.entry(row).known.rejected
@@ -163,7 +189,7 @@ class Session:
                 names = [name for name in found if name not in rejected]
                 yield [name for name in names if found[name]], [name for name in names if not found[name]]
 
-        draw_audit(self.audit_path, self.journal.reviewed(), set(pending.names), judge)
+        draw_audit(self.audit_path, self.journal.reviewed(), set(pending.names), candidates, force=True)
         self.open_audit(self.audit_path)
 
     def audit_result(self) -> AuditResult | None:
@@ -188,7 +214,7 @@ class Session:
     def _adopt(self, fitted: Fitted) -> None:
         changed = _entries(self.journal.changes[self._n_learned :])
         fitted.pending.keep_decided(self.pending, changed)
-        self.pending, self.cues = fitted
+        self.pending, self.keywords = fitted
         for position in changed:
             self.pending.update(position, self.journal.entry(position), self._n_seen)
         self.n_fits += 1

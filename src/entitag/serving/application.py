@@ -146,8 +146,8 @@ def _add_api(app: Any, projects: dict[str, Project]) -> None:
 
     @app.post("/v1/projects/<project_id>/learn")
     def learn(project_id: str) -> Any:
-        documents, project = from_json(request.get_data(), "Lessons"), find(project_id)
-        if project.lessons is None:
+        documents, project = from_json(request.get_data(), "Documents"), find(project_id)
+        if project.learning is None:
             detail = f"Project '{project_id}' is not configured to allow learning via API"
             raise web.problem(403, "Learning not allowed", detail)
         project.learn(documents)

@@ -18,7 +18,11 @@ class BusyError(EntitagError):
 
 
 class Batcher(Generic[Question, Answer]):
-    """A caller that finds no work going on does that of all who wait. So a fork loses no thread of it."""
+    """Answers the questions of concurrent callers in batches.
+
+    A caller that finds no batch in progress answers for all who wait. There is no worker thread, which a
+    server that forks after loading the application would lose.
+    """
 
     def __init__(self, answer: Callable[[Sequence[Question]], Sequence[Answer]]) -> None:
         self._answer, self._turn = answer, threading.Condition()

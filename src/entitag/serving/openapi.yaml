@@ -76,7 +76,7 @@ paths:
     parameters: *project
     post:
       summary: Learn from texts with all their true tags
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Lessons"}}}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Documents"}}}}
       responses:
         "204": {description: "They are on the disk, and the model is being fitted again"}
         "413": *too_large
@@ -152,7 +152,7 @@ components:
               text: *text
               document_id: {type: string}
               metadata: &metadata {type: object, additionalProperties: {type: string}}
-    Lessons:
+    Documents:
       type: array
       items:
         type: object

@@ -3,20 +3,19 @@
 import logging
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from entitag._util.files import file_digest, file_state
 from entitag.corpus.languages import language_code
 from entitag.embedding.cache import without_cache
-from entitag.errors import EntitagError
+from entitag.errors import EntitagError, ModelFileError
 from entitag.serving.batching import Batcher
-from entitag.serving.lessons import Lessons
+from entitag.serving.learning import Learning, origin_of
 from entitag.serving.snapshots import load_shared
 from entitag.tagging.evidence import as_object
-from entitag.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
@@ -31,27 +30,23 @@ class Query(NamedTuple):
     threshold: float
 
 
-class _Version(NamedTuple):
-    """A model file at one time. A file that is moved into place has changed then, whenever it was written."""
-
-    changed: int
-    path: Path
-    size: int
-
-
 class Project:
-    """A model file under its stem. With a corpus, it also learns."""
+    """A model file under its stem. With a corpus, it also learns.
+
+    Which model answers is decided by the files' contents. Their times only say when to look at them again.
+    """
 
     def __init__(self, path: Path, corpus: Path | None, embedder: str | None) -> None:
         self.id, self._path, self._embedder = path.stem, path, embedder
-        self.lessons = Lessons(corpus, self.id) if corpus else None
         self._loading, self._batcher = threading.Lock(), Batcher(self._answer)
-        self._version = self._tried = self._newest()
-        self.tagger = self._load(self._version.path)
-        if self.lessons:
-            self.lessons.check(self.tagger)
-            if self.lessons.changed > self._version.changed:
-                self._refit()
+        self._states: list[object] = [file_state(path), None]
+        self._answer_from(path, self._digest(path))
+        self._own_digest = self._loaded
+        self.learning = Learning(path, self.tagger, corpus, embedder, self.follow_files) if corpus else None
+        if self.learning:
+            self._loading.acquire()
+            self._take_over(self._file_states())
+            self.follow_files()
 
     @property
     def language(self) -> str:
@@ -74,7 +69,7 @@ class Project:
             "vocab": vocabulary,
             "vocab_language": self.language,
             "is_trained": True,
-            "modification_time": datetime.fromtimestamp(self._version.changed / 1e9, UTC).isoformat(),
+            "modification_time": self._modified.isoformat(),
             "metadata_fields": [],
         }
 
@@ -83,46 +78,52 @@ class Project:
         return self._batcher(query) if query.limit and query.texts else [[] for _ in query.texts]
 
     def learn(self, documents: Sequence[Json]) -> None:
-        """Store documents with their subjects, and refit in the background."""
-        assert self.lessons is not None
-        if self.lessons.store(documents):
-            self._refit()
+        """Record documents with their subjects, and refit in the background."""
+        assert self.learning is not None
+        self.learning.teach(documents, self.tagger.vocabulary_)
+        self.follow_files()
 
     def follow_files(self) -> None:
-        """If there is a newer model, start to load it. The old one answers until then."""
-        if (newest := self._newest()) != self._tried and self._loading.acquire(blocking=False):
-            self._tried = newest
-            threading.Thread(target=self._take_over, args=[newest], daemon=True).start()
+        """Start to load a changed model, and to learn new decisions. The old model answers meanwhile."""
+        if (states := self._file_states()) != self._states and self._loading.acquire(blocking=False):
+            threading.Thread(target=self._take_over, args=[states], daemon=True).start()
+        if self.learning:
+            self.learning.follow_decisions(self._own_digest)
 
-    def _refit(self) -> None:
-        assert self.lessons is not None
-        self.lessons.refit_soon(lambda: self._newest().path, self._embedder, self.follow_files)
+    def _file_states(self) -> list[object]:
+        return [file_state(self._path), self.learning and file_state(self.learning.path)]
 
-    def _newest(self) -> _Version:
-        versions = [_Version(0, self._path, 0)]
-        with suppress(OSError):
-            stat = self._path.stat()
-            versions.append(_Version(max(stat.st_mtime_ns, stat.st_ctime_ns), self._path, stat.st_size))
-        if self.lessons:
-            with suppress(OSError):
-                stat = self.lessons.model_path.stat()
-                versions.append(_Version(stat.st_mtime_ns, self.lessons.model_path, stat.st_size))
-        return max(versions)
-
-    def _load(self, path: Path) -> Tagger:
-        tagger = load_shared(path, self._embedder)
-        with without_cache():  # so that a model which cannot answer fails now, and the first request is quick
-            tagger.suggest(tagger.vocabulary_.cards[:1], 0, 1)
-        return tagger
-
-    def _take_over(self, version: _Version) -> None:
+    def _take_over(self, states: list[object]) -> None:
+        """Answer from the learned model if it was made from the owner's, and else from the owner's."""
         try:
-            self.tagger, self._version = self._load(version.path), version
-            log.info("%s now answers from %s.", self.id, version.path)
+            self._states, own = states, self._digest(self._path)
+            path = (
+                self.learning.path
+                if self.learning and origin_of(self.learning.path)[0] == own
+                else self._path
+            )
+            if (digest := own if path == self._path else self._digest(path)) != self._loaded:
+                self._answer_from(path, digest)
+                log.info("%s now answers from %s.", self.id, path)
+            self._own_digest = own
         except EntitagError as error:
             log.warning("%s keeps its model: %s", self.id, error)
         finally:
             self._loading.release()
+
+    def _answer_from(self, path: Path, digest: str) -> None:
+        tagger = load_shared(path, self._embedder)
+        with without_cache():  # so that a model which cannot answer fails now, and the first request is quick
+            tagger.suggest(tagger.vocabulary_.cards[:1], 0, 1)
+        self.tagger, self._loaded = tagger, digest
+        self._modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
+    @staticmethod
+    def _digest(path: Path) -> str:
+        try:
+            return file_digest(path)
+        except OSError as error:
+            raise ModelFileError(f"{path} cannot be read: {error.strerror or error}.") from error
 
     def _answer(self, queries: Sequence[Query]) -> list[list[list[Json]]]:
         tagger, texts = self.tagger, [text for query in queries for text in query.texts]

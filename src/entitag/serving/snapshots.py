@@ -5,19 +5,18 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from entitag._util.files import atomic_path
-from entitag.embedding.cache import cache_folder
+from entitag._util.files import atomic_path, cache_folder, file_digest
 from entitag.errors import ModelFileError
 from entitag.storage.mapping import MappedFile
 from entitag.tagging.tagger import Tagger
 
 
 def load_shared(path: Path, embedder: str | None) -> Tagger:
-    """The model, in a way that lets its owner copy a new one over the file at any time."""
+    """Load a model in a way that lets its owner copy a new one over the file at any time."""
     with suppress(OSError):  # without a cache folder, each process reads its own
         if file := MappedFile.of(path):
             name = hashlib.sha256(bytes(file.path)).hexdigest()[:16]
-            snapshot = cache_folder() / "served" / f"{name}-{file.inode}-{file.size}-{file.modified}"
+            snapshot = cache_folder() / "served" / f"{name}-{file_digest(path)[:32]}"
             if not snapshot.exists():
                 for older in snapshot.parent.glob(f"{name}-*"):
                     older.unlink(missing_ok=True)

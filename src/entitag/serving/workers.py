@@ -40,6 +40,6 @@ def _work(make_app: Callable[[], Any], listener: socket.socket, ready: Connectio
 
 
 def _server(app: Any, listener: socket.socket) -> Any:
-    """It has a few threads more than may wait, so that a refusal is quick."""
+    """A server with a few more threads than there may be waiting requests, so that a refusal is quick."""
     settings = {"threads": MOST_WAITING + 8, "connection_limit": MOST_CONNECTIONS}
     return web.create_server(app, "serve", listener, clear_untrusted_proxy_headers=False, **settings)

@@ -7,7 +7,8 @@ import zlib
 from importlib.metadata import version
 from typing import Any, TypeVar
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.errors import ModelFileError
 from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
@@ -27,7 +28,7 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def write_model(path: StrPath, model: object) -> None:
+def write_model(path: StrPath, model: object, force: bool) -> None:
     """Save a model. An existing file is replaced only once the new one is complete."""
     encoder = Encoder()
     index = {"format": FORMAT, "entitag": version("entitag"), "model": encoder.encode(model)}
@@ -35,7 +36,7 @@ def write_model(path: StrPath, model: object) -> None:
         Validator().check(model)
     except InvalidPart as error:
         raise ModelFileError(f"This model cannot be saved, because {error}.") from error
-    with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with output_path(path, force) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, allow_nan=False))
         encoder.write_arrays(archive)
 

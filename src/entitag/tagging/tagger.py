@@ -272,8 +272,11 @@ class Tagger(BaseEstimator):
             found.append(ScoredPairs(part, entries, assessment, "new"))
         return found
 
-    def save(self, path: StrPath) -> None:
-        """Write the model to one file, atomically. It holds no pickle, no key and no entry's text."""
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the model to one file, atomically. It holds no pickle, no key and no entry's text.
+
+        A file that is not entitag's own untouched output is replaced only with `force`.
+        """
         self._check_fitted()
         saved = SavedTagger(
             embedder=None if self.embedder_ is None else RecordedEmbedder.of(self.embedder_),
@@ -287,7 +290,7 @@ class Tagger(BaseEstimator):
             example_index=self.example_index_,
             indicator_names=self.indicator_names_,
         )
-        write_model(path, saved)
+        write_model(path, saved, force)
 
     @classmethod
     def load(cls, path: StrPath, embedder: str | Embedder | None = None, *, mapped: bool = True) -> Self:

@@ -15,7 +15,8 @@ from entitag.terminal import table
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before deleting.")
 def cache(clear: str | None, clear_all: bool, yes: bool) -> None:
     """Show the cached vectors by embedder, or clear them."""
-    from entitag.embedding.cache import VectorCache, cache_folder
+    from entitag._util.files import cache_folder
+    from entitag.embedding.cache import VectorCache
 
     if clear is not None and clear_all:
         raise click.UsageError("Give --clear or --clear-all, not both.")

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options
-from entitag.cli.shared import OUTPUT_TABLE, language_option, note
+from entitag.cli.shared import OUTPUT_TABLE, force_option, language_option, note
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
@@ -27,8 +27,12 @@ COLUMNS = ["name", "score", "entries", "spellings", "nearest", "passages"]
 )
 @corpus_options
 @language_option
-def discover(source: "CorpusSource", output: Path, top: int, aliases: Path | None, language: str) -> None:
+@force_option
+def discover(
+    source: "CorpusSource", output: Path, top: int, aliases: Path | None, language: str, force: bool
+) -> None:
     """Propose entities that CORPUS names and the vocabulary lacks."""
+    from entitag.collection.collection import Collection
     from entitag.corpus.tables import write_table
     from entitag.proposals.finder import Proposal, discover
     from entitag.review.decided_names import dismissed_names
@@ -44,15 +48,19 @@ def discover(source: "CorpusSource", output: Path, top: int, aliases: Path | Non
             passages,
         ]
 
-    check_outputs([output, aliases], source.inputs)
-    corpus, dismissed = source.read(language, require_tags=False), dismissed_names(source.decisions)
-    found = discover(corpus, source.vocabulary(language), top=top, language=language, dismissed=dismissed)
-    write_table(output, COLUMNS, map(cells, found))
+    check_outputs([output, aliases], source.inputs, force)
+    journal = Collection(source, language=language).journal
+    dismissed = dismissed_names(journal.names.values())
+    found = discover(journal.reviewed(), journal.vocabulary, top=top, language=language, dismissed=dismissed)
+    write_table(output, COLUMNS, map(cells, found), force=force)
     note(f"Wrote {output}: {counted(len(found), 'name')}. Accept or dismiss them with `entitag review`.")
     same = [("merge", p) for p in found.duplicates] + [("alias", p) for p in found.aliases]
     if aliases:
         write_table(
-            aliases, ["kind", "same_as", *COLUMNS], ([kind, p.same_as, *cells(p)] for kind, p in same)
+            aliases,
+            ["kind", "same_as", *COLUMNS],
+            ([kind, p.same_as, *cells(p)] for kind, p in same),
+            force=force,
         )
     if same:
         examples = ", ".join(f"{p.name!r} for {p.same_as!r}" for _, p in same[:3])

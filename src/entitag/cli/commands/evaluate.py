@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options, given
 from entitag.cli.options.embedder import announce_cost, chosen_embedders, embedder_options
@@ -16,6 +16,7 @@ from entitag.cli.options.method import METHOD, METHOD_HELP, MethodSettings, meth
 from entitag.cli.shared import (
     OUTPUT_FILE,
     fold_options,
+    force_option,
     language_option,
     note,
     seed_option,
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Run the rounds on this Dask cluster.")
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
 @click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML report to this file.")
+@force_option
 def evaluate(
     source: "CorpusSource",
     embedder: tuple[str, ...],
@@ -64,15 +66,16 @@ def evaluate(
     scheduler: str | None,
     json_path: Path | None,
     report: Path | None,
+    force: bool,
     **settings: Any,
 ) -> None:
     """Measure how well tagging works on the tagged entries of CORPUS, and compare configurations."""
-    check_outputs([json_path, report], [*source.inputs, vectors])
+    check_outputs([json_path, report], [*source.inputs, vectors], force)
     chosen = method_settings.apply(list(dict.fromkeys(methods)))
     openings = all(method.embeds_openings or not method.uses_vectors for method in chosen)
     import entitag
 
-    corpus = source.read(language)
+    collection = entitag.Collection(source, require_tags=True, language=language, random_state=seed)
     embedders = chosen_embedders(embedder, vectors, language)
     if finetune:
         embedders.append(entitag.get_embedder("finetuned", language))
@@ -81,23 +84,21 @@ def evaluate(
             from entitag.distributed import cluster_map
 
             settings["map_rounds"] = stack.enter_context(cluster_map(scheduler))
-        evaluation = entitag.evaluate(
-            corpus,
-            embedders,
-            chosen,
-            vocabulary=source.vocabulary(language),
-            language=language,
+        evaluation = collection.evaluate(
+            embedders=embedders,
+            methods=chosen,
             rounds=rounds or None,
-            random_state=seed,
             before_embedding=partial(announce_cost, dry_run=dry_run, openings=openings),
             **settings,
         )
     click.echo(evaluation)
     if json_path:
-        evaluation.write_json(json_path)
+        evaluation.write_json(json_path, force=force)
         note(f"Wrote {json_path}")
     if report:
-        entitag.report.write_report(evaluation, report, arguments=_for_suggest(evaluation.best, embedders))
+        entitag.report.write_report(
+            evaluation, report, arguments=_for_suggest(evaluation.best, embedders), force=force
+        )
         note(f"Wrote {report}")
 
 
@@ -117,6 +118,7 @@ def _for_suggest(best: "Result", embedders: Sequence[object]) -> list[str]:
         "corpus",
         "embedder",
         "dry_run",
+        "force",
         "target_precision",
         "per_entity_thresholds",
         *(["vectors"] if spelled else []),

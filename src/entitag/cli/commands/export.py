@@ -1,20 +1,14 @@
 """`entitag export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
-from entitag.cli.options.training import prepare, training_options
-from entitag.cli.shared import OUTPUT_TABLE, note
-from entitag.errors import InputError, OutputError
-from entitag.terminal import counted
-
-if TYPE_CHECKING:
-    from entitag.collection.source import CorpusSource
-    from entitag.review.decisions import Decision
+from entitag.cli.options.training import open_for_fitting, training_options
+from entitag.cli.shared import OUTPUT_TABLE, force_option, note
 
 
 @click.command(cls=GroupedHelp)
@@ -30,50 +24,24 @@ if TYPE_CHECKING:
 @click.option(
     "--changes", is_flag=True, help="Write only id, added and removed, for the entries that change."
 )
+@force_option
 @training_options
-def export(output: Path, accept_above: float | None, changes: bool, **options: Any) -> None:
+def export(output: Path, accept_above: float | None, changes: bool, force: bool, **options: Any) -> None:
     """Write CORPUS with its reviewed tags to a new file.
 
     All other columns are kept. New ones, such as tags_from_review and tags_rejected, record the review.
     """
-    from entitag.collection.source import log_feedback
-    from entitag.review.export import export_corpus
+    from entitag.collection.collection import Collection
 
-    source: CorpusSource = options["source"]
-    check_outputs([output], source.inputs)
-    decisions, vocabulary = source.decisions, source.vocabulary(options["language"])
-    if accept_above is None and not decisions and not any(entity.aliases for entity in vocabulary):
-        raise InputError(
-            f"There are no decisions on {source.arguments}. Make some with `entitag review`, name a "
-            "filled-in suggestions file with --decisions, or use --accept-above."
-        )
-    unread = [] if accept_above is None else _accepted_unread(output, accept_above, options)
-    log_feedback(
-        export_corpus(
-            source.paths, output, decisions + unread, vocabulary=vocabulary, changes=changes, **source.options
-        )
-    )
-    _remember(source, unread)
+    source = options["source"]
+    check_outputs([output], [*source.inputs, options["vectors"]], force)
+    if accept_above is None:
+        collection = Collection(source, language=options["language"])
+    else:
+        collection = open_for_fitting(tags_the_rest=True, **options)
+    collection.export(output, accept_above=accept_above, changes=changes, force=force)
     note(f"Wrote {output}.")
-    if source.settings is None and (decisions or unread):
+    if not source.log.lines:
+        note(f"There are no decisions on {source.arguments}. Make some with `entitag review`.")
+    elif source.settings is None:
         note("To know these tags from your own even without the new columns, run `entitag init` once.")
-
-
-def _accepted_unread(output: Path, least: float, options: dict[str, Any]) -> "list[Decision]":
-    from entitag.review.export import accept_unread
-
-    tagger, corpus = prepare(output, tags_the_rest=True, **options)
-    decisions, n_wrong = accept_unread(tagger, corpus, least)
-    expected = "" if tagger.unchecked_ else f" Expect about {n_wrong:,.0f} of them to be wrong."
-    note(f"Accepted unread: {counted(len(decisions), 'tag')}.{expected}")
-    return decisions
-
-
-def _remember(source: "CorpusSource", unread: "list[Decision]") -> None:
-    """Note which tags are the model's, so that they are known wherever they turn up."""
-    noted = {decision.subject for decision in source.decisions if decision.via == "export"}
-    try:
-        if not source.ignore_log:
-            source.logs.append([d._replace(via="export") for d in unread if d.subject not in noted])
-    except OutputError as error:
-        note(f"Only the export's column tags_from_model marks the model's tags, since {error}")

@@ -40,10 +40,11 @@ def finetune(source: "CorpusSource", output: Path, language: str, seed: int, **o
     """Fine-tune an embedder on the tagged entries of CORPUS. To see if it pays, use `evaluate --finetune`."""
     import entitag
 
+    journal = entitag.Collection(source, require_tags=True, language=language).journal
     tuning = entitag.finetune(
-        source.read(language),
+        journal.reviewed(),
         output,
-        vocabulary=source.vocabulary(language),
+        vocabulary=journal.vocabulary,
         language=language,
         random_state=seed,
         **{name: value for name, value in options.items() if value is not None},

@@ -5,18 +5,21 @@ from typing import Any
 
 import click
 
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
-from entitag.cli.options.training import prepare, training_options
-from entitag.cli.shared import OUTPUT_FILE, note
+from entitag.cli.options.training import open_for_fitting, training_options
+from entitag.cli.shared import OUTPUT_FILE, force_option, note
 
 
 @click.command(cls=GroupedHelp)
 @training_options
 @click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The model file to write.")
-def fit(output: Path, **options: Any) -> None:
+@force_option
+def fit(output: Path, force: bool, **options: Any) -> None:
     """Learn from CORPUS, and save the model."""
-    tagger, corpus = prepare(output, tags_the_rest=False, **options)
-    tagger.fit(corpus).save(output)
+    check_outputs([output], [*options["source"].inputs, options["vectors"]], force)
+    tagger = open_for_fitting(tags_the_rest=False, **options).fit()
+    tagger.save(output, force=force)
     note(
         f"Wrote {output}: {len(tagger.classes_):,} entities, learned from {len(tagger.example_index_.ids):,} "
         f"entries, with the threshold {tagger.threshold_:.2f}."

@@ -19,11 +19,12 @@ from entitag.errors import InputError
 def init(corpus: tuple[Path, ...], force: bool, **arguments: Any) -> None:
     """Write entitag.toml beside CORPUS, so that every command finds these options and the decisions."""
     from entitag.collection.settings import CollectionSettings, settings_path
-    from entitag.collection.source import CorpusSource
+    from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 
     if (path := settings_path(corpus[0])).exists() and not force:
         raise InputError(f"{path} exists already. Edit it, or replace it with --force.")
-    CorpusSource.of({"corpus": corpus, **arguments}).read(arguments["language"], require_tags=False)
+    source = CorpusSource(corpus, use_settings=False, **{name: arguments[name] for name in SOURCE_OPTIONS})
+    source.read(source.listed(arguments["language"]))
     CollectionSettings.create(
         corpus, {name: value for name, value in arguments.items() if given(name)}
     ).write()

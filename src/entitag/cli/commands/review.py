@@ -1,21 +1,39 @@
 """`entitag review`."""
 
+import functools
+import gc
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from entitag.cli.grouped_help import GroupedHelp
-from entitag.cli.options.training import make_tagger, training_options
+from entitag.cli.options.training import open_for_fitting, training_options
 from entitag.cli.shared import note
 from entitag.errors import InputError, import_extra
 
 if TYPE_CHECKING:
-    from entitag.collection.source import CorpusSource
-    from entitag.review.decisions import Decision, DecisionFiles
+    from entitag.collection.collection import Collection
     from entitag.review_page.session import Session
+
+
+def _file_to_review(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Take a last file that holds suggestions out of CORPUS, and pass it on as `suggestions`."""
+
+    @functools.wraps(command)
+    def split(corpus: tuple[Path, ...], **arguments: Any) -> Any:
+        from entitag.review.suggestions_file import is_suggestions_file
+
+        if len(corpus) > 1 and (arguments["import_only"] or is_suggestions_file(corpus[-1])):
+            return command(corpus=corpus[:-1], suggestions=corpus[-1], **arguments)
+        if arguments["import_only"]:
+            raise click.UsageError("Give the corpus, and then the suggestions.")
+        return command(corpus=corpus, suggestions=None, **arguments)
+
+    return split
 
 
 @click.command(cls=GroupedHelp)
@@ -33,80 +51,50 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Keep the decisions here, and not beside the corpus. Other commands then need --decisions.",
 )
+@_file_to_review
 @training_options
-def review(
-    source: "CorpusSource", import_only: bool, port: int, browser: bool, log: Path | None, **options: Any
-) -> None:
+def review(suggestions: Path | None, import_only: bool, port: int, browser: bool, **options: Any) -> None:
     """Tag CORPUS on a local page, which suggests, learns from your decisions, and exports.
 
     To review a file from `suggest`, `tag`, `audit` or `graph --sample` instead, name it after the corpus.
     Decisions are appended to a file beside the corpus, which every command then uses.
     """
-    from entitag.corpus.reading import read_corpus
-    from entitag.review.decided_names import with_decided_names
-    from entitag.review.decisions import DecisionFiles
-    from entitag.review.feedback import Feedback, read_decisions, typed_decisions
-    from entitag.review.journal import Journal
-    from entitag.review.suggestions_file import is_suggestions_file
+    from entitag.collection.collection import Collection
 
-    if source.ignore_log and not log:
+    source, language = options["source"], options["language"]
+    if not source.log.files:
         raise InputError("With --no-decisions, name a file for the new decisions with --log.")
-    suggestions, language = None, options["language"]
-    if len(source.paths) > 1 and (import_only or is_suggestions_file(source.paths[-1])):
-        source.paths, suggestions = source.paths[:-1], source.paths[-1]
-    elif import_only:
-        raise click.UsageError("Give the corpus, and then the suggestions.")
-    if not import_only:
-        import_extra("flask", "review")
-    logs = DecisionFiles({"": log}) if log else source.logs
-    logs.check_usable()
-    earlier = source.decisions if log else read_decisions(*source.other_logs, *source.more_decisions)
-    listed = with_decided_names(source.listed(language), earlier)
-    corpus = read_corpus(source.paths, vocabulary=listed, **source.options)
-    corpus = Feedback(earlier, [corpus], listed).apply(corpus)
-    journal = Journal(corpus, listed, logs)
-    if suggestions and ((n_new := journal.record_typed(typed_decisions(suggestions))) or import_only):
-        note(f"Recorded in {logs}: {n_new:,} new from the decision column of {suggestions}.")
+    source.log.check_usable()
     if import_only:
+        n_new = Collection(source, language=language).decide(suggestions)
+        note(f"Recorded in {source.log}: {n_new:,} new from the decision column of {suggestions}.")
         return
 
-    from entitag.review_page.learner import Learner
+    import_extra("flask", "review")
     from entitag.review_page.session import Session
 
-    with ExitStack() as stack:
-        if suggestions:
-            session = Session.of_file(journal, suggestions, language)
-        else:
-            tagger = make_tagger(journal.reviewed(), journal.vocabulary, tags_the_rest=True, **options)
-            note("Learning from the tags ...")
-            learner = stack.enter_context(closing(Learner(tagger, corpus, listed, logs)))
-            session = Session.learning(journal, learner)
+    if suggestions:
+        collection = Collection(source, language=language)
+        session = Session.of_file(collection.journal, suggestions, language)
+    else:
+        collection = open_for_fitting(tags_the_rest=True, **options)
+        note("Learning from the tags ...")
+        session = Session.learning(collection)
+    with closing(session):
         if session.n_lost:
             note(f"Left out: {session.n_lost:,} of the suggestions, whose entry is gone or has another text.")
-        _serve(session, lambda folder: _export(source, language, earlier, logs, folder), port, browser)
+        _serve(session, collection, port, browser)
 
 
-def _export(
-    source: "CorpusSource", language: str, earlier: "list[Decision]", logs: "DecisionFiles", folder: Path
-) -> Path:
-    from entitag.review.export import export_corpus, export_name
-
-    output, decisions = folder / export_name(source.paths[0]), earlier + logs.verdicts()
-    export_corpus(source.paths, output, decisions, vocabulary=source.listed(language), **source.options)
-    return output
-
-
-def _serve(session: "Session", export: Any, port: int, browser: bool) -> None:
-    import gc
-
+def _serve(session: "Session", collection: "Collection", port: int, browser: bool) -> None:
     from entitag import web
     from entitag.review_page.api import create_app
 
-    server = web.create_server(create_app(session, export), "review", web.listen(port))
+    server = web.create_server(create_app(session, collection), "review", web.listen(port))
     address = f"http://{web.LOOPBACK}:{server.effective_port}/"
-    gc.freeze()  # or a collection would walk the whole corpus in the middle of a decision
+    gc.freeze()  # or the garbage collector would walk the whole corpus in the middle of a decision
     click.echo(f"Review at {address}")
-    note(f"Each decision is saved in {session.journal.files}. Stop with Ctrl+C.")
+    note(f"Each decision is saved in {session.journal.log}. Stop with Ctrl+C.")
     if browser and sys.stdout.isatty():
         click.launch(address)
     server.run()

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
-from entitag.cli.options.training import prepare, training_options
-from entitag.cli.shared import note, suggestion_options
+from entitag.cli.options.training import open_for_fitting, training_options
+from entitag.cli.shared import force_option, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
 
 
@@ -18,12 +18,14 @@ from entitag.cli.unlike_entries import UnlikeEntries
 @training_options
 @suggestion_options
 @click.option("--doubtful", is_flag=True, help="Also list existing tags that look wrong.")
+@force_option
 def suggest(
     output: Path,
     threshold: float | None,
     limit: int | None,
     unlike: Path | None,
     doubtful: bool,
+    force: bool,
     **options: Any,
 ) -> None:
     """Suggest tags for the untagged entries of CORPUS, and missing tags for the tagged ones."""
@@ -33,11 +35,12 @@ def suggest(
         raise click.UsageError(
             "--threshold replaces the chosen thresholds, so give it without their options."
         )
-    check_outputs([output, unlike], [*options["source"].inputs, options["vectors"]])
-    tagger, corpus = prepare(output, tags_the_rest=True, **options)
-    suggestions = tagger.fit_suggest(corpus, threshold, doubtful, limit)
-    unlike_entries = UnlikeEntries(unlike)
-    write_suggestions(output, unlike_entries.watch([(corpus, suggestions)]), tagger.vocabulary_)
+    check_outputs([output, unlike], [*options["source"].inputs, options["vectors"]], force)
+    collection = open_for_fitting(tags_the_rest=True, **options)
+    suggestions, tagger = collection.suggest(threshold, limit, doubtful), collection.tagger
+    unlike_entries = UnlikeEntries(unlike, force)
+    batches = unlike_entries.watch([(collection.journal.reviewed(), suggestions)])
+    write_suggestions(output, batches, tagger.vocabulary_, force=force)
     kinds = Counter(suggestion.kind for found in suggestions for suggestion in found)
     note(
         f"Wrote {output}: {kinds['new']:,} tags for untagged entries and {kinds['missing']:,} missing tags, "

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag._util.files import check_outputs, write_json
+from entitag._util.outputs import check_outputs, write_json
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options
 from entitag.cli.options.embedder import announce_cost, chosen_embedders, embedder_options
-from entitag.cli.shared import OUTPUT_FILE, fold_options, language_option, note, seed_option
+from entitag.cli.shared import OUTPUT_FILE, fold_options, force_option, language_option, note, seed_option
 
 if TYPE_CHECKING:
     from entitag.collection.source import CorpusSource
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 @language_option
 @seed_option
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
+@force_option
 def sweep(
     source: "CorpusSource",
     embedder: str | None,
@@ -42,19 +43,22 @@ def sweep(
     language: str,
     seed: int,
     json_path: Path | None,
+    force: bool,
     **folds: Any,
 ) -> None:
     """Find the number of centroids and the threshold that suit k-means on CORPUS."""
-    check_outputs([json_path], [*source.inputs, vectors])
+    check_outputs([json_path], [*source.inputs, vectors], force)
+    from entitag.collection.collection import Collection
     from entitag.evaluation.sweep import COUNTS, sweep_centroids
 
-    corpus, [chosen] = source.read(language), chosen_embedders(embedder, vectors, language)
+    journal = Collection(source, require_tags=True, language=language).journal
+    corpus, [chosen] = journal.reviewed(), chosen_embedders(embedder, vectors, language)
     announce_cost([chosen], corpus.tagged().texts, dry_run)
     found = sweep_centroids(
         corpus,
         chosen,
         counts or COUNTS,
-        vocabulary=source.vocabulary(language),
+        vocabulary=journal.vocabulary,
         language=language,
         random_state=seed,
         rounds=rounds or None,
@@ -65,5 +69,5 @@ def sweep(
     if per_entity:
         click.echo(f"\n{found.entity_table()}")
     if json_path:
-        write_json(json_path, found.to_dict())
+        write_json(json_path, found.to_dict(), force)
         note(f"Wrote {json_path}")

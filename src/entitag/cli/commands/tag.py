@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options
 from entitag.cli.options.embedder import announce_cost
-from entitag.cli.shared import INPUT_FILE, note, suggestion_options
+from entitag.cli.shared import INPUT_FILE, force_option, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ BATCH = 2000
 )
 @click.option("--dry-run", is_flag=True, help="Say how much would have to be embedded, and stop.")
 @click.option("--scheduler", metavar="ADDRESS", help="Tag on this Dask cluster.")
+@force_option
 def tag(
     model: Path,
     source: "CorpusSource",
@@ -45,9 +46,10 @@ def tag(
     vectors: Path | None,
     dry_run: bool,
     scheduler: str | None,
+    force: bool,
 ) -> None:
     """Suggest tags for every entry of CORPUS with a saved MODEL."""
-    check_outputs([output, unlike], [model, *source.inputs, vectors])
+    check_outputs([output, unlike], [model, *source.inputs, vectors], force)
     if embedder and vectors:
         raise click.UsageError("Give --embedder or --vectors, not both.")
     import entitag
@@ -68,11 +70,11 @@ def tag(
             dry_run,
             tagger.method_.embeds_openings,
         )
-    unlike_entries = UnlikeEntries(unlike)
+    unlike_entries = UnlikeEntries(unlike, force)
     with ExitStack() as stack:
         mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
         batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper, limit)
-        written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_)
+        written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_, force=force)
     note(f"Wrote {output}: {written:,} tags.")
     unlike_entries.report()
     if tagger.unchecked_:

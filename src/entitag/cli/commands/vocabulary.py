@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from entitag._util.files import check_outputs
+from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options
-from entitag.cli.shared import OUTPUT_FILE, language_option, note
+from entitag.cli.shared import OUTPUT_FILE, force_option, language_option, note
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 )
 @corpus_options
 @language_option
-def vocabulary(source: "CorpusSource", output: Path, language: str) -> None:
+@force_option
+def vocabulary(source: "CorpusSource", output: Path, language: str, force: bool) -> None:
     """Write all entities of CORPUS, with the names that review has added and merged."""
+    from entitag.collection.collection import Collection
     from entitag.corpus.vocabulary_writing import vocabulary_format, write_vocabulary
 
     vocabulary_format(output)
-    check_outputs([output], source.inputs)
-    entities = source.vocabulary(language).with_tags(source.read(language, require_tags=False).tags)
-    write_vocabulary(entities, output, language)
+    check_outputs([output], source.inputs, force)
+    entities = Collection(source, language=language).vocabulary
+    write_vocabulary(entities, output, language, force=force)
     note(f"Wrote {output}: {counted(len(entities), 'entity', 'entities')}.")

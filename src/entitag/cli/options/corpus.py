@@ -47,18 +47,20 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @_decision_options
     @functools.wraps(command)
     def with_source(**arguments: Any) -> Any:
-        from entitag.collection.settings import CollectionSettings
-        from entitag.collection.source import CorpusSource
+        from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 
-        settings = CollectionSettings.find(arguments["corpus"])
-        for name, value in settings.values.items() if settings else ():
-            if name in arguments and not given(name) and _can_be_set(name, arguments):
-                arguments[name] = (value,) if arguments[name] == () and isinstance(value, str) else value
-        source = CorpusSource.of(arguments, settings)
-        used = {"corpus", "vocabulary", "exclude", "decisions", "no_decisions", *source.options}
-        return command(
-            source=source, **{name: value for name, value in arguments.items() if name not in used}
+        options = {name: arguments.pop(name) for name in SOURCE_OPTIONS}
+        source = CorpusSource(
+            arguments.pop("corpus"),
+            log=arguments.pop("log", None),
+            more_decisions=arguments.pop("decisions"),
+            ignore_log=arguments.pop("no_decisions"),
+            **{name: value for name, value in options.items() if given(name)},
         )
+        for name, value in source.defaults.items():
+            if name in arguments and not given(name) and _can_be_set(name, arguments):
+                arguments[name] = (value,) if arguments[name] == () else value
+        return command(source=source, **arguments)
 
     return with_source
 
@@ -69,7 +71,5 @@ def given(name: str) -> bool:
 
 
 def _can_be_set(name: str, arguments: dict[str, Any]) -> bool:
-    """A saved model has its own embedder, and precomputed vectors replace one."""
-    if name == "embedder":
-        return "model" not in arguments and not arguments["vectors"]
-    return name != "decisions"
+    """Whether `entitag.toml` may set an argument. A saved model or precomputed vectors need no embedder."""
+    return name != "embedder" or ("model" not in arguments and not arguments["vectors"])

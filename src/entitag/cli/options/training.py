@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from entitag._util.files import check_outputs
 from entitag.cli.options.corpus import corpus_options
 from entitag.cli.options.embedder import announce_cost, chosen_embedders, embedder_options
 from entitag.cli.options.method import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.shared import language_option, seed_option, threshold_options, together
 
 if TYPE_CHECKING:
+    from entitag.collection.collection import Collection
     from entitag.collection.source import CorpusSource
-    from entitag.corpus.corpus import Corpus
-    from entitag.corpus.vocabulary import Vocabulary
-    from entitag.tagging.tagger import Tagger
 
 training_options = together(
     corpus_options,
@@ -29,22 +26,10 @@ training_options = together(
 )
 
 
-def prepare(
-    output: Path, tags_the_rest: bool, *, source: "CorpusSource", **options: Any
-) -> "tuple[Tagger, Corpus]":
-    """The unfitted tagger and the corpus that `training_options` ask for. Announces any cost."""
-    check_outputs([output], [*source.inputs, options["vectors"]])
-    [method] = options["method_settings"].apply([options["method"]])
-    vocabulary = source.vocabulary(options["language"])
-    corpus = source.read_with(vocabulary, require_tags=method.needs_tags or not len(vocabulary))
-    return make_tagger(corpus, vocabulary, tags_the_rest, **options), corpus
-
-
-def make_tagger(
-    corpus: "Corpus",
-    vocabulary: "Vocabulary",
-    tags_the_rest: bool,
+def open_for_fitting(
     *,
+    tags_the_rest: bool,
+    source: "CorpusSource",
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,
@@ -53,15 +38,26 @@ def make_tagger(
     language: str,
     seed: int,
     **thresholds: Any,
-) -> "Tagger":
-    """The same for a corpus that has been read."""
+) -> "Collection":
+    """Read the collection that `training_options` describe, and announce what embedding it would cost."""
+    from entitag.collection.collection import Collection
+    from entitag.review.taught import training_corpus
     from entitag.scoring.entries import Examples
-    from entitag.tagging.tagger import Tagger
 
     [chosen] = method_settings.apply([method])
     embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
+    collection = Collection(
+        source,
+        require_tags=chosen.needs_tags or not len(source.listed(language)),
+        embedder=embedders[0],
+        method=chosen,
+        language=language,
+        random_state=seed,
+        **thresholds,
+    )
 
-    def texts() -> "Iterator[str]":
+    def texts() -> Iterator[str]:
+        corpus, vocabulary = training_corpus(collection.journal), collection.journal.vocabulary
         examples, _ = Examples.from_corpus(
             corpus, None, vocabulary, language, seed, chosen.most_untagged, chosen.needs_tags
         )
@@ -69,4 +65,4 @@ def make_tagger(
         yield from chosen.entity_texts(examples.vocabulary)
 
     announce_cost(embedders, texts(), dry_run, chosen.embeds_openings)
-    return Tagger(embedders[0], chosen, vocabulary, seed, language=language, **thresholds)
+    return collection

@@ -13,7 +13,8 @@ from typing import Any
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
-from entitag._util.files import StrPath, atomic_path
+from entitag._util.files import StrPath
+from entitag._util.outputs import output_path
 from entitag.corpus import limits
 from entitag.errors import InputError
 
@@ -47,7 +48,9 @@ def check_extent(path: Path, sheets: Iterable[str]) -> None:
                 )
 
 
-def copy_with_cells(path: Path, output: StrPath, sheet: str, texts: Mapping[tuple[int, int], str]) -> None:
+def copy_with_cells(
+    path: Path, output: StrPath, sheet: str, texts: Mapping[tuple[int, int], str], force: bool
+) -> None:
     """Copy a workbook, with these texts in one sheet. A key is a row from 1 and a column from 0."""
     from lxml import etree
 
@@ -56,7 +59,7 @@ def copy_with_cells(path: Path, output: StrPath, sheet: str, texts: Mapping[tupl
         root = _parsed(archive, part)
         _set_cells(root, texts, str(path))
         changed = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
-        with atomic_path(output) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as copy:
+        with output_path(output, force) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as copy:
             for name in archive.namelist():
                 copy.writestr(name, changed if name == part else archive.read(name))
 

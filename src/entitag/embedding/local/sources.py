@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from entitag._util.files import atomic_path
-from entitag.embedding.cache import cache_folder
+from entitag._util.files import atomic_path, cache_folder
 from entitag.errors import EmbeddingError
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"

@@ -157,7 +157,7 @@ async function download() {
   const response = await request("export", { method: "POST" }), disposition = response.headers.get("Content-Disposition");
   const name = decodeURIComponent((/filename\*=UTF-8''(.+)/.exec(disposition) ?? /filename="?([^"]+)/.exec(disposition))[1]);
   element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
-  tell(`Exported ${name} to your downloads.`);
+  tell(`Exported ${name} to your downloads. ${decodeURIComponent(response.headers.get("Entitag-Notice"))}`.trim());
 }
 
 $("entity-box").append(completion("entity", "All entities", {

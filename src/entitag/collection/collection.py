@@ -1,0 +1,272 @@
+"""The one object behind scripts, the commands, the review page and the server."""
+
+import os
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from entitag._util.files import StrPath
+from entitag._util.outputs import check_outputs
+from entitag._util.tabular import Tabular
+from entitag.collection import typed
+from entitag.collection.exporting import export_source
+from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
+from entitag.corpus.corpus import Corpus
+from entitag.corpus.vocabulary import Vocabulary
+from entitag.errors import InputError
+from entitag.review.bulk import accept_unread
+from entitag.review.decisions import Decision, NameSubject, TagSubject, Verdict
+from entitag.review.feedback import record_typed, typed_decisions
+from entitag.review.journal import Journal
+from entitag.review.notices import log_decisions
+from entitag.review.suggestions_file import read_suggestions
+from entitag.review.taught import migrate_learned_file, training_corpus
+from entitag.tagging.suggestion import Suggestion, SuggestionTable
+from entitag.terminal import counted
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from entitag.evaluation.cross_validation import Evaluation
+    from entitag.tagging.tagger import Tagger
+
+_TAGGER_OPTIONS = (
+    "embedder", "method", "random_state", "language", "per_entity_thresholds", "target_precision",
+)  # fmt: skip
+
+
+class Collection(Tabular):
+    """A corpus with its vocabulary, its options and the decisions that were made on it.
+
+    It finds `entitag.toml` and the decisions file as the commands do, so each sees what the other records.
+    Every decision is one step, which is on the disk when the call returns. The corpus itself is never
+    changed. If its file is edited, the next call that shows or exports entries reads it again. Until then,
+    ids mean the entries that they meant before.
+
+    Args:
+        source: A file or folder, a list of them, a data frame, or anything else that `read_corpus` takes.
+        decisions: The file that new decisions go to. By default it is the one beside the corpus, and a data
+            frame's decisions stay in memory. False ignores that file, and keeps new decisions in memory.
+        more_decisions: Further decisions files and filled-in suggestions files, which are only read.
+        require_tags: Refuse a corpus that has neither a tag nor a decision.
+        **options: The options of `read_corpus` and of `Tagger`. The `vocabulary` may also be a file, and
+            `exclude` names entities to leave out. They override those of `entitag.toml`.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        decisions: StrPath | Literal[False] | None = None,
+        *,
+        more_decisions: Iterable[StrPath] | StrPath = (),
+        require_tags: bool = False,
+        **options: Any,
+    ) -> None:
+        for name in options.keys() - {*SOURCE_OPTIONS, *_TAGGER_OPTIONS}:
+            nearest = get_close_matches(name, [*SOURCE_OPTIONS, *_TAGGER_OPTIONS], 1, 0)[0]
+            raise InputError(f"A collection has no option {name!r}. Did you mean {nearest!r}?")
+        more = [more_decisions] if isinstance(more_decisions, str | os.PathLike) else more_decisions
+        given = {name: options.pop(name) for name in SOURCE_OPTIONS if name in options}
+        is_prepared = isinstance(source, CorpusSource)  # by a command, which may never need the entries
+        self.source: CorpusSource = (
+            source
+            if is_prepared
+            else CorpusSource(source, decisions or None, more, decisions is False, **given)
+        )
+        self._tagger_options, self._require_tags = self.source.defaults | options, require_tags
+        self.language: str = self._tagger_options.get("language", "english")
+        if not is_prepared:
+            self._current()
+
+    @cached_property
+    def tagger(self) -> "Tagger":
+        """The model, which `fit` and `suggest` fit."""
+        from entitag.tagging.tagger import Tagger
+
+        return Tagger(**self._tagger_options)
+
+    @cached_property
+    def journal(self) -> Journal:
+        """The entries as they were last read, with the decisions matched to them."""
+        return self._read()
+
+    @property
+    def corpus(self) -> Corpus:
+        """The entries, with their tags as decided."""
+        return self._current().reviewed()
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """All entities: the listed ones, those that review has added or merged, and the other tags."""
+        return self._current().entities
+
+    @property
+    def lost(self) -> list[TagSubject]:
+        """The decisions that fit no entry, each as its `entry` and its `entity`. They stay in the file."""
+        return self._current().lost
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        """Each entry's `id`, its `text`, and its `tags` as decided, in the order of the source."""
+        corpus = self.corpus
+        return {"id": list(corpus.ids), "text": list(corpus.texts), "tags": list(map(list, corpus.tags))}
+
+    def fit(self) -> "Tagger":
+        """Learn from the tags, the decisions and what the server was taught, and return the model."""
+        corpus = training_corpus(self._current(), replacing=True)
+        return self._with_vocabulary().fit(corpus)
+
+    def suggest(
+        self, threshold: float | None = None, limit: int | None = None, doubtful: bool = False
+    ) -> SuggestionTable:
+        """Fit, and suggest tags for the untagged entries and missing tags for the others.
+
+        Args:
+            threshold: The lowest probability to list, in place of the threshold that fitting chose.
+            limit: The most new or missing tags for one entry.
+            doubtful: Also list existing tags that look wrong.
+        """
+        corpus = training_corpus(self._current())
+        suggestions = self._with_vocabulary().fit_suggest(corpus, threshold, doubtful, limit)
+        return suggestions[: len(self.journal.corpus)]
+
+    def accept(self, id: object, entity: str) -> None:
+        """Record that an entry is about an entity.
+
+        The entity is given by its name, an alias or its URI. A name unlike any known one becomes a new
+        entity, and one that is nearly known is refused as a likely misspelling.
+        """
+        self._record_verdict(id, entity, "accept")
+
+    def reject(self, id: object, entity: str) -> None:
+        """Record that an entry is not about an entity. The tag is removed, and not suggested again."""
+        self._record_verdict(id, entity, "reject")
+
+    def confirm(self, id: object, tags: Iterable[str]) -> None:
+        """Record that these are all of an entry's tags. With an empty list, no entity applies."""
+        position = self._position(id)
+        self._record(self.journal.completing(position, typed.entities_named(self.journal, tags)))
+
+    def decide(self, frame: Any) -> int:
+        """Record the decisions in an edited table as one step, and return their number.
+
+        Args:
+            frame: Either a table of suggestions with a `decision` column, in which `accept` or True accepts
+                a row, `reject` or False rejects it, and an empty cell leaves it open. Or a table of entries,
+                as `to_pandas` gives, in which tags were added or removed. It may also be the path of a
+                filled-in suggestions file.
+        """
+        self.journal.refresh()
+        if isinstance(frame, str | os.PathLike):
+            self.source.log.check_usable()
+            return record_typed(self.journal, typed_decisions(list(read_suggestions(frame))))
+        self._record(decisions := typed.frame_decisions(self.journal, frame))
+        return len(decisions)
+
+    def add_entity(self, name: str) -> None:
+        """Record a new entity, even if its name is nearly that of another."""
+        self.journal.refresh()
+        self._record([Decision(NameSubject(typed.new_name(self.journal, name)), "accept", "python")])
+
+    def undo(self) -> None:
+        """Take back the latest step that still stands, be it a script's, a command's or the page's."""
+        self.journal.refresh()
+        if (step := self.journal.last_step()) is None:
+            raise InputError("There is no decision to take back.")
+        self.journal.undo(step)
+
+    def evaluate(self, **options: Any) -> "Evaluation":
+        """Measure by cross-validation how well the curator's own tags can be found.
+
+        Args:
+            **options: Those of `entitag.evaluate`. By default, the collection's own settings are measured.
+        """
+        from entitag.evaluation.cross_validation import evaluate
+
+        corpus, own = self.corpus, self._with_vocabulary().get_params(deep=False)
+        own |= {"embedders": own.pop("embedder"), "methods": own.pop("method")}
+        return evaluate(corpus, **own | options)
+
+    def graph(
+        self,
+        suggestions: Sequence[Iterable[Suggestion | str]] | None = None,
+        *,
+        curated_only: bool = False,
+        min_weight: int = 2,
+    ) -> "nx.Graph":
+        """The graph of the entities that share entries, as `entitag.graph.build_graph` describes it.
+
+        Args:
+            suggestions: Further tags for each entry. By default, those of `suggest`.
+            curated_only: Make no suggestions, and use only the tags as decided.
+            min_weight: How many entries must carry both entities of an edge.
+        """
+        from entitag.graph import build_graph
+
+        suggestions = self.suggest() if suggestions is None and not curated_only else suggestions
+        return build_graph(
+            self.corpus, suggestions, vocabulary=self.journal.vocabulary, min_weight=min_weight
+        )
+
+    def export(
+        self, path: StrPath, *, accept_above: float | None = None, changes: bool = False, force: bool = False
+    ) -> None:
+        """Write a copy of the corpus with its tags as decided.
+
+        Args:
+            path: A new CSV, TSV, JSON Lines, JSON or Excel file.
+            accept_above: Also add every suggestion of this probability and up, marked as the model's.
+            changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
+            force: Replace a file that is not entitag's own untouched output.
+        """
+        check_outputs([path], self.source.inputs, force)
+        unread = []
+        if accept_above is not None:
+            unread = accept_unread(self._current(), self._with_vocabulary(), accept_above)
+        listed = self.source.listed(self.language)
+        log_decisions(export_source(self.source, listed, Path(path), unread, changes=changes, force=force))
+
+    def _summary(self) -> str:
+        corpus, name = self.corpus, ", ".join(path.name for path in self.source.paths) or "Collection"
+        return (
+            f"{name}: {counted(len(corpus), 'entry', 'entries')}, {sum(map(bool, corpus.tags)):,} tagged, "
+            f"{counted(len(self.vocabulary), 'entity', 'entities')}, "
+            f"{counted(len(self.journal.decided_entries()), 'entry', 'entries')} reviewed"
+        )
+
+    def _current(self) -> Journal:
+        """The journal, after taking in any edit of the files and the decisions of other processes."""
+        if "journal" in vars(self) and self.source.state() != self._state:
+            self.journal = self._read()
+        self.journal.refresh()
+        return self.journal
+
+    def _read(self) -> Journal:
+        state = self.source.state()
+        journal = self.source.read(self.source.listed(self.language), self._require_tags)
+        self._state = state
+        for path in self.source.log.files.values():
+            migrate_learned_file(journal, path.with_name(path.name.replace(".decisions.", ".learned.")))
+        log_decisions(journal)
+        return journal
+
+    def _with_vocabulary(self) -> "Tagger":
+        return self.tagger.set_params(vocabulary=self.journal.vocabulary)
+
+    def _position(self, entry_id: object) -> int:
+        """Find an id among the entries as they were last shown, or else in a file that was edited since."""
+        self.journal.refresh()
+        try:
+            return typed.position_of(self.journal, entry_id)
+        except InputError:
+            return typed.position_of(self._current(), entry_id)
+
+    def _record_verdict(self, entry_id: object, entity: str, verdict: Verdict) -> None:
+        position = self._position(entry_id)
+        verdicts = {typed.entity_named(self.journal, entity): verdict}
+        self._record(self.journal.on_entry(position, verdicts, "python"))
+
+    def _record(self, decisions: Sequence[Decision]) -> None:
+        self.source.log.check_usable()
+        self.journal.record(decisions)

@@ -1,0 +1,39 @@
+"""Short digests of a row's cells, by which a decision finds its entry among others with the same text."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+from zlib import crc32
+
+from entitag.corpus.cells import cell_text, column_key
+
+
+def short_digest(text: str) -> int:
+    """A text's CRC-32. As part of the decisions format, it must never change."""
+    return crc32(text.encode(errors="replace"))
+
+
+def digest_cells(cells: Mapping[str, Any], columns: Sequence[str]) -> bytes:
+    """Pack a digest of the name and of the value of each of these columns. Empty cells are left out."""
+    numbers = array("I")
+    for column in columns:
+        if value := _value(cells[column]):
+            numbers.extend((_column_digest(column), short_digest(value)))
+    return numbers.tobytes()
+
+
+def unpack_digests(packed: bytes | None) -> dict[int, int]:
+    """The digest of each cell that `digest_cells` packed, by the digest of its column."""
+    numbers = array("I", packed or b"")
+    return dict(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def _value(cell: object) -> str:
+    """The cell as text, such that a number keeps its digest when a table becomes a workbook."""
+    return (cell_text(cell) if cell is None or isinstance(cell, float) else str(cell)).strip()
+
+
+@lru_cache(maxsize=4096)
+def _column_digest(name: str) -> int:
+    return short_digest(column_key(name))

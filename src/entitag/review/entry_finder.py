@@ -1,0 +1,178 @@
+"""Finding the entry that a decision is about, after its corpus was sorted, extended, renumbered or edited.
+
+A text that was and is unique identifies its entry. Among copies, the id, a key column or the other cells
+decide, but only if there is evidence that they have not been reassigned, and only if they agree. An entry
+that cannot be told for certain is not found, since a lost decision does less harm than a misplaced one.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from entitag._util.memo import Memo
+from entitag.corpus.cell_digests import short_digest, unpack_digests
+from entitag.corpus.corpus import Corpus
+from entitag.review.entry_index import EntryIndex
+from entitag.review.identity import ALL_CELLS, ID, EntryContext, EntryRef, Identifier, opening, text_digest
+
+# How similar the openings of an edited text must be: in general, and if its id may be another entry's by now.
+ALIKE, NEARLY_EQUAL = 0.6, 0.9
+
+
+class EntryFinder(Memo):
+    """Makes references to the entries of a corpus, and finds the entries that references mean."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def ref(self, position: int) -> EntryRef:
+        """A reference to an entry, by its id in the whole corpus."""
+        return self._index("")[0].ref(position)
+
+    def ref_in_file(self, position: int) -> EntryRef:
+        """A reference to an entry as it would be if its file were the whole corpus."""
+        file = self._corpus.files[position] if self._corpus.files else ""
+        index, positions = self._index(file)
+        return index.ref(position - positions[0])._replace(file=file)
+
+    def find(self, refs: Iterable[EntryRef]) -> dict[EntryRef, Sequence[int]]:
+        """The position that each entry has now, or none.
+
+        Only a reference without context, from a file without ids, can have several: all identical rows.
+        """
+        by_file = defaultdict[str, list[EntryRef]](list)
+        for ref in dict.fromkeys(refs):
+            by_file[ref.file].append(ref)
+        found: dict[EntryRef, Sequence[int]] = {}
+        for file, own in by_file.items():
+            index, positions = self._index(file)
+            trusts_ids = not _show_renumbering(index, own)
+            for ref in own:
+                rows = _find(index, ref) if ref.context else _find_without_context(index, ref, trusts_ids)
+                found[ref] = [positions[row] for row in rows] if positions and positions[0] else rows
+        return found
+
+    def has_text(self, text: str) -> bool:
+        """Whether any entry has this text."""
+        return bool(self._index("")[0].copies(text_digest(text)))
+
+    def _index(self, file: str) -> tuple[EntryIndex, Sequence[int]]:
+        """The index of one file's entries or of all, and their positions, which are consecutive."""
+
+        def build() -> tuple[EntryIndex, Sequence[int]]:
+            if not (file and self._corpus.files):
+                return EntryIndex(self._corpus), range(len(self._corpus))
+            positions = [position for position, own in enumerate(self._corpus.files) if own == file]
+            part = self._corpus.select(positions)
+            return EntryIndex(replace(part, ids=[id.removeprefix(f"{file}:") for id in part.ids])), positions
+
+        return self.once(file, build)
+
+
+def relevant_entries(batches: Iterable[Corpus], refs: Collection[EntryRef]) -> Corpus:
+    """The entries that an `EntryFinder` needs to find these references. The others take no memory."""
+    contexts = [EntryContext.parse(ref.context) for ref in refs if ref.context]
+    texts = {ref.digest for ref in refs} | {context.next_text for context in contexts}
+    values = {short_digest(ref.id) for ref in refs} | {i.own for c in contexts for i in c.identifiers}
+
+    def is_relevant(batch: Corpus, row: int) -> bool:
+        text, entry_id, file = batch.texts[row], batch.ids[row], batch.files[row] if batch.files else ""
+        cells = unpack_digests(batch.cell_digests[row]).values() if batch.cell_digests else ()
+        ids = map(short_digest, {entry_id, entry_id.removeprefix(f"{file}:")})
+        digests = map(text_digest, {text, text.partition("\n")[0]})
+        return not (texts.isdisjoint(digests) and values.isdisjoint([*ids, *cells]))
+
+    parts = [batch.select(row for row in range(len(batch)) if is_relevant(batch, row)) for batch in batches]
+    return Corpus.joined(parts)
+
+
+def _find(index: EntryIndex, ref: EntryRef) -> list[int]:
+    context, copies = EntryContext.parse(ref.context), index.copies(ref.digest)
+    if len(copies) == context.n_copies == 1:
+        return copies
+    found = {
+        identifier.column: rows
+        for identifier in context.identifiers
+        if (rows := index.copies_by(ref.digest, identifier.column).get(identifier.own))
+        and _still_holds(index, ref.digest, context, identifier)
+    }
+    if not found and len(copies) < context.n_copies:
+        found = {i.column: rows for i in context.identifiers if (rows := _edited(index, ref, context, i))}
+    if index.is_numbered and found.keys() - {ID, ALL_CELLS}:
+        found.pop(ID, None)  # sorting changes positions, and a key column follows it
+    agreed = set().union(*found.values())
+    return list(agreed) if len(agreed) == 1 else []
+
+
+def _still_holds(index: EntryIndex, digest: str, context: EntryContext, identifier: Identifier) -> bool:
+    """Whether the copies of a text can be trusted to have kept their values in the identifier's column."""
+    column, n_before, n_now = identifier.column, context.n_copies, len(index.copies(digest))
+    next_kept = _has_next_kept_its_value(index, context, identifier)
+    if n_now == n_before and index.copies_digest(digest, column) == identifier.of_copies:
+        return column != ALL_CELLS or next_kept is not False  # an edit can swap the few values of a column
+    if next_kept is False or column == ALL_CELLS:
+        return False
+    if column == ID and index.ids_count_rows:
+        was_appended_to = index.copies_digest(digest, column, n_before) == identifier.of_copies
+        return n_now != n_before and (bool(next_kept) or was_appended_to)
+    return n_now != n_before or bool(next_kept)
+
+
+def _edited(index: EntryIndex, ref: EntryRef, context: EntryContext, identifier: Identifier) -> list[int]:
+    """The row that has the identifier's value and a text like the entry's former one, if there is one."""
+    next_kept = _has_next_kept_its_value(index, context, identifier)
+    if next_kept is False or identifier.column == ALL_CELLS:
+        return []
+    rows = index.rows_with(identifier.column, identifier.own)
+    if len(rows) != 1 or identifier.own in index.copies_by(ref.digest, identifier.column):
+        return []
+    is_doubtful = identifier.column == ID and index.ids_count_rows and not next_kept
+    if is_doubtful and not index.is_unique(rows[0]):
+        return []
+    least = NEARLY_EQUAL if is_doubtful and context.next_text else ALIKE
+    return rows if _opens_alike(index, rows[0], ref, least) else []
+
+
+def _has_next_kept_its_value(index: EntryIndex, context: EntryContext, identifier: Identifier) -> bool | None:
+    """Whether the next unique text has the value that it had, or None if there is no such text now."""
+    if not (context.next_text and index.copies(context.next_text)):
+        return None
+    return (identifier.of_next or None) in index.copies_by(context.next_text, identifier.column)
+
+
+def _find_without_context(index: EntryIndex, ref: EntryRef, trusts_ids: bool) -> list[int]:
+    copies = index.copies(ref.digest)
+    if len(copies) == 1:
+        return copies
+    if ref.fingerprint:
+        return index.identical(ref.digest, ref.fingerprint)
+    if (row := index.row_of_id.get(ref.id)) is None:
+        return []
+    if not (ref.digest or ref.opening):  # the user typed only an id
+        return [row]
+    has_text = text_digest(index.corpus.texts[row]) == ref.digest
+    return [row] if trusts_ids and (has_text or _opens_alike(index, row, ref)) else []
+
+
+def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
+    """Whether references without context have ids that belong to other texts now, while theirs still exist.
+
+    One such id may come from an edit to a copy, but only if its text is still similar.
+    """
+    moved = {
+        row: ref
+        for ref in refs
+        if not (ref.context or ref.fingerprint)
+        and (row := index.row_of_id.get(ref.id)) is not None
+        and index.copies(ref.digest)
+        and short_digest(ref.id) not in index.copies_by(ref.digest, ID)
+    }
+    return len(moved) > 1 or not all(_opens_alike(index, row, ref) for row, ref in moved.items())
+
+
+def _opens_alike(index: EntryIndex, row: int, ref: EntryRef, least: float = ALIKE) -> bool:
+    before, now = ref.opening, opening(index.corpus.texts[row])
+    return bool(before) and (
+        before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= least
+    )

@@ -1,0 +1,25 @@
+"""What the page's background process does: fit on the latest decisions, and prepare the suggestions."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from entitag.review.journal import Journal
+from entitag.review.taught import training_corpus
+from entitag.review_page.pending import Pending
+from entitag.review_page.reasons import Keywords
+
+if TYPE_CHECKING:
+    from entitag.tagging.tagger import Tagger
+
+
+class Fitted(NamedTuple):
+    """The suggestions of one fit, and the words that explain them."""
+
+    pending: Pending
+    keywords: Keywords
+
+
+def fit_for_page(tagger: "Tagger", journal: Journal) -> Fitted:
+    """Read the decisions that are new, learn from all of them, and suggest."""
+    journal.refresh()
+    pending = Pending.fit(tagger, training_corpus(journal), journal)
+    return Fitted(pending, Keywords.of(journal.reviewed(), tagger.language))
