@@ -14,7 +14,7 @@ _PUBLIC = {
         "OutputError",
     ],
     "collection.collection": ["Collection"],
-    "corpus.formats.interface": ["Format", "Record"],
+    "corpus.formats.interface": ["Edit", "Format", "NewTag", "Record", "TagChange"],
     "corpus.corpus": ["Corpus"],
     "corpus.reading": ["read_corpus"],
     "corpus.vocabulary": ["Entity", "Vocabulary"],
@@ -70,7 +70,13 @@ if TYPE_CHECKING:
     from entitag._util.files import cache_folder as cache_folder
     from entitag.collection.collection import Collection as Collection
     from entitag.corpus.corpus import Corpus as Corpus
-    from entitag.corpus.formats.interface import Format as Format, Record as Record
+    from entitag.corpus.formats.interface import (
+        Edit as Edit,
+        Format as Format,
+        NewTag as NewTag,
+        Record as Record,
+        TagChange as TagChange,
+    )
     from entitag.corpus.reading import read_corpus as read_corpus
     from entitag.corpus.vocabulary import Entity as Entity, Vocabulary as Vocabulary
     from entitag.corpus.vocabulary_files import read_vocabulary as read_vocabulary

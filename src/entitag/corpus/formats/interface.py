@@ -1,14 +1,15 @@
-"""The interface of format readers: a `Format` takes a `Source` and yields each `Record` in it."""
+"""The interface of formats: a `Format` yields each `Record` of a `Source`, and may write back an `Edit`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import IO, Any, ClassVar, NamedTuple
 
 from entitag.corpus import limits
 from entitag.corpus.formats.lines import extension, read_lines
+from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
 
 
@@ -26,6 +27,51 @@ class Record(NamedTuple):
     cells: dict[str, Any]
     unwritten: Sequence[str] = ()
     number: int = 0
+
+
+class NewTag(NamedTuple):
+    """A tag that an export writes.
+
+    Attributes:
+        text: The tag as its neighbours are written: a URI, or a label in their language.
+        entity: Its entity, for formats that also hold a URI or a notation, or declare their own language.
+        is_automatic: Whether it was accepted in bulk, unread.
+    """
+
+    text: str
+    entity: Entity
+    is_automatic: bool = False
+
+
+class TagChange(NamedTuple):
+    """A tag that is added to a column, removed from it, or replaced where it stands.
+
+    Attributes:
+        old: The tag as the record's cell has it, or None if one is added.
+        new: What takes its place, or None if it is removed.
+    """
+
+    column: str
+    old: str | None
+    new: NewTag | None
+
+
+class Edit(NamedTuple):
+    """What an export changes in one record. A format writes either the `cells` or the `tags`.
+
+    Attributes:
+        record: The record as the format read it.
+        cells: The whole new value of each cell that changes, in the shape of the old one. The record may
+            lack the column so far.
+        tags: The same change, tag by tag.
+        added_rows: In a table with a row for each tag, the copies of this record that follow it, each as
+            the cells in which it differs from the record.
+    """
+
+    record: Record
+    cells: dict[str, Any]
+    tags: Sequence[TagChange] = ()
+    added_rows: Sequence[dict[str, Any]] = ()
 
 
 class WantedColumns(NamedTuple):
@@ -78,15 +124,19 @@ class Source:
 class Format:
     """A reader of one kind of file. A plugin offers subclasses through the hook `entitag_formats`.
 
+    A format that also overrides `write`, or `changed_files` if it reads folders, can be exported as itself.
+
     Attributes:
         name: A lower-case word.
         extensions: The files that it reads, unless `recognises` is overridden.
         beyond_values: What such a file can hold that is lost in an export as a table, worded for a message.
+        is_table: Whether an export may add rows, and the columns that record the review.
     """
 
     name: ClassVar[str]
     extensions: ClassVar[Sequence[str]] = ()
     beyond_values: ClassVar[str] = ""
+    is_table: ClassVar[bool] = False
 
     def recognises(self, source: Source) -> bool:
         """Whether this format can read the source. The first format that can is used."""
@@ -94,6 +144,26 @@ class Format:
 
     def records(self, source: Source) -> Iterable[Record]:
         """The source's records, in order. It raises `InputError`, with the place, for a broken one."""
+        raise NotImplementedError
+
+    def can_write(self, source: Source) -> bool:
+        """Whether the source can be exported in its own format."""
+        method = "changed_files" if source.path.is_dir() else "write"
+        return getattr(type(self), method) is not getattr(Format, method)
+
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        """Write the source to an open file with these edits, and with nothing else changed.
+
+        There is at least one edit, as a source without any is simply copied. They are in the order of the
+        records. It raises `InputError`, with the place, for a tag that the format cannot hold.
+        """
+        raise NotImplementedError
+
+    def changed_files(self, source: Source, edits: Sequence[Edit]) -> Iterable[tuple[Path, bytes]]:
+        """As `write`, for a folder: the path within it and the new content of each file that changes.
+
+        It writes nothing itself. The export copies the other files, or leaves them in place.
+        """
         raise NotImplementedError
 
 
