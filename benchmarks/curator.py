@@ -10,8 +10,9 @@ import tempfile
 from pathlib import Path
 
 from page_client import Page, serving
+from partly_tagged import KEPT, draw
 from processes import ENTITAG, run
-from rest import KEPT, draw, read_truth
+from rest import read_truth
 
 from entitag.corpus.tables import write_table
 from entitag.review import read_decisions

@@ -11,8 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 import yake
+from partly_tagged import draw
 from processes import ENTITAG, run
-from rest import draw
 
 import entitag
 from entitag.corpus.languages import language_code

@@ -6,24 +6,17 @@ truly have none, and other untagged entries are dropped. Nothing tells entitag w
 
 import argparse
 import tempfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from compare import accuracy, run_peer, write_job
+from partly_tagged import at_random, draw, from_the_top
 
 import entitag
 from entitag.evaluation.rounds import Round
 from entitag.scoring.matrix import tag_matrix
 from entitag.terminal import table
-
-KEPT = 0.4
-
-
-def draw(name, n):
-    """Hash a name to a stable pseudo-random number from 0 to n - 1."""
-    return zlib.crc32(name.encode()) % n
 
 
 def read_truth(path, empty_ids):
@@ -76,10 +69,7 @@ def main():
     if options.narrow:
         corpus = replace(corpus, tags=[[tag for tag in tags if draw(tag, 4) == 0] for tags in corpus.tags])
     names, rows = sorted(set().union(*corpus.tags)), []
-    for how, kept in {
-        "random": np.array([draw(entry_id, 5) < 5 * KEPT for entry_id in corpus.ids]),
-        "from the top": np.arange(len(corpus)) < KEPT * len(corpus),
-    }.items():
+    for how, kept in {"random": at_random()(corpus), "from the top": from_the_top(corpus)}.items():
         figures = measure(
             corpus,
             kept,

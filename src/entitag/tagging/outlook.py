@@ -3,11 +3,45 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from entitag._util.arrays import Floats
 from entitag.scoring.entries import Examples
 from entitag.tagging.pipeline import Pipeline
 from entitag.tagging.suggestion import UNLIKE
+
+BELOW, ABOVE = (
+    0.17,
+    0.12,
+)  # how far the real precision lies from the stated one on the benchmarks' collections
+
+
+class Forecast(NamedTuple):
+    """The precision to expect of some suggestions that nobody has checked. All is NaN if there are none.
+
+    Attributes:
+        share: The mean probability of the suggestions.
+        low: The low end of the range in which the real precision usually lies.
+        high: Its high end.
+    """
+
+    share: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        if np.isnan(self.share):
+            return "no forecast, as there are no suggestions"
+        return f"a forecast of {self.low:.0%} to {self.high:.0%}, not checked"
+
+
+def forecast(probabilities: ArrayLike) -> Forecast:
+    """Forecast the precision of suggestions for untagged entries from their probabilities."""
+    values = np.asarray(probabilities, np.float64)
+    if not values.size:
+        return Forecast(np.nan, np.nan, np.nan)
+    share = float(values.mean())
+    return Forecast(share, max(share - BELOW, 0.0), min(share + ABOVE, 1.0))
 
 
 class Outlook(NamedTuple):
@@ -19,6 +53,8 @@ class Outlook(NamedTuple):
         n_tags: The tags that they get.
         precision: The mean probability of those tags; NaN if there are none.
         n_sampled: The entries that were scored. If that is a sample, the counts are estimates.
+        low: The low end of the range in which the real precision usually lies.
+        high: Its high end.
     """
 
     n_entries: int
@@ -26,6 +62,8 @@ class Outlook(NamedTuple):
     n_tags: int
     precision: float
     n_sampled: int
+    low: float
+    high: float
 
     @classmethod
     def of_untagged(cls, pipeline: Pipeline, examples: Examples) -> "Outlook | None":
@@ -39,11 +77,14 @@ class Outlook(NamedTuple):
     def of(cls, probabilities: Floats, on_topic: Floats, n_entries: int) -> "Outlook":
         """Scale a sample's tag probabilities and on-topic probabilities up to `n_entries` entries."""
         scale = n_entries / len(on_topic)
-        precision = float(probabilities.mean()) if len(probabilities) else np.nan
-        n_unlike = int((on_topic < UNLIKE).sum())
-        return cls(
-            n_entries, round(scale * n_unlike), round(scale * len(probabilities)), precision, len(on_topic)
-        )
+        n_unlike, n_tags = round(scale * int((on_topic < UNLIKE).sum())), round(scale * len(probabilities))
+        precision, low, high = forecast(probabilities)
+        return cls(n_entries, n_unlike, n_tags, precision, len(on_topic), low, high)
+
+    @property
+    def forecast(self) -> Forecast:
+        """The precision with its range."""
+        return Forecast(self.precision, self.low, self.high)
 
     def __str__(self) -> str:
         about = "about " if self.n_sampled < self.n_entries else ""
@@ -54,6 +95,5 @@ class Outlook(NamedTuple):
         if not self.n_tags:
             return f"{unlike} Expect no tags for them."
         return (
-            f"{unlike} Expect {about}{self.n_tags:,} tags for the untagged, with a precision of about "
-            f"{self.precision:.2f}."
+            f"{unlike} Expect {about}{self.n_tags:,} tags for the untagged. Their precision: {self.forecast}."
         )
