@@ -12,6 +12,8 @@ nav:
       - tutorial.md
       - files.md
       - review.md
+      - export.md
+      - decisions.md
       - tagging.md
       - evaluation.md
       - vocabulary.md
@@ -21,6 +23,7 @@ nav:
       - scaling.md
       - results.md
   - For developers:
+      - python.md
       - api.md
       - providers.md
       - tuning.md
