@@ -110,7 +110,9 @@ class CorpusSource:
                 )
             return self._last_read[1]
         given = self._given_vocabulary
-        return Vocabulary(given, [*given.excluded, *clean_names(self._excluded)]) if self._excluded else given
+        if not self._excluded:
+            return given
+        return Vocabulary([*given, *given.inactive], [*given.excluded, *clean_names(self._excluded)])
 
     def read(self, listed: Vocabulary, require_tags: bool = False) -> Journal:
         """The whole corpus with its decisions. With any decision, it needs no tags of its own."""

@@ -1,39 +1,46 @@
 """Choosing among a concept's labels by their language."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 
-from entitag.corpus.languages import language_code, language_tag
+from entitag.corpus.languages import language_tag
+from entitag.errors import InputError
 
 Label = tuple[str, str]  # its language tag, which may be empty, and its text
 _UNTAGGED, _FOREIGN = 4, 5
+_NORWEGIAN = {"no", "nb", "nn"}
 
 
-class LabelChooser:
-    """Orders labels by language: first the variety asked for, such as `pt-PT`, then `pt`, then `pt-BR`."""
+@lru_cache(maxsize=1024)
+def as_tag(language: str) -> str:
+    """A language's name or tag as a lower-case BCP 47 tag. Labels may be in any language, known or not."""
+    with suppress(InputError):
+        return language_tag(language)
+    return language.strip().lower().replace("_", "-")
 
-    def __init__(self, language: str) -> None:
-        self._tag, self._code = language_tag(language), language_code(language)
 
-    def best_first(self, labels: Iterable[Label]) -> list[str]:
-        """Sort the labels: those in the language, then those without a language tag, then the others."""
-        return [
-            text
-            for _, text in sorted(
-                labels, key=lambda label: (self._rank(label[0]), label[0].lower(), label[1])
-            )
-        ]
+def best_first(labels: Iterable[Label], language: str) -> list[Label]:
+    """Sort labels: the variety asked for, such as `pt-PT`; `pt`; `pt-BR`; those without a tag; the others."""
+    return sorted(labels, key=lambda label: (_distance(label[0], language), label))
 
-    def in_language(self, labels: Iterable[Label]) -> list[str]:
-        """Sort the labels and drop those in other languages. For `multilingual`, all are kept."""
-        return self.best_first(
-            label for label in labels if self._code == "mul" or self._rank(label[0]) < _FOREIGN
-        )
 
-    def _rank(self, tag: str) -> int:
-        tag = tag.lower().replace("_", "-")
-        primary, wanted = tag.partition("-")[0], self._tag.partition("-")[0]
-        if primary == wanted:
-            return 0 if tag == self._tag else 1 if tag == primary else 2
-        if self._code == "no" and primary in ("no", "nb", "nn"):
-            return 3
-        return _FOREIGN if tag else _UNTAGGED
+def is_in_language(tag: str, language: str) -> bool:
+    """Whether a label's tag names this language, in any variety."""
+    return _distance(tag, language) < _UNTAGGED
+
+
+def suits_language(tag: str, language: str) -> bool:
+    """Whether a label with this tag may occur in texts of the language. For `multilingual`, all may."""
+    return _distance(tag, language) < _FOREIGN or as_tag(language) == "mul"
+
+
+@lru_cache(maxsize=4096)
+def _distance(tag: str, language: str) -> int:
+    if not tag:
+        return _UNTAGGED
+    tag, wanted = as_tag(tag), as_tag(language)
+    primary, wanted_primary = tag.partition("-")[0], wanted.partition("-")[0]
+    if primary == wanted_primary:
+        return 0 if tag == wanted else 1 if tag == primary else 2
+    return 3 if {primary, wanted_primary} <= _NORWEGIAN else _FOREIGN

@@ -6,21 +6,44 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from statistics import multimode
+from typing import NamedTuple
 
 from entitag.corpus.cells import URI, clean_name
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
+from entitag.corpus.labels import is_in_language
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.terminal import first_few
 
 N_EXAMPLES = 3
 
 
+class _Owner(NamedTuple):
+    """An entity that has a label, with the label's language and spelling."""
+
+    name: str
+    language: str
+    text: str
+
+
+_Index = dict[str, list[_Owner]]  # by the label in lower case
+
+
 class EntityNames:
-    """Finds a vocabulary's entities by name, URI, name in another letter case, or unambiguous alias."""
+    """Finds the entity that a tag stands for.
+
+    A tag is tried as a name or URI, a name in another letter case, an alias, a preferred label of any
+    language, another label of any language, a deprecated concept's label, and a notation. The first of these
+    that any entity has decides, and it must fit only one. Where a method is given the tag's `language`, the
+    labels of that language come before a name in another.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._entities, names = vocabulary.entities, [*vocabulary.names, *vocabulary.excluded]
-        self._by_uri = {entity.uri: entity.name for entity in vocabulary if entity.uri}
+        names, listed = [*vocabulary.names, *vocabulary.excluded], [*vocabulary, *vocabulary.inactive]
+        self._current = {entity.name: entity for entity in listed if not entity.deprecated}
+        self._deprecated = [entity for entity in listed if entity.deprecated]
+        self._replacements = vocabulary.replacements
+        self._by_uri = {e.uri: self._replacements.get(e.name, e.name) for e in listed if e.uri}
         self._by_name = {clean_name(name): name for name in names} | {name: name for name in names}
         self._by_case = defaultdict(list)
         for name in names:
@@ -31,35 +54,97 @@ class EntityNames:
         """Return the `EntityNames` of a vocabulary, which is built once and cached on it."""
         return vocabulary.once("names", lambda: cls(vocabulary))
 
-    def __call__(self, tag: str) -> str:
+    def __call__(self, tag: str, language: str | None = None) -> str:
         """Return the name of the tag's entity, or the normalised tag if the vocabulary lacks it."""
-        return self.listed(tag) or _plain(tag)
+        return self.listed(tag, language) or _plain(tag)
 
-    def listed(self, tag: str) -> str | None:
-        """Return the name of the tag's entity, or None if the vocabulary lacks it."""
-        return self._named(tag) or self._by_alias.get(_plain(tag).casefold())
+    def listed(self, tag: str, language: str | None = None) -> str | None:
+        """Return the name of the tag's entity, or None if the vocabulary lacks it or it fits several."""
+        names = self._find(tag, language)[0]
+        return min(names) if len(names) == 1 else None
 
-    def is_alias(self, tag: str) -> bool:
-        """Whether the tag gives an entity by another name than its own."""
-        return self._named(tag) is None and self.listed(tag) is not None
+    def is_ambiguous(self, tag: str) -> bool:
+        """Whether the tag fits several entities equally well."""
+        return len(self._find(tag, None)[0]) > 1
 
-    def _named(self, tag: str) -> str | None:
-        plain = _plain(tag)
-        alike = self._by_case.get(plain.casefold(), ())
-        found = self._by_name.get(tag) or self._by_name.get(plain) or self._by_uri.get(plain)
-        return found or (alike[0] if len(alike) == 1 else None)
-
-    @cached_property
-    def _by_alias(self) -> dict[str, str]:
-        owners = defaultdict(set)
-        for entity in self._entities:
-            for alias in entity.aliases:
-                owners[clean_name(alias).casefold()].add(entity.name)
-        return {a: min(names) for a, names in owners.items() if len(names) == 1 and a not in self._by_case}
+    def is_alias(self, tag: str, language: str | None = None) -> bool:
+        """Whether the tag gives an entity by an alias, as opposed to a preferred label of any language."""
+        names, is_alias = self._find(tag, language)
+        preferred = self._preferred.get(_plain(tag).casefold(), ()) if is_alias else ()
+        return is_alias and len(names) == 1 and not any(owner.name in names for owner in preferred)
 
     def is_uri(self, tag: str) -> bool:
         """Whether the tag gives an entity by its URI."""
         return tag not in self._by_name and _plain(tag) in self._by_uri
+
+    def language_of(self, tag: str) -> str | None:
+        """The language whose preferred label the tag is. If it is that of none or of several, None."""
+        owners = self._preferred.get(_plain(tag).casefold(), ())
+        languages = {owner.language for owner in owners if owner.language}
+        return min(languages) if len({own.partition("-")[0] for own in languages}) == 1 else None
+
+    def commonest_language(self, tags: Iterable[str]) -> str | None:
+        """The `language_of` most of these distinct tags, or None if no language leads."""
+        leading = multimode(filter(None, map(self.language_of, set(tags))))
+        return leading[0] if len(leading) == 1 else None
+
+    def written(self, name: str, language: str | None) -> str:
+        """An entity's label in a language, or its name if that label would not be read as this entity."""
+        label = self._current[name].label_in(language) if language and name in self._current else name
+        return label if self.listed(label, language) == name else name
+
+    def _find(self, tag: str, language: str | None) -> tuple[set[str], bool]:
+        """Return the entities that fit the tag best, and whether they have it as an alias."""
+        plain = _plain(tag)
+        key = plain.casefold()
+        named = self._by_name.get(tag) or self._by_name.get(plain) or self._by_uri.get(plain)
+        alike = [named] if named else self._by_case.get(key, [])
+        if language and all(self._is_named_in_another(name, language) for name in alike):
+            for index in (self._preferred, self._alternative):
+                if owners := [o for o in index.get(key, ()) if is_in_language(o.language, language)]:
+                    return _best_spelled(owners, plain), index is self._alternative
+        if alike:
+            return set(alike), False
+        for index in (self._aliases, self._preferred, self._alternative, self._former, self._notations):
+            if key in index:
+                return _best_spelled(index[key], plain), index is self._aliases or index is self._alternative
+        return set(), False
+
+    def _is_named_in_another(self, name: str, language: str) -> bool:
+        labels = self._current[name].labels if name in self._current else {}
+        tags = [tag for tag, text in labels.items() if tag and text == name]
+        return bool(tags) and not any(is_in_language(tag, language) for tag in tags)
+
+    @cached_property
+    def _aliases(self) -> _Index:
+        return _index((e.name, "", alias) for e in self._current.values() for alias in e.aliases)
+
+    @cached_property
+    def _preferred(self) -> _Index:
+        return _index((e.name, *label) for e in self._current.values() for label in e.labels.items())
+
+    @cached_property
+    def _alternative(self) -> _Index:
+        return _index(
+            (entity.name, language, text)
+            for entity in self._current.values()
+            for language, texts in entity.alt_labels.items()
+            for text in texts
+        )
+
+    @cached_property
+    def _former(self) -> _Index:
+        return _index(
+            (self._replacements.get(entity.name, entity.name), "", text)
+            for entity in self._deprecated
+            for text in entity.all_names
+        )
+
+    @cached_property
+    def _notations(self) -> _Index:
+        current = _index((e.name, "", e.notation) for e in self._current.values() if e.notation)
+        former = ((self._replacements.get(e.name, e.name), "", e.notation) for e in self._deprecated)
+        return _index(label for label in former if label[2]) | current
 
     def spellings(self, tags: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
         """Map each tag to its entity's name.
@@ -100,6 +185,18 @@ def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
     for name, column in columns.items():
         columns[name] = [list(dict.fromkeys(filter(None, map(spelled.get, tags)))) for tags in column]
     return replace(corpus, **columns)
+
+
+def _index(labels: Iterable[tuple[str, str, str]]) -> _Index:
+    index: _Index = {}
+    for name, language, text in labels:
+        index.setdefault(clean_name(text).casefold(), []).append(_Owner(name, language, text))
+    return index
+
+
+def _best_spelled(owners: list[_Owner], tag: str) -> set[str]:
+    """The owners whose label has the tag's letter case, or else all."""
+    return {owner.name for owner in owners if owner.text == tag} or {owner.name for owner in owners}
 
 
 def _plain(tag: str) -> str:

@@ -1,109 +1,143 @@
-"""SKOS concepts as entities."""
+"""The concepts of a SKOS file."""
 
-import io
+import re
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
-from entitag.corpus import limits
-from entitag.corpus.formats.lines import extension, read_bytes
-from entitag.corpus.labels import Label, LabelChooser
-from entitag.corpus.tag_cells import clean_names
-from entitag.corpus.vocabulary import RELATIONS, Entity
+from entitag.corpus.concepts import Concept
+from entitag.corpus.labels import Label, best_first
+from entitag.corpus.rdf import BLANK, RDF_TYPE, Graph, read_graph
+from entitag.corpus.tag_cells import checked_name
+from entitag.corpus.vocabulary import RELATIONS
 from entitag.errors import InputError
 
-# JSON-LD is left out, because its parser fetches the contexts that a file names.
-SKOS_FORMATS = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".skos": "xml", ".owl": "xml"}
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+OWL = "http://www.w3.org/2002/07/owl#"
+DCT = "http://purl.org/dc/terms/"
+_DC = "http://purl.org/dc/elements/1.1/"
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
 _ISO_25964 = "http://purl.org/iso25964/skos-thes#"
 
+_RELATIONS = [SKOS + relation for relation in RELATIONS]
+_IN_SCHEME = [f"{SKOS}inScheme", f"{SKOS}topConceptOf"]
+_PREFERRED = [f"{SKOS}prefLabel", f"{_XL}prefLabel"]
+_WORDINGS = [f"{_XL}literalForm", f"{_RDF}value", f"{_RDFS}label", f"{SKOS}prefLabel"]
+_CREDITS = ("publisher", "creator", "contributor", "rightsHolder", "rights", "license", "source", "language")
+#: The properties that point out of a vocabulary: to a match in another, or to its makers and sources.
+_CITATIONS = [
+    *(f"{SKOS}{kind}Match" for kind in ("exact", "close", "broad", "narrow", "related")),
+    *(namespace + name for namespace in (DCT, _DC) for name in _CREDITS),
+    *(f"{SKOS}mappingRelation", f"{OWL}sameAs", f"{_RDFS}seeAlso", f"{_RDFS}isDefinedBy"),
+    "http://xmlns.com/foaf/0.1/focus",
+]
 
-def read_skos(path: Path, language: str) -> Iterator[tuple[str, Entity]]:
-    """Yield (path, entity) for each concept that has a label and is not deprecated. Links stay URIs."""
-    from rdflib import Graph
 
-    data, graph = read_bytes(path, limits.DOCUMENT_BYTES), Graph()
-    try:  # as a stream, so that XML is decoded as it declares
-        graph.parse(io.BytesIO(data.removeprefix(b"\xef\xbb\xbf")), format=SKOS_FORMATS[extension(path)])
-    except Exception as error:  # each parser has errors of its own
-        raise InputError(f"{path}: this is not valid RDF: {' '.join(str(error).split())[:300]}") from error
-    chooser = LabelChooser(language)
-    entities = {concept: _entity(graph, concept, chooser) for concept in _concepts(graph)}
-    unlabelled = sorted(str(concept) for concept, entity in entities.items() if entity is None)
-    if len(unlabelled) == len(entities):
+def read_skos(path: Path, language: str) -> list[Concept]:
+    """The concepts that have a label or are deprecated, by their names in this language. Links stay URIs."""
+    graph = read_graph(path)
+    try:
+        concepts = _described(graph, _concept_nodes(graph), language)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    unlabelled = {node for node, c in concepts.items() if not (c.labels or c.alt_labels)}
+    if len(unlabelled) == len(concepts):
         raise InputError(f"{path}: there is no skos:Concept with a label in this file.")
-    if unlabelled:
+    if skipped := {node for node in unlabelled if not (concepts[node].deprecated and concepts[node].uri)}:
         warnings.warn(
-            f"{path}: concepts without a label were skipped: {len(unlabelled):,}, such as <{unlabelled[0]}>.",
-            stacklevel=3,
+            f"{path}: concepts without a label were skipped: {len(skipped):,}, such as <{min(skipped)}>.",
+            stacklevel=4,
         )
-    for entity in sorted(filter(None, entities.values()), key=lambda entity: (entity.name, entity.uri)):
-        yield str(path), entity
+    kept = (concept for node, concept in concepts.items() if node not in skipped)
+    return sorted(kept, key=lambda c: ((c.labels or c.alt_labels or [("", "")])[0][1], c.uri))
 
 
-def _concepts(graph: Any) -> set[Any]:
-    """Find the concepts by class, links or labels, leaving out collections, schemes and ontology terms."""
-    from rdflib import OWL, RDF, RDFS, SKOS, URIRef
-
-    def instances(*classes: Any) -> set[Any]:
-        kinds = (kind for top in classes for kind in graph.transitive_subjects(RDFS.subClassOf, top))
-        return {subject for kind in kinds for subject in graph.subjects(RDF.type, kind)}
-
-    def subjects(*properties: Any) -> set[Any]:
-        return {subject for kind in properties for subject in graph.subjects(kind)}
-
-    groups = (URIRef(_ISO_25964 + name) for name in ("ConceptGroup", "ThesaurusArray"))
-    others = instances(SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection, *groups)
-    others |= subjects(SKOS.member, SKOS.memberList)
-    others |= {
-        subject for subject, flag in graph.subject_objects(OWL.deprecated) if str(flag) in ("true", "1")
-    }
+def _concept_nodes(graph: Graph) -> set[str]:
+    """Find the concepts by class, links or labels, leaving out collections, schemes and what is cited."""
+    groups = (f"{_ISO_25964}ConceptGroup", f"{_ISO_25964}ThesaurusArray")
+    others = graph.instances(f"{SKOS}ConceptScheme", f"{SKOS}Collection", f"{SKOS}OrderedCollection", *groups)
+    others |= graph.subjects(f"{SKOS}member", f"{SKOS}memberList", f"{SKOS}hasTopConcept")
     # These resources are probably not concepts, so they count only if they are typed as `skos:Concept`.
-    unlikely = instances(
-        OWL.Ontology, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty, URIRef(f"{_XL}Label")
+    unlikely = graph.instances(
+        f"{OWL}Ontology", f"{_RDF}Property", f"{OWL}ObjectProperty", f"{OWL}DatatypeProperty", f"{_XL}Label"
     )
-    unlikely |= subjects(SKOS.hasTopConcept) | set(graph.transitive_subjects(RDFS.subClassOf, SKOS.Concept))
-    unlikely |= {
-        scheme for kind in (SKOS.inScheme, SKOS.topConceptOf) for scheme in graph.objects(None, kind)
+    unlikely |= graph.subclasses(f"{SKOS}Concept") | graph.objects(*_IN_SCHEME)
+    cited = graph.objects(*_CITATIONS)
+    unlikely |= cited - graph.subjects(*_RELATIONS, *_IN_SCHEME) - graph.objects(*_RELATIONS)
+    linked = graph.subjects(*_RELATIONS, f"{SKOS}topConceptOf") & graph.subjects(f"{_RDFS}label")
+    replaced = graph.subjects(f"{DCT}isReplacedBy") | graph.objects(f"{DCT}replaces")
+    typed = graph.instances(f"{SKOS}Concept")
+    others -= typed & graph.subjects(f"{SKOS}hasTopConcept")
+    nodes = (typed | ((graph.subjects(*_PREFERRED) | linked | replaced) - unlikely)) - others
+    return nodes - _of_other_vocabularies(graph, nodes & cited, nodes - cited)
+
+
+def _of_other_vocabularies(graph: Graph, cited: set[str], own: set[str]) -> set[str]:
+    """The cited concepts that share no namespace, scheme or link with the file's own."""
+    if not (cited and own):
+        return set()
+    namespaces = set(map(_namespace, own))
+    schemes = {scheme for node, scheme in graph.pairs(*_IN_SCHEME) if node in own}
+    attached = {node for node, scheme in graph.pairs(*_IN_SCHEME) if scheme in schemes}
+    attached |= {node for pair in graph.pairs(*_RELATIONS) if not own.isdisjoint(pair) for node in pair}
+    return {node for node in cited - attached if _namespace(node) not in namespaces}
+
+
+def _namespace(uri: str) -> str:
+    return re.split("[/#:]", uri.rstrip("/")[::-1], maxsplit=1)[-1][::-1]
+
+
+def _described(graph: Graph, nodes: set[str], language: str) -> dict[str, Concept]:
+    """What the graph says of each node. Of its labels and notes, those in this language come first."""
+
+    def texts(*properties: str) -> dict[str, list[Label]]:
+        """Each node's literals. A resource, such as a SKOS-XL label, gives its own."""
+        found = defaultdict(list)
+        for kind in properties:
+            for node, literals in graph.literals[kind].items():
+                found[node] += literals
+        for node, resource in graph.pairs(*properties):
+            found[node] += next(filter(None, (graph.literals[w].get(resource) for w in _WORDINGS)), [])
+        return {node: best_first(own, language) for node, own in found.items() if node in nodes}
+
+    def names(*properties: str) -> dict[str, list[Label]]:
+        return {
+            node: [(tag, name) for tag, text in own if (name := checked_name(text))]
+            for node, own in texts(*properties).items()
+        }
+
+    preferred, plain = names(*_PREFERRED), names(f"{_RDFS}label")
+    concepts = {
+        node: Concept("", "" if node.startswith(BLANK) else node, preferred.get(node) or plain.get(node, []))
+        for node in nodes
     }
-    labelled = subjects(SKOS.prefLabel, URIRef(f"{_XL}prefLabel"))
-    linked = subjects(SKOS.broader, SKOS.narrower, SKOS.related, SKOS.topConceptOf) & subjects(RDFS.label)
-    return (instances(SKOS.Concept) | ((labelled | linked) - unlikely)) - others
+    for kind in ("altLabel", "hiddenLabel"):
+        for node, labels in names(SKOS + kind, _XL + kind).items():
+            concepts[node].alt_labels += labels
+    for kind in ("definition", "scopeNote"):
+        for node, notes in texts(SKOS + kind).items():
+            concepts[node].notes += notes
+    for node, notations in texts(f"{SKOS}notation").items():
+        concepts[node].notation = notations[0][1].strip() if notations else ""
+    for node, flags in texts(f"{OWL}deprecated").items():
+        concepts[node].deprecated = any(flag.strip().lower() in ("true", "1") for _, flag in flags)
+    for node, kind in sorted(pair for pair in graph.pairs(RDF_TYPE) if pair[1] != f"{SKOS}Concept"):
+        if node in nodes and not concepts[node].type:
+            concepts[node].type = unquote(kind.replace("#", "/").rpartition("/")[2])
+    _add_links(graph, concepts)
+    return concepts
 
 
-def _entity(graph: Any, concept: Any, chooser: LabelChooser) -> Entity | None:
-    from rdflib import RDF, RDFS, SKOS, Literal, URIRef
-
-    wordings = (URIRef(f"{_XL}literalForm"), RDF.value, RDFS.label, SKOS.prefLabel)
-
-    def labels(*properties: Any) -> list[Label]:
-        """Collect these properties' literals. A resource, such as a SKOS-XL label, gives its own."""
-        literals: list[Any] = []
-        for value in (value for kind in properties for value in graph.objects(concept, kind)):
-            worded = (list(graph.objects(value, wording)) for wording in wordings)
-            literals += [value] if isinstance(value, Literal) else next(filter(None, worded), [])
-        return [(value.language or "", str(value)) for value in literals if isinstance(value, Literal)]
-
-    preferred, alternative, hidden = (
-        labels(SKOS[kind], URIRef(_XL + kind)) for kind in ("prefLabel", "altLabel", "hiddenLabel")
-    )
-    fallbacks = (preferred, labels(RDFS.label), alternative)
-    names = next(filter(None, (clean_names(chooser.best_first(found)) for found in fallbacks)), None)
-    if names is None:
-        return None
-    aliases = clean_names(
-        text for found in (preferred, alternative, hidden) for text in chooser.in_language(found)
-    )
-    notes = chooser.in_language(labels(SKOS.definition)) + chooser.in_language(labels(SKOS.scopeNote))
-    kinds = sorted(str(kind) for kind in graph.objects(concept, RDF.type) if kind != SKOS.Concept)
-    return Entity(
-        names[0],
-        tuple(alias for alias in aliases if alias != names[0]),
-        next(iter(notes), ""),
-        unquote(kinds[0].replace("#", "/").rpartition("/")[2]) if kinds else "",
-        str(concept) if isinstance(concept, URIRef) else "",
-        next(iter(chooser.best_first(labels(SKOS.notation))), ""),
-        *(tuple(sorted(map(str, graph.objects(concept, SKOS[relation])))) for relation in RELATIONS),
-    )
+def _add_links(graph: Graph, concepts: dict[str, Concept]) -> None:
+    replacements = defaultdict(list, graph.links[f"{DCT}isReplacedBy"])
+    for new, old in graph.pairs(f"{DCT}replaces"):
+        replacements[old].append(new)
+    links = {relation: graph.links[SKOS + relation] for relation in RELATIONS} | {"replaced_by": replacements}
+    for link, targets in links.items():
+        for node in targets.keys() & concepts.keys():
+            concepts[node].links[link] = tuple(sorted(set(targets[node])))
+    for node in replacements.keys() & concepts.keys():  # all that may be left of a concept is this link
+        concepts[node].deprecated |= not (concepts[node].labels or concepts[node].alt_labels)

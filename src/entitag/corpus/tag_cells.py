@@ -90,11 +90,14 @@ def item_name(item: object) -> str:
 
 def clean_names(items: Iterable[object]) -> list[str]:
     """Normalise the names, drop empty and repeated ones, and refuse any that is too long."""
-    names = [name for item in items if (name := clean_name(cell_text(item)))]
-    for name in names:
-        if len(name) > limits.NAME_CHARACTERS:
-            raise InputError(f"{name[:30]!r}... is over the limit of {limits.NAME_CHARACTERS:,} characters.")
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name for item in items if (name := checked_name(cell_text(item)))))
+
+
+def checked_name(text: str) -> str:
+    """Normalise a name, and refuse it if it is too long."""
+    if len(name := clean_name(text)) > limits.NAME_CHARACTERS:
+        raise InputError(f"{name[:30]!r}... is over the limit of {limits.NAME_CHARACTERS:,} characters.")
+    return name
 
 
 def join_names(names: Sequence[str], separator: str = SEPARATOR) -> str:

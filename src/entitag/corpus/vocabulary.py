@@ -1,18 +1,21 @@
 """The entities that entries can be tagged with."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from entitag._util.memo import Memo
-from entitag.corpus.cells import is_missing
+from entitag.corpus.cells import URI, is_missing
+from entitag.corpus.labels import best_first, is_in_language
 from entitag.errors import InputError
 from entitag.storable import Shape, model_part
 
 RELATIONS = ("broader", "narrower", "related")
+LINKS = (*RELATIONS, "replaced_by")
 OWN_URIS = "urn:entitag:"
 
 
@@ -22,6 +25,12 @@ class Entity:
     """Something that an entry can be about.
 
     `broader`, `narrower` and `related` hold the names of other entities. One side of a link is enough.
+
+    `name`, `aliases` and `description` are in the language that the vocabulary was read for. `labels` (the
+    preferred ones), `alt_labels` and `descriptions` hold those of every language, under lower-case language
+    tags. Two entities that differ only in these are equal.
+
+    A `deprecated` entity is never suggested. Its tags count for the entity that it is `replaced_by`.
     """
 
     name: str
@@ -33,10 +42,15 @@ class Entity:
     broader: tuple[str, ...] = ()
     narrower: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
+    labels: dict[str, str] = field(default_factory=dict, compare=False)
+    alt_labels: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    descriptions: dict[str, str] = field(default_factory=dict, compare=False)
+    deprecated: bool = False
+    replaced_by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         """Normalise fields that come from a data frame as lists, numbers or missing values."""
-        for detail in ("aliases", *RELATIONS):
+        for detail in ("aliases", *LINKS):
             if type(names := getattr(self, detail)) is not tuple:
                 names = [names] if isinstance(names, str) else names
                 object.__setattr__(self, detail, tuple(names) if isinstance(names, Iterable) else ())
@@ -49,16 +63,27 @@ class Entity:
         """The name, without the ` <URI>` suffix that distinguishes entities of the same name."""
         return self.name.removesuffix(f" <{self.uri}>")
 
+    def label_in(self, language: str) -> str:
+        """The preferred label in a language, given by its tag or name. Without one, this is `label`."""
+        own = [label for label in self.labels.items() if is_in_language(label[0], language)]
+        return best_first(own, language)[0][1] if own else self.label
+
+    @property
+    def all_names(self) -> list[str]:
+        """The name, the aliases, and the labels of every language."""
+        alt_labels = (text for texts in self.alt_labels.values() for text in texts)
+        return list(dict.fromkeys([self.name, *self.aliases, *self.labels.values(), *alt_labels]))
+
     @property
     def stable_uri(self) -> str:
         """The URI, or else one that is made from the name."""
         return self.uri or OWN_URIS + quote(self.name, safe="", errors="replace")
 
     def with_links(self, name_of: Callable[[str], str]) -> "Entity":
-        """Return the entity with `name_of` applied to each of its broader, narrower and related links."""
+        """Return the entity with `name_of` applied to each of its links to other entities."""
         links: dict[str, Any] = {
             relation: tuple(map(name_of, targets))
-            for relation in RELATIONS
+            for relation in LINKS
             if (targets := getattr(self, relation))
         }
         return replace(self, **links) if links else self
@@ -77,10 +102,15 @@ class Vocabulary(Memo):
     Args:
         entities: Names or `Entity` objects. They need no tagged entry.
         excluded: Names that are never learned, suggested or evaluated, even where entries carry them.
+            Deprecated entities without a replacement are added to these.
+
+    Attributes:
+        inactive: The entities that are excluded or deprecated. They are kept so that their tags are known.
     """
 
     entities: Annotated[list[Entity], Shape("entities")]
     excluded: list[str]
+    inactive: list[Entity]
 
     def __init__(self, entities: Iterable[str | Entity] = (), excluded: Iterable[str] = ()) -> None:
         for names in (entities, excluded):
@@ -90,10 +120,13 @@ class Vocabulary(Memo):
                 )
         if isinstance(entities, set | frozenset):  # their order differs from run to run
             entities = sorted(entities, key=str)
-        self.excluded = sorted(set(excluded))
-        listed = (Entity(entity) if isinstance(entity, str) else entity for entity in entities)
-        banned = set(self.excluded)
-        self.entities = list({e.name: e for e in listed if e.name not in banned}.values())
+        given = [Entity(entity) if isinstance(entity, str) else entity for entity in entities]
+        current = {entity.name: entity for entity in given if not entity.deprecated}
+        listed, banned = current | {e.name: e for e in given if e.name not in current}, set(excluded)
+        self.entities = [entity for name, entity in current.items() if name not in banned]
+        self.inactive = [entity for name, entity in listed.items() if name in banned or entity.deprecated]
+        unreplaced = (e.name for e in self.inactive if e.deprecated and e.name not in self.replacements)
+        self.excluded = sorted(banned.union(unreplaced))
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -121,10 +154,41 @@ class Vocabulary(Memo):
         """Each entity's `card`, which is its names and description as one text, in order."""
         return [entity.card for entity in self.entities]
 
+    @property
+    def replacements(self) -> dict[str, str]:
+        """The current entity that each deprecated one leads to, where there is exactly one."""
+        return self.once("replacements", lambda: _replacements([*self.entities, *self.inactive]))
+
+    def is_unlisted_uri(self, tag: str) -> bool:
+        """Whether the vocabulary identifies its entities by URI, and this tag is another URI."""
+        has_uris = self.once("has uris", lambda: any(e.uri and not e.uri.startswith(OWN_URIS) for e in self))
+        return has_uris and bool(URI.fullmatch(tag)) and not (tag in self.by_name or tag in self.names_by_uri)
+
     def with_tags(self, tags: Iterable[Iterable[str]]) -> "Vocabulary":
-        """This vocabulary followed, in sorted order, by the tags that it lacks and does not exclude."""
-        unlisted = {tag for entry_tags in tags for tag in entry_tags}.difference(self.names)
-        return Vocabulary([*self.entities, *sorted(unlisted)], self.excluded)
+        """This vocabulary followed, in sorted order, by the tags that it lacks and does not exclude.
+
+        A tag that `is_unlisted_uri` is excluded.
+        """
+        listed = [*self.entities, *self.inactive]
+        unlisted = {tag for entry_tags in tags for tag in entry_tags}.difference(e.name for e in listed)
+        uris = set(filter(self.is_unlisted_uri, unlisted))
+        return Vocabulary([*listed, *sorted(unlisted - uris - set(self.excluded))], [*self.excluded, *uris])
+
+
+def _replacements(entities: list[Entity]) -> dict[str, str]:
+    """Follow the links back from each current entity, so that chains and cycles take linear time."""
+    predecessors, ends = defaultdict(list), defaultdict[str, set[str]](set)
+    for entity in entities:
+        for successor in entity.replaced_by if entity.deprecated else ():
+            predecessors[successor].append(entity.name)
+    waiting = [(e.name, e.name) for e in entities if e.name in predecessors and not e.deprecated]
+    while waiting:
+        name, end = waiting.pop()
+        for old in predecessors[name]:
+            if end not in ends[old] and len(ends[old]) < 2:  # two are enough to show a split
+                ends[old].add(end)
+                waiting.append((old, end))
+    return {name: min(own) for name, own in ends.items() if len(own) == 1}
 
 
 def as_vocabulary(vocabulary: Vocabulary | Iterable[str] | None) -> Vocabulary:

@@ -1,25 +1,28 @@
-"""Reading a vocabulary from a list, a table or SKOS."""
+"""Reading a vocabulary from lists, tables and SKOS."""
 
+import os
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from entitag._util.files import StrPath
+from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, clean_name, column_key, missing_column
+from entitag.corpus.cells import cell_text, clean_name, column_key, is_ticked, missing_column
 from entitag.corpus.columns import find_column
+from entitag.corpus.concepts import Concept, as_entities, joined
 from entitag.corpus.formats import annif
 from entitag.corpus.formats.interface import Record, Source, WantedColumns
 from entitag.corpus.formats.lines import extension
 from entitag.corpus.formats.records import read_records
-from entitag.corpus.labels import LabelChooser
-from entitag.corpus.skos import SKOS_FORMATS, read_skos
-from entitag.corpus.tag_cells import as_list, clean_names
-from entitag.corpus.vocabulary import RELATIONS, Entity, Vocabulary
+from entitag.corpus.labels import Label, as_tag, best_first
+from entitag.corpus.languages import language_tag
+from entitag.corpus.rdf import RDF_FORMATS
+from entitag.corpus.skos import read_skos
+from entitag.corpus.tag_cells import as_list, checked_name, clean_names
+from entitag.corpus.vocabulary import LINKS, Vocabulary
 from entitag.errors import InputError
 
 _COLUMNS = {
@@ -32,37 +35,63 @@ _COLUMNS = {
     "broader": ("broader", "broader term", "broader terms", "parent", "parents"),
     "narrower": ("narrower", "narrower term", "narrower terms", "children"),
     "related": ("related", "related term", "related terms", "see also"),
+    "deprecated": ("deprecated",),
+    "replaced_by": ("replaced by", "is replaced by"),
 }
 _KEYS = {column_key(name) for names in _COLUMNS.values() for name in names}
-_IN_LANGUAGE = re.compile(r"(?:pref ?_?label|label|name)[ _@]([a-z]{2}(?:[-_][a-z]{2,4})?)", re.IGNORECASE)
+_IN_LANGUAGE = re.compile(
+    r"(?:(?P<name>pref ?_?label|label|name)|(?P<aliases>aliases|alt ?_?labels?)|description|definition)"
+    r"[ _@](?P<language>[a-z]{2,3}(?:[-_][a-z\d]{1,8})*)",
+    re.IGNORECASE,
+)
 _WANTED = WantedColumns(lambda name: column_key(name) in _KEYS or bool(_IN_LANGUAGE.fullmatch(name)), "name")
 
 
 def read_vocabulary(
-    path: StrPath, language: str = "english", *, excluded: Iterable[str] = (), encoding: str = "utf-8"
+    path: StrPath | Iterable[StrPath],
+    language: str = "english",
+    *,
+    excluded: Iterable[str] = (),
+    encoding: str = "utf-8",
 ) -> Vocabulary:
     """Read the entities that entries can be tagged with.
 
     Args:
         path: A list with a name on each line (`.txt`); a table in any corpus format, with a `name` column
             and optional `aliases`, `description`, `type`, `uri`, `notation`, `broader`, `narrower` and
-            `related`; one of Annif's tables; or SKOS (`.ttl`, `.nt`, `.rdf`, `.xml`).
-        language: The language whose labels are preferred.
+            `related`; one of Annif's tables; or SKOS (`.ttl`, `.nt`, `.rdf`, `.xml`). Or a list of such
+            files: where two have the same entity, the first one's details stand and the later one adds to
+            them.
+        language: The language whose labels are the names. Those of other languages are kept beside them.
         excluded: Names that are never learned, suggested or evaluated.
         encoding: The encoding of a list or table.
     """
-    path, entities = Path(path), dict[tuple[str, str], Entity]()
-    if extension(path) in SKOS_FORMATS:
-        found: Iterable[tuple[str, Entity]] = read_skos(path, language)
-    else:
-        found = _listed_entities(Source(path, _WANTED, encoding, limit=limits.DOCUMENT_BYTES), language)
-    for place, entity in found:
-        if entities.setdefault((entity.name, entity.uri), entity) != entity:
-            raise InputError(f"{place}: {entity.name!r} is listed twice, with different details.")
-        limits.check_size(len(entities), limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
-    if not entities:
+    paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
+    if not paths:
+        raise InputError("The list of vocabulary files is empty.")
+    language = language_tag(language)
+    with no_garbage_collection():
+        concepts = joined([_read_file(path, language, encoding) for path in paths])
+        _check_size(len(concepts), paths[-1])
+        return Vocabulary(as_entities(concepts, language), clean_names(excluded))
+
+
+def _read_file(path: Path, language: str, encoding: str) -> list[Concept]:
+    if extension(path) in RDF_FORMATS:
+        return read_skos(path, language)
+    concepts: dict[tuple[str, str], Concept] = {}
+    for concept in _rows(Source(path, _WANTED, encoding, limit=limits.DOCUMENT_BYTES), language):
+        name = concept.name or next((text for _, text in concept.labels), concept.uri)
+        if concepts.setdefault((name, concept.uri), concept) != concept:
+            raise InputError(f"{concept.place}: {name!r} is listed twice, with different details.")
+        _check_size(len(concepts), path)
+    if not any(concept.names or concept.links for concept in concepts.values()):
         raise InputError(f"{path}: there are no entities. A table needs a header row with a 'name' column.")
-    return Vocabulary(_linked(_with_unique_names(entities.values())), clean_names(excluded))
+    return list(concepts.values())
+
+
+def _check_size(n_concepts: int, path: Path) -> None:
+    limits.check_size(n_concepts, limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
 
 
 def _records(source: Source) -> Iterable[Record]:
@@ -79,67 +108,76 @@ def _records(source: Source) -> Iterable[Record]:
     return read_records(source)
 
 
-def _listed_entities(source: Source, language: str) -> Iterator[tuple[str, Entity]]:
-    chooser = LabelChooser(language)
+def _rows(source: Source, language: str) -> Iterator[Concept]:
     for record in _records(source):
         try:
-            if entity := _entity(record.cells, chooser):
-                yield record.place, entity
+            concept = _concept(record.cells, language)
         except InputError as error:
             raise InputError(f"{record.place}: {error}") from error
+        concept.place = record.place
+        if concept.names or concept.uri:
+            yield concept
 
 
-def _entity(row: dict[str, Any], chooser: LabelChooser) -> Entity | None:
-    """Read a row's entity. With a column per language, a row without labels is deprecated, and gives None."""
-    columns, languages = _columns(tuple(row))
+def _concept(row: dict[str, Any], language: str) -> Concept:
+    """Read a row. With a column per language, one without labels is deprecated, as in Annif."""
+    columns, by_language = _columns(tuple(row))
     cells = {field: row[column] for field, column in columns.items()}
-    lists = {field: _names(cells.pop(field)) for field in ("aliases", *RELATIONS) if field in cells}
-    if languages:
-        labels = [(tag, text) for tag, column in languages.items() for text in clean_names([row[column]])]
-        if not (names := chooser.best_first(labels)):
-            return None
-        others = (text for text in chooser.in_language(labels) if text != names[0])
-        lists["aliases"] = tuple(dict.fromkeys([*lists.get("aliases", ()), *others]))
-    elif not (names := clean_names([cells.pop("name")])):
-        raise InputError("the name is empty.")
-    details = {field: cell_text(cell).strip() for field, cell in cells.items()}
-    details["uri"] = details.get("uri", "").removeprefix("<").removesuffix(">")
-    return Entity(names[0], **lists, **details)  # type: ignore[arg-type]
+
+    def text(field: str) -> str:
+        return cell_text(cells.get(field)).strip()
+
+    concept = Concept(
+        uri=text("uri").removeprefix("<").removesuffix(">"),
+        type=text("type"),
+        notation=text("notation"),
+        links={link: targets for link in LINKS if link in cells and (targets := _names(cells[link]))},
+    )
+    for field, tag, column in by_language:
+        if field == "aliases":
+            concept.alt_labels += [(tag, alias) for alias in _names(row[column])]
+        elif field == "name":
+            concept.labels += [(tag, label) for label in clean_names([row[column]])]
+        elif note := cell_text(row[column]).strip():
+            concept.notes.append((tag, note))
+    concept.labels, concept.notes = best_first(concept.labels, language), best_first(concept.notes, language)
+    name = checked_name(text("name"))
+    if not _untagged([name.removesuffix(f" <{concept.uri}>")], concept.labels):
+        name = name.removesuffix(f" <{concept.uri}>")
+    concept.name = name
+    concept.alt_labels[:0] = _untagged(_names(cells.get("aliases")), concept.labels + concept.alt_labels)
+    concept.notes[:0] = _untagged([text("description")], concept.notes)
+    is_marked = "deprecated" in cells and is_ticked(cells["deprecated"], columns["deprecated"])
+    concept.deprecated = is_marked or "replaced_by" in concept.links
+    if not concept.names:
+        if "name" in cells and not (concept.deprecated and concept.uri):
+            raise InputError("the name is empty.")
+        concept.deprecated = True
+    return concept
+
+
+def _untagged(texts: Iterable[str], tagged: list[Label]) -> list[Label]:
+    """The texts of a column without a language, except those that a column with one repeats."""
+    repeated = {text for _, text in tagged}
+    return [("", text) for text in texts if text and text not in repeated]
 
 
 @lru_cache(maxsize=100)
-def _columns(header: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the columns by field and, if there is no name column, the label columns by language."""
+def _columns(header: tuple[str, ...]) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
+    """Return the columns by field, and a (field, language, column) for each that has a language."""
     columns = {field: column for field, names in _COLUMNS.items() if (column := find_column(header, names))}
-    if "name" in columns:
-        return columns, {}
-    if languages := {found[1]: name for name in header if (found := _IN_LANGUAGE.fullmatch(name.strip()))}:
-        return columns, languages
-    raise missing_column(header, "name")
-
-
-def _with_unique_names(entities: Collection[Entity]) -> list[Entity]:
-    """Append the URI to each name that several entities share, and keep the plain name as an alias."""
-    uses = Counter(entity.name for entity in entities)
-    return [
-        replace(e, name=f"{e.name} <{e.uri}>", aliases=(e.name, *e.aliases))
-        if uses[e.name] > 1 and e.uri
-        else e
-        for e in entities
+    by_language = [
+        ("name" if found["name"] else "aliases" if found["aliases"] else "description", as_tag(tag), column)
+        for column in header
+        if (found := _IN_LANGUAGE.fullmatch(column.strip())) and (tag := found["language"])
     ]
+    if "name" not in columns and not any(field == "name" for field, _, _ in by_language):
+        raise missing_column(header, "name")
+    return columns, by_language
 
 
 def _names(cell: object) -> tuple[str, ...]:
+    if cell is None or cell == "":
+        return ()
     listed = as_list(cell)
     return tuple(clean_names(re.split(r"[;|\n]", cell_text(cell)) if listed is None else listed))
-
-
-def _linked(entities: Collection[Entity]) -> Iterator[Entity]:
-    """Resolve each link to an entity's name. A file may give it as a URI, a notation or in another case."""
-    if not any(e.broader or e.narrower or e.related for e in entities):
-        yield from entities
-        return
-    name_of = {e.notation: e.name for e in entities} | {e.name.casefold(): e.name for e in entities}
-    name_of |= {key: e.name for e in entities for key in (e.uri, f"<{e.uri}>", e.name)}
-    for entity in entities:
-        yield entity.with_links(lambda link: name_of.get(link) or name_of.get(link.casefold(), link))

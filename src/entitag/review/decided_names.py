@@ -14,11 +14,12 @@ MOST_REPORTED = 10
 
 
 def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) -> Vocabulary:
-    """The vocabulary with each accepted name. One that was an entity hands its aliases to its new owner."""
+    """The vocabulary with each accepted name. One that was an entity hands its labels to its new owner."""
     accepted = [d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "accept"]
     if not accepted:
         return vocabulary
     names, entities = EntityNames.of(vocabulary), dict(vocabulary.by_name)
+    inactive = {entity.name: entity for entity in vocabulary.inactive}
     merged_into: dict[str, str] = {}
 
     def current(name: str) -> str:
@@ -32,9 +33,26 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
         entity = entities.setdefault(owner, Entity(owner))
         if name != owner:
             merged, merged_into[name] = entities.pop(name, Entity(name)), owner
-            aliases = (*entity.aliases, name, *merged.aliases, *filter(None, [merged.uri]))
-            entities[owner] = replace(entity, aliases=tuple(dict.fromkeys(aliases)))
-    return Vocabulary((entity.with_links(current) for entity in entities.values()), vocabulary.excluded)
+            entities[owner] = _with_names_of(entity, merged)
+
+    def merged_link(name: str) -> str:
+        return current(name) if name in merged_into else name
+
+    listed = [entity for entity in entities.values() if entity.name not in inactive] + [*inactive.values()]
+    return Vocabulary((entity.with_links(merged_link) for entity in listed), vocabulary.excluded)
+
+
+def _with_names_of(entity: Entity, merged: Entity) -> Entity:
+    """The entity with another's names as aliases, and with its labels in the languages that it lacks."""
+    translations = {tag: text for tag, text in merged.labels.items() if text != merged.label}
+    labels, alt_labels = translations | entity.labels, dict(entity.alt_labels)
+    for tag in merged.labels | merged.alt_labels:
+        texts = (*alt_labels.get(tag, ()), merged.labels.get(tag), *merged.alt_labels.get(tag, ()))
+        alt_labels[tag] = tuple(dict.fromkeys(text for text in texts if text and text != labels.get(tag)))
+    aliases = tuple(
+        dict.fromkeys([*entity.aliases, merged.name, *merged.aliases, *filter(None, [merged.uri])])
+    )
+    return replace(entity, aliases=aliases, labels=labels, alt_labels=alt_labels)
 
 
 def dismissed_names(decisions: Iterable[Decision]) -> list[str | tuple[str, str]]:
@@ -70,6 +88,7 @@ def without_misspellings(decisions: Sequence[Decision], entities: Vocabulary) ->
 
 
 def nearest_names(typed: str, vocabulary: Vocabulary) -> list[str]:
-    """The entities whose name or alias is spelled most like this."""
-    owners = {name.casefold(): e.name for e in vocabulary for name in (*e.aliases, e.name)}
+    """The entities whose name, alias or label is spelled most like this."""
+    owners = {name.casefold(): e.name for e in vocabulary for name in e.all_names}
+    owners |= {name.casefold(): name for name in vocabulary.names}
     return list(dict.fromkeys(owners[name] for name in get_close_matches(typed.casefold(), owners)))

@@ -285,9 +285,8 @@ class Examples(Memo):
         columns = np.union1d(np.flatnonzero(self.is_listed), self.tags.indices)
         if len(columns) == len(self.vocabulary):
             return self, columns
-        vocabulary = Vocabulary(
-            [self.vocabulary.entities[column] for column in columns], self.vocabulary.excluded
-        )
+        kept = [self.vocabulary.entities[column] for column in columns]
+        vocabulary = Vocabulary([*kept, *self.vocabulary.inactive], self.vocabulary.excluded)
         return replace(
             self, vocabulary=vocabulary, tags=self.tags[:, columns], rejected=self.rejected[:, columns]
         ), columns

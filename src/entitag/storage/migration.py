@@ -68,7 +68,19 @@ def migrate(model: Any, format: int) -> Any:
         model = _from_format_1(model)
     if format <= 2:  # these did not record the columns of a tag matrix
         model.attributes["indicator_names"] = None
+        _add_languages_and_deprecation(model)
     return model
+
+
+def _add_languages_and_deprecation(model: Stored) -> None:
+    """Up to format 2, a vocabulary had one language, and dropped what was deprecated or excluded."""
+    for stored in list(stored_objects(model)):
+        if _is_a(stored, "entity"):
+            stored.attributes.update(
+                labels={}, alt_labels={}, descriptions={}, deprecated=False, replaced_by=()
+            )
+        elif _is_a(stored, "vocabulary"):
+            stored.attributes["inactive"] = []
 
 
 def _from_format_1(model: Attributes) -> Stored:

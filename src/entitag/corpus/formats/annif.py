@@ -53,8 +53,10 @@ def is_subject_table(lines: list[str]) -> bool:
 
 
 def subject_records(path: Path, lines: list[str]) -> Iterator[Record]:
-    """Read the subjects of Annif's TSV vocabulary. One without a label is deprecated, and is skipped."""
+    """Read the subjects of Annif's TSV vocabulary. One without a label is deprecated."""
     for number, line in enumerate(lines, 1):
         cells = dict(zip(("uri", "name", "notation"), _unquoted(line).strip().split("\t"), strict=False))
         if cells.get("name", "").strip():
             yield Record(f"{path}, line {number}", cells)
+        elif cells["uri"]:
+            yield Record(f"{path}, line {number}", cells | {"name": "", "deprecated": "true"})
