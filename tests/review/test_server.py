@@ -3,11 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
+from urllib.parse import unquote
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
-from entitag import Corpus, Entity, InputError, Tagger, Vocabulary, read_corpus, web
+from entitag import Collection, Corpus, Entity, InputError, Tagger, Vocabulary, read_corpus, web
 from entitag.review import apply_decisions, read_decisions
 from entitag.review.journal import Journal, StaleError
 from entitag.review.log import DecisionLog
@@ -119,6 +120,19 @@ def test_the_wrong_corpus_or_log_is_refused(corpus_path, suggest, log):
         DecisionLog({"": corpus_path})
 
 
+FIELDS = [
+    "id",
+    "entity",
+    "name",
+    "edge",
+    "question",
+    "verdict",
+    "ticked",
+    "controls",
+    "least",
+    "count",
+    "step",
+]
 STEPS = st.tuples(
     st.integers(0, 1),
     st.sampled_from(["otter", "heron", "(nothing else)"]),
@@ -174,3 +188,32 @@ def test_as_on_windows_a_wrong_registry_does_not_kill_the_script(corpus_path, su
     session = Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english")
     with create_app(session, None).test_client().get("/static/review.js") as script:
         assert script.mimetype == "text/javascript"
+
+
+def test_a_bug_is_the_servers_fault_and_not_the_requests(client, monkeypatch):
+    monkeypatch.setattr("entitag.review_page.api.status", lambda session: {}["bug"])
+    assert client.get("/api/status").status_code == 500
+
+
+@given(
+    st.sampled_from(["decide", "bulk", "undo"]),
+    st.recursive(
+        st.sampled_from([None, 1, "accept", "007", "(nothing else)"]),
+        lambda inner: (
+            st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(FIELDS), inner, max_size=4)
+        ),
+    ),
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_a_malformed_request_is_no_server_error(client, path, body):
+    for sent in (body, {"answers": [body]}, {"answers": [{"question": body, "verdict": "accept"}]}):
+        assert client.post(f"/api/{path}", json=sent).status_code < 500
+
+
+def test_the_pages_export_tells_of_decisions_that_fit_no_entry(corpus_path, suggest):
+    collection = Collection(corpus_path)
+    collection.accept("007", "otter")
+    client = create_app(Session.of_file(collection.journal, suggest(), "english"), collection).test_client()
+    assert client.post("/api/export").headers["Entitag-Notice"] == ""
+    corpus_path.write_text("id,text,tags\n7,A heron waits by the weir.,heron\n")
+    assert unquote(client.post("/api/export").headers["Entitag-Notice"]).startswith("Left out: 1 of the")

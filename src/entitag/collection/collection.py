@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from entitag.evaluation.cross_validation import Evaluation
     from entitag.tagging.tagger import Tagger
 
-_TAGGER_OPTIONS = (
+TAGGER_OPTIONS = (
     "embedder", "method", "random_state", "language", "per_entity_thresholds", "target_precision",
 )  # fmt: skip
 
@@ -64,8 +64,8 @@ class Collection(Tabular):
         require_tags: bool = False,
         **options: Any,
     ) -> None:
-        for name in options.keys() - {*SOURCE_OPTIONS, *_TAGGER_OPTIONS}:
-            nearest = get_close_matches(name, [*SOURCE_OPTIONS, *_TAGGER_OPTIONS], 1, 0)[0]
+        for name in options.keys() - {*SOURCE_OPTIONS, *TAGGER_OPTIONS}:
+            nearest = get_close_matches(name, [*SOURCE_OPTIONS, *TAGGER_OPTIONS], 1, 0)[0]
             raise InputError(f"A collection has no option {name!r}. Did you mean {nearest!r}?")
         more = [more_decisions] if isinstance(more_decisions, str | os.PathLike) else more_decisions
         given = {name: options.pop(name) for name in SOURCE_OPTIONS if name in options}

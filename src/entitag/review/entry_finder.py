@@ -6,9 +6,10 @@ that cannot be told for certain is not found, since a lost decision does less ha
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cache, partial
 
 from entitag._util.memo import Memo
 from entitag.corpus.cell_digests import short_digest, unpack_digests
@@ -47,9 +48,16 @@ class EntryFinder(Memo):
         found: dict[EntryRef, Sequence[int]] = {}
         for file, own in by_file.items():
             index, positions = self._index(file)
-            trusts_ids = not _show_renumbering(index, own)
+            any_moved = cache(partial(_show_renumbering, index, own))
+            older_moved = _show_renumbering(
+                index, [ref for ref in own if not (ref.context or ref.fingerprint)]
+            )
             for ref in own:
-                rows = _find(index, ref) if ref.context else _find_without_context(index, ref, trusts_ids)
+                rows = (
+                    _find(index, ref, any_moved)
+                    if ref.context
+                    else _find_without_context(index, ref, older_moved)
+                )
                 found[ref] = [positions[row] for row in rows] if positions and positions[0] else rows
         return found
 
@@ -87,7 +95,7 @@ def relevant_entries(batches: Iterable[Corpus], refs: Collection[EntryRef]) -> C
     return Corpus.joined(parts)
 
 
-def _find(index: EntryIndex, ref: EntryRef) -> list[int]:
+def _find(index: EntryIndex, ref: EntryRef, any_moved: Callable[[], bool]) -> list[int]:
     context, copies = EntryContext.parse(ref.context), index.copies(ref.digest)
     if len(copies) == context.n_copies == 1:
         return copies
@@ -98,10 +106,16 @@ def _find(index: EntryIndex, ref: EntryRef) -> list[int]:
         and _still_holds(index, ref.digest, context, identifier)
     }
     if not found and len(copies) < context.n_copies:
-        found = {i.column: rows for i in context.identifiers if (rows := _edited(index, ref, context, i))}
-    if index.is_numbered and found.keys() - {ID, ALL_CELLS}:
-        found.pop(ID, None)  # sorting changes positions, and a key column follows it
-    agreed = set().union(*found.values())
+        found = {
+            i.column: rows
+            for i in context.identifiers
+            if (rows := _edited(index, ref, context, i, any_moved))
+        }
+    # A running number can seem unchanged by chance, so it gives way to a permanent id or key.
+    permanent = [
+        rows for column, rows in found.items() if column != ALL_CELLS and not index.counts_rows(column)
+    ]
+    agreed = set().union(*(permanent or found.values()))
     return list(agreed) if len(agreed) == 1 else []
 
 
@@ -113,13 +127,19 @@ def _still_holds(index: EntryIndex, digest: str, context: EntryContext, identifi
         return column != ALL_CELLS or next_kept is not False  # an edit can swap the few values of a column
     if next_kept is False or column == ALL_CELLS:
         return False
-    if column == ID and index.ids_count_rows:
+    if index.counts_rows(column):
         was_appended_to = index.copies_digest(digest, column, n_before) == identifier.of_copies
         return n_now != n_before and (bool(next_kept) or was_appended_to)
     return n_now != n_before or bool(next_kept)
 
 
-def _edited(index: EntryIndex, ref: EntryRef, context: EntryContext, identifier: Identifier) -> list[int]:
+def _edited(
+    index: EntryIndex,
+    ref: EntryRef,
+    context: EntryContext,
+    identifier: Identifier,
+    any_moved: Callable[[], bool],
+) -> list[int]:
     """The row that has the identifier's value and a text like the entry's former one, if there is one."""
     next_kept = _has_next_kept_its_value(index, context, identifier)
     if next_kept is False or identifier.column == ALL_CELLS:
@@ -127,8 +147,8 @@ def _edited(index: EntryIndex, ref: EntryRef, context: EntryContext, identifier:
     rows = index.rows_with(identifier.column, identifier.own)
     if len(rows) != 1 or identifier.own in index.copies_by(ref.digest, identifier.column):
         return []
-    is_doubtful = identifier.column == ID and index.ids_count_rows and not next_kept
-    if is_doubtful and not index.is_unique(rows[0]):
+    is_doubtful = index.counts_rows(identifier.column) and not next_kept
+    if is_doubtful and (any_moved() or not index.is_unique(rows[0])):
         return []
     least = NEARLY_EQUAL if is_doubtful and context.next_text else ALIKE
     return rows if _opens_alike(index, rows[0], ref, least) else []
@@ -141,7 +161,7 @@ def _has_next_kept_its_value(index: EntryIndex, context: EntryContext, identifie
     return (identifier.of_next or None) in index.copies_by(context.next_text, identifier.column)
 
 
-def _find_without_context(index: EntryIndex, ref: EntryRef, trusts_ids: bool) -> list[int]:
+def _find_without_context(index: EntryIndex, ref: EntryRef, any_moved: bool) -> list[int]:
     copies = index.copies(ref.digest)
     if len(copies) == 1:
         return copies
@@ -152,19 +172,18 @@ def _find_without_context(index: EntryIndex, ref: EntryRef, trusts_ids: bool) ->
     if not (ref.digest or ref.opening):  # the user typed only an id
         return [row]
     has_text = text_digest(index.corpus.texts[row]) == ref.digest
-    return [row] if trusts_ids and (has_text or _opens_alike(index, row, ref)) else []
+    return [row] if not any_moved and (has_text or _opens_alike(index, row, ref)) else []
 
 
 def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
-    """Whether references without context have ids that belong to other texts now, while theirs still exist.
+    """Whether some references have ids that belong to other texts now, while theirs still exist.
 
     One such id may come from an edit to a copy, but only if its text is still similar.
     """
     moved = {
         row: ref
         for ref in refs
-        if not (ref.context or ref.fingerprint)
-        and (row := index.row_of_id.get(ref.id)) is not None
+        if (row := index.row_of_id.get(ref.id)) is not None
         and index.copies(ref.digest)
         and short_digest(ref.id) not in index.copies_by(ref.digest, ID)
     }

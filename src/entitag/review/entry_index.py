@@ -18,14 +18,10 @@ LEAST_DISTINCT, MOST_KEYS = 0.9, 3
 
 
 class EntryIndex(Memo):
-    """An index of a corpus. Each part is built when it is first needed.
-
-    Attributes:
-        is_numbered: Whether the file has no ids, so that its entries go by their positions.
-    """
+    """An index of a corpus. Each part is built when it is first needed."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.corpus, self.is_numbered = corpus, bool(corpus.fingerprints and all(corpus.fingerprints))
+        self.corpus = corpus
 
     def ref(self, row: int) -> EntryRef:
         """A reference to an entry, with all that tells it from its copies."""
@@ -95,17 +91,27 @@ class EntryIndex(Memo):
         """Whether no other entry has this one's text."""
         return len(self._by_text[self._digests[row]]) == 1
 
+    def counts_rows(self, column: str) -> bool:
+        """Whether a column holds running numbers, which are often given out afresh."""
+
+        def compute() -> bool:
+            numbers = {short_digest(str(number)) for number in range(len(self.corpus) + 1)}
+            return numbers.issuperset(self.values(column))
+
+        return self._ids_count_rows if column == ID else self.once(("counts rows", column), compute)
+
     @cached_property
     def row_of_id(self) -> dict[str, int]:
         """Each id's row."""
         return {entry_id: row for row, entry_id in enumerate(self.corpus.ids)}
 
     @cached_property
-    def ids_count_rows(self) -> bool:
-        """Whether the ids are running numbers, which are often given out afresh."""
+    def _ids_count_rows(self) -> bool:
         found = [re.search(r"\d{1,18}(?=\D*$)", entry_id) for entry_id in self.corpus.ids]
         numbers = {int(number[0]) for number in found if number}
-        return self.is_numbered or (bool(numbers) and len(found) == max(numbers) - min(numbers) + 1)
+        return bool(self.corpus.fingerprints) or (
+            bool(numbers) and len(found) == max(numbers) - min(numbers) + 1
+        )
 
     @cached_property
     def _identifying_columns(self) -> list[str]:
