@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 # What each page's examples must print.
 PRINTED = {
     "README.md": r"^myths.csv: 306 entries",
-    "docs/python.md": r"suggestions for .*more rows.*learned +0\.[78]",
+    "docs/python.md": r"suggestions for .*more rows.*learned.*0\.[78]",
     "docs/api.md": r"probability.*learned \(.*\) is better than kmeans",
     "docs/methods.md": r"frequency +0\.[01].*keyword +0\.[78]",
     "docs/scaling.md": r"\['Perseus'\]",

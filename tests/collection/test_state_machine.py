@@ -22,7 +22,7 @@ class Curator(RuleBasedStateMachine):
         super().__init__()
         self.folder, self.numbers = tempfile.TemporaryDirectory(), count(100)
         self.path = Path(self.folder.name, "entries.csv")
-        self.rows, self.own, self.steps = [], {}, []
+        self.rows, self.own, self.steps, self.deleted = [], {}, [], set()
         for text, tag in zip(TEXTS, ["", "", "otter", "heron", "", ""], strict=True):
             self.add(len(self.rows), text, tag)
         self.save()
@@ -97,6 +97,19 @@ class Curator(RuleBasedStateMachine):
         if replace_the_source:
             with output.replace(self.path).open(newline="") as file:
                 self.rows = list(csv.DictReader(file))
+
+    @rule(row=rows, entity=entities)
+    def delete_by_hand_from_an_export(self, row, entity):
+        self.export(replace_the_source=True)
+        cells, (_, key) = self.rows[row % len(self.rows)], self.entry(row)
+        # After a second deletion of one tag, a moved file cannot be told from the first export.
+        if entity in self.expected(key) and (key, entity) not in self.deleted:
+            self.deleted.add((key, entity))
+            cells["tags"] = ";".join(tag for tag in cells["tags"].split(";") if tag != entity)
+            self.own[key].discard(entity)
+            for step in self.steps:
+                step.get(key, {}).pop(entity, None)
+            self.save()
 
     @invariant()
     def the_tags_are_as_decided(self):

@@ -29,7 +29,7 @@ from entitag.review.decisions import (
 from entitag.review.entry_finder import EntryFinder
 from entitag.review.log import DecisionLog
 from entitag.review.past_exports import ExportedSteps, find_export
-from entitag.review.replay import EntryState, by_entity, replay, shown_by_file, state_of
+from entitag.review.replay import EntryState, by_entity, replay, state_of, steps_shown
 
 #: What decisions are filed under: an entry's position, or else their own subject.
 Topic = int | TagSubject | EdgeSubject | NameSubject | DocumentSubject
@@ -269,13 +269,13 @@ class Journal:
 
     def _find_exports(self) -> dict[str, ExportedSteps | None]:
         """For each of the corpus's files, the export that it is, if any."""
-        evidence, has_columns = defaultdict[str, Counter[str]](Counter), self.corpus.accepted is not None
+        evidence, has_columns = dict[str, dict[str, float]](), self.corpus.accepted is not None
+        undone_at = {d.subject.step: d.time for d in self._source if isinstance(d.subject, StepSubject)}
         for position in (topic for topic in self._lines if isinstance(topic, int)):
-            known, of_file = self._in_file(position), evidence[self._file_of(position)]
-            for entity, own in by_entity(self._lines[position], self.spelled).items():
-                if len({decision.verdict for decision in own}) == 1:
-                    for decision in own:
-                        of_file[decision.step] += shown_by_file(known, entity, decision, has_columns)
+            lines = by_entity(self._lines[position], self.spelled)
+            own = evidence.setdefault(self._file_of(position), {})
+            for step, gain in steps_shown(self._in_file(position), lines, undone_at, has_columns):
+                own[step] = own.get(step, 0) + gain
         return {
             file: find_export(self.log, own, self._paths.get(file), has_columns)
             for file, own in evidence.items()

@@ -31,13 +31,13 @@ def export_record(log: DecisionLog, lines: Sequence[Decision], path: Path | None
 
 
 def find_export(
-    log: DecisionLog, evidence: Mapping[str, int], path: Path | None, has_columns: bool
+    log: DecisionLog, evidence: Mapping[str, float], path: Path | None, has_columns: bool
 ) -> ExportedSteps | None:
     """The export that explains a file best, if any explains it better than none.
 
     Args:
         log: The decisions on the corpus.
-        evidence: For each step, how many of its changes the file shows, less those that it lacks.
+        evidence: For each step, how many of its changes the file shows, less those that the file lacks.
         path: Where the file is.
         has_columns: Whether it has columns that record a review. If so, its path alone settles the matter.
     """

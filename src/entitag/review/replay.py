@@ -4,11 +4,12 @@ The file may be an export, and so hold some of the decisions already. Those are 
 an undo reaches them. Where the curator has edited the export since, the edit is the later change and wins.
 """
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from entitag.corpus.known import Known, TagState
-from entitag.review.decisions import NOTHING_ELSE, Decision, TagSubject, standing
+from entitag.review.decisions import NOTHING_ELSE, UNRECORDED, Decision, TagSubject, standing
 from entitag.review.past_exports import ExportedSteps
 
 _UNREAD = {"bulk": 1, "export": 2}  # a higher one never overrules a lower one, or a person
@@ -90,14 +91,34 @@ def by_entity(lines: Iterable[Decision], spelled: Callable[[str], str]) -> dict[
     return groups
 
 
-def shown_by_file(known: Known, entity: str, decision: Decision, has_columns: bool) -> int:
+def steps_shown(
+    in_file: Known, lines: dict[str, list[Decision]], undone_at: Mapping[str, datetime], has_columns: bool
+) -> Iterator[tuple[str, float]]:
+    """Each decision's step, and how much better an export fits this entry once it holds that decision."""
+    for entity, own in lines.items():
+        earlier: list[tuple[Decision, float]] = []
+        for decision in sorted(own, key=_time):
+            while earlier and undone_at.get(earlier[-1][0].step, UNRECORDED) < decision.time:
+                earlier.pop()
+            shown = _shown_by_file(in_file, entity, decision, has_columns)
+            yield decision.step, shown - (earlier[-1][1] if earlier else 0)
+            earlier.append((decision, shown))
+
+
+def _time(decision: Decision) -> datetime:
+    return decision.time
+
+
+def _shown_by_file(known: Known, entity: str, decision: Decision, has_columns: bool) -> float:
     """1 if the file shows a decision's effect, -1 if it lacks it, and 0 if it would look the same without."""
     effect, before, state = _effect(decision), _state_before(known, entity, decision), state_of(known, entity)
     had_tag, gives_tag = before not in ("none", "rejected"), decision.verdict == "accept"
     if decision.via == "export" or before == effect or (had_tag and gives_tag):
         return 0
+    if has_columns and gives_tag and state == "rejected" and entity not in known.removed:
+        return 0.5 if before != "rejected" else -1  # it may have been deleted by hand, and exported again
     if has_columns:
-        return 1 if state == effect or entity in known.removed else -1
+        return 1 if (gives_tag if entity in known.removed else state == effect) else -1
     if entity == NOTHING_ELSE or had_tag == gives_tag:
         return 0
     return 1 if (entity in known.tags) == gives_tag else -1
@@ -109,7 +130,9 @@ def _without_exported(
     """The entry without the decisions that its file holds, and those that were reversed there by hand."""
     known, overruled = in_file, []
     for entity, own in lines.items():
-        held = written.get(entity) or [d for d in own if _is_in_review_columns(in_file, entity, d)]
+        held = written.get(entity, [])
+        if entity in in_file.removed or not held:
+            held = sorted({*held, *(d for d in own if _is_in_review_columns(in_file, entity, d))}, key=_time)
         if (last := _counting(held)) is None or last.via == "export":
             continue
         before = _state_before(in_file, entity, last)
