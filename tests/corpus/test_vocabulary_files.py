@@ -182,3 +182,31 @@ def test_bad_vocabularies(read, monkeypatch, name, text, message):
     monkeypatch.setattr(limits, "VOCABULARY_ENTITIES", 3)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read(name, text)
+
+
+XML = f'<rdf:RDF xmlns:rdf="{rdflib.RDF}"\n  xmlns:skos="{rdflib.SKOS}">\n{{}}\n</rdf:RDF>'
+CONCEPT = '<skos:Concept rdf:about="{}">\n<skos:prefLabel>{}</skos:prefLabel></skos:Concept>'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("a.ttl", PREFIXES + ':1 skos:prefLabel "otter" .\n:2 skos:prefLabel heron .', 10),
+        ("a.nt", '<urn:1> <urn:p> "otter" .\n<urn:2> <urn:p> heron .\n', 2),
+        ("a.rdf", XML.format(CONCEPT.format("urn:1", "otter & heron")), 4),
+        ("a.rdf", XML.format(CONCEPT.format("urn:1", "otter") + "\n<rdf:li/>\n" + CONCEPT), 5),
+    ],
+    ids=["turtle", "triples", "xml", "rdf"],
+)
+def test_an_error_in_rdf_names_its_line(read, name, text, line):
+    with pytest.raises(InputError, match=f"{name}, line {line}: this is not valid RDF"):
+        read(name, text)
+
+
+def test_xml_entities_are_expanded_only_within_bounds(read):
+    text = '<!DOCTYPE rdf:RDF [<!ENTITY ex "urn:ex:">]>' + XML.format(CONCEPT.format("&ex;1", "otter"))
+    assert list(read("a.rdf", text)) == [Entity("otter", uri="urn:ex:1")]
+    nested = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(7))
+    text = f'<!DOCTYPE rdf:RDF [<!ENTITY e0 "otter">{nested}]>' + XML.format(CONCEPT.format("urn:1", "&e7;"))
+    with pytest.raises(InputError, match=r"not valid RDF.*entity"):
+        read("a.rdf", text)

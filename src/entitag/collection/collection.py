@@ -51,8 +51,8 @@ class Collection(Tabular):
             frame's decisions stay in memory. False ignores that file, and keeps new decisions in memory.
         more_decisions: Further decisions files and filled-in suggestions files, which are only read.
         require_tags: Refuse a corpus that has neither a tag nor a decision.
-        **options: The options of `read_corpus` and of `Tagger`. The `vocabulary` may also be a file, and
-            `exclude` names entities to leave out. They override those of `entitag.toml`.
+        **options: The options of `read_corpus` and of `Tagger`. The `vocabulary` may also be one file or
+            several, and `exclude` names entities to leave out. They override those of `entitag.toml`.
     """
 
     def __init__(
@@ -146,7 +146,7 @@ class Collection(Tabular):
     def confirm(self, id: object, tags: Iterable[str]) -> None:
         """Record that these are all of an entry's tags. With an empty list, no entity applies."""
         position = self._position(id)
-        self._record(self.journal.completing(position, typed.entities_named(self.journal, tags)))
+        self._record(self.journal.completing(position, typed.entities_named(self.journal, position, tags)))
 
     def decide(self, frame: Any) -> int:
         """Record the decisions in an edited table as one step, and return their number.
@@ -264,7 +264,7 @@ class Collection(Tabular):
 
     def _record_verdict(self, entry_id: object, entity: str, verdict: Verdict) -> None:
         position = self._position(entry_id)
-        verdicts = {typed.entity_named(self.journal, entity): verdict}
+        verdicts = {typed.entity_named(self.journal, position, entity): verdict}
         self._record(self.journal.on_entry(position, verdicts, "python"))
 
     def _record(self, decisions: Sequence[Decision]) -> None:

@@ -30,7 +30,7 @@ FILE_NAME = "entitag.toml"
 SETTINGS: dict[str, tuple[str, type]] = {
     "corpus": ("corpus", list),
     "decisions": ("decisions", list),
-    "vocabulary": ("vocabulary", str),
+    "vocabulary": ("vocabulary", list),
     "exclude": ("exclude", list),
     "language": ("language", str),
     "embedder": ("embedder", str),
@@ -67,10 +67,8 @@ class CollectionSettings:
             values = dict(_checked(name, value) for name, value in written.items())
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
-        for name in values.keys() & {"corpus", "decisions"}:
+        for name in values.keys() & {"corpus", "decisions", "vocabulary"}:
             values[name] = tuple(path.parent / file for file in values[name])
-        if "vocabulary" in values:
-            values["vocabulary"] = path.parent / values["vocabulary"]
         return cls(path, values)
 
     @classmethod

@@ -1,7 +1,6 @@
 """Where a collection comes from: its files, its vocabulary, its decisions and its `entitag.toml`."""
 
 import functools
-import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.reading import file_names, read_batches, read_corpus, source_paths
 from entitag.corpus.tag_cells import clean_names
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
-from entitag.corpus.vocabulary_files import read_vocabulary
+from entitag.corpus.vocabulary_files import read_vocabulary, vocabulary_paths
 from entitag.errors import InputError
 from entitag.review.decisions import TagSubject
 from entitag.review.entry_finder import relevant_entries
@@ -62,8 +61,8 @@ class CorpusSource:
         self.options = {name: values[name] for name in READ_OPTIONS if name in values}
         self.defaults = {name: values[name] for name in ("language", "embedder") if name in values}
         vocabulary, excluded = values.get("vocabulary"), values.get("exclude", ())
-        self.vocabulary_path = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else None
-        self._given_vocabulary = as_vocabulary(None if self.vocabulary_path else vocabulary)
+        self.vocabulary_paths = vocabulary_paths(vocabulary)
+        self._given_vocabulary = as_vocabulary(None if self.vocabulary_paths else vocabulary)
         self._excluded = [excluded] if isinstance(excluded, str) else list(excluded)
         self._last_read: tuple[object, Vocabulary] = None, Vocabulary()
         self._log_path, self._ignore_log = Path(log) if log else None, ignore_log
@@ -74,7 +73,7 @@ class CorpusSource:
         """The files that no output may replace."""
         logs = [*self._own_logs().values(), self._log_path, *self.more_decisions]
         return [
-            p for p in (*self.paths, self.vocabulary_path, *logs, self.settings and self.settings.path) if p
+            p for p in (*self.paths, *self.vocabulary_paths, *logs, self.settings and self.settings.path) if p
         ]
 
     @property
@@ -84,7 +83,7 @@ class CorpusSource:
 
     def state(self) -> list[object]:
         """A value that changes when the corpus or the vocabulary may have been edited."""
-        paths = [*self.paths, *filter(None, [self.vocabulary_path])]
+        paths = [*self.paths, *self.vocabulary_paths]
         return [file_state(file) for path in paths for file in (sorted(path.rglob("*")) or [path])]
 
     @functools.cached_property
@@ -102,11 +101,11 @@ class CorpusSource:
 
     def listed(self, language: str) -> Vocabulary:
         """The entities of the vocabulary, without the excluded ones."""
-        if self.vocabulary_path:
-            if self._last_read[0] != (version := (language, file_state(self.vocabulary_path))):
+        if self.vocabulary_paths:
+            if self._last_read[0] != (version := (language, *map(file_state, self.vocabulary_paths))):
                 self._last_read = (
                     version,
-                    read_vocabulary(self.vocabulary_path, language, excluded=self._excluded),
+                    read_vocabulary(self.vocabulary_paths, language, excluded=self._excluded),
                 )
             return self._last_read[1]
         given = self._given_vocabulary

@@ -29,12 +29,20 @@ def new_name(journal: Journal, typed: object) -> str:
     if not names or names[0] == NOTHING_ELSE:
         raise InputError(f"An entity cannot be named {typed!r}.")
     if (name := journal.spelled(names[0])) in journal.entities.excluded:
-        raise InputError(f"{name!r} is excluded from this collection's entities.")
+        raise InputError(f"{name!r} is excluded from this collection's entities, or deprecated.")
     return name
 
 
-def entity_named(journal: Journal, typed: object) -> str:
-    """The entity with this name, alias or URI. An unknown name is new, unless it is nearly a known one."""
+def entity_named(journal: Journal, position: int, typed: object) -> str:
+    """The entity with this name, label, URI or notation. An unknown name is new, unless nearly a known one.
+
+    What is never suggested can be named only for an entry whose file has it as a tag.
+    """
+    if isinstance(typed, str) and journal.entities.left_out(tag := journal.spelled(typed)):
+        if tag in journal.corpus.tags[position]:
+            return tag
+        if journal.entities.is_unlisted_uri(tag):
+            raise InputError(f"The vocabulary does not list {tag!r}.")
     name = journal.entities.names_by_uri.get(str(typed)) or new_name(journal, typed)
     if EntityNames.of(journal.entities).listed(name) is None and (
         near := nearest_names(name, journal.entities)
@@ -46,11 +54,11 @@ def entity_named(journal: Journal, typed: object) -> str:
     return name
 
 
-def entities_named(journal: Journal, typed: Iterable[object] | str) -> list[str]:
+def entities_named(journal: Journal, position: int, typed: Iterable[object] | str) -> list[str]:
     """The entities of an entry's tags. One name may be given without a list."""
     names = [typed] if isinstance(typed, str) else list(typed)
     limits.check_size(len(names), limits.ENTRY_TAGS, "The entry", "tags")
-    return [entity_named(journal, name) for name in names]
+    return [entity_named(journal, position, name) for name in names]
 
 
 def frame_decisions(journal: Journal, frame: Any) -> list[Decision]:
@@ -78,7 +86,7 @@ def _row_verdicts(journal: Journal, cells: dict[str, Any]) -> tuple[int, dict[st
         position, typed = _checked_position(journal, cells), cells["tags"]
         typed = [name for name in typed.split(";") if name.strip()] if isinstance(typed, str) else typed
         tags, now = (
-            entities_named(journal, () if typed is None else typed),
+            entities_named(journal, position, () if typed is None else typed),
             journal.entry(position).known.tags,
         )
         added: dict[str, Verdict] = {tag: "accept" for tag in tags if tag not in now}
@@ -88,11 +96,12 @@ def _row_verdicts(journal: Journal, cells: dict[str, Any]) -> tuple[int, dict[st
             _checked_position(journal, cells)  # the ids have changed, so those of copies are unsafe too
         return -1, {}
     if not cells.get("key"):
-        return _checked_position(journal, cells), {entity_named(journal, cells["entity"]): verdict}
+        position = _checked_position(journal, cells)
+        return position, {entity_named(journal, position, cells["entity"]): verdict}
     entry, entity = tag_row(cells).subject  # a suggestions file that was read into a frame
     if not (found := journal.finder.find([entry])[entry]):
         raise InputError(f"the entry {entry.id!r} is gone or has another text.")
-    return found[0], {entity_named(journal, entity): verdict}
+    return found[0], {entity_named(journal, found[0], entity): verdict}
 
 
 def _checked_position(journal: Journal, cells: dict[str, Any]) -> int:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -9,6 +10,7 @@ from typing import Any
 
 from entitag.corpus import limits
 from entitag.corpus.cells import clean_name
+from entitag.corpus.column_names import declared_language
 from entitag.corpus.columns import KNOWN_COLUMNS
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.entry_ids import repeated_id
@@ -86,11 +88,11 @@ class Assembly:
 
     def corpus(self) -> Corpus:
         """An entry for each row. It has an optional list only if the source fills it."""
-        _, ids, texts, cells, fingerprints, digests, groups, folds, splits, *rest = map(
+        _, ids, texts, _, fingerprints, digests, groups, folds, splits, *rest, _ = map(
             list, zip(*self.entries, strict=True)
         )
         known = dict(zip(KNOWN_COLUMNS, rest, strict=True))
-        tags = [list(self._tags[own]) for own in cells]
+        tags = list(map(self.tags_of, self.entries))
         reviewed = {
             name: [self.entities_in(cell) if cell else [] for cell in known[name]]
             for name in known
@@ -107,6 +109,21 @@ class Assembly:
             name: column for name, column in (details | known).items() if any(column)
         } | reviewed
         return Corpus(ids, texts, tags, folds=folds if set(folds) != {None} else None, **optional)
+
+    def tags_of(self, entry: ParsedEntry) -> list[str]:
+        """The names of a row's entities. A label that concepts share is read in its cell's language."""
+        if not self._shared_labels or all(self._shared_labels.isdisjoint(self._parts[c]) for c in entry.tags):
+            return list(self._tags[entry.tags])
+        names = (
+            self.names(tag, self.language_in(column, self._parts[cell]))
+            for column, cell in zip(entry.tag_columns, entry.tags, strict=True)
+            for tag in self._parts[cell]
+        )
+        return list(dict.fromkeys(filter(None, names)))
+
+    def language_in(self, column: str, tags: Iterable[str]) -> str | None:
+        """The language of a cell's tags: the one that its column declares, or that they or all tags show."""
+        return declared_language(column) or self.names.commonest_language(tags) or self._language
 
     def entities_in(self, *cells: Written) -> list[str]:
         """The names of the entities in some cells."""
@@ -139,6 +156,14 @@ class Assembly:
 
     def _place_of(self, cells: Cells) -> str:
         return next(entry.place for entry in self.entries if entry.tags == cells)
+
+    @cached_property
+    def _language(self) -> str | None:
+        return self.names.commonest_language(chain.from_iterable(self._parts.values()))
+
+    @cached_property
+    def _shared_labels(self) -> set[str]:
+        return set(filter(self.names.depends_on_language, set(chain.from_iterable(self._parts.values()))))
 
     @cached_property
     def _separators(self) -> list[str]:

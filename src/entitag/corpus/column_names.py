@@ -51,6 +51,12 @@ def element(name: str) -> str:
     return column_key(bare)
 
 
+def declared_language(name: str) -> str:
+    """The language tag at the end of a column's name, as in `dc.subject[sv]` or `tags_en`, or else empty."""
+    found = _LANGUAGE.search(_NUMBER.sub("", clean_name(name).lower()))
+    return found[0].strip("[]()@ _.-*").replace("_", "-") if found else ""
+
+
 def is_numbered(name: str) -> bool:
     """Whether a column is one of a series, such as `Tag 2`."""
     return bool(_NUMBER.search(name.strip()))

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,6 +42,7 @@ class ParsedEntry(NamedTuple):
     audited: bool = False
     confirmed: bool = False
     automatic: Written = ""
+    tag_columns: Sequence[str] = ()
 
 
 class EntryReader:
@@ -130,6 +131,7 @@ class EntryReader:
             tags,
             _fingerprint(record, columns) if columns.id is None else None,
             digest_cells(cells, columns.others) if columns.others else None,
+            tag_columns=columns.tags,
         )
         if columns.has_details:
             entry = _with_details(entry, cells, columns)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -13,7 +13,7 @@ from entitag.corpus.cells import URI, clean_name
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.labels import is_in_language
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.terminal import first_few
+from entitag.terminal import counted, first_few
 
 N_EXAMPLES = 3
 
@@ -67,6 +67,13 @@ class EntityNames:
         """Whether the tag fits several entities equally well."""
         return len(self._find(tag, None)[0]) > 1
 
+    def depends_on_language(self, tag: str) -> bool:
+        """Whether the tag may stand for different entities in different languages."""
+        key = _plain(tag).casefold()
+        owners = (*self._preferred.get(key, ()), *self._alternative.get(key, ()))
+        names = {owner.name for owner in owners if owner.language}
+        return bool(names) and len(names | self._find(tag, None)[0]) > 1
+
     def is_alias(self, tag: str, language: str | None = None) -> bool:
         """Whether the tag gives an entity by an alias, as opposed to a preferred label of any language."""
         names, is_alias = self._find(tag, language)
@@ -87,11 +94,6 @@ class EntityNames:
         """The `language_of` most of these distinct tags, or None if no language leads."""
         leading = multimode(filter(None, map(self.language_of, set(tags))))
         return leading[0] if len(leading) == 1 else None
-
-    def written(self, name: str, language: str | None) -> str:
-        """An entity's label in a language, or its name if that label would not be read as this entity."""
-        label = self._current[name].label_in(language) if language and name in self._current else name
-        return label if self.listed(label, language) == name else name
 
     def _find(self, tag: str, language: str | None) -> tuple[set[str], bool]:
         """Return the entities that fit the tag best, and whether they have it as an alias."""
@@ -121,7 +123,7 @@ class EntityNames:
 
     @cached_property
     def _preferred(self) -> _Index:
-        return _index((e.name, *label) for e in self._current.values() for label in e.labels.items())
+        return _index((e.name, tag, text) for e in self._current.values() for tag, text in e.labels.items())
 
     @cached_property
     def _alternative(self) -> _Index:
@@ -185,6 +187,31 @@ def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
     for name, column in columns.items():
         columns[name] = [list(dict.fromkeys(filter(None, map(spelled.get, tags)))) for tags in column]
     return replace(corpus, **columns)
+
+
+def warn_of_unusable_tags(corpus: Corpus, vocabulary: Vocabulary, again: bool = True) -> None:
+    """Warn of the tags that stand for no one entity of the vocabulary.
+
+    Without `again`, what has been said of this vocabulary before is not repeated.
+    """
+    if not len(vocabulary):
+        return
+    uses, said = Counter(chain.from_iterable(corpus.tags)), vocabulary.once("warnings", set[str])
+    deprecated = {entity.name for entity in vocabulary.inactive if entity.deprecated}
+    kinds: dict[str, Callable[[str], bool]] = {
+        "URIs that the vocabulary does not list are never learned or suggested": vocabulary.is_unlisted_uri,
+        "Deprecated concepts with no replacement, or with several, are never learned or suggested": (
+            deprecated.__contains__
+        ),
+        "Labels that fit several entities are read as further entities; give their URIs or full names": (
+            EntityNames.of(vocabulary).is_ambiguous
+        ),
+    }
+    for what, is_such in kinds.items():
+        if (tags := [tag for tag, _ in uses.most_common() if is_such(tag)]) and (again or what not in said):
+            said.add(what)
+            n_uses, examples = sum(uses[tag] for tag in tags), first_few(list(map(repr, tags)), N_EXAMPLES)
+            warnings.warn(f"{what}: {len(tags):,} in {counted(n_uses, 'tag')} ({examples}).", stacklevel=4)
 
 
 def _index(labels: Iterable[tuple[str, str, str]]) -> _Index:

@@ -17,7 +17,7 @@ from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.entry_ids import EntryIds
 from entitag.corpus.entry_reader import EntryReader, ParsedEntry
-from entitag.corpus.naming import EntityNames, with_one_spelling
+from entitag.corpus.naming import EntityNames, warn_of_unusable_tags, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, option
 from entitag.terminal import counted
@@ -137,13 +137,14 @@ def join_parts(parts: Sequence[Assembly], vocabulary: Vocabulary) -> Corpus:
     found = _Found()
     found.count(corpus)
     found.tell([part.reader for part in parts])
+    warn_of_unusable_tags(corpus, vocabulary)
     if (
         len(vocabulary)
         and found.entities
         and found.entities.isdisjoint(vocabulary.names + vocabulary.excluded)
     ):
         warnings.warn(
-            f"The vocabulary matches none of the tags, which are read as further entities. It has "
+            f"The vocabulary matches none of the tags. It has "
             f"{vocabulary.entities[0].name!r}, and the corpus has {min(found.entities)!r}. Check that it is "
             "the right file, in the right language, and that it has the URIs if the tags are URIs.",
             stacklevel=3,

@@ -95,7 +95,7 @@ def _described(graph: Graph, nodes: set[str], language: str) -> dict[str, Concep
 
     def texts(*properties: str) -> dict[str, list[Label]]:
         """Each node's literals. A resource, such as a SKOS-XL label, gives its own."""
-        found = defaultdict(list)
+        found: dict[str, list[Label]] = defaultdict(list)
         for kind in properties:
             for node, literals in graph.literals[kind].items():
                 found[node] += literals

@@ -130,9 +130,10 @@ def _fill_workbook(draft: Path, header: Sequence[str], rows: Rows, name: str) ->
         sheet.set_row(0, None, book.add_format({"bold": True}))
         for column, title in enumerate(header):
             wide = title.lower() in ("text", "evidence")
-            sheet.set_column(
-                column, column, 60 if wide else 14, book.add_format({"text_wrap": wide, "valign": "top"})
-            )
+            style = {"text_wrap": wide, "valign": "top"}
+            if title in ("entity", "notation"):  # as text, so that a typed 007 stays 007
+                style["num_format"] = "@"
+            sheet.set_column(column, column, 60 if wide else 14, book.add_format(style))
         for number, row in enumerate(chain([header], rows)):
             for column, cell in enumerate(map(_for_excel, map(_flat, row))):
                 if not (isinstance(cell, str) and cell):

@@ -159,6 +159,10 @@ class Vocabulary(Memo):
         """The current entity that each deprecated one leads to, where there is exactly one."""
         return self.once("replacements", lambda: _replacements([*self.entities, *self.inactive]))
 
+    def left_out(self, tag: str) -> bool:
+        """Whether a tag is kept out of learning and suggesting: it is excluded, or `is_unlisted_uri`."""
+        return tag in self.once("excluded", lambda: set(self.excluded)) or self.is_unlisted_uri(tag)
+
     def is_unlisted_uri(self, tag: str) -> bool:
         """Whether the vocabulary identifies its entities by URI, and this tag is another URI."""
         has_uris = self.once("has uris", lambda: any(e.uri and not e.uri.startswith(OWN_URIS) for e in self))

@@ -16,7 +16,7 @@ from entitag.corpus.concepts import Concept, as_entities, joined
 from entitag.corpus.formats import annif
 from entitag.corpus.formats.interface import Record, Source, WantedColumns
 from entitag.corpus.formats.lines import extension
-from entitag.corpus.formats.records import read_records
+from entitag.corpus.formats.records import installed_formats, read_records
 from entitag.corpus.labels import Label, as_tag, best_first
 from entitag.corpus.languages import language_tag
 from entitag.corpus.rdf import RDF_FORMATS
@@ -76,6 +76,23 @@ def read_vocabulary(
         return Vocabulary(as_entities(concepts, language), clean_names(excluded))
 
 
+def vocabulary_paths(given: object) -> list[Path]:
+    """The files that a `vocabulary` argument names. A list holds names, unless all end like files."""
+    if isinstance(given, str | os.PathLike):
+        return [Path(given)]
+    if not (given and isinstance(given, list | tuple)):
+        return []
+    endings = {
+        *RDF_FORMATS,
+        *(end for kind in installed_formats().offers.values() for end in kind.extensions),
+    }
+
+    def is_file(item: object) -> bool:
+        return isinstance(item, os.PathLike) or (isinstance(item, str) and extension(Path(item)) in endings)
+
+    return list(map(Path, given)) if all(map(is_file, given)) else []
+
+
 def _read_file(path: Path, language: str, encoding: str) -> list[Concept]:
     if extension(path) in RDF_FORMATS:
         return read_skos(path, language)
@@ -122,10 +139,17 @@ def _rows(source: Source, language: str) -> Iterator[Concept]:
 def _concept(row: dict[str, Any], language: str) -> Concept:
     """Read a row. With a column per language, one without labels is deprecated, as in Annif."""
     columns, by_language = _columns(tuple(row))
+    if (
+        len(columns) == 1
+        and "name" in columns
+        and not by_language
+        and (name := clean_names([row[columns["name"]]]))
+    ):
+        return Concept(name[0])
     cells = {field: row[column] for field, column in columns.items()}
 
     def text(field: str) -> str:
-        return cell_text(cells.get(field)).strip()
+        return cell_text(cells[field]).strip() if field in cells else ""
 
     concept = Concept(
         uri=text("uri").removeprefix("<").removesuffix(">"),
@@ -141,10 +165,12 @@ def _concept(row: dict[str, Any], language: str) -> Concept:
         elif note := cell_text(row[column]).strip():
             concept.notes.append((tag, note))
     concept.labels, concept.notes = best_first(concept.labels, language), best_first(concept.notes, language)
-    name = checked_name(text("name"))
-    if not _untagged([name.removesuffix(f" <{concept.uri}>")], concept.labels):
-        name = name.removesuffix(f" <{concept.uri}>")
-    concept.name = name
+    concept.name = checked_name(text("name"))
+    if (
+        concept.labels
+        and (label := concept.name.removesuffix(f" <{concept.uri}>")) in dict(concept.labels).values()
+    ):
+        concept.name = label  # in another language, it may need no URI to tell it from others
     concept.alt_labels[:0] = _untagged(_names(cells.get("aliases")), concept.labels + concept.alt_labels)
     concept.notes[:0] = _untagged([text("description")], concept.notes)
     is_marked = "deprecated" in cells and is_ticked(cells["deprecated"], columns["deprecated"])

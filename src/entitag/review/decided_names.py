@@ -4,10 +4,12 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.review.decisions import NOTHING_ELSE, Decision, NameSubject, TagSubject
+from entitag.review.mangling import is_mangled
 from entitag.terminal import first_few
 
 MOST_REPORTED = 10
@@ -63,9 +65,10 @@ def dismissed_names(decisions: Iterable[Decision]) -> list[str | tuple[str, str]
 
 def without_misspellings(decisions: Sequence[Decision], entities: Vocabulary) -> list[Decision]:
     """Leave out the decisions whose typed entity is nearly, but not quite, a known one, and warn of them."""
-    typed = {d.subject.entity for d in decisions if d.typed and isinstance(d.subject, TagSubject)}
-    if not typed:
+    if not any(d.typed for d in decisions):
         return list(decisions)
+    decisions = _with_notations_named(decisions, entities)
+    typed = {d.subject.entity for d in decisions if d.typed and isinstance(d.subject, TagSubject)}
     unknown = sorted(name for name in typed - {NOTHING_ELSE} if not EntityNames.of(entities).listed(name))
     misspelled = {name: nearest for name in unknown if (nearest := nearest_names(name, entities))}
     if misspelled:
@@ -84,6 +87,25 @@ def without_misspellings(decisions: Sequence[Decision], entities: Vocabulary) ->
         )
     return [
         d for d in decisions if not (isinstance(d.subject, TagSubject) and d.subject.entity in misspelled)
+    ]
+
+
+def _with_notations_named(decisions: Sequence[Decision], entities: Vocabulary) -> list[Decision]:
+    """Replace each typed notation by its entity's name, also where a spreadsheet has made 7 of 007."""
+    names, coded = EntityNames.of(entities), [entity for entity in entities if entity.notation]
+
+    @cache
+    def named(typed: str) -> str:
+        if name := names.listed(typed):
+            return name if name in entities.by_name and entities.by_name[name].notation == typed else typed
+        owners = [entity.name for entity in coded if is_mangled(entity.notation, typed)]
+        return owners[0] if len(owners) == 1 else typed
+
+    return [
+        d._replace(subject=d.subject._replace(entity=named(d.subject.entity)))
+        if d.typed and isinstance(d.subject, TagSubject)
+        else d
+        for d in decisions
     ]
 
 

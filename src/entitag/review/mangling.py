@@ -34,7 +34,9 @@ def is_mangled(written: str, cell: str) -> bool:
 
 
 def _is_same_number(written: str, cell: str) -> bool:
-    """The cell may be rounded, and have either decimal mark."""
+    """The cell may be rounded, and have either decimal mark. Only a person adds zeros in front."""
+    if re.match(r"0\d", cell):
+        return False
     return any(
         before == after or (_is_rounded(cell) and abs(before - after) <= abs(before) / 100)
         for before in _numbers(written)

@@ -75,12 +75,14 @@ def write_suggestions(
     Args:
         path: A CSV, TSV, JSON Lines, JSON or Excel file, which must not hold decisions.
         batches: Pairs of entries and their suggestions. For one corpus: `[(corpus, suggestions)]`.
-        vocabulary: Gives each entity's type and URI.
+        vocabulary: Gives each entity's type, URI and notation.
         force: Replace a file that is not entitag's own untouched output.
     """
     listed = as_vocabulary(vocabulary)
     entities = {entity.name: entity for entity in listed}
-    details = [name for name in ("type", "uri") if any(getattr(e, name) for e in entities.values())]
+    details = [
+        name for name in ("type", "uri", "notation") if any(getattr(e, name) for e in entities.values())
+    ]
     describe = evidence.as_object if is_json(path) else Evidence.as_sentence
 
     def rows() -> Iterator[list[object]]:
@@ -93,7 +95,7 @@ def write_suggestions(
                     continue
                 entry = finder.ref(row)
                 unlike = isinstance(found, EntrySuggestions) and found.unlike
-                for s in with_kinds(found, known, listed.excluded):  # they may be for the texts alone
+                for s in with_kinds(found, known, listed.left_out):  # they may be for the texts alone
                     yield [
                         *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
                         describe(s.evidence, unlike),
@@ -191,8 +193,9 @@ def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
     if not (entry.id and entity) or ("\ufffd" in entry.id + entity and key != row_key(entry, entity)):
         raise InputError("the id or the entity is empty, or is not UTF-8 text. Save the file as UTF-8.")
     kind: Any = cell_text(cells.get("kind")).strip().lower() or "new"
-    suggestion = Suggestion(entity, _probability(cells), evidence.from_cell(cells.get("evidence")), kind)
-    entity_type, uri = (cell_text(cells.get(name)) for name in ("type", "uri"))
+    entity_type, uri, notation = (cell_text(cells.get(name)) for name in ("type", "uri", "notation"))
+    why = evidence.from_cell(cells.get("evidence"))
+    suggestion = Suggestion(entity, _probability(cells), why, kind, notation=notation)
     return TagRow(
         TagSubject(entry, entity),
         read_verdict(cells.get("decision")),

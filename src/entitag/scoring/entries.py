@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from entitag._util.arrays import Bools, Floats, Ints
 from entitag._util.memo import Memo
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.naming import with_one_spelling
+from entitag.corpus.naming import warn_of_unusable_tags, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
@@ -164,6 +164,7 @@ class Examples(Memo):
         """Return a corpus's entries that have tags or decisions as examples, and their positions in it."""
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
         corpus = with_one_spelling(corpus.without_automatic(), listed)
+        warn_of_unusable_tags(corpus, listed, again=False)
         is_usable = np.ones(len(corpus), bool)
         is_usable[corpus.crowded()] = False
         if not is_usable.all():

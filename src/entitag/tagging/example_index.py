@@ -48,8 +48,13 @@ class ExampleIndex:
         evidence = self._evidence(entries, pairs, own_rows=kind != "new")
         entities = self.kernel.reader.vocabulary.entities
         columns, values = pairs.indices.tolist(), pairs.data.tolist()
+
+        def suggestion(at: int, id: object) -> Suggestion:
+            entity = entities[columns[at]]
+            return Suggestion(entity.name, values[at], evidence[at], kind, str(id), entity.notation)
+
         return [
-            [Suggestion(entities[columns[at]].name, values[at], evidence[at], kind, str(id)) for at in row]
+            [suggestion(at, id) for at in row]
             for id, row in zip(entries.ids or range(len(entries)), best_first(pairs), strict=True)
         ]
 

@@ -1,7 +1,7 @@
 """A suggested tag, an entry's list of them, and a table of such lists."""
 
 import json
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, NamedTuple, SupportsIndex, overload
@@ -63,6 +63,7 @@ class Suggestion:
         kind: `new` for an untagged entry, `missing` for a tagged one, `existing` for a tag that the entry
             already has, and `doubtful` for one that it has and that looks wrong.
         id: The entry's id, or its position if it was given without one.
+        notation: The entity's code in its vocabulary, such as a class number, or empty.
     """
 
     entity: str
@@ -70,14 +71,17 @@ class Suggestion:
     evidence: Evidence = Evidence()
     kind: Kind = "new"
     id: str = field(default="", compare=False)
+    notation: str = field(default="", compare=False)
 
 
-def with_kinds(suggestions: Iterable[Suggestion], known: Known, excluded: Container[str]) -> list[Suggestion]:
+def with_kinds(
+    suggestions: Iterable[Suggestion], known: Known, is_left_out: Callable[[str], bool]
+) -> list[Suggestion]:
     """Set the kinds of an entry's `new` suggestions from the tags that the entry already has.
 
-    As in fitting, an entry counts as untagged if its only tags are excluded or were accepted in bulk.
+    As in fitting, an entry counts as untagged if its only tags are left out or were accepted in bulk.
     """
-    is_tagged = any(tag not in excluded for tag in known.without_automatic().tags)
+    is_tagged = not all(map(is_left_out, known.without_automatic().tags))
     absent: Kind = "missing" if is_tagged else "new"
     return [
         replace(s, kind="existing" if s.entity in known.tags else absent)
@@ -121,7 +125,8 @@ class SuggestionTable(Tabular, list[EntrySuggestions]):
     """The suggestions of some entries: a list for each. It prints as a table of the first suggestions.
 
     As a data frame, it has a row for each suggestion, with the columns `id`, `entity`, `probability`, `kind`,
-    `evidence` (a sentence), `text`, `tags` (those that the entry has), `matches` and `similar`.
+    `evidence` (a sentence), `text`, `tags` (those that the entry has), `matches` and `similar`. If a
+    suggested entity has a `notation`, that is a column too.
     """
 
     @overload
@@ -152,7 +157,9 @@ class SuggestionTable(Tabular, list[EntrySuggestions]):
 
 
 def _main_columns(rows: list[tuple[EntrySuggestions, Suggestion]]) -> dict[str, list[Any]]:
-    return {name: [getattr(s, name) for _, s in rows] for name in ("id", "entity", "probability", "kind")} | {
+    notation = ["notation"] if any(s.notation for _, s in rows) else []
+    fields = ("id", "entity", *notation, "probability", "kind")
+    return {name: [getattr(s, name) for _, s in rows] for name in fields} | {
         "evidence": [s.evidence.as_sentence(entry.unlike) for entry, s in rows],
         "text": [entry.text for entry, _ in rows],
         "tags": [list(entry.tags) for entry, _ in rows],

@@ -200,8 +200,8 @@ class Tagger(BaseEstimator):
         """
         entries, corpus = self._entries(texts)
         tags, on_topic = self._tags(entries, corpus, threshold, limit)
-        found, excluded = self.example_index_.suggestions(entries, tags, "new"), self.vocabulary_.excluded
-        found = [with_kinds(own, known, excluded) for own, known in zip(found, corpus.known(), strict=True)]
+        found, left_out = self.example_index_.suggestions(entries, tags, "new"), self.vocabulary_.left_out
+        found = [with_kinds(own, known, left_out) for own, known in zip(found, corpus.known(), strict=True)]
         return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags))
 
     def fit_suggest(

@@ -62,7 +62,12 @@ def tag(
     if added := set(vocabulary.names).difference(tagger.vocabulary_.names):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")
 
-    read = partial(source.batches, BATCH, vocabulary if source.vocabulary_path else tagger.vocabulary_)
+    # The model may be older than the vocabulary, and know a concept that has been deprecated since.
+    inactive = {entity.uri for entity in vocabulary.inactive if entity.uri} | vocabulary.replacements.keys()
+    withdrawn = [
+        e.name for e in tagger.vocabulary_ if vocabulary.left_out(e.name) or inactive & {e.name, e.uri}
+    ]
+    read = partial(source.batches, BATCH, vocabulary if source.vocabulary_paths else tagger.vocabulary_)
     if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
         announce_cost(
             [tagger.embedder_],
@@ -73,7 +78,7 @@ def tag(
     unlike_entries = UnlikeEntries(unlike, force)
     with ExitStack() as stack:
         mapper = stack.enter_context(entitag.distributed.cluster_map(scheduler)) if scheduler else map
-        batches = suggest_batches(tagger, read(), threshold, vocabulary.excluded, mapper, limit)
+        batches = suggest_batches(tagger, read(), threshold, withdrawn, mapper, limit)
         written = write_suggestions(output, unlike_entries.watch(batches), tagger.vocabulary_, force=force)
     note(f"Wrote {output}: {written:,} tags.")
     unlike_entries.report()

@@ -26,7 +26,12 @@ reading_options = together(
     click.option("--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--strip-html", is_flag=True, help="Keep only the words of texts that are HTML."),
-    click.option("--vocabulary", type=INPUT_FILE, help="The entities, as a list, a table or SKOS."),
+    click.option(
+        "--vocabulary",
+        type=INPUT_FILE,
+        multiple=True,
+        help="The entities, as a list, a table or SKOS; repeatable.",
+    ),
     click.option("--exclude", metavar="ENTITY", multiple=True, help="An entity to leave out; repeatable."),
 )
 _decision_options = together(
