@@ -10,7 +10,7 @@ from typing import Any
 from entitag._util.files import StrPath
 from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import limits
-from entitag.corpus.cells import cell_text, clean_name, column_key, is_ticked, missing_column
+from entitag.corpus.cells import URI, cell_text, clean_name, column_key, is_ticked, missing_column
 from entitag.corpus.columns import find_column
 from entitag.corpus.concepts import Concept, as_entities, joined
 from entitag.corpus.formats import annif
@@ -132,7 +132,7 @@ def _rows(source: Source, language: str) -> Iterator[Concept]:
         except InputError as error:
             raise InputError(f"{record.place}: {error}") from error
         concept.place = record.place
-        if concept.names or concept.uri:
+        if concept.names or URI.fullmatch(concept.uri):
             yield concept
 
 
