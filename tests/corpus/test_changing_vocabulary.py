@@ -251,6 +251,7 @@ def test_several_files_in_the_command_the_settings_and_python(write, tmp_path):
     ]
     names = ["herons", "otters", "eels"]
     assert Collection(entries, vocabulary=list(map(str, files))).vocabulary.names == names
-    assert Collection(entries, vocabulary=["Node.js"]).vocabulary.names[0] == "Node.js"
+    for name in ("Node.js", "otters"):
+        assert Collection(entries, vocabulary=[name]).vocabulary.names[0] == name
     run("init", entries, *(part for file in files for part in ("--vocabulary", file)))
     assert Collection(entries).vocabulary.names == names

@@ -86,6 +86,7 @@ def vocabulary_paths(given: object) -> list[Path]:
         *RDF_FORMATS,
         *(end for kind in installed_formats().offers.values() for end in kind.extensions),
     }
+    endings.discard("")
 
     def is_file(item: object) -> bool:
         return isinstance(item, os.PathLike) or (isinstance(item, str) and extension(Path(item)) in endings)
