@@ -6,7 +6,12 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from types import ModuleType
 
-_FLAGS = {"text_columns": "text_column", "n_folds": "folds", "random_state": "seed"}
+_FLAGS = {
+    "text_columns": "text_column",
+    "context_columns": "context_column",
+    "n_folds": "folds",
+    "random_state": "seed",
+}
 _names_flags = False
 
 

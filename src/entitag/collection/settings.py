@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -19,7 +19,7 @@ from entitag.corpus.formats.lines import read_lines
 from entitag.corpus.languages import language_code
 from entitag.errors import InputError
 from entitag.review.decisions import TagSubject
-from entitag.review.identity import text_digest
+from entitag.review.identity import BLANK_DIGEST, entry_digest, variant_digests
 from entitag.review.log import log_path
 from entitag.review.log_format import LogReader
 
@@ -36,6 +36,7 @@ SETTINGS: dict[str, tuple[str, type]] = {
     "embedder": ("embedder", str),
     "id-column": ("id_column", str),
     "text-column": ("text_columns", list),
+    "context-column": ("context_columns", list),
     "tags-column": ("tags_column", list),
     "group-column": ("group_column", str),
     "tag-separator": ("tag_separator", list),
@@ -46,7 +47,7 @@ SETTINGS: dict[str, tuple[str, type]] = {
 }
 #: A file that came with someone else's corpus must not be able to send its texts anywhere.
 EMBEDDERS = ("local", "none")
-_COLUMNS, _STORAGE = ("id_column", "text_columns", "tags_column", "group_column"), ("encoding", "sheet")
+_COLUMNS, _STORAGE = tuple(ReadOptions().named_columns), ("encoding", "sheet")
 _TYPES = {list: "text, or a list of texts", str: "text in quotes", bool: "true or false"}
 N_FINGERPRINTS, MOST_COMPARED, MOST_BYTES = 6, 200_000, 1_000_000
 LEAST_SHARED = 0.2  # of the smaller of two sets of texts, for them to be one collection
@@ -145,8 +146,9 @@ class CollectionSettings:
         ]
 
         def shared(settings: CollectionSettings) -> float:
-            digests = settings._digests(paths[:1])
-            return max(len(digests & own) / max(1, min(len(digests), len(own))) for own in known)
+            texts = settings._digests(paths[:1], variant_digests)
+            digests = set[str]().union(*texts)
+            return max(len(digests & own) / max(1, min(len(texts), len(own))) for own in known)
 
         share, best = max(((shared(settings), settings) for settings in self._ways()), key=lambda way: way[0])
         return best if share >= LEAST_SHARED else None
@@ -161,17 +163,20 @@ class CollectionSettings:
                 yield replace(self, values=values)
 
     def _own_digests(self) -> set[str]:
-        return self._digests([path for path in self.values["corpus"] if path.exists()])
+        paths = [path for path in self.values["corpus"] if path.exists()]
+        return set[str]().union(*self._digests(paths, lambda text: [entry_digest(text)]))
 
-    def _digests(self, paths: Sequence[Path]) -> set[str]:
-        """The digests of the files' first texts, or none if these settings cannot read them."""
+    def _digests(
+        self, paths: Sequence[Path], digests_of: Callable[[str], Iterable[str]]
+    ) -> set[frozenset[str]]:
+        """The digests of each of the files' first texts, or none if these settings cannot read them."""
         options = ReadOptions(
             **{name: self.values[name] for name in vars(ReadOptions()) if name in self.values}
         )
         entries = chain.from_iterable(EntryReader(path, options, float("inf")) for path in paths)
         with suppress(InputError):
             return {
-                text_digest(entry.text)
+                frozenset(digests_of(entry.text)) - {BLANK_DIGEST}
                 for entry, _, _ in islice(entries, MOST_COMPARED)
                 if entry.text.strip()
             }

@@ -2,6 +2,7 @@
 
 import functools
 import shlex
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,11 @@ from entitag.collection.settings import CollectionSettings
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import with_one_spelling
-from entitag.corpus.reading import file_names, read_batches, read_corpus, source_paths
+from entitag.corpus.reading import file_names, present_columns, read_batches, read_corpus, source_paths
 from entitag.corpus.tag_cells import clean_names
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.corpus.vocabulary_files import read_vocabulary, vocabulary_paths
-from entitag.errors import InputError
+from entitag.errors import InputError, option
 from entitag.review.decisions import TagSubject
 from entitag.review.entry_finder import relevant_entries
 from entitag.review.feedback import decision_sources
@@ -80,6 +81,17 @@ class CorpusSource:
     def arguments(self) -> str:
         """The corpus as it is typed on the command line."""
         return shlex.join(map(str, self.paths))
+
+    def default_context(self, columns: Sequence[str]) -> None:
+        """Read those of a saved model's context columns that the corpus has, unless the options name any."""
+        if "context_columns" not in self.options:
+            present = self.options["context_columns"] = present_columns(self.data, columns, **self.options)
+            if absent := [name for name in columns if name not in present]:
+                warnings.warn(
+                    f"The model learned from the context column {absent[0]!r}, which this corpus lacks. "
+                    f"If it has another name here, give that with {option('context_columns')}.",
+                    stacklevel=2,
+                )
 
     def state(self) -> list[object]:
         """A value that changes when the corpus or the vocabulary may have been edited."""

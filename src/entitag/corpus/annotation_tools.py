@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from entitag.corpus.cells import cell_text, column_key
+from entitag.corpus.column_names import is_tags_name, is_text_name
 from entitag.corpus.columns import ACCEPTED, COMPLETE, REJECTED
 from entitag.corpus.formats.interface import Record
 from entitag.corpus.tag_cells import as_list, item_name
@@ -14,8 +15,11 @@ _ANSWERS = ("accept", "reject", "ignore")
 _ANNIF_FIELDS = {"document_id", "text", "metadata", "subjects"}
 
 
-def as_entries(records: Iterable[Record]) -> Iterator[Record]:
-    """Convert an annotation tool's records to ones with cells for text and tags. Others pass unchanged."""
+def as_entries(records: Iterable[Record], named_tags: Iterable[str] = ()) -> Iterator[Record]:
+    """Convert an annotation tool's records to ones with cells for text and tags. Others pass unchanged.
+
+    `named_tags` are the columns that the user named as tags.
+    """
     rest = iter(records)
     if (first := next(rest, None)) is None:
         return iter(())
@@ -25,7 +29,8 @@ def as_entries(records: Iterable[Record]) -> Iterator[Record]:
     if isinstance(cells.get("data"), Mapping) and "text" not in cells:
         return map(_from_label_studio, records)
     if first.cells.keys() <= _ANNIF_FIELDS:
-        return map(_with_metadata, records)
+        named = set(map(column_key, named_tags))
+        return (_with_metadata(record, named) for record in records)
     return records
 
 
@@ -37,11 +42,25 @@ def _answer(cells: dict[str, Any]) -> str:
     return str(cells.get("answer")).strip().lower()
 
 
-def _with_metadata(record: Record) -> Record:
-    """In a record without `text`, lift the fields of `metadata`, where Annif keeps titles and abstracts."""
+def _with_metadata(record: Record, named_tags: set[str]) -> Record:
+    """Lift the fields of Annif's `metadata`. Beside a `text`, only titles, abstracts and the like count.
+
+    A field such as `keywords` is not lifted unless it is named, since it would be taken for the subjects.
+    """
     if not isinstance(metadata := record.cells.get("metadata"), Mapping):
         return record
-    return record._replace(cells={**metadata, **record.cells} if "text" not in record.cells else record.cells)
+    has_text = "text" in record.cells
+    lifted = {
+        name: cell
+        for name, cell in metadata.items()
+        if name not in record.cells
+        and (column_key(name) in named_tags or (is_text_name(name) if has_text else not is_tags_name(name)))
+    }
+    return record._replace(
+        cells=lifted | record.cells,
+        supplied=tuple(lifted) if has_text else (),
+        nested={name: ("metadata", name) for name in lifted},
+    )
 
 
 def _from_prodigy(records: Iterable[Record]) -> Iterator[Record]:

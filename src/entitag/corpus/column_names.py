@@ -22,6 +22,7 @@ TEXT_NAMES = [
     "title", "headline", "body", "content", "description", "abstract", "abstract note", "summary", "entry",
 ]  # fmt: skip
 
+_TAGS_KEYS = {column_key(name) for names in TAGS_NAMES for name in names}
 _DUBLIN_CORE = re.compile(
     r"(?:\{?https?://purl\.org/dc/(?:terms|elements/1\.1)/\}?"
     r"|(?:oai_dc|dc[ _.]?terms|dct|dc|dublin ?core)[ _.:-]+)"
@@ -55,6 +56,21 @@ def declared_language(name: str) -> str:
     """The language tag at the end of a column's name, as in `dc.subject[sv]` or `tags_en`, or else empty."""
     found = _LANGUAGE.search(_NUMBER.sub("", clean_name(name).lower()))
     return found[0].strip("[]()@ _.-*").replace("_", "-") if found else ""
+
+
+def is_text_name(name: str) -> bool:
+    """Whether a column has one of the usual names for a part of the text, in any form."""
+    return element(name) in map(column_key, TEXT_NAMES)
+
+
+def is_tags_name(name: str) -> bool:
+    """Whether a column has one of the usual names for tags, in any form."""
+    return element(name) in _TAGS_KEYS
+
+
+def has_other_meaning(name: str) -> bool:
+    """Whether a column's name shows that it is no text: it names tags, or another element of Dublin Core."""
+    return is_tags_name(name) or is_dublin_core(name)
 
 
 def is_numbered(name: str) -> bool:

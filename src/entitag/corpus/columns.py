@@ -26,17 +26,20 @@ _UNNAMED = re.compile(r"\s*|Unnamed: \d+")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a corpus. Column names match in any letter case.
+    """How to read a corpus. Column names match in any letter case, and `content.text` is a nested field.
 
     Attributes:
         id_column: The column of ids. Without one, or with `""`, entries are numbered from 1.
-        text_columns: One or several columns, joined by line breaks.
+        text_columns: One or several columns, joined by line breaks. Without them, the text is made of the
+            columns with the usual names, and of any others that hold prose.
         tags_column: One or several columns of tags.
         group_column: The column of groups.
         tag_separator: What stands between the tags in a cell: one separator or several. By default `;`.
         encoding: The encoding of a text file.
-        sheet: The sheet of a workbook.
+        sheet: The sheet of a workbook, or the key of a JSON file's list of entries.
         strip_html: Whether the texts are HTML, of which only the words are wanted.
+        context_columns: One or several columns, such as an author, whose words a model learns from but never
+            matches as a name.
     """
 
     id_column: str | None = None
@@ -47,6 +50,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     sheet: str | None = None
     strip_html: bool = False
+    context_columns: str | Sequence[str] = ()
 
     @property
     def named_columns(self) -> dict[str, list[str]]:
@@ -56,7 +60,13 @@ class ReadOptions:
             "text_columns": _several(self.text_columns),
             "tags_column": _several(self.tags_column),
             "group_column": _several(self.group_column),
+            "context_columns": _several(self.context_columns),
         }
+
+    @property
+    def dotted_columns(self) -> list[str]:
+        """The columns that were asked for and may be nested fields."""
+        return [name for names in self.named_columns.values() for name in names if "." in name]
 
     @property
     def separators(self) -> list[str]:
@@ -66,7 +76,8 @@ class ReadOptions:
     @property
     def wanted(self) -> WantedColumns:
         """The column names by which to recognise the header row."""
-        names = chain(["text"], TEXT_NAMES, *ID_NAMES, *TAGS_NAMES, *self.named_columns.values())
+        outermost = (name.partition(".")[0] for name in self.dotted_columns)
+        names = chain(["text"], TEXT_NAMES, *ID_NAMES, *TAGS_NAMES, *self.named_columns.values(), outermost)
         keys = set(map(column_key, names))
         main = next(iter(_several(self.text_columns)), "text")
         return WantedColumns(
@@ -81,7 +92,9 @@ class Columns(NamedTuple):
         known: The columns of `KNOWN_COLUMNS` that are present, by field.
         spill: A column without a name right after the tags, where more of them may have landed.
         separators: The tag separators of the program that wrote the file, if the header identifies it.
-        others: The columns that hold neither the id, nor a text, nor anything about the tags.
+        others: The columns that hold neither the id, nor one of `texts`, nor anything about the tags.
+        context: The columns that were named as context.
+        unused: Those of `others` that have no use at all.
     """
 
     id: str | None
@@ -94,6 +107,8 @@ class Columns(NamedTuple):
     spill: str | None
     separators: list[str]
     others: list[str]
+    context: list[str]
+    unused: list[str]
 
     @property
     def has_details(self) -> bool:
@@ -101,9 +116,12 @@ class Columns(NamedTuple):
         return any((self.group, self.fold, self.split, self.known))
 
 
-def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
-    """The columns that the options name, or else those with the usual names."""
-    ids, texts, tags, groups = (
+def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence[str] = ()) -> Columns:
+    """The columns that the options name, or else those with the usual names. `texts` may be empty.
+
+    The `supplied` columns of a record are text even beside a column named `text`.
+    """
+    ids, texts, tags, groups, context = (
         [name for wanted in names for name in header if column_key(name) == column_key(wanted)]
         for names in options.named_columns.values()
     )
@@ -113,23 +131,29 @@ def find_columns(header: Sequence[str], options: ReadOptions) -> Columns:
         ids = _usual_ids(free, is_zotero, with_catalogue=not texts)
     elif options.id_column and not ids:
         raise missing_column(header, options.id_column, "id_column")
-    texts = texts if options.text_columns else _usual_texts(free)
-    if not texts:
-        raise missing_column(header, " or ".join(_several(options.text_columns)) or "text", "text_columns")
-    tags = tags if options.tags_column else _usual_tags(free)
+    if both := [name for name in context if name in texts or name in tags]:
+        raise InputError(f"{both[0]!r} cannot be a context column if it also holds the text or the tags.")
+    not_context = [name for name in free if name not in context]
+    texts = texts if options.text_columns else _usual_texts(not_context, supplied)
+    tags = tags if options.tags_column else _usual_tags(not_context)
     known = {role: found for role, name in KNOWN_COLUMNS.items() if (found := find_column(free, [name]))}
     used = {*ids, *texts, *tags, *known.values()}
+    others = [name for name in header if name not in used]
+    group = _only(groups, "group") if options.group_column else find_column(free, ["group"])
+    fold, split = find_column(free, ["fold"]), find_column(free, ["split"])
     return Columns(
         _only(ids, "id"),
         texts,
         tags,
-        _only(groups, "group") if options.group_column else find_column(free, ["group"]),
-        find_column(free, ["fold"]),
-        find_column(free, ["split"]),
+        group,
+        fold,
+        split,
         known,
         next((after for name, after in pairwise(header) if name in tags and _UNNAMED.fullmatch(after)), None),
         [";"] if is_zotero else [],
-        [name for name in header if name not in used],
+        others,
+        context,
+        [name for name in others if name not in (group, fold, split, *context)],
     )
 
 
@@ -149,9 +173,13 @@ def _usual_ids(header: list[str], is_zotero: bool, with_catalogue: bool) -> list
     return found
 
 
-def _usual_texts(header: list[str]) -> list[str]:
+def _usual_texts(header: list[str], supplied: Sequence[str] = ()) -> list[str]:
     if text := find_column(header, ["text"]):
-        return [text]
+        return (
+            [*_usual_texts([name for name in header if name in supplied and name != text]), text]
+            if supplied
+            else [text]
+        )
     texts = []
     for usual in map(column_key, ["text", *TEXT_NAMES]):
         forms = [name for name in header if element(name) == usual]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from entitag.corpus import entry_text
 from entitag.corpus.known import Known
 from entitag.errors import InputError
 
@@ -21,7 +22,7 @@ class Corpus:
 
     Attributes:
         ids: Each entry's id, as the user wrote it.
-        texts: Each entry's text.
+        texts: Each entry's text. Use `shareable` for those that are sent anywhere, or shown to others.
         tags: Each entry's entity names, including those that came from review.
         groups: Entries of one group can be kept in one fold.
         folds: Fixed cross-validation folds.
@@ -103,6 +104,13 @@ class Corpus:
     def tagged(self) -> "Corpus":
         """The entries that have a tag."""
         return self.select(row for row, tags in enumerate(self.tags) if tags)
+
+    def shareable(self) -> "Corpus":
+        """The corpus with only those parts of its texts that may be sent, quoted in a report or published.
+
+        That leaves out the columns that were chosen by their content, since they may hold private notes.
+        """
+        return replace(self, texts=list(map(entry_text.shareable, self.texts)))
 
     def known(self) -> list[Known]:
         """What is known about each entry's tags."""

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from entitag.corpus.entry_reader import ParsedEntry, numbering_advice
+from entitag.corpus.entry_text import shareable
 from entitag.errors import InputError
 
 
@@ -50,7 +51,7 @@ class EntryIds:
         """Whether an earlier row of the file has this id and text. The same id with another text raises."""
         if entry.fingerprint is not None:  # the file has no ids, so its entries are numbered
             return False
-        own = [entry.place.rpartition(", ")[2], zlib.crc32(entry.text.encode())]
+        own = [entry.place.rpartition(", ")[2], zlib.crc32(shareable(entry.text).encode())]
         first = self._seen.setdefault(f"{file}\n{entry.id}", own)
         if first[1] != own[1]:
             raise repeated_id(entry, first[0])

@@ -2,21 +2,28 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from entitag.corpus import limits
 from entitag.corpus.annotation_tools import as_entries
 from entitag.corpus.cell_digests import digest_cells
-from entitag.corpus.cells import cell_text, column_key, is_ticked, missing_column, plain_text
+from entitag.corpus.cells import cell_text, column_key, is_ticked, listed_names, missing_column, plain_text
 from entitag.corpus.columns import Columns, ReadOptions, find_columns
 from entitag.corpus.corpus import MARK_COLUMNS
+from entitag.corpus.entry_text import TextLayout
 from entitag.corpus.formats.frames import TABLE, frame_records
 from entitag.corpus.formats.interface import Record, Source
 from entitag.corpus.formats.records import read_records
+from entitag.corpus.nested import dotted_cells, has_field, with_nested, without_field
+from entitag.corpus.prose import is_html, prose_columns
 from entitag.corpus.tag_cells import Written, as_list, denied_labels, written_tags
 from entitag.errors import InputError, option
+
+_Shape = tuple[tuple[str, ...], tuple[str, ...]]  # a record's columns, and those of them that are supplied
 
 
 def numbering_advice() -> str:
@@ -53,6 +60,7 @@ class EntryReader:
         name: What messages call it.
         header: Every column seen so far, in order.
         layouts: The columns that are used, for each distinct set of a record's columns.
+        guessed: The further text columns that were chosen by their content, from the first records.
     """
 
     def __init__(self, data: Any, options: ReadOptions, limit: float) -> None:
@@ -62,19 +70,25 @@ class EntryReader:
             self.source = Source(Path(data), options.wanted, options.encoding, options.sheet, limit)
         self.name = str(data) if self.source else TABLE
         self.header: dict[str, None] = {}
-        self.layouts: dict[tuple[str, ...], Columns] = {}
+        self.layouts: dict[_Shape, tuple[Columns, TextLayout]] = {}
+        self.guessed: tuple[str, ...] = ()
+        self._sample: list[Record] = []
+        self._has_html = False
+        self._unseen_fields: set[str] = set()
 
     def __iter__(self) -> Iterator[tuple[ParsedEntry, Record, Columns]]:
-        records = read_records(self.source) if self.source else frame_records(self._data)
-        numbered = None
-        for number, record in enumerate(as_entries(records), 1):
+        records, numbered = self.records(), None
+        self._sample = list(islice(records, limits.SAMPLED_RECORDS))
+        self._guess_text_columns()
+        for number, record in enumerate(chain(self._sample, records), 1):
             try:
-                columns = self.layouts.get(header := tuple(record.cells)) or self._add_layout(header)
+                shape = tuple(record.cells), record.supplied
+                columns, layout = self.layouts.get(shape) or self._add_layout(shape)
                 if numbered is None:
                     numbered = columns.id is None
                 if numbered != (columns.id is None):
                     raise InputError(f"some entries have an id and others do not. {numbering_advice()}")
-                entry = self._entry(record, columns, number)
+                entry = self._entry(record, columns, layout, number)
             except InputError as error:
                 raise InputError(f"{record.place}: {error}") from error
             yield entry, record, columns
@@ -82,34 +96,84 @@ class EntryReader:
             raise InputError(f"{self.name}: there are no entries under a header row.")
         self._check_named_columns()
 
+    def records(self) -> Iterator[Record]:
+        """The source's records, with a cell for each nested field that the options name."""
+        found = read_records(self.source) if self.source else frame_records(self._data)
+        records = as_entries(found, self.options.named_columns["tags_column"])
+        return self._with_nested(records) if self.options.dotted_columns else records
+
     def used(self, role: str) -> list[str]:
         """The columns that any record had in this role of `Columns`, or of its `known`."""
-        found = (getattr(columns, role, columns.known.get(role)) for columns in self.layouts.values())
+        found = (getattr(columns, role, columns.known.get(role)) for columns, _ in self.layouts.values())
         names = (name for own in found if own for name in ([own] if isinstance(own, str) else own))
         return list(dict.fromkeys(names))
 
-    def _add_layout(self, header: tuple[str, ...]) -> Columns:
+    def _with_nested(self, records: Iterator[Record]) -> Iterator[Record]:
+        names = self.options.dotted_columns
+        self._unseen_fields = set(names)
+        for record in records:
+            record = with_nested(record, names)
+            paths = record.nested or {}
+            self._unseen_fields -= {
+                name
+                for name in self._unseen_fields
+                if name not in paths or has_field(record.cells, paths[name])
+            }
+            yield record
+
+    def _guess_text_columns(self) -> None:
+        """Nothing is guessed where the user or the file names the text."""
+        sample = [record.cells for record in self._sample]
+        header = list(dict.fromkeys(chain.from_iterable(sample)))
+        if self.options.text_columns or "text" in map(column_key, header):
+            return
+        with suppress(InputError):  # it is raised again, with its place
+            columns = find_columns(header, self.options)
+            self.guessed = tuple(prose_columns(sample, columns.unused, columns.texts, columns.tags))
+        self._has_html = any(is_html(str(cells.get(name))) for name in self.guessed for cells in sample)
+
+    def _add_layout(self, shape: _Shape) -> tuple[Columns, TextLayout]:
+        header, supplied = shape
         if len(self.layouts) > limits.REMEMBERED_LAYOUTS:
             self.layouts.popitem()
-        self.layouts[header] = find_columns(header, self.options)
+        columns = find_columns(header, self.options, supplied)
+        if not columns.texts:
+            wanted = " or ".join(self.options.named_columns["text_columns"]) or "text"
+            raise InputError(f"{missing_column(header, wanted, 'text_columns')}{self._prose_advice()}")
+        guessed = tuple(name for name in self.guessed if name not in columns.texts)
+        layout = TextLayout(
+            (*columns.texts, *guessed), guessed, supplied, tuple(columns.context), self._has_html
+        )
+        self.layouts[shape] = columns, layout
         self.header.update(dict.fromkeys(header))
-        return self.layouts[header]
+        return columns, layout
+
+    def _prose_advice(self) -> str:
+        """A sentence that names the columns and nested fields with prose, if there are any."""
+        sample = [dict(dotted_cells(record.cells)) for record in self._sample]
+        found = prose_columns(sample, dict.fromkeys(chain.from_iterable(sample)))
+        return f" There is prose in {listed_names(found)}." if found else ""
 
     def _check_named_columns(self) -> None:
         """A JSON object may omit a field, so a column is missing only if no record had it."""
-        found = set(map(column_key, self.header))
+        header = [name for name in self.header if name not in self._unseen_fields]
+        found = set(map(column_key, header))
         for setting, names in self.options.named_columns.items():
             for name in names:
                 if column_key(name) not in found:
-                    raise InputError(f"{self.name}: {missing_column(list(self.header), name, setting)}")
-        kinds = {tuple(columns.tags) for columns in self.layouts.values() if columns.tags}
+                    nested = (inner for record in self._sample for inner, _ in dotted_cells(record.cells))
+                    names = [
+                        own for own in dict.fromkeys(chain(header, nested)) if own not in self._unseen_fields
+                    ]
+                    raise InputError(f"{self.name}: {missing_column(names, name, setting)}")
+        kinds = {tuple(columns.tags) for columns, _ in self.layouts.values() if columns.tags}
         if len({column_key(tags[0]) for tags in kinds}) > 1 and not self.options.tags_column:
             raise InputError(
                 f"{self.name}: some entries have their tags in {min(kinds)[0]!r}, and others in "
                 f"{max(kinds)[0]!r}. Name one or both with {option('tags_column')}."
             )
 
-    def _entry(self, record: Record, columns: Columns, number: int) -> ParsedEntry:
+    def _entry(self, record: Record, columns: Columns, layout: TextLayout, number: int) -> ParsedEntry:
         cells = record.cells
         if columns.texts[0] in record.unwritten:
             raise InputError(
@@ -124,13 +188,14 @@ class EntryReader:
         if entry_id is None:
             raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {numbering_advice()}")
         tags = tuple([written_tags(cells[column]) for column in columns.tags])
+        stable = _without_nested_tags(record, columns) if record.nested else cells
         entry = ParsedEntry(
             record.place,
             entry_id,
-            self._text([cells[column] for column in columns.texts]),
+            self._text(cells, layout),
             tags,
-            _fingerprint(record, columns) if columns.id is None else None,
-            digest_cells(cells, columns.others) if columns.others else None,
+            _fingerprint(stable, columns, record.supplied) if columns.id is None else None,
+            digest_cells(stable, columns.others) if columns.others else None,
             tag_columns=columns.tags,
         )
         if columns.has_details:
@@ -141,13 +206,35 @@ class EntryReader:
             entry = entry._replace(rejected=tuple(denied))
         return entry
 
-    def _text(self, cells: list[object]) -> str:
-        parts = (
-            part for cell in cells for part in ([cell] if isinstance(cell, str) else as_list(cell) or [cell])
+    def _text(self, cells: dict[str, Any], layout: TextLayout) -> str:
+        parts = [
+            cell_text(cell) if isinstance(cell := cells.get(name), str) else self._part(name, cell)
+            for name in layout.columns
+        ]
+        limits.check_size(sum(map(len, parts)), limits.ENTRY_CHARACTERS, "the text", "characters")
+        if self.options.strip_html:
+            parts = list(map(plain_text, parts))
+        elif layout.guessed:
+            first = len(parts) - len(layout.guessed)
+            parts[first:] = [plain_text(part) if is_html(part) else part for part in parts[first:]]
+        if not layout.context:
+            return layout.text(parts)
+        context = "\n".join(filter(None, (self._part(name, cells[name]) for name in layout.context)))
+        limits.check_size(len(context), limits.ENTRY_CHARACTERS, "the context", "characters")
+        return layout.text(parts, context)
+
+    def _part(self, name: str, cell: object) -> str:
+        """A cell as text, with a line for each item of a list."""
+        items = [cell] if isinstance(cell, str) or (listed := as_list(cell)) is None else listed
+        if (fields := next((item for item in items if isinstance(item, Mapping)), None)) is None:
+            return "\n".join(filter(None, map(cell_text, items)))
+        if name in self.guessed:
+            return ""
+        setting = "context_columns" if name in self.used("context") else "text_columns"
+        raise InputError(
+            f"{name!r} holds an object with the fields {listed_names([f'{name}.{key}' for key in fields])}. "
+            f"Name the ones to read with {option(setting)}.{self._prose_advice()}"
         )
-        text = "\n".join(filter(None, map(cell_text, parts)))
-        limits.check_size(len(text), limits.ENTRY_CHARACTERS, "the text", "characters")
-        return plain_text(text) if self.options.strip_html else text
 
 
 def _word(cells: dict[str, Any], column: str | None) -> str | None:
@@ -170,10 +257,17 @@ def _with_details(entry: ParsedEntry, cells: dict[str, Any], columns: Columns) -
     )
 
 
-def _fingerprint(record: Record, columns: Columns) -> str:
-    """A digest of the cells that tagging leaves alone."""
-    changing = (*columns.tags, *columns.known.values())
-    kept = sorted(
-        str(cell) for name, cell in record.cells.items() if name not in changing and cell is not None
-    )
+def _without_nested_tags(record: Record, columns: Columns) -> dict[str, Any]:
+    """A record's cells, without the tags inside its nested objects."""
+    cells = record.cells
+    for name, path in (record.nested or {}).items():
+        if name in columns.tags:
+            cells = without_field(cells, path)
+    return cells
+
+
+def _fingerprint(cells: dict[str, Any], columns: Columns, supplied: Sequence[str]) -> str:
+    """A digest of the record's own cells that tagging leaves alone."""
+    left_out = (*columns.tags, *columns.known.values(), *supplied)
+    kept = sorted(str(cell) for name, cell in cells.items() if name not in left_out and cell is not None)
     return hashlib.sha256(ascii([cell for cell in kept if cell]).encode()).hexdigest()[:8]

@@ -12,6 +12,7 @@ VOCABULARY_ENTITIES = 1_000_000
 # Empty cells within a sheet's bounds take memory too. Past SHEET_CELLS, 1 in CELLS_PER_FILLED must be filled.
 SHEET_CELLS, CELLS_PER_FILLED = 10_000_000, 20
 REMEMBERED_LAYOUTS = 1000  # cached sets of columns; each object of a JSON file may have its own fields
+SAMPLED_RECORDS = 1000  # the first records, which show what other columns hold prose
 HEADER_ROWS = 50  # how far down a table its header may be
 
 

@@ -4,7 +4,7 @@ import logging
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -12,7 +12,7 @@ from typing import Any, TypedDict, Unpack
 from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import limits
 from entitag.corpus.assembly import Assembly
-from entitag.corpus.cells import missing_column
+from entitag.corpus.cells import column_key, missing_column
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.entry_ids import EntryIds
@@ -36,6 +36,7 @@ class ReadKeywords(TypedDict, total=False):
     encoding: str
     sheet: str | None
     strip_html: bool
+    context_columns: str | Sequence[str]
 
 
 def read_corpus(
@@ -99,6 +100,17 @@ def read_batches(
             while batch := list(islice(entries, size)):
                 yield found.count(Assembly(reader, batch, names, file).corpus().with_hand_edits())
     found.tell([reader for _, reader in readers])
+
+
+def present_columns(source: Any, names: Sequence[str], **options: Unpack[ReadKeywords]) -> list[str]:
+    """Those of some columns that the first records of each of a source's files have."""
+    present = list(names)
+    looking = replace(ReadOptions(**options), context_columns=names)
+    for _, reader in open_readers(source, looking, float("inf")) if names else ():
+        records = islice(reader.records(), limits.SAMPLED_RECORDS)
+        found = {column_key(name) for record in records for name in record.cells}
+        present = [name for name in present if column_key(name) in found]
+    return present
 
 
 def source_paths(source: Any) -> list[Path]:
@@ -171,6 +183,7 @@ class _Found:
             names = dict.fromkeys(name.strip() for reader in readers for name in reader.used(role))
             return " + ".join(map(repr, names)) or otherwise
 
+        context = columns("context", "")
         log.info(
             f"Read {', '.join(reader.name for reader in readers)}: "
             f"{counted(self.n_entries, 'entry', 'entries')} "
@@ -178,5 +191,11 @@ class _Found:
             f"{counted(len(self.entities), 'entity', 'entities')}."
             " Ids: "
             f"{columns('id', 'row numbers')}; text: {columns('texts', 'none')}; tags: "
-            f"{columns('tags', 'none')}."
+            f"{columns('tags', 'none')}{context and f'; context: {context}'}."
         )
+        if guessed := dict.fromkeys(name.strip() for reader in readers for name in reader.guessed):
+            log.info(
+                f"Also read as text, since it holds prose: {' + '.join(map(repr, guessed))}. That is not "
+                "sent to a provider, quoted in a report or published until you name it with "
+                f"{option('text_columns')}."
+            )

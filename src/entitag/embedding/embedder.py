@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from entitag._util.arrays import Floats, unit_rows
+from entitag.corpus.entry_text import check_shareable
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.parallel import run_batches
 from entitag.errors import EmbeddingError, InputError
@@ -145,6 +146,11 @@ class Embedder:
         """Return the vectors of corpus entries. This embeds the texts; precomputed vectors use the ids."""
         return self.embed(texts)
 
+    def check_may_read(self, texts: Iterable[str]) -> None:
+        """If the embedder is hosted, refuse texts with a column that the user has not named."""
+        if self.hosted:
+            check_shareable(texts, self.name)
+
     def covers(self, entry_id: str) -> bool:
         """Whether the entry with this id can be given a vector."""
         return True
@@ -169,7 +175,8 @@ class Embedder:
     def _pieces(self, texts: Iterable[str]) -> list[list[str]]:
         if isinstance(texts, str):
             raise InputError("Give a list of texts to embed, not one string.")
-        pieces = []
+        pieces, texts = [], list(texts)
+        self.check_may_read(texts)
         for position, text in enumerate(texts):
             if not isinstance(text, str):
                 raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from entitag._util.files import StrPath
 from entitag._util.outputs import output_path
+from entitag.corpus.entry_text import shareable
 from entitag.evaluation.bootstrap import RESAMPLED
 from entitag.evaluation.result import Result
 from entitag.evaluation.result_table import Key, ResultTable, shown
@@ -139,7 +140,7 @@ def _entities(result: Result) -> dict[str, Any]:
     row_of, entries = {id: row for row, id in enumerate(examples.entries.ids or ())}, []
     for row in map(row_of.__getitem__, places):
         text, tags = (
-            examples.entries.texts[row],
+            shareable(examples.entries.texts[row]),
             examples.tags.indices[slice(*examples.tags.indptr[row : row + 2])],
         )
         matches = [

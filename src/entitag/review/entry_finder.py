@@ -3,6 +3,8 @@
 A text that was and is unique identifies its entry. Among copies, the id, a key column or the other cells
 decide, but only if there is evidence that they have not been reassigned, and only if they agree. An entry
 that cannot be told for certain is not found, since a lost decision does less harm than a misplaced one.
+
+A reference may date from a time when fewer columns were read, so an entry also has the texts that those make.
 """
 
 from collections import defaultdict
@@ -14,8 +16,18 @@ from functools import cache, partial
 from entitag._util.memo import Memo
 from entitag.corpus.cell_digests import short_digest, unpack_digests
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.entry_text import whole_forms
 from entitag.review.entry_index import EntryIndex
-from entitag.review.identity import ALL_CELLS, ID, EntryContext, EntryRef, Identifier, opening, text_digest
+from entitag.review.identity import (
+    ALL_CELLS,
+    ID,
+    EntryContext,
+    EntryRef,
+    Identifier,
+    opening,
+    text_digest,
+    variant_digests,
+)
 
 # How similar the openings of an edited text must be: in general, and if its id may be another entry's by now.
 ALIKE, NEARLY_EQUAL = 0.6, 0.9
@@ -52,18 +64,19 @@ class EntryFinder(Memo):
             older_moved = _show_renumbering(
                 index, [ref for ref in own if not (ref.context or ref.fingerprint)]
             )
+            same_columns = not _show_other_columns(index, own)
             for ref in own:
                 rows = (
                     _find(index, ref, any_moved)
                     if ref.context
-                    else _find_without_context(index, ref, older_moved)
+                    else _find_without_context(index, ref, older_moved, same_columns)
                 )
                 found[ref] = [positions[row] for row in rows] if positions and positions[0] else rows
         return found
 
     def has_text(self, text: str) -> bool:
         """Whether any entry has this text."""
-        return bool(self._index("")[0].copies(text_digest(text)))
+        return bool(self._index("")[0].with_variants.copies(text_digest(text)))
 
     def _index(self, file: str) -> tuple[EntryIndex, Sequence[int]]:
         """The index of one file's entries or of all, and their positions, which are consecutive."""
@@ -88,16 +101,20 @@ def relevant_entries(batches: Iterable[Corpus], refs: Collection[EntryRef]) -> C
         text, entry_id, file = batch.texts[row], batch.ids[row], batch.files[row] if batch.files else ""
         cells = unpack_digests(batch.cell_digests[row]).values() if batch.cell_digests else ()
         ids = map(short_digest, {entry_id, entry_id.removeprefix(f"{file}:")})
-        digests = map(text_digest, {text, text.partition("\n")[0]})
-        return not (texts.isdisjoint(digests) and values.isdisjoint([*ids, *cells]))
+        return not (texts.isdisjoint(variant_digests(text)) and values.isdisjoint([*ids, *cells]))
 
     parts = [batch.select(row for row in range(len(batch)) if is_relevant(batch, row)) for batch in batches]
     return Corpus.joined(parts)
 
 
 def _find(index: EntryIndex, ref: EntryRef, any_moved: Callable[[], bool]) -> list[int]:
-    context, copies = EntryContext.parse(ref.context), index.copies(ref.digest)
-    if len(copies) == context.n_copies == 1:
+    context = EntryContext.parse(ref.context)
+    if len(index.copies(ref.digest)) < context.n_copies:
+        index = index.with_variants
+    copies = index.copies(ref.digest)
+    if len(copies) == context.n_copies == 1 and (
+        not index.by_variants or _keeps_identity(index, copies[0], ref)
+    ):
         return copies
     found = {
         identifier.column: rows
@@ -117,6 +134,12 @@ def _find(index: EntryIndex, ref: EntryRef, any_moved: Callable[[], bool]) -> li
     ]
     agreed = set().union(*(permanent or found.values()))
     return list(agreed) if len(agreed) == 1 else []
+
+
+def _keeps_identity(index: EntryIndex, row: int, ref: EntryRef) -> bool:
+    """Whether a row has the reference's id, or its fingerprint in a file without ids."""
+    now = EntryRef.of(index.corpus, row)
+    return now.fingerprint == ref.fingerprint if ref.fingerprint else now.id == ref.id
 
 
 def _still_holds(index: EntryIndex, digest: str, context: EntryContext, identifier: Identifier) -> bool:
@@ -161,18 +184,32 @@ def _has_next_kept_its_value(index: EntryIndex, context: EntryContext, identifie
     return (identifier.of_next or None) in index.copies_by(context.next_text, identifier.column)
 
 
-def _find_without_context(index: EntryIndex, ref: EntryRef, any_moved: bool) -> list[int]:
-    copies = index.copies(ref.digest)
-    if len(copies) == 1:
+def _find_without_context(index: EntryIndex, ref: EntryRef, any_moved: bool, same_columns: bool) -> list[int]:
+    copies = index.with_variants.copies(ref.digest)
+    if len(copies) == 1 and _may_be(index.with_variants, copies[0], ref):
         return copies
-    if ref.fingerprint:
-        return index.identical(ref.digest, ref.fingerprint)
-    if (row := index.row_of_id.get(ref.id)) is None:
-        return []
-    if not (ref.digest or ref.opening):  # the user typed only an id
+    if ref.fingerprint and (identical := index.with_variants.identical(ref.digest, ref.fingerprint)):
+        return identical
+    row = None if ref.fingerprint else index.row_of_id.get(ref.id)
+    if row is not None and not any_moved and ref.digest in variant_digests(index.corpus.texts[row]):
         return [row]
-    has_text = text_digest(index.corpus.texts[row]) == ref.digest
-    return [row] if not any_moved and (has_text or _opens_alike(index, row, ref)) else []
+    if same_columns and len(whole := index.copies(ref.digest)) == 1:
+        return whole
+    is_bare = not (ref.digest or ref.opening)  # the user typed only an id
+    return [row] if row is not None and (is_bare or (not any_moved and _opens_alike(index, row, ref))) else []
+
+
+def _show_other_columns(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
+    """Whether any reference without context is to a text that only some of today's columns make."""
+    digests = (ref.digest for ref in refs if not ref.context)
+    return any(not index.copies(digest) and index.with_variants.copies(digest) for digest in digests)
+
+
+def _may_be(index: EntryIndex, row: int, ref: EntryRef) -> bool:
+    """Whether the only row with a reference's text is its entry, and not another that holds it as a part."""
+    if not index.by_variants or index.counts_rows(ID) or _keeps_identity(index, row, ref):
+        return True
+    return ref.digest in map(text_digest, whole_forms(index.corpus.texts[row]))
 
 
 def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
@@ -184,14 +221,15 @@ def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
         row: ref
         for ref in refs
         if (row := index.row_of_id.get(ref.id)) is not None
-        and index.copies(ref.digest)
-        and short_digest(ref.id) not in index.copies_by(ref.digest, ID)
+        and index.with_variants.copies(ref.digest)
+        and short_digest(ref.id) not in index.with_variants.copies_by(ref.digest, ID)
     }
     return len(moved) > 1 or not all(_opens_alike(index, row, ref) for row, ref in moved.items())
 
 
 def _opens_alike(index: EntryIndex, row: int, ref: EntryRef, least: float = ALIKE) -> bool:
-    before, now = ref.opening, opening(index.corpus.texts[row])
-    return bool(before) and (
+    before, text = ref.opening, index.corpus.texts[row]
+    return bool(before) and any(
         before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= least
+        for now in set(map(opening, whole_forms(text)))
     )

@@ -9,7 +9,17 @@ from typing import TypeVar
 from entitag._util.memo import Memo
 from entitag.corpus.cell_digests import short_digest, unpack_digests
 from entitag.corpus.corpus import Corpus
-from entitag.review.identity import ALL_CELLS, ID, EntryContext, EntryRef, Identifier, opening, text_digest
+from entitag.corpus.entry_text import layouts_of, without_inferred
+from entitag.review.identity import (
+    ALL_CELLS,
+    ID,
+    EntryContext,
+    EntryRef,
+    Identifier,
+    entry_digest,
+    opening,
+    variant_digests,
+)
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -18,10 +28,19 @@ LEAST_DISTINCT, MOST_KEYS = 0.9, 3
 
 
 class EntryIndex(Memo):
-    """An index of a corpus. Each part is built when it is first needed."""
+    """An index of a corpus. Each part is built when it is first needed.
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    Attributes:
+        by_variants: Whether an entry is also found by the text that only some of its columns make.
+    """
+
+    def __init__(self, corpus: Corpus, by_variants: bool = False) -> None:
+        self.corpus, self.by_variants = corpus, by_variants
+
+    @cached_property
+    def with_variants(self) -> "EntryIndex":
+        """The index for references that may have been made when other columns were read."""
+        return EntryIndex(self.corpus, by_variants=True) if layouts_of(self.corpus.texts) else self
 
     def ref(self, row: int) -> EntryRef:
         """A reference to an entry, with all that tells it from its copies."""
@@ -38,15 +57,12 @@ class EntryIndex(Memo):
         ]
         next_text = "" if following is None else self._digests[following]
         context = EntryContext(len(self.copies(digest)), next_text, identifiers)
-        begins = opening(self.corpus.texts[row])
+        begins = opening(without_inferred(self.corpus.texts[row]))
         return EntryRef(self.corpus.ids[row], digest, self._fingerprints[row] or "", begins, "", str(context))
 
     def copies(self, digest: str) -> list[int]:
-        """The rows that have the text with this digest.
-
-        If none has, they are those whose first line it is, since more columns may be read than before.
-        """
-        return self._by_text.get(digest) or self._by_first_line.get(digest, [])
+        """The rows that have the text with this digest."""
+        return self._by_text.get(digest, [])
 
     def copies_by(self, digest: str, column: str) -> dict[int | None, list[int]]:
         """The copies of a text, grouped by their value in a column."""
@@ -122,16 +138,14 @@ class EntryIndex(Memo):
 
     @cached_property
     def _digests(self) -> list[str]:
-        return list(map(text_digest, self.corpus.texts))
+        return list(map(entry_digest, self.corpus.texts))
 
     @cached_property
     def _by_text(self) -> dict[str, list[int]]:
+        if self.by_variants:
+            digests = map(variant_digests, self.corpus.texts)
+            return _grouped((digest, row) for row, own in enumerate(digests) for digest in own)
         return _grouped((digest, row) for row, digest in enumerate(self._digests))
-
-    @cached_property
-    def _by_first_line(self) -> dict[str, list[int]]:
-        lines = (text.partition("\n") for text in self.corpus.texts)
-        return _grouped((text_digest(first), row) for row, (first, more, _) in enumerate(lines) if more)
 
     @cached_property
     def _next_unique(self) -> list[int | None]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.entry_text import variants, without_inferred
 
 OPENING = 160  # characters
 #: The names of two identifiers: an entry's id, and all its other cells together.
@@ -16,7 +17,7 @@ class EntryRef(NamedTuple):
 
     Attributes:
         id: Its id, or its position in a file without ids.
-        digest: A digest of its text. Empty where the user gave only an id.
+        digest: Its `entry_digest`. Empty where the user gave only an id.
         fingerprint: In a file without ids, a digest of its cells.
         opening: How its text begins.
         file: In a corpus of several files, the one whose own id this is.
@@ -35,7 +36,7 @@ class EntryRef(NamedTuple):
         """A reference without context to the entry at this position. `EntryFinder.ref` gives a full one."""
         text = corpus.texts[row]
         fingerprint = (corpus.fingerprints[row] if corpus.fingerprints else None) or ""
-        return cls(corpus.ids[row], text_digest(text), fingerprint, opening(text))
+        return cls(corpus.ids[row], entry_digest(text), fingerprint, opening(without_inferred(text)))
 
 
 class Identifier(NamedTuple):
@@ -91,3 +92,16 @@ def text_digest(text: str) -> str:
     """The digest by which a text is recognised. As part of the decisions format, it must never change."""
     plain = " ".join(normalize("NFC", text).split())
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:12]
+
+
+BLANK_DIGEST = text_digest("")
+
+
+def entry_digest(text: str) -> str:
+    """The digest of an entry's text without the inferred parts, which a new guess or file name changes."""
+    return text_digest(without_inferred(text))
+
+
+def variant_digests(text: str) -> set[str]:
+    """The digests that an entry's text has, or had when only some of its columns were read."""
+    return set(map(text_digest, set(variants(text))))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.entry_text import whole_forms
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import OutputError
@@ -86,5 +87,9 @@ def training_corpus(journal: Journal, replacing: bool = False) -> Corpus:
         return corpus
     if replacing:
         texts = set(map(text_digest, taught.texts))
-        corpus = corpus.select(row for row, text in enumerate(corpus.texts) if text_digest(text) not in texts)
+        corpus = corpus.select(
+            row
+            for row, text in enumerate(corpus.texts)
+            if texts.isdisjoint(map(text_digest, whole_forms(text)))
+        )
     return Corpus.joined([corpus, taught])

@@ -39,6 +39,8 @@ class Entries(Memo):
     def __init__(
         self, texts: Sequence[str], embedder: Embedder | None = None, ids: Sequence[str] | None = None
     ) -> None:
+        if embedder is not None:
+            embedder.check_may_read(texts)
         self.texts, self.embedder, self.ids = texts, embedder, ids
         self._source: tuple[Entries, Ints] | None = None
 
@@ -162,6 +164,8 @@ class Examples(Memo):
         needs_tags: bool = True,
     ) -> "tuple[Examples, Ints]":
         """Return a corpus's entries that have tags or decisions as examples, and their positions in it."""
+        if embedder is not None:
+            embedder.check_may_read(corpus.texts)  # the entries that are no examples may be embedded later
         listed, seed = as_vocabulary(vocabulary), _as_number(random_state)
         corpus = with_one_spelling(corpus.without_automatic(), listed)
         warn_of_unusable_tags(corpus, listed, again=False)

@@ -13,6 +13,7 @@ from typing import Any
 from entitag._util.files import atomic_path, file_digest
 from entitag.collection.background import BackgroundFit
 from entitag.collection.collection import Collection
+from entitag.collection.source import CorpusSource
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError, import_extra
 from entitag.review.decisions import Decision, standing
@@ -92,7 +93,9 @@ def origin_of(learned: Path) -> tuple[str, str]:
 
 def open_collection(tagger: Tagger, corpus: Path) -> Collection:
     """The collection that a model was fitted on, with that model's settings and entities."""
-    collection = Collection(corpus, **tagger.get_params(deep=False))
+    source = CorpusSource(corpus)
+    source.default_context(tagger.text_inputs_.context_columns)
+    collection = Collection(source, **tagger.get_params(deep=False))
     check_fitted_on(tagger, collection.journal, corpus)
     return collection
 

@@ -28,7 +28,8 @@ def check_fitted_on(tagger: Tagger, journal: Journal, path: Path) -> None:
         return
     found = []
     for start in range(0, len(tagged), ENTRIES_AT_ONCE):
-        terms = Entries(tagged.texts[start : start + ENTRIES_AT_ONCE]).read_by(kernel.reader).terms
+        texts = tagger.text_inputs_.as_fitted(tagged.texts[start : start + ENTRIES_AT_ONCE])
+        terms = Entries(texts).read_by(kernel.reader).terms
         found += _term_digests(tfidf(terms, kernel.terms, kernel.idf, kernel.unseen_idf)).tolist()
     n_trained = trained_tags[rows].sum(axis=0)
     # Review may have removed or renamed tags since, and the file still has those.

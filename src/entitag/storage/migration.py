@@ -69,6 +69,8 @@ def migrate(model: Any, format: int) -> Any:
     if format <= 2:  # these did not record the columns of a tag matrix
         model.attributes["indicator_names"] = None
         _add_languages_and_deprecation(model)
+        inputs = {"context_columns": [], "reads_inferred": False}
+        model.attributes["text_inputs"] = Stored("part", "text-inputs", inputs)
     return model
 
 

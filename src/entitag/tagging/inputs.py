@@ -11,7 +11,8 @@ from scipy.sparse import csr_array, issparse
 from entitag.corpus import limits
 from entitag.corpus.cells import is_missing
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.reading import read_corpus
+from entitag.corpus.entry_text import EntryText
+from entitag.corpus.reading import present_columns, read_corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError
 from entitag.scoring.matrix import keep
@@ -80,13 +81,18 @@ def as_corpus(
     tags: TagLists | None = None,
     ids: Iterable[object] | None = None,
     vocabulary: Vocabulary | None = None,
+    context_columns: Sequence[str] = (),
 ) -> Corpus:
-    """A corpus from lists, arrays, columns or a data frame. Without ids, entries go by their positions."""
+    """A corpus from lists, arrays, columns or a data frame. Without ids, entries go by their positions.
+
+    Those of `context_columns` that a data frame has are read as context.
+    """
     listed = vocabulary.names if vocabulary and tags is not None else []
     if hasattr(texts, "columns") and len(texts.columns) == 1:
         texts = texts[texts.columns[0]]  # type: ignore[index]
     if hasattr(texts, "columns"):
-        corpus = read_corpus(texts, vocabulary=vocabulary)
+        context = present_columns(texts, context_columns)
+        corpus = read_corpus(texts, vocabulary=vocabulary, context_columns=context)
         if tags is None and ids is None:
             return corpus
         texts, tags, ids = (
@@ -104,7 +110,10 @@ def as_corpus(
             raise InputError(f"The text at position {position} is {text!r:.40}, not a string.")
     return Corpus(
         [str(name) for name in (range(len(texts)) if ids is None else _column("ids", ids))],
-        [str(text) if isinstance(text, str) else "" for text in texts],
+        [
+            text if isinstance(text, EntryText) else str(text) if isinstance(text, str) else ""
+            for text in texts
+        ],
         [[] for _ in texts] if tags is None else as_tag_lists(tags, listed),
     )
 

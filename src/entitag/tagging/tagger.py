@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -34,6 +34,7 @@ from entitag.tagging.pipeline import Assessment, Pipeline, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.scorers import scorer
 from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable, with_kinds
+from entitag.tagging.text_inputs import TextInputs
 from entitag.tagging.thresholds import Thresholds, check_share
 
 log = logging.getLogger(__name__)
@@ -59,6 +60,7 @@ class SavedTagger:
     pipeline: Pipeline
     example_index: ExampleIndex
     indicator_names: list[str] | None
+    text_inputs: TextInputs
 
 
 class ScoredPairs(NamedTuple):
@@ -104,6 +106,7 @@ class Tagger(BaseEstimator):
             `load`.
         unchecked_: Whether no entry was tagged, so that nothing has checked the probabilities.
         indicator_names_: The columns of the matrix that `fit` was given as tags, if it was.
+        text_inputs_: Which parts of an entry the model reads.
         threshold_: The probability from which an entity is a tag.
     """
 
@@ -289,6 +292,7 @@ class Tagger(BaseEstimator):
             pipeline=self.pipeline_,
             example_index=self.example_index_,
             indicator_names=self.indicator_names_,
+            text_inputs=self.text_inputs_,
         )
         write_model(path, saved, force)
 
@@ -317,7 +321,7 @@ class Tagger(BaseEstimator):
         tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
         tagger.outlook_, tagger.indicator_names_ = None, saved.indicator_names
-        tagger._file = file
+        tagger.text_inputs_, tagger._file = saved.text_inputs, file
         return tagger
 
     @property
@@ -368,6 +372,7 @@ class Tagger(BaseEstimator):
             warnings.warn(UNCHECKED, stacklevel=3)
         log.info("Chose the threshold %.3f.", pipeline.thresholds.overall)
         self.indicator_names_ = self._file = None
+        self.text_inputs_ = TextInputs.of(corpus.texts)
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
         self.pipeline_, self.outlook_ = (
@@ -390,10 +395,11 @@ class Tagger(BaseEstimator):
     def _entries(self, texts: Texts) -> tuple[Entries, Corpus]:
         """The entries to score, and the same as a corpus whose tags are spelled as in the model."""
         self._check_fitted()
-        corpus = as_corpus(texts)
+        corpus = as_corpus(texts, context_columns=self.text_inputs_.context_columns)
         ids = corpus.ids if corpus is texts or hasattr(texts, "columns") else None
         if any(corpus.tags) or any(corpus.rejected or ()):
             corpus = with_one_spelling(corpus, self.vocabulary_)
+        corpus = replace(corpus, texts=self.text_inputs_.as_fitted(corpus.texts))
         return Entries(corpus.texts, self.embedder_, ids), corpus
 
     def _by_class(self, by_entity: Scores) -> Scores:

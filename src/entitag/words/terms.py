@@ -49,6 +49,13 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
     return compact_csr(weights, cells % N_HASHES, indptr, (len(texts), N_HASHES))
 
 
+def context_weights(words: Words, rules: WordRules) -> csr_array:
+    """As `term_weights`, with other hashes, so that an author called Heron shares no term with the bird."""
+    terms = term_weights(words, rules)
+    hashes = (terms.indices.astype(np.int64) + N_HASHES // 2) % N_HASHES
+    return compact_csr(terms.data, hashes, terms.indptr, terms.shape).sorted_indices()
+
+
 def _grams(stems: list[str], numbers: Ints, at: Ints, rules: WordRules) -> tuple[Ints, Ints]:
     """Return the position and hash of each character n-gram in the words at the positions `at`."""
     if not rules.gram_letters:

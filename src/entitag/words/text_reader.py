@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from entitag._util.arrays import Ints
 from entitag._util.garbage import no_garbage_collection
+from entitag.corpus.entry_text import context_of
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.storable import model_part
 from entitag.terminal import progress
@@ -16,7 +17,7 @@ from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import match_matrix, mention_matrix, renumber_matches
 from entitag.words.name_parts import NameParts
 from entitag.words.rules import WordRules
-from entitag.words.terms import term_weights
+from entitag.words.terms import context_weights, term_weights
 
 TEXTS_AT_ONCE = 1000
 
@@ -62,7 +63,10 @@ class TextReader:
 
     @no_garbage_collection()
     def read(self, texts: Sequence[str]) -> Reading:
-        """Tokenise the texts, and extract their terms, name matches and name parts."""
+        """Tokenise the texts, and extract their terms, name matches and name parts.
+
+        A text's context gives only terms.
+        """
         if len(texts) > TEXTS_AT_ONCE:
             starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
             pieces = [self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts]
@@ -72,6 +76,8 @@ class TextReader:
             words = self.rules.words(texts)
             terms, matches = term_weights(words, self.rules), match_matrix(words, self.matcher)
             name_parts = self.parts.in_texts(texts, words)
+            if any(contexts := list(map(context_of, texts))):
+                terms += context_weights(self.rules.words(contexts), self.rules)
         return Reading(terms, matches, name_parts, len(self.vocabulary))
 
     def is_within(self, other: "TextReader") -> bool:

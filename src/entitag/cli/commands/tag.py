@@ -67,11 +67,12 @@ def tag(
     withdrawn = [
         e.name for e in tagger.vocabulary_ if vocabulary.left_out(e.name) or inactive & {e.name, e.uri}
     ]
+    source.default_context(tagger.text_inputs_.context_columns)
     read = partial(source.batches, BATCH, vocabulary if source.vocabulary_paths else tagger.vocabulary_)
     if dry_run or (tagger.embedder_ and tagger.embedder_.hosted):
         announce_cost(
             [tagger.embedder_],
-            (text for batch in read() for text in batch.texts),
+            (text for batch in read() for text in tagger.text_inputs_.as_fitted(batch.texts)),
             dry_run,
             tagger.method_.embeds_openings,
         )

@@ -15,6 +15,13 @@ reading_options = together(
     click.option(
         "--text-column", "text_columns", metavar="NAME", multiple=True, help="A column of text; repeatable."
     ),
+    click.option(
+        "--context-column",
+        "context_columns",
+        metavar="NAME",
+        multiple=True,
+        help="A column to learn from, such as an author, whose words are never matched as names; repeatable.",
+    ),
     click.option("--tags-column", metavar="NAME", multiple=True, help="A column of tags; repeatable."),
     click.option("--group-column", metavar="NAME", help="The column of groups."),
     click.option(
@@ -24,7 +31,9 @@ reading_options = together(
         help="What stands between the tags in a cell; repeatable.  [default: ;]",
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="The encoding of the corpus."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option(
+        "--sheet", metavar="NAME", help="The sheet of a workbook, or the key of a JSON list of entries."
+    ),
     click.option("--strip-html", is_flag=True, help="Keep only the words of texts that are HTML."),
     click.option(
         "--vocabulary",

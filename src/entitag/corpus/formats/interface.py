@@ -21,12 +21,17 @@ class Record(NamedTuple):
         cells: Its values by column. Tags may be text or a list.
         unwritten: The columns after the end of a short row.
         number: Its row in a sheet or a file.
+        supplied: The columns that the format took from outside the record's own fields, such as a title from
+            a file's name.
+        nested: For each cell that was copied out of a nested object, the keys that lead to it.
     """
 
     place: str
     cells: dict[str, Any]
     unwritten: Sequence[str] = ()
     number: int = 0
+    supplied: tuple[str, ...] = ()
+    nested: Mapping[str, tuple[str, ...]] | None = None
 
 
 class NewTag(NamedTuple):

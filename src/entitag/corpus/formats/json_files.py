@@ -8,6 +8,7 @@ from typing import Any
 
 from entitag.corpus import limits
 from entitag.corpus.formats.interface import Format, Record, Source, object_records
+from entitag.corpus.formats.json_entries import entries_path
 from entitag.corpus.formats.lines import read_lines
 from entitag.errors import InputError
 
@@ -25,7 +26,7 @@ class JsonLines(Format):
 
 
 class JsonFile(Format):
-    """A list of objects, an object that holds one such list, or one object."""
+    """A list of objects, an object that holds such a list, or one object."""
 
     name = "json"
     extensions = (".json",)
@@ -36,9 +37,8 @@ class JsonFile(Format):
         if text.lstrip().startswith("{") and "}\n{" in text:  # JSON Lines under the name .json
             return _line_records(path, text.split("\n"))
         items = parse_json(text, path)
-        if isinstance(items, dict) and not isinstance(items.get(source.columns.main), str):
-            lists = [v for v in items.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-            items = lists[0] if len(lists) == 1 else items
+        for key in entries_path(items, source):
+            items = items[key]
         return object_records(path, "item", enumerate(items if isinstance(items, list) else [items], 1))
 
 
