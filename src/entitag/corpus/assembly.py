@@ -16,7 +16,7 @@ from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.entry_ids import repeated_id
 from entitag.corpus.entry_reader import EntryReader, ParsedEntry
 from entitag.corpus.naming import EntityNames
-from entitag.corpus.tag_cells import Written, clean_names
+from entitag.corpus.tag_cells import UNLABELLED, Written, clean_names
 from entitag.corpus.tag_checks import Cells, TagChecks
 from entitag.corpus.tag_styles import TagStyle
 from entitag.errors import InputError
@@ -138,7 +138,12 @@ class Assembly:
     def split(self, cell: Written) -> list[str]:
         """The tags in a cell, as they are written there."""
         is_name = isinstance(cell, str) and self.style.marking and self._is_name(cell)
-        return [str(cell)] if is_name else self.style.split(cell)
+        tags = [str(cell)] if is_name else self.style.split(cell)
+        return [] if self._is_unlabelled(tags) else tags
+
+    def _is_unlabelled(self, tags: list[str]) -> bool:
+        is_mark = len(tags) == 1 and tags[0] in UNLABELLED
+        return is_mark and (not self._is_listed(tags[0]) or self.names.is_excluded(tags[0]))
 
     def _is_name(self, cell: str) -> bool:
         """Whether the vocabulary lists a cell with its marks, as `#MeToo`."""

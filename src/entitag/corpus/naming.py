@@ -45,7 +45,7 @@ class EntityNames:
         self._replacements = vocabulary.replacements
         self._by_uri = {e.uri: self._replacements.get(e.name, e.name) for e in listed if e.uri}
         self._by_name = {clean_name(name): name for name in names} | {name: name for name in names}
-        self._by_case = defaultdict(list)
+        self._by_case, self._excluded = defaultdict(list), set(vocabulary.excluded)
         for name in names:
             self._by_case[clean_name(name).casefold()].append(name)
 
@@ -73,6 +73,10 @@ class EntityNames:
         owners = (*self._preferred.get(key, ()), *self._alternative.get(key, ()))
         names = {owner.name for owner in owners if owner.language}
         return bool(names) and len(names | self._find(tag, None)[0]) > 1
+
+    def is_excluded(self, tag: str) -> bool:
+        """Whether the tag is one that the vocabulary leaves out."""
+        return self.listed(tag) in self._excluded
 
     def is_alias(self, tag: str, language: str | None = None) -> bool:
         """Whether the tag gives an entity by an alias, as opposed to a preferred label of any language."""

@@ -79,7 +79,7 @@ def _is_prose(text: str, known_texts: Iterable[str]) -> bool:
 
 
 def _restates(records: Sequence[Cells], name: str, tags: Sequence[str]) -> bool:
-    """Whether only tagged records fill a column, with a value for each set of tags or an item for each tag."""
+    """Whether only tagged records fill a column, with a value for each set of tags or an item per tag."""
     values, n_alike, has_several = defaultdict[str, set[str]](set), 0, False
     for cells in records:
         if not (

@@ -17,6 +17,8 @@ from entitag.errors import InputError
 Written = str | tuple[str, ...]
 
 SEPARATOR = ";"
+#: How scikit-learn and Hugging Face's data sets mark an entry without a label.
+UNLABELLED = ("-1", "-1.0")
 _LITERAL = re.compile(r"""\s*(\[\s*\]|\{\s*\}|[\[{(][\[{\s]*["'].*[\]})])\s*""", re.DOTALL)
 _NAME_FIELDS = ("uri", "name", "tag", "label")  # an object's name is the first of these that it has
 _NO_SUBJECT = {"start", "end", "score"}  # fields of a marked span, or of a model's guess

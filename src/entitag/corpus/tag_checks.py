@@ -2,24 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from entitag.corpus.cells import URI, clean_name
-from entitag.corpus.tag_cells import SEPARATOR, Written
+from entitag.corpus.joined_tags import Split, inner_marks
+from entitag.corpus.tag_cells import SEPARATOR, UNLABELLED, Written
 from entitag.corpus.tag_styles import DSPACE_SEPARATOR, MARKINGS, TagStyle
-from entitag.errors import InputError, option
+from entitag.errors import InputError, for_user, option
 
 Cells = tuple[Written, ...]  # one entry's cell in each tags column
 
 # Names seldom contain SEPARATORS. They often contain WEAK_SEPARATORS, so one of those is only suspected if
-# the pieces between look like tags.
+# the pieces between look like tags. So is any other mark that the tags hold.
 SEPARATORS = ("|", "\n", "\t", "^^", ",", "，", "、", "；", SEPARATOR)
 WEAK_SEPARATORS = (" - ", "/", "+", "&", " ")
 STRAY = 3  # a mark is taken for the real separator if this many times as many entries have it
-MANY_COMBINATIONS = 20
+WIDESPREAD = 0.25  # the share of the tagged entries from which an unusual mark is suspected
 _FLAG = re.compile(r"[01]|1\.0*|0?\.\d*|\d(\.\d+)?e-\d+|true|false", re.IGNORECASE)
+_SIGN, _NEGATIVE = re.compile(r"(0|\+?1)(\.0)?"), re.compile(r"-\d(\.0)?")
 _JSON_PIECE = re.compile(r"""^(c?\(\s*["']|[\[{].*?("|(?<!\w)')|\{.*:)|["'][\]}]$""")
 
 
@@ -43,6 +45,7 @@ class TagChecks:
     def check(self, separator_is_named: bool) -> None:
         """Raise an error that names the first cell in doubt, and the remedy."""
         self._check_vectors()
+        self._check_unlabelled()
         in_text = {tag for cell, parts in self.parts.items() if isinstance(cell, str) for tag in parts}
         for tag in filter(_JSON_PIECE.search, self._unlisted):
             if tag in in_text or not separator_is_named:
@@ -70,6 +73,23 @@ class TagChecks:
                 '{"otter": 1, "heron": 0}.'
             )
 
+    def _check_unlabelled(self) -> None:
+        """Refuse -1 where the other tags make it a likely class, as in a scale from -1 to 1."""
+        if not (
+            self._tags
+            and (all(map(_SIGN.fullmatch, self._tags)) or any(map(_NEGATIVE.fullmatch, self._tags)))
+        ):
+            return
+        for cells in self.counts:
+            written = (tag for cell in cells if not self.parts[cell] for tag in self.style.split(cell))
+            if mark := next((tag for tag in written if tag in UNLABELLED and not self.is_listed(tag)), None):
+                remedy = for_user(f"vocabulary=Vocabulary(excluded=[{mark!r}])", option("exclude", mark))
+                raise InputError(
+                    f"{self.place_of(cells)}: the tag {mark!r} may mean that the entry is unlabelled, or be "
+                    f"a class. If it means unlabelled, use {remedy}. If it is a class, list it in a "
+                    "vocabulary."
+                )
+
     def _check_joined(self) -> None:
         """Refuse tags that seem to be several tags, joined by a separator that was not expected."""
         for tag in self._unlisted:
@@ -79,34 +99,43 @@ class TagChecks:
                     "is several marked tags, but most cells are not written so. Write them all alike. If it "
                     f"is one name, use {option('tag_separator', ';')}.",
                 )
-        for mark in SEPARATORS + (() if self._n_several else WEAK_SEPARATORS):
-            holders = [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]
-            if holders and (
-                self._outnumbers_separator(mark, set(holders)) or self._joins_tags(mark, holders)
-            ):
-                raise self._error(holders[0], self._advice(mark, holders[0]))
-
-    def _outnumbers_separator(self, mark: str, holders: set[str]) -> bool:
-        if mark not in SEPARATORS or self.style.marking or self.style.separators == (DSPACE_SEPARATOR,):
-            return False
-        n_holding = sum(
-            count
-            for cells, count in self.counts.items()
-            if any(isinstance(cell, str) and cell in holders for cell in cells)
-        )
-        return n_holding > 0 and n_holding >= STRAY * self._n_several
-
-    def _joins_tags(self, mark: str, holders: list[str]) -> bool:
-        """Whether splitting at the mark gives tags that also occur alone, or fewer distinct tags than now."""
         if self._n_several and not any(isinstance(cell, str) and cell for cell in self.parts):
-            return False  # every cell is a list and some have several items, so the items are trusted
-        pieces = [{clean_name(piece).casefold() for piece in tag.split(mark)} - {""} for tag in holders]
-        n_whole = sum(len(own) > 1 and own <= self._alone for own in pieces)
-        are_combinations = len(holders) > max(MANY_COMBINATIONS, len(set().union(*pieces)))
-        return 2 * n_whole >= len(holders) or (are_combinations and not self._n_several)
+            return  # every cell is a list and some have several items, so the items are trusted
+        splits = self._splits(dict.fromkeys([*SEPARATORS, *WEAK_SEPARATORS, *inner_marks(self._unlisted)]))
+        if suspects := list(filter(self._is_separator, splits)):
+            likeliest = max(suspects, key=lambda split: split.rank)
+            raise self._error(likeliest.holders[0], self._advice(likeliest))
 
-    def _advice(self, mark: str, tag: str) -> str:
-        usual = self.style.separators[0]
+    def _splits(self, marks: Iterable[str]) -> Iterator[Split]:
+        for mark in marks:
+            if holders := [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]:
+                yield Split(mark, holders, self._alone)
+
+    def _outnumbers_separator(self, split: Split) -> bool:
+        if self.style.marking or self.style.separators == (DSPACE_SEPARATOR,):
+            return False
+        return self._n_holding(split) >= max(1, STRAY * self._n_several)
+
+    def _is_separator(self, split: Split) -> bool:
+        """Whether a mark seems to stand between tags. One that is usual in names takes more evidence."""
+        if split.mark in SEPARATORS:
+            are_combinations = split.gives_fewer_tags and not self._n_several
+            return self._outnumbers_separator(split) or split.gives_known_tags or are_combinations
+        if self._n_several and not (split.is_unlike_names and self._outnumbers_separator(split)):
+            return False
+        if split.gives_known_tags or (split.mark in WEAK_SEPARATORS and split.gives_fewer_tags):
+            return True
+        n_tagged = sum(count for cells, count in self.counts.items() if self._of(cells))
+        is_widespread = split.is_unlike_names and self._n_holding(split) >= WIDESPREAD * n_tagged
+        return (is_widespread or split.gives_fewer_tags) and not split.has_fixed_order
+
+    def _n_holding(self, split: Split) -> int:
+        """The number of entries with a cell that is one of the tags that hold the mark."""
+        holders = set(split.holders)
+        return sum(count for cells, count in self.counts.items() if not holders.isdisjoint(cells))
+
+    def _advice(self, split: Split) -> str:
+        mark, tag, usual = split.mark, split.holders[0], self.style.separators[0]
         if not any(isinstance(cell, str) and tag in parts for cell, parts in self.parts.items()):
             remedy = "make each an item of the list"
         else:
