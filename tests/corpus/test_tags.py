@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from entitag import InputError, Tagger, read_corpus
+from entitag import InputError, Tagger, Vocabulary, read_corpus
 from entitag.corpus.cells import clean_name
+from entitag.corpus.reading import read_batches
 from entitag.corpus.tag_cells import written_tags
 from entitag.corpus.tag_styles import MARKINGS, TagStyle
 
@@ -144,3 +145,53 @@ def test_an_entry_with_very_many_tags_changes_no_other(sample):
     assert crowded.rank(sample.texts[-20:]) == plain.rank(sample.texts[-20:])
     with pytest.raises(InputError, match=r"position 0.*limit of 1,000"):
         Tagger("none").fit(["a"], [[f"term {n}" for n in range(5000)]])
+
+
+@pytest.mark.parametrize(
+    "mark", [" • ", "·", "~", "::", ":", " > ", "\\", "_", "-", ".", "*", " -- ", "\x1e", "・"]
+)
+def test_any_mark_between_tags_is_refused_and_the_remedy_works(read, mark):
+    tags = [["otter"], ["heron"], ["otter", "heron"], ["heron", "otter"]]
+    text = column(*map(mark.join, tags))
+    with pytest.raises(InputError, match="If that separates tags") as refusal:
+        read("a.csv", text)
+    remedy = ast.literal_eval(re.search(r"tags, use tag_separator=(.*)\. If", str(refusal.value))[1])
+    assert read("a.csv", text, tag_separator=remedy).tags == tags
+
+
+def test_an_unusual_mark_is_refused_even_if_no_tag_recurs(read):
+    with pytest.raises(InputError, match="holds '•'"):
+        read("a.csv", column("grey heron • mill pond", "sea otter • kelp", "urn:lynx • urn:snow"))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Animals > Otters", "Animals > Herons", "Animals", "Places > Weirs", "Places > Ponds"],
+        ["AC/DC", "TCP/IP", "R&D", "sci-fi", "Node.js", "Star Wars: A New Hope", "col·lecció", "otter"],
+        [
+            f"{a}_{b}"
+            for a in ("alarm", "list", "mail", "news", "song")
+            for b in ("add", "ask", "cut", "get", "set")
+        ],
+        [f"{a}.{b}" for a in range(590, 599) for b in range(590, 599)],
+    ],
+)
+def test_marks_within_names_are_read(read, cells):
+    assert read("a.csv", column(*cells)).tags == [[cell] for cell in cells]
+
+
+def test_minus_one_is_unlabelled(read, tmp_path):
+    for labels in ([0, 1, 2, -1], [[0], [1], [2], [-1]], [0.0, 1.0, 2.0, -1.0]):
+        assert read_corpus({"text": list("abcd"), "label": labels}).tags == [["0"], ["1"], ["2"], []]
+    assert (
+        read("a.csv", column("-1", "-1.0")).tags == next(read_batches(tmp_path / "a.csv", 9)).tags == [[], []]
+    )
+
+
+def test_minus_one_on_a_scale_is_refused_and_both_remedies_work(read):
+    text = column("0", "1", "0", "-1")
+    with pytest.raises(InputError, match=r"line 5.*unlabelled, use vocabulary=Vocabulary\(excluded"):
+        read("a.csv", text)
+    assert read("a.csv", text, vocabulary=Vocabulary(excluded=["-1"])).tags[3] == []
+    assert read("a.csv", text, vocabulary=["-1"]).tags[3] == ["-1"]

@@ -67,8 +67,8 @@ def _is_mostly_prose(records: Sequence[Cells], name: str, texts: Sequence[str]) 
 def _is_prose(text: str, known_texts: Iterable[str]) -> bool:
     if (text.isascii() and text.count(" ") < FEWEST_WORDS - 1) or not isinstance(unpacked(text), str):
         return False
-    text = plain_text(text) if is_html(text) else text
-    words, n_clauses = _WORD.findall(URI.sub(" ", text)), len(_BETWEEN_CLAUSES.split(text))
+    text = URI.sub(" ", plain_text(text) if is_html(text) else text)
+    words, n_clauses = _WORD.findall(text), len(_BETWEEN_CLAUSES.split(text))
     if len(words) < max(FEWEST_WORDS, FEWEST_WORDS_PER_CLAUSE * n_clauses) or _PATH.search(text):
         return False
     n_uncapitalised = sum(not word.istitle() for word in words)
