@@ -13,9 +13,9 @@ from entitag.corpus.entry_text import TextLayout, context_of, shareable, variant
 from entitag.corpus.reading import read_batches
 
 CALIBRE = """authors,comments,tags,title,id,uuid
-A. Writer,A study of otters along northern rivers.,"Otters, Rivers",Low Water,1,0000-4000-8001
-B. Writer,<div><p>One year spent <b>watching</b> herons &amp; cranes.</p></div>,Herons,Grey Days,2,0000-4000-8002
-C. Writer,,,The Pool,3,0000-4000-8003
+A. Writer,A study of otters along northern rivers.,"Otters, Rivers",Low Water,1,a-8001
+B. Writer,<div><p>One year spent <b>watching</b> herons &amp; cranes.</p></div>,Herons,Grey Days,2,a-8002
+C. Writer,,,The Pool,3,a-8003
 """
 BOOKMARKS = {
     "lists": [{"id": "l1", "name": "Walks"}],
@@ -105,7 +105,7 @@ def test_batches_choose_the_same_columns(tmp_path, monkeypatch):
 
 
 def test_a_file_without_a_usual_text_is_told_where_its_prose_is(read):
-    with pytest.raises(InputError, match="text_columns. There is prose in 'comments'"):
+    with pytest.raises(InputError, match=r"text_columns\. There is prose in 'comments'"):
         read("a.csv", CALIBRE.replace("title", "Titel"))
 
 
@@ -131,7 +131,7 @@ def test_nested_text_in_one_list_of_several(read):
 
 def test_lists_that_fit_equally_well(read):
     document = json.dumps({"train": [{"text": "a"}], "test": [{"text": "b"}]})
-    with pytest.raises(InputError, match="'train', 'test' could all be the entries.*sheet"):
+    with pytest.raises(InputError, match=r"'train', 'test' could all be the entries.*sheet"):
         read("a.json", document)
     assert read("a.json", document, sheet="test").texts == ["b"]
 

@@ -41,7 +41,7 @@ def test_the_model_learns_from_it(books):
         [("heron", ())],
     ]
     [result] = collection.evaluate().results
-    assert result.mean("tag_f1") > 0.95
+    assert result.mean["tag_f1"] > 0.95
 
 
 def test_a_saved_model_reads_its_context_again(books, cli):
