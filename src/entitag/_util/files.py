@@ -117,6 +117,11 @@ def file_state(path: Path) -> tuple[int, ...] | None:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
+def tree_state(path: Path) -> list[tuple[int, ...] | None]:
+    """The `file_state` of a file, or of all that a folder holds."""
+    return list(map(file_state, sorted(path.rglob("*")) or [path]))
+
+
 def cache_folder() -> Path:
     """The folder of entitag's caches: `ENTITAG_CACHE_DIR`, or else the platform's usual cache folder."""
     return Path(os.environ.get("ENTITAG_CACHE_DIR") or platformdirs.user_cache_dir("entitag")).expanduser()

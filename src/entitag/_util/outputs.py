@@ -8,16 +8,17 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from entitag._util.files import StrPath, atomic_path, cache_folder, check_writable, file_digest, file_state
+from entitag._util.files import StrPath, atomic_path, cache_folder, check_writable, file_digest, tree_state
 from entitag.errors import InputError, option
 
 
 @contextmanager
 def output_path(path: StrPath, force: bool = False) -> Iterator[Path]:
-    """A temporary path to write an output at. It becomes `path` only if the block finishes.
+    """A temporary path to write a file or folder at. It becomes `path` only if the block finishes.
 
     Args:
         path: The output.
@@ -25,17 +26,27 @@ def output_path(path: StrPath, force: bool = False) -> Iterator[Path]:
             the block runs is never replaced.
     """
     path = Path(path)
-    before = file_state(path)
+    before = tree_state(path)
     check_replaceable(path, force)
-    with atomic_path(path) as draft:
+    with ExitStack() as afterwards, atomic_path(path) as draft:
         yield draft
-        digest = file_digest(draft) if draft.is_file() else None
-        if file_state(path) != before:
+        digest = _digest(draft)
+        if tree_state(path) != before:
             raise InputError(f"{path} was changed while its replacement was written, and is left as it is.")
-    if digest:
-        with suppress(OSError):  # without the record, replacing this output will only need `force`
-            _record_of(path).parent.mkdir(parents=True, exist_ok=True)
-            _record_of(path).write_text(digest)
+        if path.is_dir():  # nothing can be renamed onto a folder that holds files
+            aside = afterwards.enter_context(TemporaryDirectory(prefix=".replaced", dir=draft.parent))
+            path.resolve().rename(Path(aside, "folder"))
+    _record(path, digest)
+
+
+def record_output(path: Path) -> None:
+    """Note that a file which was written in another way is entitag's own, as it is now."""
+    _record(path, _digest(path))
+
+
+def is_untouched_output(path: Path) -> bool:
+    """Whether entitag wrote a file or folder, and nobody has changed it since."""
+    return bool(recorded := _recorded(path)) and recorded == _digest(path)
 
 
 def write_json(path: StrPath, value: object, force: bool = False) -> None:
@@ -57,19 +68,42 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
 
 def check_replaceable(path: Path, force: bool) -> None:
     """Refuse to replace a file that holds anything but entitag's own untouched output, unless forced."""
-    if force or not path.is_file() or not path.stat().st_size:
-        return
-    try:
-        recorded = _record_of(path).read_text()
-    except OSError:
-        recorded = ""
-    if not recorded or recorded != file_digest(path):
+    is_filled = any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size
+    if path.is_dir() and is_filled and not _recorded(path):
+        raise InputError(f"{path} is a folder that holds other files. Choose a new or empty one.")
+    if is_filled and not (force or is_untouched_output(path)):
         cause = (
-            "has been changed since entitag wrote it" if recorded else "exists, and is no output of entitag's"
+            "has been changed since entitag wrote it"
+            if _recorded(path)
+            else "exists, and is no output of entitag's"
         )
         raise InputError(
             f"{path} {cause}. Choose another output, or replace it with {option('force', True)}."
         )
+
+
+def _digest(path: Path) -> str:
+    """The digest of a file, or of the names and contents of a folder's files. A pipe has none."""
+    if not path.is_dir():
+        return file_digest(path) if path.is_file() else ""
+    files = [
+        (str(own.relative_to(path)), file_digest(own)) for own in sorted(path.rglob("*")) if own.is_file()
+    ]
+    return hashlib.sha256(ascii(files).encode()).hexdigest()
+
+
+def _record(path: Path, digest: str) -> None:
+    if digest:
+        with suppress(OSError):  # without the record, replacing this output will only need `force`
+            _record_of(path).parent.mkdir(parents=True, exist_ok=True)
+            _record_of(path).write_text(digest)
+
+
+def _recorded(path: Path) -> str:
+    try:
+        return _record_of(path).read_text()
+    except OSError:
+        return ""
 
 
 def _record_of(path: Path) -> Path:

@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from entitag._util.files import StrPath
-from entitag._util.outputs import check_outputs
 from entitag._util.tabular import Tabular
 from entitag.collection import typed
-from entitag.collection.exporting import export_source
+from entitag.collection.exporting import check_export, export_source
 from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
@@ -210,22 +208,34 @@ class Collection(Tabular):
         )
 
     def export(
-        self, path: StrPath, *, accept_above: float | None = None, changes: bool = False, force: bool = False
+        self,
+        path: StrPath | None = None,
+        *,
+        accept_above: float | None = None,
+        changes: bool = False,
+        normalise: bool = False,
+        review_columns: bool = True,
+        in_place: bool = False,
+        force: bool = False,
     ) -> None:
-        """Write a copy of the corpus with its tags as decided.
+        """Write a copy of the corpus in which the tags are as decided, and nothing else has changed.
 
         Args:
-            path: A new CSV, TSV, JSON Lines, JSON or Excel file.
+            path: A file or folder of the corpus's own format, or a CSV, TSV, JSON Lines, JSON or Excel file.
             accept_above: Also add every suggestion of this probability and up, marked as the model's.
             changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
+            normalise: Write each tag that is an alias as its entity's name.
+            review_columns: Whether a plain table gains the columns that record the review.
+            in_place: Change the files of a folder where they are, in place of writing to `path`.
             force: Replace a file that is not entitag's own untouched output.
         """
-        check_outputs([path], self.source.inputs, force)
+        check_export(self.source, path, changes, in_place, force)
         unread = []
         if accept_above is not None:
             unread = accept_unread(self._current(), self._with_vocabulary(), accept_above)
         listed = self.source.listed(self.language)
-        log_decisions(export_source(self.source, listed, Path(path), unread, changes=changes, force=force))
+        how = {"changes": changes, "normalise": normalise, "review_columns": review_columns, "force": force}
+        log_decisions(export_source(self.source, listed, path, unread, **how))
 
     def _summary(self) -> str:
         corpus, name = self.corpus, ", ".join(path.name for path in self.source.paths) or "Collection"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from entitag._util.files import StrPath, file_state
+from entitag._util.files import StrPath, file_state, tree_state
 from entitag.collection.settings import CollectionSettings
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
@@ -19,6 +19,7 @@ from entitag.corpus.vocabulary_files import read_vocabulary, vocabulary_paths
 from entitag.errors import InputError, option
 from entitag.review.decisions import TagSubject
 from entitag.review.entry_finder import relevant_entries
+from entitag.review.export.companion import remembered_log
 from entitag.review.feedback import decision_sources
 from entitag.review.journal import Journal
 from entitag.review.log import DecisionLog, log_path
@@ -96,7 +97,7 @@ class CorpusSource:
     def state(self) -> list[object]:
         """A value that changes when the corpus or the vocabulary may have been edited."""
         paths = [*self.paths, *self.vocabulary_paths]
-        return [file_state(file) for path in paths for file in (sorted(path.rglob("*")) or [path])]
+        return list(map(tree_state, paths))
 
     @functools.cached_property
     def log(self) -> DecisionLog:
@@ -160,10 +161,10 @@ class CorpusSource:
         return dict(zip(self.files, logs, strict=True))
 
     def _other_logs(self) -> list[tuple[str, Path]]:
-        """The further decisions files that a collection has under another name."""
-        if self.settings is None:
-            return []
-        is_named = any(map(self.settings.log_of, self.paths))
+        """The further decisions files that a collection has under another name, or as a renamed export."""
+        logs = list(filter(None, map(remembered_log, self.paths)))
+        if self.settings:
+            is_named = any(map(self.settings.log_of, self.paths))
+            logs += [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
         own = {path.resolve() for path in self._own_logs().values()}
-        logs = [*map(log_path, self.paths), *([] if is_named else self.settings.logs)]
         return [("", path) for path in logs if path.resolve() not in own]

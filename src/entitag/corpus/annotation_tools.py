@@ -12,7 +12,7 @@ from entitag.corpus.tag_cells import as_list, item_name
 from entitag.errors import InputError
 
 _ANSWERS = ("accept", "reject", "ignore")
-_ANNIF_FIELDS = {"document_id", "text", "metadata", "subjects"}
+ANNIF_FIELDS = {"document_id", "text", "metadata", "subjects"}
 
 
 def as_entries(records: Iterable[Record], named_tags: Iterable[str] = ()) -> Iterator[Record]:
@@ -23,15 +23,23 @@ def as_entries(records: Iterable[Record], named_tags: Iterable[str] = ()) -> Ite
     rest = iter(records)
     if (first := next(rest, None)) is None:
         return iter(())
-    cells, records = _by_key(first), chain([first], rest)
-    if _answer(cells) in _ANSWERS and {"label", "accept", "spans"} & cells.keys():
+    tool, records = annotation_tool(first), chain([first], rest)
+    if tool == "Prodigy":
         return _from_prodigy(records)
-    if isinstance(cells.get("data"), Mapping) and "text" not in cells:
+    if tool == "Label Studio":
         return map(_from_label_studio, records)
-    if first.cells.keys() <= _ANNIF_FIELDS:
+    if first.cells.keys() <= ANNIF_FIELDS:
         named = set(map(column_key, named_tags))
         return (_with_metadata(record, named) for record in records)
     return records
+
+
+def annotation_tool(record: Record) -> str:
+    """The tool of which a record is a task, if that must be converted to be read. It may be empty."""
+    cells = _by_key(record)
+    if _answer(cells) in _ANSWERS and {"label", "accept", "spans"} & cells.keys():
+        return "Prodigy"
+    return "Label Studio" if isinstance(cells.get("data"), Mapping) and "text" not in cells else ""
 
 
 def _by_key(record: Record) -> dict[str, Any]:

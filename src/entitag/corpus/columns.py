@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
+from entitag.corpus import limits
 from entitag.corpus.cells import column_key, listed_names, missing_column
 from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, element, is_dublin_core, is_numbered
-from entitag.corpus.formats.interface import WantedColumns
+from entitag.corpus.formats.interface import Source, WantedColumns
 from entitag.errors import InputError, option
 
 ACCEPTED, REJECTED, COMPLETE = "tags_from_review", "tags_rejected", "tags_complete"
@@ -72,6 +74,10 @@ class ReadOptions:
     def separators(self) -> list[str]:
         """The separators that were asked for."""
         return [mark.replace(r"\n", "\n").replace(r"\t", "\t") for mark in _several(self.tag_separator)]
+
+    def source(self, path: Path, limit: float = limits.CORPUS_BYTES) -> Source:
+        """A file or folder that is to be read with these options."""
+        return Source(path, self.wanted, self.encoding, self.sheet, limit)
 
     @property
     def wanted(self) -> WantedColumns:

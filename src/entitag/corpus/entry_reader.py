@@ -16,7 +16,7 @@ from entitag.corpus.columns import Columns, ReadOptions, find_columns
 from entitag.corpus.corpus import MARK_COLUMNS
 from entitag.corpus.entry_text import TextLayout
 from entitag.corpus.formats.frames import TABLE, frame_records
-from entitag.corpus.formats.interface import Record, Source
+from entitag.corpus.formats.interface import Record
 from entitag.corpus.formats.records import read_records
 from entitag.corpus.nested import dotted_cells, has_field, with_nested, without_field
 from entitag.corpus.prose import is_html, prose_columns
@@ -67,7 +67,7 @@ class EntryReader:
         self._data, self.options = data, options
         self.source = None
         if isinstance(data, str | os.PathLike):
-            self.source = Source(Path(data), options.wanted, options.encoding, options.sheet, limit)
+            self.source = options.source(Path(data), limit)
         self.name = str(data) if self.source else TABLE
         self.header: dict[str, None] = {}
         self.layouts: dict[_Shape, tuple[Columns, TextLayout]] = {}

@@ -48,6 +48,24 @@ def without_field(value: Any, path: Sequence[str]) -> Any:
     }
 
 
+def with_cells(fields: Mapping[str, Any], cells: Mapping[str, Any], record: Record) -> dict[str, Any]:
+    """A copy of a record's own fields with new cells. One that was nested goes back to where it was."""
+    for name, cell in cells.items():
+        fields = _with_field(fields, (record.nested or {}).get(name, (name,)), cell)
+    return dict(fields)
+
+
+def _with_field(value: Any, path: Sequence[str], cell: Any) -> Any:
+    """Set the field at the end of some keys. A list on the way has an object for each item of the cell."""
+    if not path:
+        return cell
+    if isinstance(value, list):
+        by_item = {str(_follow(item, ".".join(path))[1]): item for item in value}
+        return [by_item.get(str(item)) or _with_field({}, path, item) for item in cell]
+    fields = value if isinstance(value, Mapping) else {}
+    return {**fields, path[0]: _with_field(fields.get(path[0]), path[1:], cell)}
+
+
 def dotted_cells(cells: Mapping[str, Any], levels: int = MOST_LEVELS) -> Iterator[tuple[str, Any]]:
     """Yield each value that is no object, with its dotted name."""
     for name, cell in cells.items():

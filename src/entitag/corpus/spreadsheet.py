@@ -20,6 +20,12 @@ def escape_active_formula(cell: str) -> str:
     return escape_formula(cell) if _ACTIVE.search(cell) else cell
 
 
+def escape_changed_cell(cell: str, before: str) -> str:
+    """Escape a cell that entitag changes. One that the user left open, as `@home`, gains no needless mark."""
+    was_open = _FORMULA.match(before) and not before.startswith("'") and cell[:1] == before[:1]
+    return escape_active_formula(cell) if was_open else escape_formula(cell)
+
+
 def unescape_formula(cell: str) -> str:
     """Remove the apostrophe that `escape_formula` added to a cell, if it added one."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

@@ -35,12 +35,15 @@ Rows = Iterable[Sequence[object]]
 
 def table_format(path: StrPath) -> str:
     """The format that `write_table` would give this file. Call it early, to refuse a name before the work."""
-    kind = extension(Path(path))
-    if kind not in (".csv", ".tsv", ".json", ".xlsx", *JsonLines.extensions) or str(path).endswith(
-        ".xlsx.gz"
-    ):
+    if not is_table_name(path):
         raise InputError(f"{path}: unknown format. The name must end in .csv, .tsv, .jsonl, .json or .xlsx.")
-    return kind
+    return extension(Path(path))
+
+
+def is_table_name(path: StrPath) -> bool:
+    """Whether a file's name is that of a format which `write_table` writes."""
+    kind = extension(Path(path))
+    return kind in (".csv", ".tsv") or is_json(path) or (kind == ".xlsx" and not is_gzipped(Path(path)))
 
 
 def is_json(path: StrPath) -> bool:

@@ -10,7 +10,7 @@ from entitag.corpus.cells import URI
 from entitag.corpus.tag_cells import SEPARATOR, Written, join_names
 
 DSPACE_SEPARATOR = "||"
-_AUTHORITY = re.compile(r"::[^:]*(:[^:]+)*::-?\d+\s*$")  # DSpace's `value::key::confidence`
+AUTHORITY = re.compile(r"::[^:]*(:[^:]+)*::-?\d+\s*$")  # DSpace's `value::key::confidence`
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class TagStyle:
         for other in others:
             cell = cell.replace(other, first)
         parts = [part for part in map(str.strip, cell.split(first)) if part]
-        return [_AUTHORITY.sub("", part) for part in parts] if "::" in cell else parts
+        return [AUTHORITY.sub("", part) for part in parts] if "::" in cell else parts
 
     def join(self, names: Sequence[str]) -> str:
         """A cell that reads back as these tags."""

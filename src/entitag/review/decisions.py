@@ -99,6 +99,11 @@ class Decision(NamedTuple):
     time: datetime = UNRECORDED
     before: TagState | None = None
 
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it is in a log."""
+        return self.time != UNRECORDED
+
 
 def undone_steps(decisions: Iterable[Decision]) -> set[str]:
     """The steps that these decisions take back."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from entitag._util.files import StrPath, append_lines, check_writable, writing
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.errors import InputError, OutputError, for_user
-from entitag.review.decisions import UNRECORDED, Decision, ExportSubject, StepSubject, TagSubject
+from entitag.review.decisions import Decision, ExportSubject, StepSubject, TagSubject
 from entitag.review.log_format import LINE_STEP, LONG_AGO, LogReader, is_log, step_lines
 
 
@@ -116,7 +116,7 @@ class DecisionLog:
             self.lines.append(decision)
             if decision.step and not decision.step.startswith(LINE_STEP):  # or it may be a real repeat
                 self._seen.add(decision)
-            if decision.time != UNRECORDED:
+            if decision.is_recorded:
                 self._latest = max(self._latest, decision.time)
 
     def _by_path(self, decisions: Sequence[Decision]) -> dict[Path, list[Decision]]:

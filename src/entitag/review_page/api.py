@@ -1,20 +1,17 @@
 """The review page and its API. It answers only this machine, and only its own page."""
 
-import tempfile
 import threading
 from collections.abc import Callable
 from functools import wraps
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from entitag import web
 from entitag.collection.collection import Collection
-from entitag.collection.exporting import export_source
+from entitag.collection.exporting import download
 from entitag.errors import EntitagError, InputError
 from entitag.review.decided_names import nearest_names
-from entitag.review.export import export_name
 from entitag.review.journal import StaleError
 from entitag.review.notices import lost_notice
 from entitag.review_page.answers import decisions_of, in_bulk
@@ -105,11 +102,10 @@ def create_app(session: Session, collection: Collection) -> Any:
         return {}
 
     @app.post("/api/export")
-    def download() -> Any:
-        with tempfile.TemporaryDirectory() as folder, lock:
-            path = Path(folder, export_name(collection.source.paths[0]))
-            exported = export_source(collection.source, session.journal.listed, path, is_download=True)
-            response = send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
+    def export() -> Any:
+        with lock:
+            name, content, exported = download(collection.source, session.journal.listed)
+        response = send_file(BytesIO(content), as_attachment=True, download_name=name)
         response.headers["Entitag-Notice"] = quote(lost_notice(exported), errors="replace")
         return response
 

@@ -8,13 +8,17 @@ import click
 from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.training import open_for_fitting, training_options
-from entitag.cli.shared import OUTPUT_TABLE, force_option, note
+from entitag.cli.shared import force_option, note
 
 
 @click.command(cls=GroupedHelp)
 @click.option(
-    "-o", "--output", type=OUTPUT_TABLE, required=True, help="A new .csv, .tsv, .xlsx, .jsonl or .json file."
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="A new file or folder in the format of CORPUS, or a .csv, .tsv, .xlsx, .jsonl or .json file.",
 )
+@click.option("--in-place", is_flag=True, help="Change the notes of a folder where they are.")
 @click.option(
     "--accept-above",
     type=click.FloatRange(0, 1),
@@ -24,24 +28,44 @@ from entitag.cli.shared import OUTPUT_TABLE, force_option, note
 @click.option(
     "--changes", is_flag=True, help="Write only id, added and removed, for the entries that change."
 )
+@click.option("--normalise", is_flag=True, help="Write each tag that is an alias as its entity's name.")
+@click.option("--no-review-columns", is_flag=True, help="Add no columns such as tags_from_review.")
 @force_option
 @training_options
-def export(output: Path, accept_above: float | None, changes: bool, force: bool, **options: Any) -> None:
-    """Write CORPUS with its reviewed tags to a new file.
+def export(
+    output: Path | None,
+    in_place: bool,
+    accept_above: float | None,
+    changes: bool,
+    normalise: bool,
+    no_review_columns: bool,
+    force: bool,
+    **options: Any,
+) -> None:
+    """Write CORPUS again with its reviewed tags, and change nothing else.
 
-    All other columns are kept. New ones, such as tags_from_review and tags_rejected, record the review.
+    A plain table gains columns that record the review, such as tags_from_review and tags_rejected. Any other
+    export gets a decisions file beside it.
     """
     from entitag.collection.collection import Collection
+    from entitag.collection.exporting import check_export
 
     source = options["source"]
-    check_outputs([output], [*source.inputs, options["vectors"]], force)
+    check_export(source, output, changes, in_place, force)
+    check_outputs([output], [options["vectors"]], force)
     if accept_above is None:
         collection = Collection(source, language=options["language"])
     else:
         collection = open_for_fitting(tags_the_rest=True, **options)
-    collection.export(output, accept_above=accept_above, changes=changes, force=force)
-    note(f"Wrote {output}.")
+    collection.export(
+        output,
+        accept_above=accept_above,
+        changes=changes,
+        normalise=normalise,
+        review_columns=not no_review_columns,
+        in_place=in_place,
+        force=force,
+    )
+    note(f"Wrote {output or source.arguments}.")
     if not source.log.lines:
         note(f"There are no decisions on {source.arguments}. Make some with `entitag review`.")
-    elif source.settings is None:
-        note("To know these tags from your own even without the new columns, run `entitag init` once.")

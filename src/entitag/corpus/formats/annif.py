@@ -2,13 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import IO
 
 from entitag.corpus.cells import URI
-from entitag.corpus.formats.interface import Format, Record, Source
+from entitag.corpus.formats.interface import Edit, Format, Record, Source
+from entitag.corpus.formats.splicing import write_lines
 
 _SUBJECTS = re.compile(rf"(\s*(<[^<>\s]+>|{URI.pattern}))*+\s*")
+_QUOTED_TEXT = re.compile(r'\A"(?:[^"]|"")*+"')
 _ALL_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t"(?:[^"]|"")*+")+\s*')
 
 
@@ -17,6 +20,7 @@ class AnnifShortText(Format):
 
     name = "annif-tsv"
     extensions = (".tsv", ".tab", ".txt")
+    has_lists = False
 
     def recognises(self, source: Source) -> bool:
         if not super().recognises(source):
@@ -33,7 +37,17 @@ class AnnifShortText(Format):
             if line.strip():
                 text, _, subjects = _unquoted(line).rstrip("\n").partition("\t")
                 cells = {"text": text, "subject_uris": " ".join(subjects.split())}
-                yield Record(f"{source.path}, line {number}", cells)
+                yield Record(f"{source.path}, line {number}", cells, number=number)
+
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        write_lines(source, edits, _with_subjects, file)
+
+
+def _with_subjects(line: str, edit: Edit) -> list[str]:
+    subjects = edit.cells["subject_uris"]
+    if _ALL_QUOTED.fullmatch(line):
+        return [_QUOTED_TEXT.findall(line)[0] + f'\t"{subjects}"']
+    return [line.partition("\t")[0] + f"\t{subjects}"]
 
 
 def listed_subjects(text: str) -> list[str]:

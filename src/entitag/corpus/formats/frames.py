@@ -1,10 +1,11 @@
 """Parquet files, and the tables that a Python program holds."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any
 
-from entitag.corpus.formats.interface import Format, Record, Source, object_records
+from entitag.corpus.formats.interface import Edit, Format, Record, Source, object_records
+from entitag.corpus.nested import with_cells
 from entitag.errors import InputError, import_extra
 
 TABLE = "the table"  # what messages call data that has no file
@@ -16,6 +17,7 @@ class Parquet(Format):
 
     name = "parquet"
     extensions = (".parquet", ".pq")
+    is_table = True
 
     def records(self, source: Source) -> Iterator[Record]:
         arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
@@ -25,6 +27,66 @@ class Parquet(Format):
                 yield from object_records(source.path, "row", enumerate(rows, 1))
         except (arrow.ArrowException, OSError) as error:
             raise InputError(f"{source.path}: this Parquet file cannot be read ({error}).") from error
+
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
+        with parquet.ParquetFile(source.path) as original:
+            table, group = original.read(), original.metadata.row_group(0)
+        by_position = {edit.record.number - 1: _changed_fields(edit) for edit in edits}
+        rows = [(at, cells) for at in range(len(table)) for cells in by_position.get(at, [{}])]
+        table = table.take([at for at, _ in rows])
+        for name in dict.fromkeys(name for _, cells in rows for name in cells):
+            changed = {at: cells[name] for at, (_, cells) in enumerate(rows) if name in cells}
+            if name not in table.column_names:
+                blank = type(next(iter(changed.values())))()
+                column = _arrow_column([changed.get(at, blank) for at in range(len(table))], None)
+                table = table.append_column(name, column)
+                continue
+            try:
+                table = _with_values(table, name, changed)
+            except (arrow.ArrowException, ValueError, TypeError) as error:
+                raise InputError(
+                    f"{source.path}: the column {name!r}, of the type {table[name].type}, cannot hold the "
+                    f"new tags ({error}). Export to a .jsonl file."
+                ) from error
+        compression = group.column(0).compression.replace("UNCOMPRESSED", "NONE")
+        parquet.write_table(
+            table, file, compression=compression, row_group_size=max(group.num_rows, ROWS_AT_ONCE)
+        )
+
+
+def _changed_fields(edit: Edit) -> list[dict[str, Any]]:
+    """The top-level fields that change in each of an edit's rows."""
+    record, paths = edit.record, edit.record.nested or {}
+    rows = ((cells, with_cells(record.cells, cells, record)) for cells in edit.rows)
+    return [{(top := paths.get(name, [name])[0]): row[top] for name in cells} for cells, row in rows]
+
+
+def _with_values(table: Any, name: str, changed: dict[int, Any]) -> Any:
+    """An Arrow table with some new values in one column, which keeps its type and its class labels."""
+    field, values = table.schema.field(name), table[name].to_pylist()
+    labels = _label_names(_features(table.schema).get(name, {}))
+    for at, cell in changed.items():
+        values[at] = _class_numbers(cell, labels, hasattr(field.type, "value_field")) if labels else cell
+    column = _arrow_column(values, field.type)
+    return table.set_column(table.schema.get_field_index(name), field.with_type(column.type), column)
+
+
+def _arrow_column(values: list[Any], kind: Any) -> Any:
+    """An Arrow array. Without a type that says more than `null`, lists hold text."""
+    arrow = import_extra("pyarrow", "parquet")
+    if kind is None or arrow.null() in (kind, getattr(kind, "value_type", None)):
+        kind = arrow.list_(arrow.string()) if any(isinstance(value, list) for value in values) else None
+    return arrow.array(values, kind)
+
+
+def _class_numbers(names: list[str], labels: list[str], is_list: bool) -> object:
+    if unknown := [name for name in names if name not in labels]:
+        raise ValueError(f"it has no class {unknown[0]!r}")
+    if len(names) > 1 and not is_list:
+        raise ValueError(f"it has one class for each row, and one row needs {names}")
+    numbers = list(map(labels.index, names))
+    return numbers if is_list else next(iter(numbers), -1)
 
 
 def frame_records(data: Any) -> Iterator[Record]:
@@ -63,9 +125,14 @@ def _column_rows(columns: Mapping[Any, Any]) -> Iterable[Any]:
 
 
 def _arrow_rows(batches: Iterable[Any], schema: Any) -> Iterable[Any]:
-    about = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
     rows = (row for batch in batches for row in batch.to_pylist())
-    return _with_label_names(rows, about.get("info", {}).get("features", {}))
+    return _with_label_names(rows, _features(schema))
+
+
+def _features(schema: Any) -> dict[str, Any]:
+    """What Hugging Face has recorded about each column."""
+    about = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    return about.get("info", {}).get("features", {})
 
 
 def _with_label_names(rows: Iterable[Any], features: dict[str, Any]) -> Iterator[Any]:

@@ -71,12 +71,19 @@ class Edit(NamedTuple):
         tags: The same change, tag by tag.
         added_rows: In a table with a row for each tag, the copies of this record that follow it, each as
             the cells in which it differs from the record.
+        is_deleted: In such a table, whether the record goes with its tag.
     """
 
     record: Record
     cells: dict[str, Any]
     tags: Sequence[TagChange] = ()
     added_rows: Sequence[dict[str, Any]] = ()
+    is_deleted: bool = False
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The changed cells of each row that takes the record's place."""
+        return [*([] if self.is_deleted else [self.cells]), *self.added_rows]
 
 
 class WantedColumns(NamedTuple):
@@ -135,13 +142,15 @@ class Format:
         name: A lower-case word.
         extensions: The files that it reads, unless `recognises` is overridden.
         beyond_values: What such a file can hold that is lost in an export as a table, worded for a message.
-        is_table: Whether an export may add rows, and the columns that record the review.
+        is_table: Whether an export may add and delete rows, and add the columns that record the review.
+        has_lists: Whether a cell can be a list. If not, several tags are joined as text.
     """
 
     name: ClassVar[str]
     extensions: ClassVar[Sequence[str]] = ()
     beyond_values: ClassVar[str] = ""
     is_table: ClassVar[bool] = False
+    has_lists: ClassVar[bool] = True
 
     def recognises(self, source: Source) -> bool:
         """Whether this format can read the source. The first format that can is used."""
@@ -178,4 +187,11 @@ def object_records(name: object, unit: str, items: Iterable[tuple[int, Any]]) ->
         if not isinstance(item, Mapping):
             raise InputError(f"{name}, {unit} {number}: expected an object with named fields.")
         if any(cell is not None for cell in item.values()):
-            yield Record(f"{name}, {unit} {number}", {str(key): cell for key, cell in item.items()})
+            cells = {str(key): cell for key, cell in item.items()}
+            yield Record(f"{name}, {unit} {number}", cells, number=number)
+
+
+def new_columns(edits: Iterable[Edit]) -> list[str]:
+    """The columns that some edits add to a table, in order."""
+    named = ((name, edit.record) for edit in edits for cells in edit.rows for name in cells)
+    return list(dict.fromkeys(name for name, record in named if name not in record.cells))

@@ -1,18 +1,19 @@
 """JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from entitag.corpus import limits
-from entitag.corpus.formats.interface import Format, Record, Source, object_records
+from entitag.corpus.formats.interface import Edit, Format, Record, Source, object_records
 from entitag.corpus.formats.json_entries import entries_path
+from entitag.corpus.formats.json_splicing import DECODER, JsonStyle, members, relisted
 from entitag.corpus.formats.lines import read_lines
+from entitag.corpus.formats.splicing import line_parts, raw_lines, write_lines, write_text
+from entitag.corpus.nested import with_cells
 from entitag.errors import InputError
-
-_JSON = json.JSONDecoder(parse_float=Decimal)  # so that the id 1.10 is not read as 1.1
 
 
 class JsonLines(Format):
@@ -20,9 +21,13 @@ class JsonLines(Format):
 
     name = "jsonl"
     extensions = (".jsonl", ".ndjson")
+    is_table = True
 
     def records(self, source: Source) -> Iterator[Record]:
         return _line_records(source.path, source.lines())
+
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        write_lines(source, edits, partial(_edited_objects, style=JsonStyle.of(raw_lines(source))), file)
 
 
 class JsonFile(Format):
@@ -30,22 +35,32 @@ class JsonFile(Format):
 
     name = "json"
     extensions = (".json",)
+    is_table = True
 
     def records(self, source: Source) -> Iterator[Record]:
         path = source.path
         text = "".join(read_lines(path, source.encoding, limits.DOCUMENT_BYTES))
-        if text.lstrip().startswith("{") and "}\n{" in text:  # JSON Lines under the name .json
+        if _has_lines(text):
             return _line_records(path, text.split("\n"))
         items = parse_json(text, path)
         for key in entries_path(items, source):
             items = items[key]
         return object_records(path, "item", enumerate(items if isinstance(items, list) else [items], 1))
 
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        mark, text, ending = line_parts("".join(raw_lines(source)))
+        if _has_lines(text):
+            return JsonLines().write(source, edits, file)
+        path = entries_path(parse_json(text, source.path), source)
+        return write_text(
+            source, [mark, _edited_document(text, path, edits, JsonStyle.of([text])), ending], file
+        )
+
 
 def parse_json(text: str, path: Path, line: int = 1) -> Any:
     """The value of some JSON that starts at this line of a file."""
     try:
-        return _JSON.decode(text)
+        return DECODER.decode(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise InputError(f"{place}: this is not valid JSON ({error.msg}: column {error.colno}).") from error
@@ -58,3 +73,33 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
 def _line_records(path: Path, lines: Iterable[str]) -> Iterator[Record]:
     items = ((n, parse_json(line.rstrip(), path, n)) for n, line in enumerate(lines, 1) if line.strip())
     return object_records(path, "line", items)
+
+
+def _has_lines(text: str) -> bool:
+    """Whether a `.json` file is really JSON Lines."""
+    return text.lstrip().startswith("{") and any(f"}}{ending}{{" in text for ending in ("\n", "\r\n", "\r"))
+
+
+def _edited_document(text: str, path: Sequence[str], edits: Sequence[Edit], style: JsonStyle) -> str:
+    """A document after the edits of its entries, to whose list the keys of `path` lead."""
+    if not path and text.lstrip().startswith("{"):
+        return _edited_objects(text, edits[0], style)[0]
+    own = [member._replace(value=None) for member in members(text)]
+    if path:
+        inner = {member.key: member for member in own}[path[0]]
+        edited = _edited_document(text[inner.value_start : inner.end], path[1:], edits, style)
+        return text[: inner.value_start] + edited + text[inner.end :]
+    by_position = {edit.record.number - 1: edit for edit in edits}
+
+    def items() -> Iterator[tuple[int, str]]:
+        for position, member in enumerate(own):
+            old, edit = text[member.start : member.end], by_position.get(position)
+            yield from ((position, item) for item in (_edited_objects(old, edit, style) if edit else [old]))
+
+    return relisted(text, own, items(), text[own[0].start : own[0].end])
+
+
+def _edited_objects(text: str, edit: Edit, style: JsonStyle) -> list[str]:
+    """The objects that take the place of a record's."""
+    fields = DECODER.decode(text)
+    return [style.spliced(text, with_cells(fields, cells, edit.record)) for cells in edit.rows]

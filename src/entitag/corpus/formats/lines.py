@@ -23,7 +23,7 @@ def is_gzipped(path: Path) -> bool:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """The whole of a file, unpacked."""
-    with _opened(path, limit, "rb") as file:
+    with opened(path, limit, "rb") as file:
         data = file.read(limit + 1)
     limits.check_size(len(data), limit, f"{path}: the unpacked file", "bytes")
     return data
@@ -34,7 +34,7 @@ def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") 
     # Undecodable bytes are let through as surrogates, so that the error can name their line.
     size, errors = 0, "surrogateescape" if errors == "strict" else errors
     try:
-        with _opened(path, limit, "rt", encoding=encoding, errors=errors) as file:
+        with opened(path, limit, "rt", encoding=encoding, errors=errors) as file:
             for number, line in enumerate(iter(lambda: file.readline(limits.LINE_CHARACTERS), ""), 1):
                 size += len(line)
                 if size > limit:
@@ -51,7 +51,8 @@ def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") 
 
 
 @contextmanager
-def _opened(path: Path, limit: float, mode: str, **options: str) -> Iterator[IO[Any]]:
+def opened(path: Path, limit: float, mode: str, **options: str) -> Iterator[IO[Any]]:
+    """Open a file that may be gzipped, and is at most `limit` bytes long."""
     opener: Any = gzip.open if is_gzipped(path) else open
     try:
         limits.check_size(path.stat().st_size, limit, f"{path}: the file", "bytes")

@@ -2,13 +2,13 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import count, islice
+from typing import IO, Any, NamedTuple
 
 from entitag.corpus import limits
-from entitag.corpus.formats import xlsx
+from entitag.corpus.formats import xlsx, xlsx_writing
 from entitag.corpus.formats.grids import Row, filled_rows, find_header, table_records
-from entitag.corpus.formats.interface import Format, Record, Source
+from entitag.corpus.formats.interface import Edit, Format, Record, Source, new_columns
 from entitag.errors import InputError, option
 
 
@@ -18,9 +18,29 @@ class Workbook(Format):
     name = "workbook"
     extensions = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
     beyond_values = "formulas, links, formatting, titles above the header and other sheets"
+    is_table, has_lists = True, False
 
     def records(self, source: Source) -> Iterator[Record]:
         return table_records(f"{source.path}, row", chosen_sheet(source).rows, source.columns)
+
+    def can_write(self, source: Source) -> bool:
+        return source.extension in xlsx.EXTENSIONS
+
+    def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
+        """Only the changed cells are written. New columns go after the last, and new rows below the table."""
+        sheet, added = chosen_sheet(source), new_columns(edits)
+        table = [cells for number, cells in sheet.rows if number >= sheet.header_number]
+        names, titles = list(edits[0].record.cells), table[0][: max(map(_width, table))]
+        places = {name: at for at, name in enumerate(names)} | dict(zip(added, count(len(titles))))
+        values: dict[tuple[int, int], object] = {(sheet.header_number, places[name]): name for name in added}
+        below = count(sheet.rows[-1][0] + 1)
+        for edit in edits:
+            record = edit.record
+            rows = [(record.number, dict.fromkeys(names, "") if edit.is_deleted else edit.cells)]
+            rows += [(next(below), record.cells | cells) for cells in edit.added_rows]
+            values |= {(number, places[name]): cell for number, own in rows for name, cell in own.items()}
+        growth = xlsx_writing.Growth(sheet.header_number, titles, added, sheet.rows[-1][0], next(below) - 1)
+        xlsx_writing.copy_with_cells(source.path, file, sheet.name, values, growth)
 
 
 class Sheet(NamedTuple):
