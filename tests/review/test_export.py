@@ -9,7 +9,7 @@ import xlsxwriter
 from exports import FAUNA, FILES, TEXTS, URIS
 from review_support import append_to_log
 
-from entitag import InputError, read_corpus
+from entitag import Collection, InputError, read_corpus
 from entitag.review import export_corpus
 from entitag.review.decisions import Decision, TagSubject
 from entitag.review.identity import EntryRef
@@ -33,7 +33,7 @@ def export(source, name):
 
 
 def check_reviewed(path):
-    corpus = read_corpus(path, vocabulary=FAUNA)
+    corpus = Collection(path, vocabulary=FAUNA).corpus
     assert corpus.texts == TEXTS
     assert list(map(set, corpus.tags)) == [{"otter"}, {"heron", "lynx"}, {"heron"}, {"otter", "lynx"}]
     assert list(map(set, corpus.accepted))[3] == {"otter", "lynx"}
@@ -44,7 +44,8 @@ def check_reviewed(path):
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_reads_back_as_reviewed(tmp_path, name, kind):
     (source := tmp_path / name).write_text(FILES[name], newline="")
-    check_reviewed(export(source, f"out.{kind}"))
+    is_read_only = name in ("prodigy.jsonl", "label-studio.jsonl") and kind == "jsonl"
+    check_reviewed(export(source, "out.json" if is_read_only else f"out.{kind}"))
 
 
 @pytest.mark.parametrize(

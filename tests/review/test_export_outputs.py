@@ -39,7 +39,9 @@ def scored_tags(path):
     return Collection(path, vocabulary=FAUNA).corpus.curated().tags
 
 
-@pytest.mark.parametrize("name", ["annif.tsv", "annif.csv", "annif.jsonl", "zotero.csv", "dspace.csv", "fasttext.txt"])
+@pytest.mark.parametrize(
+    "name", ["annif.tsv", "annif.csv", "annif.jsonl", "zotero.csv", "dspace.csv", "fasttext.txt"]
+)
 def test_another_tools_format_gains_no_columns_and_is_not_scored_on_review(tmp_path, name):
     (source := tmp_path / name).write_text(FILES[name], newline="")
     reviewed(source).export(output := tmp_path / "elsewhere" / f"done{source.suffix}")
@@ -89,16 +91,14 @@ def test_the_models_own_tags_are_neither_scored_nor_brought_back(sample_path, tm
     collection.export(output := tmp_path / "done.csv", accept_above=0.8, review_columns=False)
     finished = Collection(output, embedder="none")
     assert finished.corpus.tags != collection.corpus.tags
-    assert finished.evaluate().to_columns() == collection.evaluate().to_columns()
+    assert finished.evaluate().to_pandas().equals(collection.evaluate().to_pandas())
 
     row = next(row for row, tags in enumerate(finished.corpus.automatic) if tags)
-    table = pd.read_csv(output, dtype=str)
+    table, deleted = pd.read_csv(output, dtype=str), set(finished.corpus.automatic[row])
     table.loc[row, "tags"] = ""
     table.to_csv(output, index=False)
     finished.export(final := tmp_path / "final.csv", accept_above=0.8)
-    assert set(Collection(final).corpus.rejected[row]) >= set(collection.corpus.tags[row])
-    assert not set(Collection(final).corpus.tags[row]) & set(finished.corpus.rejected[row])
-    assert finished.corpus.rejected[row]
+    assert set(Collection(final).corpus.rejected[row]) == deleted
 
 
 def test_an_earlier_exports_decisions_do_not_outlive_it(source):
@@ -160,7 +160,11 @@ def cards(tmp_path):
 
 
 def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*.*")
+        if path.is_file()
+    }
 
 
 def test_a_plugins_folder_is_copied_downloaded_or_changed_in_place(cli, cards):

@@ -15,8 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from exports import FAUNA, URIS
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from openpyxl.worksheet.table import Table
 
 from entitag import Collection, read_corpus
@@ -24,7 +23,18 @@ from entitag import Collection, read_corpus
 pytestmark = pytest.mark.filterwarnings("ignore:Tags that differ only in case")
 
 NAMES = list(URIS)
-ODD_CELLS = ["", "+44 (0)20", '="0000000019"', "a, b", " padded ", "'=1", "two\r\nlines", 'a "b"', "å;ß|\t", "007"]
+ODD_CELLS = [
+    "",
+    "+44 (0)20",
+    '="0000000019"',
+    "a, b",
+    " padded ",
+    "'=1",
+    "two\r\nlines",
+    'a "b"',
+    "å;ß|\t",
+    "007",
+]
 
 
 class Entry(NamedTuple):
@@ -43,7 +53,10 @@ class Entry(NamedTuple):
 @st.composite
 def collections(draw):
     """Some entries. The first has two tags that stay, and so shows how they are joined."""
-    entries, some = [Entry("An otter and a heron", "x", NAMES[:2], [], [])], st.lists(st.sampled_from(NAMES), unique=True)
+    entries, some = (
+        [Entry("An otter and a heron", "x", NAMES[:2], [], [])],
+        st.lists(st.sampled_from(NAMES), unique=True),
+    )
     for number in range(draw(st.integers(1, 4))):
         accepted = draw(some)
         rejected = [name for name in draw(some) if name not in accepted]
@@ -155,13 +168,21 @@ def as_json(value, **habits):
 @given(collections(), line_habits(), st.sampled_from(sorted(ITEMS)), SPACINGS, st.booleans())
 def test_json_lines(entries, as_file, items, separators, is_ascii):
     def write(entries):
-        objects = ({"z": "NUMBER", "tags": ITEMS[items](e.tags), "text": e.text, "a": e.other} for e in entries)
+        objects = (
+            {"z": "NUMBER", "tags": ITEMS[items](e.tags), "text": e.text, "a": e.other} for e in entries
+        )
         return as_file([as_json(own, separators=separators, ensure_ascii=is_ascii) for own in objects])
 
     check_text("in.jsonl", write, entries)
 
 
-@given(collections(), st.sampled_from(sorted(ITEMS)), st.sampled_from([None, 1, "\t"]), st.booleans(), st.booleans())
+@given(
+    collections(),
+    st.sampled_from(sorted(ITEMS)),
+    st.sampled_from([None, 1, "\t"]),
+    st.booleans(),
+    st.booleans(),
+)
 def test_json_documents(entries, items, indent, is_wrapped, is_windows):
     def write(entries):
         objects = [{"text": e.text, "meta": {"tags": ITEMS[items](e.tags), "n": "NUMBER"}} for e in entries]
@@ -204,7 +225,9 @@ def test_parquet(entries, has_classes, review_columns):
         return file.getvalue().to_pybytes()
 
     with tempfile.TemporaryDirectory() as folder:
-        result = pq.read_table(pa.BufferReader(exported(folder, "in.parquet", table(entries), entries, review_columns)))
+        result = pq.read_table(
+            pa.BufferReader(exported(folder, "in.parquet", table(entries), entries, review_columns))
+        )
     expected = pq.read_table(pa.BufferReader(table([entry.decided for entry in entries])))
     assert result.select(range(4)).to_pydict() == expected.to_pydict()
     assert result.select(range(4)).schema.equals(expected.schema, check_metadata=True)
@@ -227,6 +250,8 @@ def test_workbooks(entries, review_columns):
         sheet = openpyxl.load_workbook(Path(folder, "out-in.xlsx")).active
     assert [list(row[:4]) for row in sheet.values] == rows([entry.decided for entry in entries])
     table = sheet.tables["Birds"]
-    assert table.ref == table.autoFilter.ref == f"A2:{sheet.cell(len(entries) + 2, sheet.max_column).coordinate}"
+    assert (
+        table.ref == table.autoFilter.ref == f"A2:{sheet.cell(len(entries) + 2, sheet.max_column).coordinate}"
+    )
     assert table.column_names == [cell.value for cell in sheet[2]]
     assert review_columns or sheet.max_column == 4

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 from exports import FAUNA
 
-from entitag import Collection, Entity, InputError, Vocabulary
+from entitag import Collection, InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*were joined", "ignore:Tags that differ only in case")
 
@@ -56,7 +56,13 @@ def skos(tmp_path):
             "fåglar,",
             "fåglar,hägrar",
         ),
-        ("by-neighbour.csv", "text,tags\nA,uttrar\nB,saukot\nC,haikarat\n", "1+herons", "uttrar", "uttrar;hägrar"),
+        (
+            "by-neighbour.csv",
+            "text,tags\nA,uttrar\nB,saukot\nC,haikarat\n",
+            "1+herons",
+            "uttrar",
+            "uttrar;hägrar",
+        ),
         ("by-file.csv", "text,tags\nA,saukot\nB,\n", "2+herons", "B,", "B,haikarat"),
         ("by-record.csv", "text,language,tags\nA,fi,saukot\nB,sv,\n", "2+herons", "sv,", "sv,hägrar"),
         ("by-like.csv", "text,lang,tags\nA,sv,saukot\nB,sv,\n", "2+herons", "B,sv,", "B,sv,haikarat"),
@@ -69,7 +75,13 @@ def skos(tmp_path):
         ("quoted.tsv", '"A"\t"<urn:x:1>"\n"B ""b"""\t""\n', "2+herons", '\t""', '\t"<urn:x:2>"'),
         ("untagged.jsonl", '{"text":"A","subjects":[]}\n', "1+otters", "[]", '[{"uri":"urn:x:1"}]'),
         ("escapes.jsonl", '{"text":"\\u00e5","tags":["uttrar"]}', "1+herons", '"]', '","h\\u00e4grar"]'),
-        ("no-field.jsonl", '{"text":"A","tags":["otters"]}\n{"text":"B"}', "2+herons", 'B"', 'B","tags":["herons"]'),
+        (
+            "no-field.jsonl",
+            '{"text":"A","tags":["otters"]}\n{"text":"B"}',
+            "2+herons",
+            'B"',
+            'B","tags":["herons"]',
+        ),
         ("short.csv", "text,shelf,tags\nA,1,otters\nB\n", "2+herons", "B", "B,,herons"),
         (
             "authority.csv",
@@ -85,7 +97,13 @@ def skos(tmp_path):
             "cold,",
             "cold,herons",
         ),
-        ("zotero.csv", '"Key","Title","Manual Tags"\n"K","A","otters"\n', "1+herons", "otters", "otters; herons"),
+        (
+            "zotero.csv",
+            '"Key","Title","Manual Tags"\n"K","A","otters"\n',
+            "1+herons",
+            "otters",
+            "otters; herons",
+        ),
     ],
 )
 def test_one_decision_changes_one_place(export, skos, name, text, decision, old, new):
@@ -108,7 +126,10 @@ def test_cells_that_a_tool_writes_as_formulas_come_back(export):
 
 def test_cells_that_are_filled_or_converted_are_guarded(export):
     text = "text,tags,shelf\nA,@home,+44 20\nB,,=A1\n"
-    assert export("in.csv", text, "1+otter", "2+=SUM(1)") == "text,tags,shelf\nA,@home;otter,+44 20\nB,'=SUM(1),=A1\n"
+    assert (
+        export("in.csv", text, "1+otter", "2+=SUM(1)")
+        == "text,tags,shelf\nA,@home;otter,+44 20\nB,'=SUM(1),=A1\n"
+    )
     assert export("in.csv", text, to="out.tsv").splitlines()[1:] == ["A\t'@home\t'+44 20", "B\t\t'=A1"]
 
 
@@ -128,7 +149,10 @@ def test_a_tag_that_the_format_cannot_hold_is_refused(export, tmp_path, name, te
 
 
 def test_a_separator_inside_a_tag_makes_a_list(export):
-    assert export("in.csv", "text,tags\nA,maps\n", "1+salt; trade") == 'text,tags\nA,"[""maps"", ""salt; trade""]"\n'
+    assert (
+        export("in.csv", "text,tags\nA,maps\n", "1+salt; trade")
+        == 'text,tags\nA,"[""maps"", ""salt; trade""]"\n'
+    )
 
 
 @pytest.mark.parametrize(
@@ -143,13 +167,17 @@ def test_a_row_comes_and_goes_with_its_tag(export, name, row):
 
 
 def test_class_numbers_stay_numbers(export):
-    text = "".join(f'{{"text":"{text}","label":{label}}}\n' for text, label in zip("ABC", (0, 1, -1), strict=True))
-    result = export("in.jsonl", text, "3+0", "2-1")
+    text = "".join(
+        f'{{"text":"{text}","label":{label}}}\n' for text, label in zip("ABC", (0, 1, -1), strict=True)
+    )
+    result = export("in.jsonl", text, "3+0", "2-1", exclude="-1")
     assert [json.loads(line)["label"] for line in result.splitlines()] == [0, -1, 0]
 
 
 def test_entries_under_one_key_of_several_keep_their_document(export):
-    text = '{"lists":[{"name":"x"}],"bookmarks":[{"title":"A","tags":["otter"],"content":{"text":"B"}}],"n":1.0}'
+    text = (
+        '{"lists":[{"name":"x"}],"bookmarks":[{"title":"A","tags":["otter"],"content":{"text":"B"}}],"n":1.0}'
+    )
     result = export("in.json", text, "1+heron", text_columns=["title", "content.text"])
     assert result == text.replace('"otter"', '"otter","heron"')
 

@@ -101,18 +101,21 @@ class CellWriter:
                 (position, own[position]) if own and position is not None and not new else (None, name)
                 for (position, new), name in zip(slots, names, strict=True)
             ]
-            if self._tags_in(text := listing.with_items(items, self._usual_gap(listing))) == names and (
-                self._file.tool != ANNIF or not self._part.has_uris or all(map(URI.search, names))
-            ):
+            if self._reads_as(text := listing.with_items(items, self._usual_gap(listing)), names):
                 return text
         if self._is_strict:
             odd = [new.text for _, new in slots if new]
-            need = "has no URI" if self._file.tool == ANNIF else "holds a separator or a mark"
+            need = "has no URI" if self._holds_only_uris else "holds a separator or a mark"
             raise InputError(
                 f"one of the tags {odd} {need}, so {self._file.tool} would misread it. Change that in the "
                 "vocabulary, or export to a .jsonl file."
             )
         return json.dumps(names, ensure_ascii=False)
+
+    def _reads_as(self, text: str, names: list[str]) -> bool:
+        """Whether a cell is read as these tags. In Annif's column, each must be a URI."""
+        is_same = list(map(self._part.names, self._tags_in(text))) == list(map(self._part.names, names))
+        return is_same and (not self._holds_only_uris or all(map(URI.search, names)))
 
     def _listing(self, cell: object) -> Listing | None:
         """Find each tag in a cell's text. One that is written with escapes is not found."""
@@ -138,9 +141,13 @@ class CellWriter:
             return f"{lead[-1]}, {lead[-1]}"
         if marking and lead:
             return marking.after + marking.between + marking.before
-        if self._file.tool == ANNIF:
+        if self._holds_only_uris:
             return f"{trail} {lead}"
         return trail + self._part.style.separators[0] + " " * (self._file.tool == "Zotero") + lead
+
+    @cached_property
+    def _holds_only_uris(self) -> bool:
+        return column_key(self._file.tags_columns[0]) == "subjecturis"
 
     @cached_property
     def _listings(self) -> list[tuple[Listing, int]]:
@@ -161,7 +168,7 @@ class CellWriter:
         ends = Counter[tuple[str, str]]()
         for listing, count in self._listings:
             ends[listing.lead, listing.trail] += count
-        plain = ("<", ">") if self._file.tool == ANNIF and not ends else ("", "")
+        plain = ("<", ">") if self._holds_only_uris and not ends else ("", "")
         usual = [pair for pair, _ in ends.most_common(1)] or [plain]
         return [Listing(lead, [], [], trail) for lead, trail in usual]
 
@@ -169,7 +176,7 @@ class CellWriter:
     def _example(self) -> object:
         """A filled cell, or else an empty one of the kind that the format has."""
         filled = next((cell for cell in self._cells() if self._tags_in(cell)), None)
-        is_text = not self._file.format.has_lists or column_key(self._file.tags_columns[0]) == "subjecturis"
+        is_text = not self._file.format.has_lists or self._holds_only_uris
         is_text = is_text or (filled is None and any(cell == "" for cell in self._cells()))
         return filled if filled is not None else "" if is_text else []
 

@@ -74,9 +74,10 @@ class Wording:
         language = next(
             (own for own in languages if own and any(is_in_language(tag, own) for tag in entity.labels)), ""
         )
-        label = self._names.written(name, language or None)
-        spelled = self._spellings.get(label.casefold(), label)
-        return spelled if self._names(spelled, language or None) == name else label
+        label = entity.label_in(language) if language else entity.label
+        wordings = [self._spellings.get(label.casefold(), label), label]
+        read_in = declared_language(column) or None
+        return next((text for text in wordings if self._names(text, read_in) == name), name)
 
     def _form_of(self, tag: str) -> str:
         return BY_URI if self._names.is_uri(tag) else self._names.language_of(tag) or ""
