@@ -80,7 +80,8 @@ def test_decisions_in_memory_and_of_several_files_go_with_the_export(source):
 def test_a_tag_that_is_deleted_by_hand_stays_deleted(source):
     reviewed(source).export(output := source.with_name("done.csv"), review_columns=False)
     output.write_text(edited := output.read_text().replace("A heron,lynx", "A heron,"))
-    assert (again := Collection(output)).corpus.rejected[1] == ["lynx"]
+    again = Collection(output)
+    assert again.corpus.rejected[1] == ["lynx"]
     again.export(final := source.with_name("final.csv"), review_columns=False)
     assert final.read_text() == edited
     assert Collection(final).corpus.tags[1] == []

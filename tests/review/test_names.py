@@ -32,9 +32,11 @@ def test_after_a_rename_the_export_has_the_new_name_and_rejections_hold(heroes, 
     decisions = [Decision(TagSubject(EntryRef.of(read_corpus(heroes), 1), "hercules"), "reject")]
     decisions += [Decision(NameSubject("hercules", "Heracles"), "accept")] if by_decision else []
     vocabulary = None if by_decision else RENAMED
-    export_corpus(heroes, output := tmp_path / "out.csv", decisions, vocabulary=vocabulary)
-    assert output.read_text().splitlines()[1:3] == ["1,A lion.,Zeus;Heracles,,", "2,A hydra.,,,Heracles"]
-    export_corpus(heroes, output, decisions, vocabulary=vocabulary, changes=True)
+    export_corpus(
+        heroes, output := tmp_path / "out.csv", decisions, vocabulary=vocabulary, normalise=not by_decision
+    )
+    assert output.read_text().splitlines()[1:3] == ["1,A lion.,Heracles;Zeus,,", "2,A hydra.,,,Heracles"]
+    export_corpus(heroes, output, decisions, vocabulary=vocabulary, changes=True, normalise=not by_decision)
     assert output.read_text().splitlines() == ["id,added,removed", "1,Heracles,hercules"]
 
 

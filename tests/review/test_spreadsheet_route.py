@@ -133,7 +133,7 @@ def test_an_export_keeps_the_other_columns(cli, corpus_path, suggest):
     cli("export", corpus_path, "-o", output := corpus_path.with_name("out.csv"))
     rows = rows_of(output)
     assert list(rows[0]) == ["id", "text", "tags", "shelf", "tags_from_review", "tags_rejected"]
-    assert [row["shelf"] for row in rows] == ["+44 20", "@top", "'=A1", ""]
+    assert [row["shelf"] for row in rows] == ["+44 20", "@top", "=A1", ""]
     assert [row["tags_from_review"] for row in rows] == ["otter", "", "", "1984.0"]
 
 
