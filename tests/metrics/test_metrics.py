@@ -163,3 +163,17 @@ def test_cut_off_rankings_agree_with_scikit_learn(seed, k):
     for cut in (k, None):
         expected = reference.ndcg_score(truth[tagged], scores[tagged], k=cut)
         assert metrics.ndcg(truth, scores, cut) == pytest.approx(expected)
+
+
+@given(st.integers(0, 10_000), st.integers(1, 10))
+def test_listing_fewer_entities_never_raises_f1_at_k(seed, k):
+    rng = np.random.default_rng(seed)
+    truth, scores = rng.random((12, 8)) < 0.3, rng.random((12, 8))
+    shortened = np.where(scores > rng.random(), scores, np.nan)
+    assert metrics.f1_at_k(truth, shortened, k) <= metrics.f1_at_k(truth, scores, k)
+
+
+def test_an_empty_place_counts_as_a_wrong_entity():
+    truth, alone, padded = [[1, 0, 0, 0, 0, 0]], [[0.9] + [np.nan] * 5], [[0.9] + [0.1] * 5]
+    assert metrics.f1_at_k(truth, alone) == metrics.f1_at_k(truth, padded) == pytest.approx(1 / 3)
+    assert metrics.f1_at_k([[1, 0]], [[0.9, np.nan]]) == pytest.approx(2 / 3)

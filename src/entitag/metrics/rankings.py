@@ -29,11 +29,15 @@ def precision_at_1(truth: Matrix, scores: Matrix) -> float:
 
 
 def f1_at_k(truth: Matrix, scores: Matrix, k: int = 5) -> float:
-    """The mean, over entries with a true tag, of the F1 of their k best entities. Ties go by column."""
+    """The mean, over entries with a true tag, of the F1 of their k best entities. Ties go by column.
+
+    Where an entry has fewer than k scores, each empty place counts as a wrong entity. Otherwise a method
+    would gain from listing little.
+    """
     tags, scored = with_scores(truth, scores)
     best, n_true = keep(scored, ranks(scored) < k), np.diff(tags.indptr)
     n_right = np.bincount(pair_rows(best), is_tag(best, tags), len(n_true))
-    return _mean_of_tagged(ratio(2 * n_right, n_true + np.diff(best.indptr)), n_true)
+    return _mean_of_tagged(ratio(2 * n_right, n_true + min(k, tags.shape[1])), n_true)
 
 
 def ndcg(truth: Matrix, scores: Matrix, k: int | None = None) -> float:
