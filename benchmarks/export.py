@@ -31,7 +31,11 @@ N_ENTITIES = 500
 def write_corpus(path: Path, n_entries: int) -> None:
     """Write entries of about 300 characters with two tags each, and keep the decisions on them."""
     rows = [
-        (str(n), f"Entry {n}. " + "An otter slid down the bank. " * 10, [f"urn:x:{(n + k) % N_ENTITIES}" for k in (0, 1)])
+        (
+            str(n),
+            f"Entry {n}. " + "An otter slid down the bank. " * 10,
+            [f"urn:x:{(n + k) % N_ENTITIES}" for k in (0, 1)],
+        )
         for n in range(n_entries)
     ]
     if path.name == "annif.tsv":

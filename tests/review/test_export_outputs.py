@@ -112,6 +112,28 @@ def test_an_earlier_exports_decisions_do_not_outlive_it(source):
     assert not source.with_name("done.decisions.jsonl").exists()
 
 
+def test_exports_of_one_name_share_their_decisions_file(source, monkeypatch):
+    collection = reviewed(source)
+    collection.export(output := source.with_name("done.csv"), review_columns=False)
+    collection.export(source.with_name("done.xlsx"))
+    monkeypatch.setenv("ENTITAG_CACHE_DIR", str(source.parent / "new cache"))
+    assert scored_tags(output)[1] == []
+
+
+def test_decisions_in_memory_stay_out_of_the_corpuss_own_file(source):
+    reviewed(source, decisions=False).export(output := source.with_suffix(".jsonl"), review_columns=False)
+    assert Collection(source).corpus.tags[1] == []
+    assert scored_tags(output)[1] == []
+
+
+def test_review_columns_that_the_corpus_has_are_kept_up_to_date(source):
+    reviewed(source).export(output := source.with_name("done.csv"))
+    (again := Collection(output)).reject("2", "lynx")
+    with pytest.warns(UserWarning, match="has review columns already"):
+        again.export(final := source.with_name("final.csv"), review_columns=False)
+    assert final.read_text() == output.read_text().replace("heron,lynx,lynx,", "heron,,,lynx")
+
+
 def test_decisions_made_on_an_export_outlive_the_next(source):
     collection, output = reviewed(source), source.with_name("done.csv")
     collection.export(output, review_columns=False)

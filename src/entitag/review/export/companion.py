@@ -6,7 +6,7 @@ the export's digest, for an export that is renamed or downloaded.
 """
 
 import logging
-import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,38 +21,19 @@ from entitag.review.past_exports import export_record
 log = logging.getLogger(__name__)
 
 
-def write_companion(journal: Journal, output: Path, is_needed: bool) -> None:
-    """Give an export the decisions that it holds, unless the corpus's own decisions file serves it too.
-
-    One that an earlier export left is replaced, or added to if it has been used since.
-    """
-    path = log_path(output)
-    if any(path.resolve() == own.resolve() for own in journal.log.files.values()):
-        if is_needed:  # those of a spreadsheet, which would be forgotten
-            journal.log.append([d for d in _unrecorded(journal) if d.via != "bulk"])
-        return
-    if is_untouched_output(path):
-        path.unlink()
-    is_new = not path.exists()
-    if is_new and not is_needed:
-        return
-    companion = DecisionLog({"": path})
-    recorded = [d for d in journal.log.lines if d.is_recorded and _is_held(d)]
-    present = set(companion.lines)
-    companion.append_steps([decision] for decision in recorded if decision not in present)
-    step = companion.append(_unrecorded(journal))
-    added = [d for d in companion.lines if d.step == step or isinstance(d.subject, ExportSubject)]
-    companion.append(export_record(companion, [*recorded, *added], output))
-    if is_new:
-        record_output(path)
-    log.info(f"{path} says which of the tags came from review. Keep it beside {output.name}.")
-
-
-def remember_companion(output: Path) -> None:
-    """Keep a copy of an export's decisions file, by which `remembered_log` finds it under any name."""
-    if output.is_file() and (path := log_path(output)).is_file():
+def write_companion(journal: Journal, sources: Sequence[Path], output: Path, is_needed: bool) -> None:
+    """Give an export the decisions that it holds, if they are needed, and retire those of its predecessor."""
+    held = DecisionLog(unrecorded=filter(_is_part_of_export, journal.log.lines))
+    added = held.append(_unrecorded(journal))
+    path, logs = log_path(output), [own.resolve() for own in journal.log.files.values()]
+    if path.resolve() in logs:
+        if is_needed:  # a spreadsheet's decisions would be forgotten
+            journal.log.append_steps([[d for d in held.lines if d.step == added and d.via != "bulk"]])
+    elif path.resolve() not in (log_path(source).resolve() for source in sources):
+        _write_beside(output, held.lines, is_needed)
+    if is_needed and output.is_file() and journal.reviewed().tags != journal.corpus.tags:
         with suppress(OutputError), atomic_path(_copies(output) / f"{file_digest(output)}.jsonl") as draft:
-            shutil.copyfile(path, draft)
+            _add_export(DecisionLog({"": draft}), held.lines, None)
 
 
 def remembered_log(corpus: Path) -> Path | None:
@@ -67,8 +48,30 @@ def _copies(file: Path) -> Path:
     return cache_folder() / "exports" / str(file.stat().st_size)
 
 
-def _is_held(decision: Decision) -> bool:
-    return not isinstance(decision.subject, ExportSubject | DocumentSubject)
+def _write_beside(output: Path, held: Sequence[Decision], is_needed: bool) -> None:
+    """A file that only an earlier export at this path has used is replaced. Any other is added to."""
+    path = log_path(output)
+    is_own = is_untouched_output(path) or not path.exists()
+    earlier = {d.subject.path for d in DecisionLog({"": path}).lines if isinstance(d.subject, ExportSubject)}
+    if is_own and earlier == {output.name}:
+        path.unlink()
+    if is_needed or (path.exists() and output.name in earlier):
+        _add_export(DecisionLog({"": path}), held, output)
+        if is_own:
+            record_output(path)
+    if is_needed:
+        log.info(f"{path} says which of the tags came from review. Keep it beside {output.name}.")
+
+
+def _add_export(companion: DecisionLog, held: Sequence[Decision], output: Path | None) -> None:
+    present = set(companion.lines)
+    companion.append_steps([decision] for decision in held if decision not in present)
+    exports = [decision for decision in companion.lines if isinstance(decision.subject, ExportSubject)]
+    companion.append(export_record(companion, [*held, *exports], output))
+
+
+def _is_part_of_export(decision: Decision) -> bool:
+    return decision.is_recorded and not isinstance(decision.subject, ExportSubject | DocumentSubject)
 
 
 def _unrecorded(journal: Journal) -> list[Decision]:

@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import stat
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -75,6 +76,8 @@ def write_folder(format: Format, source: Source, edits: Sequence[Edit], output: 
     with output_path(output, force) as draft:
         shutil.copytree(source.path, draft, symlinks=True)
         for path, content in format.changed_files(source, edits) if edits else ():
+            folder = (draft / path).parent
+            folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
             (draft / path).unlink(missing_ok=True)  # a link would lead back to the curator's file
             (draft / path).write_bytes(content)
             if (source.path / path).exists():

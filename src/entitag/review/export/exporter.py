@@ -1,5 +1,6 @@
 """An export from start to end: read the corpus, match the decisions, and write the edits."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Unpack
@@ -15,7 +16,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, for_user, option
 from entitag.review.decisions import Decision
 from entitag.review.export import destination
-from entitag.review.export.companion import remember_companion, write_companion
+from entitag.review.export.companion import write_companion
 from entitag.review.export.conversion import write_changes, write_converted
 from entitag.review.export.edits import Editor, roles_in_use
 from entitag.review.export.source_files import read_files
@@ -91,11 +92,11 @@ def export_corpus(
         else:
             write_converted(editors, target, force)
 
-    lacks_columns = not editors[0].review_columns.keys() >= set(needed)
+    has_columns = editors[0].review_columns.keys()
     if target.is_file() or target.is_dir():  # and not a pipe
-        write_companion(journal, target, lacks_columns)
-    if lacks_columns and [known.tags for known in decided] != corpus.tags:
-        remember_companion(target)
+        write_companion(journal, paths, target, is_needed=not has_columns >= set(needed))
+    if has_columns and not review_columns:
+        warnings.warn("The corpus has review columns already, so they are kept up to date.", stacklevel=2)
     return journal
 
 
