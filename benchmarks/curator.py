@@ -72,9 +72,7 @@ def in_bulk(curator, log):
     curator.keys += 5  # two views, the menu of kinds, and the button
     n_right = sum(d.subject.entity in curator.truth[d.subject.entry.id] for d in read_decisions(log))
     curator.gain(offer["count"], n_right)
-    print(
-        f"In bulk: {offer['count']} tags, {offer['count'] - n_right} wrong ({offer['n_wrong']:.0f} expected)."
-    )
+    print(f"In bulk: {offer['count']} tags, {offer['count'] - n_right} wrong ({offer['precision']}).")
 
 
 def by_entity(curator):

@@ -13,15 +13,17 @@ from entitag.collection.exporting import check_export, export_source
 from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.errors import InputError
-from entitag.review.bulk import accept_unread
+from entitag.errors import InputError, option
+from entitag.review import bulk, training
 from entitag.review.decisions import Decision, NameSubject, TagSubject, Verdict
 from entitag.review.feedback import record_typed, typed_decisions
 from entitag.review.journal import Journal
 from entitag.review.notices import log_decisions
+from entitag.review.spot_check import SIZE, CheckedPrecision, SpotCheck
+from entitag.review.spot_check_file import ModelState
 from entitag.review.suggestions_file import read_suggestions
-from entitag.review.taught import migrate_learned_file, training_corpus
-from entitag.tagging.suggestion import Suggestion, SuggestionTable
+from entitag.review.taught import migrate_learned_file
+from entitag.tagging.suggestion import EntrySuggestions, Suggestion, SuggestionTable
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
@@ -112,8 +114,7 @@ class Collection(Tabular):
 
     def fit(self) -> "Tagger":
         """Learn from the tags, the decisions and what the server was taught, and return the model."""
-        corpus = training_corpus(self._current(), replacing=True)
-        return self._with_vocabulary().fit(corpus)
+        return training.fit(self.tagger, self._current())
 
     def suggest(
         self, threshold: float | None = None, limit: int | None = None, doubtful: bool = False
@@ -125,9 +126,8 @@ class Collection(Tabular):
             limit: The most new or missing tags for one entry.
             doubtful: Also list existing tags that look wrong.
         """
-        corpus = training_corpus(self._current())
-        suggestions = self._with_vocabulary().fit_suggest(corpus, threshold, doubtful, limit)
-        return suggestions[: len(self.journal.corpus)]
+        options = {"threshold": threshold, "limit": limit, "doubtful": doubtful}
+        return training.fit_suggest(self.tagger, self._current(), **options)
 
     def accept(self, id: object, entity: str) -> None:
         """Record that an entry is about an entity.
@@ -159,8 +159,7 @@ class Collection(Tabular):
         if isinstance(frame, str | os.PathLike):
             self.source.log.check_usable()
             return record_typed(self.journal, typed_decisions(list(read_suggestions(frame))))
-        self._record(decisions := typed.frame_decisions(self.journal, frame))
-        return len(decisions)
+        return self._record(typed.frame_decisions(self.journal, frame))
 
     def add_entity(self, name: str) -> None:
         """Record a new entity, even if its name is nearly that of another."""
@@ -174,6 +173,60 @@ class Collection(Tabular):
             raise InputError("There is no decision to take back.")
         self.journal.undo(step)
 
+    def spot_check(
+        self, n: int = SIZE, *, threshold: float | None = None, new: bool = False
+    ) -> SuggestionTable:
+        """Random suggestions for untagged entries, to be answered in their order with `accept` and `reject`.
+
+        The first call fits the model, and keeps its suggestions as they are then. Further calls go on with that
+        sample, starting with those that have no answer yet. The answers also correct later probabilities.
+
+        Args:
+            n: How many suggestions to give.
+            threshold: Draw a new sample, from the suggestions of this probability and up.
+            new: Draw a new sample, from today's suggestions.
+        """
+        if not isinstance(n, int) or n < 1:
+            raise InputError(f"A spot check needs a whole number of suggestions from 1 up, not {n!r}.")
+        journal = self._current()
+        self.source.log.check_usable()
+        if new or threshold is not None or (check := SpotCheck.latest(journal)) is None:
+            suggestions = enumerate(training.fit_suggest(self.tagger, journal, threshold=threshold))
+            found = [(row, s) for row, own in suggestions for s in own if s.kind == "new"]
+            model = ModelState.of(self.tagger)
+            model = model if threshold is None else model._replace(threshold=threshold)
+            check = SpotCheck.draw(journal, found, model, self._seed())
+        return SuggestionTable(
+            EntrySuggestions([s], text=journal.corpus.texts[row], tags=journal.entry(row).known.tags)
+            for row, s in check.hand_out(n)
+        )
+
+    def precision(self, threshold: float | None = None) -> CheckedPrecision:
+        """The checked precision of the suggestions for untagged entries, as they were at the last spot check.
+
+        A check that was passed over counts as wrong.
+
+        Args:
+            threshold: Count only the suggestions of this probability and up.
+        """
+        return SpotCheck.required(self._current()).precision(threshold)
+
+    def accept_above(self, probability: float) -> int:
+        """Fit, accept every suggestion of this probability and up as one step, and return their number.
+
+        They are marked as the model's, and neither train nor evaluate it.
+        """
+        return self._record(bulk.accept_above(self._current(), self.tagger, probability))
+
+    def accept_verified(self, precision: float) -> int:
+        """Accept as many of the surest suggestions as the spot check vouches for, and return their number.
+
+        With 90% confidence, at least this share of them is right, however often you check more and ask again.
+        They are the suggestions as they were when the sample was drawn, and are marked as the model's. If the
+        checks vouch for none, a warning says whether more checks could, and about how many.
+        """
+        return self._record(bulk.accept_verified(self._current(), precision))
+
     def evaluate(self, **options: Any) -> "Evaluation":
         """Measure by cross-validation how well the curator's own tags can be found.
 
@@ -182,7 +235,10 @@ class Collection(Tabular):
         """
         from entitag.evaluation.cross_validation import evaluate
 
-        corpus, own = self.corpus, self._with_vocabulary().get_params(deep=False)
+        corpus, own = (
+            self.corpus,
+            self.tagger.get_params(deep=False) | {"vocabulary": self.journal.vocabulary},
+        )
         own |= {"embedders": own.pop("embedder"), "methods": own.pop("method")}
         return evaluate(corpus, **own | options)
 
@@ -212,6 +268,7 @@ class Collection(Tabular):
         path: StrPath | None = None,
         *,
         accept_above: float | None = None,
+        verified: float | None = None,
         changes: bool = False,
         normalise: bool = False,
         review_columns: bool = True,
@@ -223,6 +280,7 @@ class Collection(Tabular):
         Args:
             path: A file or folder of the corpus's own format, or a CSV, TSV, JSON Lines, JSON or Excel file.
             accept_above: Also add every suggestion of this probability and up, marked as the model's.
+            verified: Also add as many as the spot check vouches for at this precision, marked likewise.
             changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
             normalise: Write each tag that is an alias as its entity's name.
             review_columns: Whether a plain table gains the columns that record the review.
@@ -231,8 +289,12 @@ class Collection(Tabular):
         """
         check_export(self.source, path, changes, in_place, force)
         unread = []
+        if accept_above is not None and verified is not None:
+            raise InputError(f"Give {option('accept_above')} or {option('verified')}, not both.")
         if accept_above is not None:
-            unread = accept_unread(self._current(), self._with_vocabulary(), accept_above)
+            unread = bulk.accept_above(self._current(), self.tagger, accept_above)
+        elif verified is not None:
+            unread = bulk.accept_verified(self._current(), verified)
         listed = self.source.listed(self.language)
         how = {"changes": changes, "normalise": normalise, "review_columns": review_columns, "force": force}
         log_decisions(export_source(self.source, listed, path, unread, **how))
@@ -261,8 +323,10 @@ class Collection(Tabular):
         log_decisions(journal)
         return journal
 
-    def _with_vocabulary(self) -> "Tagger":
-        return self.tagger.set_params(vocabulary=self.journal.vocabulary)
+    def _seed(self) -> int | None:
+        """The seed for a sample. Unless the user has given one, every sample is another."""
+        seed = self._tagger_options.get("random_state")
+        return seed if isinstance(seed, int) else None
 
     def _position(self, entry_id: object) -> int:
         """Find an id among the entries as they were last shown, or else in a file that was edited since."""
@@ -277,6 +341,7 @@ class Collection(Tabular):
         verdicts = {typed.entity_named(self.journal, position, entity): verdict}
         self._record(self.journal.on_entry(position, verdicts, "python"))
 
-    def _record(self, decisions: Sequence[Decision]) -> None:
+    def _record(self, decisions: Sequence[Decision]) -> int:
         self.source.log.check_usable()
         self.journal.record(decisions)
+        return len(decisions)

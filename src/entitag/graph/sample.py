@@ -13,10 +13,10 @@ from entitag.corpus.formats.interface import Source, WantedColumns
 from entitag.corpus.formats.records import read_records
 from entitag.corpus.tables import is_json, write_table
 from entitag.errors import InputError
+from entitag.metrics.intervals import exact_interval
 
 COLUMNS = ["kind", "source", "target", "weight", "population", "entries"]
 SHOWN_ENTRIES = 10
-TAIL = 0.025
 
 
 class EdgeSample(NamedTuple):
@@ -89,18 +89,13 @@ def read_sample(path: StrPath) -> EdgeSample:
 def estimate_precision(sample: EdgeSample, verdicts: Mapping[tuple[str, str], bool]) -> PrecisionEstimate:
     """Estimate the precision of all novel edges from the verdicts on the sample. Others are ignored.
 
-    The interval holds every number of right edges under which the verdicts lie in neither 2.5% tail of the
-    hypergeometric distribution. It closes to a point once every edge has been reviewed.
+    The interval is exact, and closes to a point once every edge has been reviewed.
     """
-    from scipy.stats import hypergeom
-
     answers = [verdicts[edge] for edge in sample.edges if edge in verdicts]
     if not answers:
         raise InputError(
             f"None of the sample's {len(sample.edges):,} edges has been accepted or rejected yet."
         )
-    n_right, possible = sum(answers), np.arange(sample.population + 1)
-    draws = hypergeom(sample.population, possible, len(answers))
-    plausible = possible[(draws.sf(n_right - 1) > TAIL) & (draws.cdf(n_right) > TAIL)] / sample.population
-    low, high = plausible[[0, -1]].tolist()
+    n_right = sum(answers)
+    low, high = exact_interval(n_right, len(answers), sample.population)
     return PrecisionEstimate(n_right / len(answers), low, high, len(answers), sample.population)

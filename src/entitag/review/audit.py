@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,8 +13,11 @@ from entitag._util.files import StrPath
 from entitag.corpus.cells import cell_text, is_ticked
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.known import Known
+from entitag.corpus.naming import EntityNames
 from entitag.corpus.tables import write_table
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
+from entitag.metrics.intervals import TAIL
 from entitag.review.decisions import NOTHING_ELSE
 from entitag.review.entry_finder import EntryFinder
 from entitag.review.identity import EntryRef
@@ -34,7 +38,6 @@ LONGEST_TEXT = 30_000  # what a spreadsheet's cell can hold
 # topic.
 MOST_OTHERS, LEAST_LIKELY = 5, 0.1
 SAMPLE_SIZE = 100
-TAIL = 0.025
 
 
 class Estimate(NamedTuple):
@@ -45,11 +48,12 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return (
-            "unknown"
-            if np.isnan(self.share)
-            else f"{self.share:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
+        if np.isnan(self.share):
+            return "unknown, as there was no such tag"
+        interval = (
+            "all were counted" if self.low == self.high else f"95% interval {self.low:.0%} to {self.high:.0%}"
         )
+        return f"{self.share:.0%} ({interval})"
 
 
 class AuditResult(NamedTuple):
@@ -77,12 +81,14 @@ class AuditSample(NamedTuple):
     asked: dict[EntryRef, dict[str, bool]]
     population: int
 
-    def result(self, known: Mapping[EntryRef, Known]) -> AuditResult | None:
-        """What the completed entries say, if there are any."""
+    def result(self, known: Mapping[EntryRef, Known], spelled: Callable[[str], str]) -> AuditResult | None:
+        """What the completed entries say, if there are any. `spelled` gives an entity's present name."""
         counts = []
         for entry, truth in known.items():
             if truth.complete or truth.audited:
-                suggested = {name for name, is_suggested in self.asked[entry].items() if is_suggested}
+                suggested = {
+                    spelled(name) for name, is_suggested in self.asked[entry].items() if is_suggested
+                }
                 counts.append((len(suggested.intersection(truth.tags)), len(suggested), len(truth.tags)))
         if not counts:
             return None
@@ -157,16 +163,29 @@ def draw_audit(
     return len(drawn)
 
 
-def estimate_audit(path: StrPath, corpus: Corpus) -> AuditResult:
-    """What the sample's completed entries say. The corpus must have the decisions applied."""
+def estimate_audit(path: StrPath, corpus: Corpus, vocabulary: Vocabulary | None = None) -> AuditResult:
+    """What the sample's completed entries say. The corpus must have the decisions applied.
+
+    With the vocabulary, a suggestion also counts under the name that its entity has been given since.
+    """
     sample, known = read_audit(Path(path)), corpus.known()
     found = EntryFinder(corpus).find(sample.asked)
-    if (result := sample.result({entry: known[rows[0]] for entry, rows in found.items() if rows})) is None:
+    if (
+        result := sample.result(
+            {entry: known[rows[0]] for entry, rows in found.items() if rows},
+            EntityNames.of(as_vocabulary(vocabulary)),
+        )
+    ) is None:
         raise InputError(
             f"{path}: none of the {len(sample.asked):,} entries is finished. An entry counts once its row "
             f"{NOTHING_ELSE!r} is accepted."
         )
     return result
+
+
+def is_audit(path: Path) -> bool:
+    """Whether a file to review is a sample of whole entries."""
+    return any("population" in cells for _, cells in islice(suggestion_records(path), 1))
 
 
 def read_audit(path: Path) -> AuditSample:
@@ -190,7 +209,7 @@ def read_audit(path: Path) -> AuditSample:
 
 def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:
     """Korn and Graubard's interval: an exact one, for as many independent tags as the entries are worth."""
-    from scipy.special import betaincinv
+    from scipy.special import betaincinv, ndtri, stdtrit
 
     if not wholes.any():
         return Estimate(np.nan, np.nan, np.nan)
@@ -199,6 +218,8 @@ def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:
         return Estimate(share, share, share)
     variance = np.square(parts - share * wholes).sum() / wholes.sum() ** 2 * n_entries / max(n_entries - 1, 1)
     n_tags = min(share * (1 - share) / variance, wholes.sum()) if variance > 1e-12 else n_entries
+    if variance > 1e-12:  # which few entries estimate poorly
+        n_tags *= (ndtri(TAIL) / stdtrit(max(n_entries - 1, 1), TAIL)) ** 2
     n_right, n_wrong = n_tags * share / unseen, n_tags * (1 - share) / unseen
     low = betaincinv(n_right, n_wrong + 1, TAIL) if n_right else 0
     high = betaincinv(n_right + 1, n_wrong, 1 - TAIL) if n_wrong else 1

@@ -1,11 +1,15 @@
-"""Accepting suggestions that nobody has read."""
+"""Accepting suggestions that nobody has read, and saying how many of them may be wrong."""
 
 import logging
+import warnings
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from entitag.errors import for_user
 from entitag.review.decisions import Decision
 from entitag.review.journal import Journal
-from entitag.review.taught import training_corpus
+from entitag.review.spot_check import SpotCheck
+from entitag.review.training import fit_candidates
 from entitag.scoring.matrix import pair_rows
 from entitag.terminal import counted
 
@@ -15,15 +19,45 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def accept_unread(journal: Journal, tagger: "Tagger", least: float) -> list[Decision]:
+def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]]) -> list[Decision]:
+    """The decisions that accept these entities unread, each on the entry at its position."""
+    return [d for position, entity in pairs for d in journal.on_entry(position, {entity: "accept"}, "bulk")]
+
+
+def accept_above(journal: Journal, tagger: "Tagger", least: float) -> list[Decision]:
     """Fit, and make the decisions that accept each suggestion of at least this probability."""
-    corpus, decisions, n_wrong = training_corpus(journal), [], 0.0
-    for rows, _, (tags, _), _ in tagger.fit_candidates(corpus, least):
+    chances: dict[tuple[int, str], float] = {}
+    for rows, _, (tags, _), _ in fit_candidates(tagger, journal, threshold=least):
         entities = tagger.vocabulary_.entities
         for row, column, chance in zip(rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True):
-            if entities[column].name not in corpus.tags[row]:
-                decisions += journal.on_entry(row, {entities[column].name: "accept"}, "bulk")
-                n_wrong += 1 - float(chance)
-    expected = "" if tagger.unchecked_ else f" Expect about {n_wrong:,.0f} of them to be wrong."
-    log.info(f"Accepted unread: {counted(len(decisions), 'tag')}.{expected}")
-    return decisions
+            if entities[column].name not in journal.entry(row).known.tags:
+                chances[row, entities[column].name] = float(chance)
+    about = f" {describe_precision(journal, tagger, list(chances.values()))}" if chances else ""
+    log.info(f"Accepted unread: {counted(len(chances), 'tag')}.{about}")
+    return accept_in_bulk(journal, chances)
+
+
+def accept_verified(journal: Journal, precision: float) -> list[Decision]:
+    """The decisions that accept all that the spot check vouches for. If that is nothing, a warning says why."""
+    pairs, advice = SpotCheck.required(journal).verified(precision)
+    if advice:
+        warnings.warn(advice, stacklevel=3)
+    else:
+        log.info(
+            f"Accepted unread: {counted(len(pairs), 'tag')}. By the spot check, at least {precision:.0%} of "
+            "them are right, with 90% confidence."
+        )
+    return accept_in_bulk(journal, pairs)
+
+
+def describe_precision(journal: Journal, tagger: "Tagger", probabilities: Sequence[float]) -> str:
+    """Sentences that give the forecast for some suggestions, and what a spot check has found, if any."""
+    from entitag.tagging.outlook import forecast
+
+    forecast_text = "unknown, as no entry is tagged" if tagger.unchecked_ else forecast(probabilities)
+    check = SpotCheck.latest(journal)
+    if check and (checked := check.precision()).checked:
+        more = f"That of all new suggestions, when the spot check was drawn: {checked}."
+    else:
+        more = f"{for_user('spot_check()', '`entitag audit --spot-check`')} measures it."
+    return f"Their precision: {forecast_text}. {more}"

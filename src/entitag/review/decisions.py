@@ -16,8 +16,9 @@ UNRECORDED = datetime.max.replace(tzinfo=UTC)
 Verdict = Literal["accept", "reject", "skip", "undo"]
 #: How a decision was made. On the `page`, in a `spreadsheet` or in `python` it answers one question. An
 #: `entry` was confirmed as a whole. In `bulk`, nobody read the entry. An `export` did the same for its own
-#: file only, so it adds no tag, and only marks one that comes back. `learn` is the server's request.
-Via = Literal["page", "spreadsheet", "python", "entry", "bulk", "export", "learn"]
+#: file only, so it adds no tag, and only marks one that comes back. `learn` is the server's request,
+#: and `sample` is no verdict, but notes that a random sample was drawn or ended.
+Via = Literal["page", "spreadsheet", "python", "entry", "bulk", "export", "learn", "sample"]
 
 
 class TagSubject(NamedTuple):
@@ -72,7 +73,17 @@ class ExportSubject:
     steps: tuple[str, ...]
 
 
-Subject = TagSubject | EdgeSubject | NameSubject | DocumentSubject | StepSubject | ExportSubject
+@dataclass(frozen=True)
+class SampleSubject:
+    """A spot check or an audit, and how many of its items have been handed out. Rejecting it ends it."""
+
+    name: str
+    size: int
+
+
+Subject = (
+    SampleSubject | TagSubject | EdgeSubject | NameSubject | DocumentSubject | StepSubject | ExportSubject
+)
 
 
 class Decision(NamedTuple):

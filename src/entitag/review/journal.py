@@ -20,6 +20,7 @@ from entitag.review.decisions import (
     EdgeSubject,
     ExportSubject,
     NameSubject,
+    SampleSubject,
     StepSubject,
     TagSubject,
     Verdict,
@@ -32,7 +33,7 @@ from entitag.review.past_exports import ExportedSteps, find_export
 from entitag.review.replay import EntryState, by_entity, replay, state_of, steps_shown
 
 #: What decisions are filed under: an entry's position, or else their own subject.
-Topic = int | TagSubject | EdgeSubject | NameSubject | DocumentSubject
+Topic = int | TagSubject | EdgeSubject | NameSubject | DocumentSubject | SampleSubject
 Question = TypeVar("Question", EdgeSubject, NameSubject)
 
 
@@ -189,7 +190,11 @@ class Journal:
 
     def last_step(self) -> str | None:
         """The latest step that decided anything and has not been taken back."""
-        lines = (d for d in self.log.lines if d.verdict in ("accept", "reject") and d.via != "export")
+        lines = (
+            d
+            for d in self.log.lines
+            if d.verdict in ("accept", "reject") and d.via not in ("export", "sample")
+        )
         last = max((d for d in lines if d.step in self._topics_of_steps), key=lambda d: d.time, default=None)
         return last.step if last else None
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from entitag._util.files import StrPath, append_lines, check_writable, writing
 from entitag.corpus.formats.lines import extension, is_gzipped
@@ -33,6 +34,7 @@ class DecisionLog:
 
     Attributes:
         lines: Every decision that has been read, in that order. If a file is rewritten, it is a new list.
+        loaded_samples: The spot checks that have been drawn or read, by name.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class DecisionLog:
         unrecorded: Iterable[Decision] = (),
     ) -> None:
         self.files, self._read_only, self._unrecorded = dict(files or {}), list(read_only), list(unrecorded)
+        self.loaded_samples: dict[str, Any] = {}
         for path in self.files.values():
             if path.is_file() and path.stat().st_size and not is_log(path):
                 raise InputError(f"{path}: this is not a decisions file, so nothing is added to it.")

@@ -17,6 +17,7 @@ from entitag.review.decisions import (
     EdgeSubject,
     ExportSubject,
     NameSubject,
+    SampleSubject,
     StepSubject,
     Subject,
     TagSubject,
@@ -121,6 +122,8 @@ def _about(decision: Decision) -> dict[str, object]:
             return {"name": name, "entity": entity}
         case DocumentSubject(text, tags):
             return {"text": text, "subjects": [{"uri": uri, "name": name} for uri, name in tags]}
+        case SampleSubject(name, size):
+            return {"sample": name, "size": size}
         case StepSubject(step):
             return {"undoes": step}
         case ExportSubject(path, after, steps):
@@ -156,6 +159,8 @@ def _subject(fields: dict[str, Any]) -> Subject:
         return NameSubject(fields["name"], fields["entity"])
     if "text" in fields:
         return DocumentSubject(fields["text"], tuple((tag["uri"], tag["name"]) for tag in fields["subjects"]))
+    if "sample" in fields:
+        return SampleSubject(str(fields["sample"]), int(fields["size"]))
     if "undoes" in fields:
         return StepSubject(fields["undoes"])
     if "exported" in fields:

@@ -79,33 +79,38 @@ def write_suggestions(
         force: Replace a file that is not entitag's own untouched output.
     """
     listed = as_vocabulary(vocabulary)
-    entities = {entity.name: entity for entity in listed}
-    details = [
-        name for name in ("type", "uri", "notation") if any(getattr(e, name) for e in entities.values())
-    ]
-    describe = evidence.as_object if is_json(path) else Evidence.as_sentence
 
-    def rows() -> Iterator[list[object]]:
+    def entries() -> Iterator[tuple[EntryRef, EntrySuggestions]]:
         for corpus, suggestions in batches:
             finder = EntryFinder(corpus)
-            for row, (text, known, found) in enumerate(
-                zip(corpus.texts, corpus.known(), suggestions, strict=True)
-            ):
-                if not found:
-                    continue
-                entry = finder.ref(row)
-                unlike = isinstance(found, EntrySuggestions) and found.unlike
-                for s in with_kinds(found, known, listed.left_out):  # they may be for the texts alone
-                    yield [
-                        *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
-                        describe(s.evidence, unlike),
-                        evidence.excerpt(text, s.evidence.matches),
-                        *(getattr(entities.get(s.entity), name, "") for name in details),
-                        row_key(entry, s.entity),
-                    ]
+            for row, (known, found) in enumerate(zip(corpus.known(), suggestions, strict=True)):
+                if found:
+                    own = with_kinds(found, known, listed.left_out)  # they may be for the texts alone
+                    on_topic = found.on_topic if isinstance(found, EntrySuggestions) else 1
+                    yield finder.ref(row), EntrySuggestions(own, on_topic, corpus.texts[row])
 
+    return write_entry_suggestions(path, entries(), listed, force)
+
+
+def write_entry_suggestions(
+    path: StrPath, entries: Iterable[tuple[EntryRef, EntrySuggestions]], vocabulary: Vocabulary, force: bool
+) -> int:
+    """Write a suggestions file with these entries in this order, and return the number of its rows."""
+    details = [name for name in ("type", "uri", "notation") if any(getattr(e, name) for e in vocabulary)]
+    describe = evidence.as_object if is_json(path) else Evidence.as_sentence
+    rows = (
+        [
+            *(entry.id, s.entity, round(float(s.probability), 4), "", s.kind),
+            describe(s.evidence, found.unlike),
+            evidence.excerpt(found.text, s.evidence.matches),
+            *(getattr(vocabulary.by_name.get(s.entity), name, "") for name in details),
+            row_key(entry, s.entity),
+        ]
+        for entry, found in entries
+        for s in found
+    )
     check_holds_no_decisions(path)
-    return write_table(path, [*COLUMNS, *details, "key"], rows(), force=force)
+    return write_table(path, [*COLUMNS, *details, "key"], rows, force=force)
 
 
 def row_key(entry: EntryRef, entity: str) -> str:

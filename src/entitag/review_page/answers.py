@@ -9,9 +9,11 @@ from entitag.corpus import limits
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.tag_cells import clean_names
 from entitag.errors import InputError
+from entitag.review.bulk import accept_in_bulk
 from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, NameSubject, Via
 from entitag.review.journal import Journal, StaleError
 from entitag.review.replay import entity_of
+from entitag.review.spot_check import SpotCheck
 from entitag.review_page.requests import MalformedRequestError, expect
 from entitag.review_page.session import Session
 
@@ -47,8 +49,9 @@ def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[De
 def in_bulk(session: Session, places: Ints) -> list[Decision]:
     """The decisions that accept these suggestions unread."""
     pending = session.pending
-    pairs = ((int(pending.rows[at]), pending.name(at)) for at in places.tolist())
-    return [d for row, name in pairs for d in session.journal.on_entry(row, {name: "accept"}, "bulk")]
+    return accept_in_bulk(
+        session.journal, ((int(pending.rows[at]), pending.name(at)) for at in places.tolist())
+    )
 
 
 def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
@@ -93,12 +96,14 @@ def _edge(question: Question) -> EdgeSubject:
 
 def _is_entity(session: Session, name: str, position: int) -> bool:
     asked = (
-        session.audit.asked[session.audited[position]]
+        session.audit.sample.asked[session.audited[position]]
         if session.audit and position in session.audited
         else ()
     )
     listed = EntityNames.of(session.journal.entities).listed(name)
-    return listed is not None or name in session.pending.column or name in asked
+    check = None if listed or name in session.pending.column else SpotCheck.latest(session.journal)
+    checked = [s.entity for _, s in check.unanswered()] if check else []
+    return listed is not None or name in session.pending.column or name in [*asked, *checked]
 
 
 def _name(session: Session, question: Question) -> NameSubject:

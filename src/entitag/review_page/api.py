@@ -11,11 +11,15 @@ from entitag import web
 from entitag.collection.collection import Collection
 from entitag.collection.exporting import download
 from entitag.errors import EntitagError, InputError
+from entitag.review.audits import end_audit
+from entitag.review.bulk import accept_in_bulk
 from entitag.review.decided_names import nearest_names
 from entitag.review.journal import StaleError
 from entitag.review.notices import lost_notice
+from entitag.review.spot_check import SpotCheck
 from entitag.review_page.answers import decisions_of, in_bulk
 from entitag.review_page.cards import marked
+from entitag.review_page.checks import extend_spot_check, start_audit
 from entitag.review_page.queues import Controls, Queues
 from entitag.review_page.requests import Json, MalformedRequestError, expect
 from entitag.review_page.screens import SCREENS, status
@@ -84,12 +88,30 @@ def create_app(session: Session, collection: Collection) -> Any:
         return {"step": session.journal.record(decisions, exclusive=True)}
 
     @api("POST", "bulk")
-    def accept_in_bulk(asked: Json) -> Json:
+    def accept_above(asked: Json) -> Json:
         expect(asked, {"controls": dict, "least": int | float, "count": int})
-        places = Queues(session, Controls.parse(asked["controls"]).from_probability(asked["least"])).in_play
+        controls = Controls.parse(asked["controls"]).from_probability(asked["least"])
+        places = Queues(session, controls, for_bulk=True).in_play
         if len(places) != asked["count"]:
             raise StaleError("The suggestions have changed. Here are the new numbers.")
         return {"step": session.journal.record(in_bulk(session, places), exclusive=True)}
+
+    @api("POST", "verified")
+    def accept_verified(asked: Json) -> Json:
+        expect(asked, {"precision": float, "count": int})
+        pairs = SpotCheck.required(session.journal).verified(asked["precision"]).pairs
+        if len(pairs) != asked["count"]:
+            raise StaleError("The checks have changed. Here are the new numbers.")
+        return {"step": session.journal.record(accept_in_bulk(session.journal, pairs), exclusive=True)}
+
+    @api("POST", "spot-check")
+    def spot_check(asked: Json) -> Json:
+        extend_spot_check(session, expect(asked, {"new": bool})["new"])
+        return {}
+
+    @api("POST", "end-audit")
+    def end(_: Json) -> Json:
+        return {"step": end_audit(session.journal)}
 
     @api("POST", "undo")
     def undo(asked: Json) -> Json:
@@ -98,7 +120,7 @@ def create_app(session: Session, collection: Collection) -> Any:
 
     @api("POST", "audit")
     def draw_audit(_: Json) -> Json:
-        session.draw_audit()
+        start_audit(session)
         return {}
 
     @app.post("/api/export")

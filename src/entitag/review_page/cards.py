@@ -50,7 +50,7 @@ def entry_card(session: Session, position: int, wanted: str = "") -> Json:
 def audit_card(session: Session, position: int) -> Json:
     """A whole entry and the entities that might apply, with no sign of what the model thinks."""
     assert session.audit is not None
-    asked = map(session.journal.spelled, session.audit.asked[session.audited[position]])
+    asked = map(session.journal.spelled, session.audit.sample.asked[session.audited[position]])
     known = session.journal.entry(position).known.without_automatic()
     card = _with_choices(session, position, sorted({*asked, *known.tags} - {NOTHING_ELSE}, key=str.casefold))
     return card | {
@@ -78,6 +78,15 @@ def pair_card(session: Session, place: int, whole: bool) -> Json:
         "ticked": chance >= LIKELY,
         "tags": journal.entry(position).known.tags,
         "skipped": bool(pending.skipped[place]),
+    }
+
+
+def described_entity(session: Session, name: str) -> Json:
+    """An entity's name, and what the vocabulary says about it."""
+    entity = session.entity(name)
+    return {
+        "entity": entity.name,
+        "about": [part for part in (entity.type, entity.description, entity.uri) if part],
     }
 
 

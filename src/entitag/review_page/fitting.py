@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from entitag.review.journal import Journal
-from entitag.review.taught import training_corpus
+from entitag.review.spot_check_file import ModelState
 from entitag.review_page.pending import Pending
 from entitag.review_page.reasons import Keywords
 
@@ -12,14 +12,15 @@ if TYPE_CHECKING:
 
 
 class Fitted(NamedTuple):
-    """The suggestions of one fit, and the words that explain them."""
+    """The suggestions of one fit, the words that explain them, and the model's state unless they are a file's."""
 
     pending: Pending
     keywords: Keywords
+    model: ModelState | None = None
 
 
 def fit_for_page(tagger: "Tagger", journal: Journal) -> Fitted:
     """Read the decisions that are new, learn from all of them, and suggest."""
     journal.refresh()
-    pending = Pending.fit(tagger, training_corpus(journal), journal)
-    return Fitted(pending, Keywords.of(journal.reviewed(), tagger.language))
+    pending = Pending.fit(tagger, journal)
+    return Fitted(pending, Keywords.of(journal.reviewed(), tagger.language), ModelState.of(tagger))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from entitag._util.arrays import Bools, Floats, Ints
-from entitag.corpus.corpus import Corpus
 from entitag.review.journal import Journal
 from entitag.review.replay import EntryState
 from entitag.review.suggestions_file import TagRow
+from entitag.review.training import fit_candidates
 from entitag.scoring.matrix import from_pairs, is_tag, pair_rows
 from entitag.words.mentions import unpack_mentions
 
@@ -48,10 +48,10 @@ class Pending:
     skipped: Ints
 
     @classmethod
-    def fit(cls, tagger: "Tagger", training: Corpus, journal: Journal) -> "Pending":
+    def fit(cls, tagger: "Tagger", journal: Journal) -> "Pending":
         """What the tagger suggests once it has learned from the corpus and its decisions."""
-        scored = tagger.set_params(vocabulary=journal.vocabulary).fit_candidates(
-            training, LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
+        scored = fit_candidates(
+            tagger, journal, threshold=LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
         )
         parts = []
         for rows, entries, (pairs, _), kind in (part for part in scored if len(part.rows)):

@@ -64,7 +64,8 @@ def _number(typed: str) -> float:
 class Queues:
     """The queues of a session at one moment."""
 
-    def __init__(self, session: Session, controls: Controls) -> None:
+    def __init__(self, session: Session, controls: Controls, for_bulk: bool = False) -> None:
+        self._for_bulk = for_bulk
         self._session, self._pending, self._controls = session, session.pending, controls
         self._preferred = session.journal.positions.get(controls.prefer, -1)
 
@@ -159,7 +160,7 @@ class Queues:
         """Whether each entry passes the filters. An audit's do not, as the model's ticks would spoil it."""
         session, controls = self._session, self._controls
         allowed = np.ones(len(session.tagged), bool)
-        allowed[self.audit] = False
+        allowed[self.audit] = self._for_bulk  # an audit does not show the tags that were accepted in bulk
         if controls.kind in ("new", "missing"):
             allowed &= session.curated == (controls.kind == "missing")
         return allowed & session.search.entries(controls.search) if controls.search else allowed

@@ -8,14 +8,18 @@ from entitag._util.arrays import Ints
 from entitag.graph.sample import estimate_precision
 from entitag.review.decisions import EdgeSubject, NameSubject
 from entitag.review.feedback import edge_verdicts
+from entitag.review.spot_check import SpotCheck
 from entitag.review_page.answers import about
-from entitag.review_page.cards import audit_card, entry_card, marked, pair_card
+from entitag.review_page.cards import described_entity, entry_card, marked, pair_card
+from entitag.review_page.checks import audit_figures, audit_screen, check_screen
 from entitag.review_page.pending import LEAST_PROBABILITY
 from entitag.review_page.queues import Controls, Queues
 from entitag.review_page.requests import Json
 from entitag.review_page.session import Session
+from entitag.tagging.outlook import forecast
 
 BULK_CUTS = (0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
+PRECISIONS = (0.95, 0.9, 0.8)
 N_LISTED = 12  # entities beside a screen of passages
 
 
@@ -23,12 +27,15 @@ def status(session: Session) -> Json:
     """The progress, and the views that have anything to show."""
     pending, learns = session.pending, session.fitting is not None
     has_suggestions = learns or not pending.doubtful.all()
+    check, audit = SpotCheck.latest(session.journal), session.audit and session.audit.result(session.journal)
+    checked = check and check.precision()
     views = {
         "entries": has_suggestions,
         "entities": has_suggestions,
         "suggestions": has_suggestions,
         "bulk": has_suggestions,
         "doubts": learns or pending.doubtful.any(),
+        "check": learns or check,
         "audit": learns or session.audit,
         "names": learns,
         "edges": session.edges,
@@ -45,7 +52,8 @@ def status(session: Session) -> Json:
         "n_fits": session.n_fits,
         "is_fitting": session.is_fitting,
         "failure": session.fitting.failure if session.fitting else "",
-        "audit": _audit_figures(session),
+        "spot_check": str(checked) if checked and checked.checked else "",
+        "audit": audit and audit_figures(audit),
     }
 
 
@@ -73,7 +81,7 @@ def _entities(session: Session, controls: Controls) -> Json:
         "set_aside": list(queues.set_aside.items()),
     }
     if len(places):
-        screen |= _described(session, places[0]) | {
+        screen |= described_entity(session, pending.name(places[0])) | {
             "n_own": int((pending.columns[queues.in_play] == pending.columns[places[0]]).sum())
         }
     return screen
@@ -99,23 +107,23 @@ def _one_pair(session: Session, queues: Queues, places: Ints) -> Json:
         for other in session.keywords.similar(position, corpus.texts[position], name)
     ]
     card = pair_card(session, place, whole=True)
-    return {"left": len(places), "cards": [card], "similar": similar, **_described(session, place)}
+    return {"left": len(places), "cards": [card], "similar": similar, **described_entity(session, name)}
 
 
 def _bulk(session: Session, controls: Controls) -> Json:
+    pending, check = session.pending, SpotCheck.latest(session.journal)
+
     def offer(least: float) -> Json:
-        places = Queues(session, controls.from_probability(least)).in_play
-        n_wrong = float((1 - session.pending.probabilities[places]).sum())
-        return {"least": least, "count": len(places), "n_wrong": n_wrong}
+        places = Queues(session, controls.from_probability(least), for_bulk=True).in_play
+        precision = "unknown" if pending.unchecked else str(forecast(pending.probabilities[places]))
+        return {"least": least, "count": len(places), "precision": precision if len(places) else ""}
 
-    cuts = sorted({*BULK_CUTS, controls.least or BULK_CUTS[0]}, reverse=True)
-    return {"offers": list(map(offer, cuts)), "steps": list(session.journal.bulk_steps.items())}
-
-
-def _audit(session: Session, controls: Controls) -> Json:
-    left = Queues(session, controls).audit
-    cards = [audit_card(session, position) for position in left[:1]]
-    return {"left": len(left), "cards": cards, "can_draw": session.fitting is not None}
+    vouched = {precision: check.verified(precision) for precision in PRECISIONS} if check else {}
+    return {
+        "offers": list(map(offer, sorted({*BULK_CUTS, controls.least or BULK_CUTS[0]}, reverse=True))),
+        "verified": [{"precision": p, "count": len(v.pairs), "advice": v.advice} for p, v in vouched.items()],
+        "steps": list(session.journal.bulk_steps.items()),
+    }
 
 
 def _edges(session: Session, controls: Controls) -> Json:
@@ -163,20 +171,6 @@ def _names(session: Session, controls: Controls) -> Json:
     return {"left": len(left), "cards": cards}
 
 
-def _described(session: Session, place: int) -> Json:
-    entity = session.entity(session.pending.name(place))
-    return {
-        "entity": entity.name,
-        "about": [part for part in (entity.type, entity.description, entity.uri) if part],
-    }
-
-
-def _audit_figures(session: Session) -> Json | None:
-    if (result := session.audit_result()) is None:
-        return None
-    return result._asdict() | {"precision": str(result.precision), "recall": str(result.recall)}
-
-
 SCREENS: dict[str, Callable[[Session, Controls], Json]] = {
     "entries": _entries,
     "correction": _correction,
@@ -184,7 +178,8 @@ SCREENS: dict[str, Callable[[Session, Controls], Json]] = {
     "suggestions": _suggestions,
     "doubts": _doubts,
     "bulk": _bulk,
-    "audit": _audit,
+    "check": check_screen,
+    "audit": audit_screen,
     "names": _names,
     "edges": _edges,
 }

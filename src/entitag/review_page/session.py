@@ -2,23 +2,22 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
-from entitag._util.arrays import Ints
 from entitag.collection.background import BackgroundFit
 from entitag.collection.collection import Collection
 from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
 from entitag.graph.sample import EdgeSample, read_sample
 from entitag.proposals.finder import Proposal, discover
-from entitag.review.audit import AuditResult, AuditSample, draw_audit, read_audit
+from entitag.review.audits import Audit, open_audit
 from entitag.review.decided_names import dismissed_names
-from entitag.review.decisions import NOTHING_ELSE
+from entitag.review.decisions import NOTHING_ELSE, SampleSubject
 from entitag.review.feedback import record_typed, typed_decisions
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
@@ -44,7 +43,8 @@ class Session:
         checked: Whether its tags are known to be all.
         decided: For each entry, higher if it was decided on later, and 0 if it never was.
         skipped: For each entry, higher if it was skipped later, and 0 if it is not skipped.
-        audited: The entries of the audit's sample, in its order.
+        has_own_tag: Whether it has a tag that was not accepted in bulk.
+        file_audit: The audit's sample that is being reviewed as a file, if any.
         edges: The edges to review.
         n_lost: How many suggestions of a file are for entries that the corpus no longer has.
         n_fits: How often the model was fitted.
@@ -54,15 +54,16 @@ class Session:
     def __init__(
         self, journal: Journal, fitted: Fitted, fitting: BackgroundFit[Fitted] | None = None
     ) -> None:
-        self.journal, self.fitting, (self.pending, self.keywords) = journal, fitting, fitted
+        self.journal, self.fitting, (self.pending, self.keywords, self.model) = journal, fitting, fitted
         self.search = Search(journal)
         known = journal.corpus.known()
         self.tagged = np.array([bool(entry.tags) for entry in known], bool)
         self.curated = np.array([bool(entry.curated) for entry in known], bool)
         self.checked = np.array([entry.checked for entry in known], bool)
         self.decided, self.skipped = np.zeros(len(known), int), np.zeros(len(known), int)
-        self.audit: AuditSample | None = None
-        self.audited: dict[int, EntryRef] = {}
+        self.has_own_tag = np.array([bool(entry.without_automatic().tags) for entry in known], bool)
+        self.file_audit: Audit | None = None
+        self._open_audit = open_audit(journal)
         self.edges: list[EdgeRow] = []
         self.edge_sample: EdgeSample | None = None
         self.described: dict[str, Entity] = {}
@@ -75,7 +76,7 @@ class Session:
 
     @classmethod
     def learning(cls, collection: Collection) -> "Session":
-        """A review that makes its own suggestions. It goes on with an audit that an earlier one drew."""
+        """A review that makes its own suggestions."""
         results: list[Fitted] = []
         fit = partial(fit_for_page, collection.tagger, collection.journal)
         fitting = BackgroundFit("The model", fit, results.append, keep_process=True)
@@ -85,8 +86,6 @@ class Session:
             fitting.close()
             raise
         session._results = results
-        if session.audit_path.exists():
-            session.open_audit(session.audit_path)
         return session
 
     @classmethod
@@ -121,7 +120,7 @@ class Session:
         if edges := [row for row in rows if isinstance(row, EdgeRow)]:
             session.edges, session.edge_sample = edges, read_sample(path)
         if is_audit:
-            session.open_audit(path)
+            session.file_audit = Audit.read(journal, path)
         return session
 
     def entity(self, name: str) -> Entity:
@@ -164,46 +163,27 @@ class Session:
         entities = [proposal for proposal in found if proposal.name not in aliases]
         return [p for turn in zip_longest(entities, found.duplicates, found.aliases) for p in turn if p]
 
-    @cached_property
-    def audit_path(self) -> Path:
-        """Where the page keeps the sample that it draws."""
-        path = next(iter(self.journal.log.files.values()))
-        return path.with_name(f"{path.stem.removesuffix('.decisions')}.audit.jsonl")
+    @property
+    def audit(self) -> Audit | None:
+        """The audit whose entries are asked about."""
+        return self.file_audit or self._open_audit
 
-    def open_audit(self, path: Path) -> None:
-        """Ask about the entries of this sample."""
-        self.audit = read_audit(path)
-        self.audited = {
-            found[0]: entry for entry, found in self.journal.finder.find(self.audit.asked).items() if found
-        }
-
-    def draw_audit(self) -> None:
-        """Draw a new sample of the untagged entries, to measure the model as it is now."""
-        pending = self.pending
-
-        def candidates(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
-            for row in rows.tolist():
-                places = pending.best_first(row)
-                rejected = self.journal.entry(row).known.rejected
-                found = {pending.name(at): pending.probabilities[at] >= pending.threshold for at in places}
-                names = [name for name in found if name not in rejected]
-                yield [name for name in names if found[name]], [name for name in names if not found[name]]
-
-        draw_audit(self.audit_path, self.journal.reviewed(), set(pending.names), candidates, force=True)
-        self.open_audit(self.audit_path)
-
-    def audit_result(self) -> AuditResult | None:
-        """What the audit says so far."""
-        done = {entry: self.journal.entry(at).known for at, entry in self.audited.items() if self.checked[at]}
-        return self.audit.result(done) if self.audit else None
+    @property
+    def audited(self) -> dict[int, EntryRef]:
+        """The entries of that audit's sample by position, in its order."""
+        return self.audit.entries if self.audit else {}
 
     def _note_changes(self) -> None:
         changes = self.journal.changes
         latest = {topic: number for number, topic in enumerate(changes[self._n_seen :], self._n_seen + 1)}
         for topic, number in latest.items():
+            if isinstance(topic, SampleSubject):
+                self._open_audit = open_audit(self.journal)
+                continue
             if isinstance(topic, int):
                 entry = self.journal.entry(topic)
                 self.tagged[topic], self.checked[topic] = bool(entry.known.tags), entry.known.checked
+                self.has_own_tag[topic] = bool(entry.known.without_automatic().tags)
                 self.decided[topic] = number if entry.decisions else 0
                 self.skipped[topic] = number if NOTHING_ELSE in entry.skipped else 0
                 self.pending.update(topic, entry, number)
@@ -214,7 +194,7 @@ class Session:
     def _adopt(self, fitted: Fitted) -> None:
         changed = _entries(self.journal.changes[self._n_learned :])
         fitted.pending.keep_decided(self.pending, changed)
-        self.pending, self.keywords = fitted
+        self.pending, self.keywords, self.model = fitted
         for position in changed:
             self.pending.update(position, self.journal.entry(position), self._n_seen)
         self.n_fits += 1

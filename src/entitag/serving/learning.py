@@ -121,5 +121,7 @@ def _needs_fitting(learned: Path, model_digest: str, lines: Sequence[Decision]) 
 
 def _digest(lines: Sequence[Decision]) -> str:
     """A digest of the steps that a model learns from."""
-    steps = {d.step for d in standing(lines) if d.verdict != "skip" and d.via not in ("bulk", "export")}
+    steps = {
+        d.step for d in standing(lines) if d.verdict != "skip" and d.via not in ("bulk", "export", "sample")
+    }
     return hashlib.sha256(" ".join(sorted(steps)).encode(errors="replace")).hexdigest()

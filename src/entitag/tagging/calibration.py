@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
-from entitag._util.arrays import Floats
+from entitag._util.arrays import Bools, Floats
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, with_values
@@ -53,7 +53,7 @@ class Calibration:
 @model_part("correction")
 @dataclass(frozen=True)
 class Correction:
-    """A linear correction of the model's log-odds, fitted to the verdicts of an audit."""
+    """A linear correction of the model's log-odds, fitted to the answers of an audit or a spot check."""
 
     slope: float
     shift: float
@@ -64,10 +64,27 @@ class Correction:
         stated = keep(stated, stated.data > LEAST_AUDITED)
         if not stated.nnz:
             return cls(1.0, 0.0)
-        log_odds = logit(np.minimum(stated.data, 1 - LEAST_AUDITED))
-        loss = log_loss(is_tag(stated, truth), log_odds)
+        return cls.of_answers(stated.data, is_tag(stated, truth))
+
+    @classmethod
+    def of_answers(cls, probabilities: Floats, is_right: Bools, weights: Floats | float = 1) -> "Correction":
+        """Learn from suggestions that were drawn at random and answered, with a prior of no change."""
+        log_odds = logit(np.clip(probabilities, LEAST_AUDITED, 1 - LEAST_AUDITED))
+        loss = log_loss(is_right, log_odds, weights)
         change = Logistic.fit(FeatureTable.of({"log_odds": log_odds}), loss, AUDIT_PENALTY, AUDIT_PENALTY)
         return cls(max(1 + float(change.weights[0]), LEAST_SLOPE), change.bias)
 
+    def of(self, probabilities: Floats) -> Floats:
+        """The corrected probabilities."""
+        return expit(self.slope * logit(probabilities) + self.shift)
+
+    def followed_by(self, other: "Correction") -> "Correction":
+        """The correction that applies this one and then another."""
+        return Correction(other.slope * self.slope, other.slope * self.shift + other.shift)
+
+    def inverse(self) -> "Correction":
+        """The correction that undoes this one."""
+        return Correction(1 / self.slope, -self.shift / self.slope)
+
     def __call__(self, stated: Scores) -> Scores:
-        return with_values(stated, expit(self.slope * logit(stated.data) + self.shift))
+        return with_values(stated, self.of(stated.data))

@@ -19,7 +19,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
 from entitag.methods.registry import get_method
-from entitag.scoring.entries import Entries, Examples, Seed
+from entitag.scoring.entries import Entries, Seed
 from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
@@ -27,10 +27,11 @@ from entitag.storable import model_part
 from entitag.storage.mapping import MappedFile
 from entitag.storage.model_file import read_model, write_model
 from entitag.tagging import missing_tags
+from entitag.tagging.checks import CheckedSuggestions, with_checks
 from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names, warn_if_unnamed
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Assessment, Pipeline, Trainer
+from entitag.tagging.pipeline import Assessment, FitResult, Pipeline, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.scorers import scorer
 from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable, with_kinds
@@ -132,7 +133,14 @@ class Tagger(BaseEstimator):
         self.per_entity_thresholds = per_entity_thresholds
         self.target_precision = target_precision
 
-    def fit(self, texts: Texts, tags: TagLists | None = None, *, ids: Iterable[object] | None = None) -> Self:
+    def fit(
+        self,
+        texts: Texts,
+        tags: TagLists | None = None,
+        *,
+        ids: Iterable[object] | None = None,
+        checks: CheckedSuggestions | None = None,
+    ) -> Self:
         """Learn from all that is known, and choose the threshold from out-of-fold scores.
 
         Pass the untagged entries too. They are never negative examples, but they show how words are used,
@@ -144,13 +152,14 @@ class Tagger(BaseEstimator):
                 out. A matrix of 0 and 1 has a column for each entity of the vocabulary, unless it is a data
                 frame, and `predict` and `predict_proba` then give the same columns.
             ids: What the evidence calls each entry. By default, its position.
+            checks: The answers of spot checks, which correct the probabilities. A `Collection` passes its own.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
         if by_id and ids is None and not isinstance(texts, Corpus) and not hasattr(texts, "columns"):
             raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
         listed = as_vocabulary(self.vocabulary)
         warn_if_unnamed(tags, listed.names)
-        self._fit(as_corpus(texts, tags, ids, listed), every_row=False)
+        self._fit(as_corpus(texts, tags, ids, listed), checks, every_row=False)
         self.indicator_names_ = indicator_names(tags, listed.names)
         return self
 
@@ -208,7 +217,13 @@ class Tagger(BaseEstimator):
         return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags))
 
     def fit_suggest(
-        self, corpus: Texts, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
+        self,
+        corpus: Texts,
+        threshold: float | None = None,
+        doubtful: bool = False,
+        limit: int | None = None,
+        *,
+        checks: CheckedSuggestions | None = None,
     ) -> SuggestionTable:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
@@ -220,6 +235,7 @@ class Tagger(BaseEstimator):
             threshold: The lowest probability to list, in place of the threshold that fitting chose.
             doubtful: Also list existing tags that look wrong.
             limit: The most new or missing tags for one entry.
+            checks: As for `fit`.
         """
         corpus = self._training_corpus(corpus)
         known = corpus.known()
@@ -228,7 +244,7 @@ class Tagger(BaseEstimator):
             for text, tags in zip(corpus.texts, corpus.tags, strict=True)
         )
         for rows, entries, (pairs, on_topic), kind in self._fit_candidates(
-            corpus, threshold, doubtful, limit
+            corpus, threshold, doubtful, limit, checks
         ):
             found = self.example_index_.suggestions(entries, pairs, kind)
             for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
@@ -237,19 +253,31 @@ class Tagger(BaseEstimator):
         return suggestions
 
     def fit_candidates(
-        self, corpus: Corpus, threshold: float | None = None, doubtful: bool = False, limit: int | None = None
+        self,
+        corpus: Corpus,
+        threshold: float | None = None,
+        doubtful: bool = False,
+        limit: int | None = None,
+        *,
+        checks: CheckedSuggestions | None = None,
     ) -> list[ScoredPairs]:
         """Fit and suggest as `fit_suggest` does, but return sparse matrices and look for no evidence."""
-        return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit)
+        return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit, checks)
 
     def _training_corpus(self, corpus: Texts) -> Corpus:
         return with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
 
     def _fit_candidates(
-        self, corpus: Corpus, threshold: float | None, doubtful: bool, limit: int | None
+        self,
+        corpus: Corpus,
+        threshold: float | None,
+        doubtful: bool,
+        limit: int | None,
+        checks: CheckedSuggestions | None,
     ) -> list[ScoredPairs]:
         _check_choice(threshold, limit)
-        examples, rows, held_out = self._fit(corpus, every_row=True)
+        fitted, rows = self._fit(corpus, checks, every_row=True)
+        examples, held_out = fitted.examples, fitted.held_out.scores
         known, found = corpus.known(), list[ScoredPairs]()
 
         def add(pairs: Scores, kind: Kind) -> None:
@@ -258,7 +286,9 @@ class Tagger(BaseEstimator):
         has_tag = np.diff(examples.tags.indptr) > 0
         may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows], bool)
         if may_lack_tags.any():
-            missing = self._passing(missing_tags.absent_tags(examples, held_out), threshold, limit)
+            # A spot check corrects only the untagged entries' probabilities, and their threshold with them.
+            own = fitted.for_untagged.thresholds if threshold is None else Thresholds(threshold)
+            missing = _best(own.passing(missing_tags.absent_tags(examples, held_out)), limit)
             add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
         if doubtful:
             accepted = tag_matrix([known[row].accepted for row in rows], self.vocabulary_.names)
@@ -349,8 +379,10 @@ class Tagger(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "pipeline_" in vars(self)
 
-    def _fit(self, corpus: Corpus, every_row: bool) -> tuple[Examples, Ints, Scores]:
-        """Fit, and return the examples, their positions in the corpus, and their held-out probabilities."""
+    def _fit(
+        self, corpus: Corpus, checks: CheckedSuggestions | None, every_row: bool
+    ) -> tuple[FitResult, Ints]:
+        """Fit, and return the result with the positions of its examples in the corpus."""
         method = get_method(self.method)
         trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
         examples, rows = trainer.examples(
@@ -366,6 +398,8 @@ class Tagger(BaseEstimator):
         )
         fitted = trainer.fit(examples, every_row=every_row)
         pipeline = fitted.for_untagged
+        if checks:
+            pipeline = with_checks(pipeline, checks, examples, self.target_precision)
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
         if not examples.tags.nnz:
@@ -379,7 +413,7 @@ class Tagger(BaseEstimator):
             pipeline,
             Outlook.of_untagged(pipeline, examples) if examples.tags.nnz else None,
         )
-        return examples, rows, fitted.held_out.scores
+        return fitted, rows
 
     @property
     def method_(self) -> Method:
@@ -421,11 +455,12 @@ class Tagger(BaseEstimator):
         scores, on_topic = self._assess(entries)
         if corpus.rejected is not None:
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
-        return Assessment(self._passing(scores, threshold, limit), on_topic)
+        thresholds = self.pipeline_.thresholds if threshold is None else Thresholds(threshold)
+        return Assessment(_best(thresholds.passing(scores), limit), on_topic)
 
-    def _passing(self, scores: Scores, threshold: float | None, limit: int | None) -> Scores:
-        tags = (self.pipeline_.thresholds if threshold is None else Thresholds(threshold)).passing(scores)
-        return tags if limit is None else keep(tags, ranks(tags) < limit)
+
+def _best(tags: Scores, limit: int | None) -> Scores:
+    return tags if limit is None else keep(tags, ranks(tags) < limit)
 
 
 def _check_choice(threshold: float | None, limit: int | None) -> None:

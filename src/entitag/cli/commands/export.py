@@ -26,6 +26,12 @@ from entitag.cli.shared import force_option, note
     help="Also add every suggestion of this probability and up, marked as the model's.",
 )
 @click.option(
+    "--verified",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="P",
+    help="Also add as many suggestions as the spot check vouches for at this precision, marked likewise.",
+)
+@click.option(
     "--changes", is_flag=True, help="Write only id, added and removed, for the entries that change."
 )
 @click.option("--normalise", is_flag=True, help="Write each tag that is an alias as its entity's name.")
@@ -36,6 +42,7 @@ def export(
     output: Path | None,
     in_place: bool,
     accept_above: float | None,
+    verified: float | None,
     changes: bool,
     normalise: bool,
     no_review_columns: bool,
@@ -60,6 +67,7 @@ def export(
     collection.export(
         output,
         accept_above=accept_above,
+        verified=verified,
         changes=changes,
         normalise=normalise,
         review_columns=not no_review_columns,

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import click
@@ -29,6 +28,7 @@ def suggest(
     **options: Any,
 ) -> None:
     """Suggest tags for the untagged entries of CORPUS, and missing tags for the tagged ones."""
+    from entitag.review.bulk import describe_precision
     from entitag.review.suggestions_file import write_suggestions
 
     if threshold is not None and (options["target_precision"] or options["per_entity_thresholds"]):
@@ -48,10 +48,8 @@ def suggest(
     )
     if doubtful:
         note(f"Existing tags that look wrong: {kinds['doubtful']:,}.")
-    if kinds["new"] and not tagger.unchecked_:
-        precision = fmean(s.probability for found in suggestions for s in found if s.kind == "new")
+    if new := [s.probability for found in suggestions for s in found if s.kind == "new"]:
         note(
-            f"Expect {precision:.0%} of the tags for untagged entries to be right. `entitag audit` "
-            "measures that."
+            f"Tags for untagged entries: {len(new):,}. {describe_precision(collection.journal, tagger, new)}"
         )
     unlike_entries.report()

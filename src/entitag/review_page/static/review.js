@@ -137,7 +137,8 @@ function drawStatus(status) {
   log = status.log;
   Object.assign($("progress"), { max: n_entries - n_curated || 1, value: n_entries > n_curated ? n_done - n_curated : 1 });
   $("done").textContent = `${number(n_done - n_curated)} of ${counted(n_entries - n_curated, "untagged entry", "untagged entries")} now tagged or confirmed.`;
-  $("estimate").textContent = audit ? `Audit of ${audit.n_reviewed}: precision ${audit.precision}, recall ${audit.recall}.` : "";
+  $("estimate").textContent = audit ? `Audit of ${audit.n_reviewed}: precision ${audit.precision}, recall ${audit.recall}.`
+    : status.spot_check && `Precision of the suggestions: ${status.spot_check}.`;
   $("model").textContent = status.failure ? `The model could not learn: ${status.failure}`
     : status.is_fitting ? "Learning from your decisions …"
     : status.unchecked ? "No entry is tagged yet, so the probabilities are unchecked."

@@ -1,0 +1,50 @@
+"""Fitting a tagger on all that a journal knows: tags, decisions, taught documents and spot checks."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from entitag.review.journal import Journal
+from entitag.review.spot_check import SpotCheck
+from entitag.review.taught import training_corpus
+from entitag.tagging.suggestion import SuggestionTable
+
+if TYPE_CHECKING:
+    from entitag.tagging.checks import CheckedSuggestions
+    from entitag.tagging.tagger import ScoredPairs, Tagger
+
+
+def fit(tagger: "Tagger", journal: Journal) -> "Tagger":
+    """Fit a model to be saved. A taught document replaces the entries that have its text."""
+    tagger.set_params(vocabulary=journal.vocabulary)
+    return tagger.fit(training_corpus(journal, replacing=True), checks=_checks(journal))
+
+
+def fit_suggest(tagger: "Tagger", journal: Journal, **options: Any) -> SuggestionTable:
+    """Fit, and suggest for each entry of the corpus, with the options of `Tagger.fit_suggest`."""
+    tagger.set_params(vocabulary=journal.vocabulary)
+    suggestions = tagger.fit_suggest(training_corpus(journal), checks=_checks(journal), **options)
+    return suggestions[: len(journal.corpus)]
+
+
+def fit_candidates(tagger: "Tagger", journal: Journal, **options: Any) -> list["ScoredPairs"]:
+    """As `fit_suggest`, but as matrices. Rows past the end of the corpus are taught documents."""
+    tagger.set_params(vocabulary=journal.vocabulary)
+    return tagger.fit_candidates(training_corpus(journal), checks=_checks(journal), **options)
+
+
+def _checks(journal: Journal) -> "CheckedSuggestions | None":
+    """The yes and no answers of all spot checks, if there are any."""
+    from entitag.tagging.calibration import Correction
+    from entitag.tagging.checks import CheckedSuggestions
+
+    rows = []
+    for check in SpotCheck.all(journal):
+        model = check.file.model
+        uncorrected = Correction(model.slope, model.shift).inverse()
+        rows += [
+            (uncorrected.of(np.array(drawn.suggestion.probability)), state == "right", model.n_examples)
+            for drawn, state in check.answered()
+            if state in ("right", "wrong")
+        ]
+    return CheckedSuggestions(*map(np.array, zip(*rows, strict=True))) if rows else None
