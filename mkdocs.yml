@@ -16,6 +16,7 @@ nav:
       - decisions.md
       - tagging.md
       - evaluation.md
+      - checking.md
       - vocabulary.md
       - graph.md
   - For librarians:

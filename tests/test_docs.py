@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 PRINTED = {
     "README.md": r"^myths.csv: 306 entries",
     "docs/python.md": r"suggestions for .*more rows.*learned.*0\.[78]",
+    "docs/checking.md": r"checked \(\d+ of 10 were right",
     "docs/api.md": r"probability.*learned \(.*\) is better than kmeans",
     "docs/methods.md": r"frequency +0\.[01].*keyword +0\.[78]",
     "docs/scaling.md": r"\['Perseus'\]",

@@ -88,7 +88,7 @@ def test_every_view_is_accessible_and_every_passage_has_a_reason(page, server):
     page.keyboard.type("he")
     expect(page.locator("#add-list")).to_be_visible()
     assert serious_violations(page) == []
-    for view in ("One by one", "In bulk", "Doubtful tags", "Audit", "By entity"):
+    for view in ("One by one", "In bulk", "Doubtful tags", "Spot check", "Audit", "By entity"):
         go(page, view)
         assert serious_violations(page) == []
     expect(page.locator(".passage:not(:has(mark))")).to_have_count(0)
@@ -97,3 +97,33 @@ def test_every_view_is_accessible_and_every_passage_has_a_reason(page, server):
     expect(page.locator("main h2")).not_to_have_text(aside)
     page.get_by_role("button", name="Bring back").click()
     expect(page.locator("main h2")).to_have_text(aside)
+
+
+def test_a_spot_check_hides_the_probability_and_lets_the_bulk_view_accept(page, server, corpus):
+    go(page, "Spot check")
+    page.click("#draw")
+    expect(page.locator("#left")).to_contain_text("left")
+    n_drawn = int(page.locator("#left").inner_text().split()[0])
+    expect(page.locator("main .head")).not_to_contain_text("%")
+    for left in range(n_drawn, n_drawn - 40, -1):
+        expect(page.locator("#left")).to_have_text(f"{left} left")
+        page.keyboard.press("a")
+    expect(page.locator("#estimate")).to_contain_text("40 of 40 were right")
+    go(page, "In bulk")
+    expect(page.locator("main")).to_contain_text("a forecast of")
+    page.get_by_role("button", name="Accept at 80% precision").click()
+    expect(page.locator("#last")).to_contain_text("in bulk")
+    assert any(entitag.Collection(corpus).corpus.automatic)
+
+
+def test_an_open_audit_does_not_hold_back_a_bulk_step_and_can_be_ended(page, server):
+    go(page, "Audit")
+    page.click("#draw")
+    expect(page.locator("#left")).to_have_text("60 left")
+    go(page, "In bulk")
+    expect(page.get_by_role("button", name="Accept all from 0.5")).to_be_enabled()
+    go(page, "Audit")
+    page.click("#end")
+    expect(page.locator("#draw")).to_be_visible()
+    go(page, "By entry")
+    expect(page.locator("#left")).to_have_text("60 left")

@@ -178,8 +178,8 @@ class Collection(Tabular):
     ) -> SuggestionTable:
         """Random suggestions for untagged entries, to be answered in their order with `accept` and `reject`.
 
-        The first call fits the model, and keeps its suggestions as they are then. Further calls go on with that
-        sample, starting with those that have no answer yet. The answers also correct later probabilities.
+        The first call fits the model, and keeps its suggestions as they are then. Further calls go on with
+        that sample, starting with those that have no answer. The answers also correct later probabilities.
 
         Args:
             n: How many suggestions to give.

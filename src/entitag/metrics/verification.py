@@ -8,6 +8,7 @@ whenever the checking stops.
 
 import math
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ CONFIDENCE = 0.9
 FIRST_SHARE, GROWTH = 0.25, 1.08
 # The share of the error that has been spent after so many checks. Most goes to the usual size of a check.
 N_CHECKS, SPENT = (20, 60, 125, 150, 300, 600, 2000), (0, 0.08, 0.1, 0.88, 0.94, 0.98, 1)
+FEW = 300  # suggestions, below which those numbers of checks shrink in proportion
 
 
 class Checks(NamedTuple):
@@ -39,30 +41,29 @@ class Checks(NamedTuple):
 
 def vouched_size(checks: Checks, precision: float) -> int:
     """How many of the surest suggestions the checks vouch for. Their open ones have this precision too."""
-    vouched = 0
-    for size in _set_sizes(len(checks.order)):
-        positions = np.flatnonzero(checks.order < size)
-        n_wrong = np.cumsum(~checks.answers[positions[positions < len(checks.answers)]])
-        most_right = _most_right_if_short(checks, size, precision)
-        if not (n_wrong <= _allowed_wrong(size, most_right, positions, len(n_wrong))).any():
-            break
-        vouched = size
-    return vouched
+    passed = takewhile(lambda size: _passes(checks, size, precision), _set_sizes(len(checks.order)))
+    return next((size for size in reversed(list(passed)) if _open_part_passes(checks, size, precision)), 0)
 
 
 def checks_needed(checks: Checks, precision: float) -> int | None:
-    """About how many more checks would vouch for the first set if they went like those so far, if any would."""
-    size = next(_set_sizes(len(checks.order)))
-    positions = np.flatnonzero(checks.order < size)
-    answers = checks.answers[positions[positions < len(checks.answers)]]
-    n_wrong = np.count_nonzero(~answers)
-    error_rate = (n_wrong + (1 - precision) / 2) / (len(answers) + 1)
-    if error_rate >= 1 - precision:
-        return None
-    n_within_reach = int(np.count_nonzero(positions < N_CHECKS[-1]))
-    allowed = _allowed_wrong(size, math.ceil(precision * size) - 1, positions, n_within_reach)[len(answers) :]
-    passes = np.round(n_wrong + error_rate * np.arange(1, len(allowed) + 1)) <= allowed
-    return int(positions[len(answers) + passes.argmax()]) + 1 - len(checks.answers) if passes.any() else None
+    """About how many more checks would vouch for the first set, if they went like those so far."""
+    n_done, n_all = len(checks.answers), len(checks.order)
+    size = first_set_size(n_all)
+    answers = checks.answers[checks.order[:n_done] < size]
+    error_rate = (np.count_nonzero(~answers) + (1 - precision) / 2) / (len(answers) + 1)
+    n_more = 10
+    while error_rate < 1 - precision and n_done + n_more <= N_CHECKS[-1]:
+        ranks = checks.order[n_done : n_done + n_more]
+        further = np.diff(np.round(error_rate * np.cumsum(ranks < size)), prepend=0) == 0
+        is_right, is_open = checks.is_right.copy(), checks.is_open.copy()
+        is_right[ranks], is_open[ranks] = further, False
+        hoped = Checks(checks.order, np.append(checks.answers, further), is_right, is_open)
+        if _passes(hoped, size, precision) and _open_part_passes(hoped, size, precision):
+            return len(ranks)
+        if n_done + n_more >= n_all:
+            break
+        n_more += 10 * math.ceil(n_more / 40)
+    return None
 
 
 def first_set_size(n_suggestions: int) -> int:
@@ -78,25 +79,35 @@ def _set_sizes(n_suggestions: int) -> Iterator[int]:
     yield n_suggestions
 
 
-def _most_right_if_short(checks: Checks, size: int, precision: float) -> int:
-    """The most right suggestions that a set can have while it, or its open part, is short of the precision."""
+def _passes(checks: Checks, size: int, precision: float) -> bool:
+    return _rules_out(checks, size, math.ceil(precision * size) - 1)
+
+
+def _open_part_passes(checks: Checks, size: int, precision: float) -> bool:
+    """Whether a set also passes without what people have decided on, which may have been its best part."""
     n_open, n_accepted = int(checks.is_open[:size].sum()), int(checks.is_right[:size].sum())
-    return max(math.ceil(precision * size), math.ceil(precision * n_open) + n_accepted) - 1
+    return not n_open or _rules_out(checks, size, math.ceil(precision * n_open) + n_accepted - 1)
 
 
-def _allowed_wrong(size: int, n_right: int, positions: Ints, n_checks: int) -> Ints:
+def _rules_out(checks: Checks, size: int, n_right: int) -> bool:
+    """Whether the checks so far have at any time ruled out that a set has only so many right suggestions."""
+    positions = np.flatnonzero(checks.order < size)
+    n_wrong = np.cumsum(~checks.answers[positions[positions < len(checks.answers)]])
+    # A check can spend all that falls due before the set's next one. Few suggestions run out sooner.
+    due = np.append(positions[1:], len(checks.order))[: len(n_wrong)] * max(1, FEW / len(checks.order))
+    budgets = (1 - CONFIDENCE) * np.interp(due, N_CHECKS, SPENT)
+    return bool((n_wrong <= _allowed_wrong(size, n_right, budgets)).any())
+
+
+def _allowed_wrong(size: int, n_right: int, budgets: Floats) -> Ints:
     """After each of a set's checks, the most wrong answers with which it passes, or -1.
 
     Args:
         size: The number of suggestions in the set.
         n_right: How many of them are right if the set must not pass.
-        positions: Where the set's suggestions stand in the order of all checks.
-        n_checks: The number of the set's checks.
+        budgets: For each check, the chance with which such a set may have passed by then.
     """
-    # A check can spend all that falls due before the set's next one.
-    due = np.append(positions[1:], N_CHECKS[-1])[:n_checks]
-    budgets: Floats = (1 - CONFIDENCE) * np.interp(due, N_CHECKS, SPENT)
-    allowed, spent = np.empty(n_checks, int), 0.0
+    allowed, spent = np.empty(len(budgets), int), 0.0
     chances = np.ones(1)  # of each number of wrong answers, without having passed yet
     for check, budget in enumerate(budgets):
         next_is_wrong = np.clip((size - n_right - np.arange(check + 1)) / (size - check), 0, 1)

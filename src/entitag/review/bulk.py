@@ -38,7 +38,7 @@ def accept_above(journal: Journal, tagger: "Tagger", least: float) -> list[Decis
 
 
 def accept_verified(journal: Journal, precision: float) -> list[Decision]:
-    """The decisions that accept all that the spot check vouches for. If that is nothing, a warning says why."""
+    """The decisions that accept all that the spot check vouches for. If none, a warning says why."""
     pairs, advice = SpotCheck.required(journal).verified(precision)
     if advice:
         warnings.warn(advice, stacklevel=3)

@@ -1,7 +1,7 @@
 """Where the random samples of spot checks and audits are kept, and which ones a collection has.
 
-Each sample is a file in a folder beside the decisions file. The log says when it was drawn, how much of it has
-been handed out, and whether it was ended.
+Each sample is a file in a folder beside the decisions file. The log says when it was drawn, how much of it
+has been handed out, and whether it was ended.
 """
 
 import secrets
@@ -17,7 +17,7 @@ SampleKind = Literal["spot-check", "audit"]
 
 
 class Sample(NamedTuple):
-    """What the log says of a sample: its name, how many of its items were handed out, and whether it is over."""
+    """A sample's name, how many of its items were handed out, and whether it was ended."""
 
     name: str
     size: int

@@ -11,6 +11,7 @@ from entitag._util.arrays import Bools
 from entitag.errors import InputError, for_user
 from entitag.metrics.intervals import exact_interval
 from entitag.metrics.verification import Checks, checks_needed, first_set_size, vouched_size
+from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
 from entitag.review.samples import new_sample_name, note_sample, sample_path, samples
 from entitag.review.spot_check_file import Drawn, ModelState, SpotCheckFile
@@ -99,7 +100,7 @@ class SpotCheck:
     def draw(
         cls, journal: Journal, new: Iterable[tuple[int, Suggestion]], model: ModelState, seed: int | None
     ) -> "SpotCheck":
-        """Keep the suggestions for the untagged entries, each given with its entry's position, as a sample."""
+        """Start a sample of the suggestions for the untagged entries, each given with its position."""
         ranked = sorted(new, key=lambda pair: -pair[1].probability)
         if not ranked:
             raise InputError("There is no suggestion for an untagged entry, so there is nothing to check.")
@@ -145,8 +146,8 @@ class SpotCheck:
         if threshold is not None:
             if threshold < round(self.file.model.threshold, 2) - 0.005:
                 raise InputError(
-                    f"The spot check was drawn from the suggestions of {self.file.model.threshold:.2f} and up, "
-                    f"so it says nothing of those from {threshold}."
+                    f"The spot check was drawn from the suggestions of {self.file.model.threshold:.2f} and "
+                    f"up, so it says nothing of those from {threshold}."
                 )
             n_all = sum(drawn.suggestion.probability >= least for drawn in self.file.by_rank)
         answers = [state == "right" for d, state in self.answered() if d.suggestion.probability >= least]
@@ -176,14 +177,14 @@ class SpotCheck:
             return f"{start} If more go like these, about {n_more:,} more would."
         surest = self.precision(self.file.by_rank[first_set_size(self.file.size) - 1].suggestion.probability)
         return (
-            f"{start} More are unlikely to, since the precision of the surest quarter is {surest}. Ask for less, "
-            "or draw a new sample from a higher threshold."
+            f"{start} More are unlikely to, since the precision of the surest quarter is {surest}. Ask for "
+            "less, or draw a new sample from a higher threshold."
         )
 
     def _states(self, drawn: Sequence[Drawn]) -> list[tuple[int, str, State]]:
         """Each suggestion's position in the corpus, its entity's present name, and its state."""
         journal = self.journal
-        positions = journal.finder.once(self.name, dict)
+        positions: dict[EntryRef, Sequence[int]] = journal.finder.once(self.name, dict)
         positions |= journal.finder.find(d.entry for d in drawn if d.entry not in positions)
         pairs = ((positions[d.entry], journal.spelled(d.suggestion.entity)) for d in drawn)
         return [

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Fitted(NamedTuple):
-    """The suggestions of one fit, the words that explain them, and the model's state unless they are a file's."""
+    """The suggestions of one fit, the words that explain them, and the state of the model, if any."""
 
     pending: Pending
     keywords: Keywords

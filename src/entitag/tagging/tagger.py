@@ -152,7 +152,7 @@ class Tagger(BaseEstimator):
                 out. A matrix of 0 and 1 has a column for each entity of the vocabulary, unless it is a data
                 frame, and `predict` and `predict_proba` then give the same columns.
             ids: What the evidence calls each entry. By default, its position.
-            checks: The answers of spot checks, which correct the probabilities. A `Collection` passes its own.
+            checks: The answers of spot checks, which correct the probabilities.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
         if by_id and ids is None and not isinstance(texts, Corpus) and not hasattr(texts, "columns"):

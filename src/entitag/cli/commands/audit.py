@@ -119,6 +119,5 @@ def _show_figures(
     if SpotCheck.latest(journal) or not audits(journal):
         click.echo(f"Precision of the suggestions for untagged entries: {collection.precision(threshold)}.")
     for number, kept in enumerate(audits(journal), 1):
-        click.echo(
-            f"Audit {number}{', ended' if kept.is_ended else ''}: {kept.result(journal) or 'no entry is finished.'}"
-        )
+        figures = kept.result(journal) or "no entry is finished."
+        click.echo(f"Audit {number}{', ended' if kept.is_ended else ''}: {figures}")
