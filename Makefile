@@ -28,7 +28,7 @@ docs: .venv/dev
 floors: .venv/dev
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --python $(BIN)/python pyproject.toml --resolution lowest-direct \
-	    --extra providers --extra serve --extra parquet --extra dask -o .venv/floors.txt
+	    --extra providers --extra serve --extra parquet --extra pdf --extra dask -o .venv/floors.txt
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip install --quiet --python .venv/floors -r .venv/floors.txt -e . \
 	    annif-client hypothesis openpyxl pandas playwright polars psutil pytest

@@ -11,6 +11,7 @@ nav:
   - For curators:
       - tutorial.md
       - files.md
+      - catalogues.md
       - review.md
       - export.md
       - decisions.md

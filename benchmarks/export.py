@@ -2,7 +2,7 @@
 
 Every tenth entry has a decision. Each export runs in a process of its own, which has imported all it needs.
 
-    python benchmarks/export.py [--entries 10000]
+    python benchmarks/export.py [--entries 10000] [NAME ...]
 """
 
 import argparse
@@ -17,6 +17,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pymarc
+import rispy
 
 from entitag import read_corpus
 from entitag.corpus.tables import write_table
@@ -25,7 +27,15 @@ from entitag.review.decisions import Decision, TagSubject
 from entitag.review.identity import EntryRef
 
 NAMES = ["in.csv", "in.jsonl", "in.json", "in.xlsx", "in.parquet", "annif.tsv", "fasttext.txt"]
+NAMES += ["in.mrc", "in.xml", "in.ris", "notes"]
 N_ENTITIES = 500
+
+
+def marc_record(entry_id: str, text: str, tags: list[str]) -> pymarc.Record:
+    """A record with a title and subject headings."""
+    values = [("245", text), *(("650", tag) for tag in tags)]
+    fields = [pymarc.Field(n, pymarc.Indicators(" ", "0"), [pymarc.Subfield("a", v)]) for n, v in values]
+    return pymarc.Record(fields=[pymarc.Field("001", data=entry_id), *fields])
 
 
 def write_corpus(path: Path, n_entries: int) -> None:
@@ -44,6 +54,20 @@ def write_corpus(path: Path, n_entries: int) -> None:
         path.write_text("".join(f"__label__{' __label__'.join(tags)} {text}\n" for _, text, tags in rows))
     elif path.suffix == ".parquet":
         pq.write_table(pa.table(list(map(list, zip(*rows, strict=True))), ["id", "text", "tags"]), path)
+    elif path.suffix in (".mrc", ".xml"):
+        writer = (pymarc.MARCWriter if path.suffix == ".mrc" else pymarc.XMLWriter)(path.open("wb"))
+        for row in rows:
+            writer.write(marc_record(*row))
+        writer.close()
+    elif path.suffix == ".ris":
+        references = [
+            {"type_of_reference": "JOUR", "title": text, "keywords": tags} for _, text, tags in rows
+        ]
+        path.write_text(rispy.dumps(references))
+    elif path.name == "notes":
+        path.mkdir(exist_ok=True)
+        for entry_id, text, tags in rows:
+            (path / f"{entry_id}.md").write_text(f"---\ntags: {json.dumps(tags)}\n---\n{text}\n")
     else:
         write_table(path, ["id", "text", "tags"], rows, force=True)
     corpus = read_corpus(path)
@@ -63,13 +87,15 @@ def measure(path: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int, default=10_000)
-    usual = parser.parse_args().entries
+    parser.add_argument("names", nargs="*", default=NAMES)
+    arguments = parser.parse_args()
+    usual = arguments.entries
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
         os.environ["ENTITAG_CACHE_DIR"] = folder
-        for path in (Path(folder, name) for name in NAMES):
+        for path in (Path(folder, name) for name in arguments.names):
             figures = []
             for n_entries in (usual, 10 * usual):
                 pool.submit(write_corpus, path, n_entries).result()

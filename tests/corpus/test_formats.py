@@ -74,9 +74,9 @@ def write(folder, files):
 
 def test_annifs_folder(tmp_path):
     files = {f"{name}.txt": text for name, text in zip("abd", [*TEXTS[:2], TEXTS[3]], strict=True)}
-    files |= {"a.tsv": f"<{URIS['otter']}>\tsaukko\n", "a.key": "lynx", "b.key": "heron\n\n", "e.pdf": ""}
+    files |= {"a.tsv": f"<{URIS['otter']}>\tsaukko\n", "a.key": "lynx", "b.key": "heron\n\n", "e.png": ""}
     files["c.json"] = json.dumps({"text": TEXTS[2], "subjects": [{"uri": URIS["otter"]}, {"label": "heron"}]})
-    with pytest.warns(UserWarning, match="skipped: 1, such as e.pdf"):
+    with pytest.warns(UserWarning, match="skipped: 1, such as e.png"):
         corpus = read_corpus(write(tmp_path, files), vocabulary=FAUNA)
     assert sorted(zip(corpus.ids, corpus.texts, corpus.tags, strict=True)) == list(
         zip(["a.txt", "b.txt", "c.json", "d.txt"], TEXTS, TAGS, strict=True)
@@ -97,7 +97,10 @@ def test_notes_with_front_matter(tmp_path, front):
     files = {"a.md": f"{front}\nAn otter.\n", "more/b.md": "---\nJust a rule\n---\n", ".trash/c.md": "Gone"}
     corpus = read_corpus(write(tmp_path, files))
     assert corpus.ids == ["a.md", "more/b.md"]
-    assert (corpus.texts, corpus.tags) == (["Notes\nAn otter.", "---\nJust a rule\n---"], [["no", "007"], []])
+    assert (corpus.texts, corpus.tags) == (
+        ["Notes\nAn otter.", "b\n---\nJust a rule\n---"],
+        [["no", "007"], []],
+    )
 
 
 def test_broken_front_matter_is_named(tmp_path):

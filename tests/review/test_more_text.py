@@ -39,6 +39,11 @@ def test_decisions(path):
     assert decided(Collection(path)) == DECIDED
 
 
+def test_decisions_on_notes_whose_inline_tags_were_text(tmp_path):
+    collection = Collection(shutil.copytree(RELEASED / "inline", tmp_path / "inline") / "vault")
+    assert decided(collection) == ({}, {row: ["heron"] for row in range(1, 5)})
+
+
 def test_a_filled_in_suggestions_file(path):
     assert decided(Collection(path, False, more_decisions=path.with_name("suggestions.csv"))) == DECIDED
 

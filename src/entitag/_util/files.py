@@ -117,9 +117,9 @@ def file_state(path: Path) -> tuple[int, ...] | None:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def tree_state(path: Path) -> list[tuple[int, ...] | None]:
+def tree_state(path: Path) -> dict[Path, tuple[int, ...] | None]:
     """The `file_state` of a file, or of all that a folder holds."""
-    return list(map(file_state, sorted(path.rglob("*")) or [path]))
+    return {file: file_state(file) for file in list(path.rglob("*")) or [path]}
 
 
 def cache_folder() -> Path:

@@ -11,6 +11,7 @@ from entitag.corpus import limits
 from entitag.corpus.cells import column_key, listed_names, missing_column
 from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, element, is_dublin_core, is_numbered
 from entitag.corpus.formats.interface import Source, WantedColumns
+from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, option
 
 ACCEPTED, REJECTED, COMPLETE = "tags_from_review", "tags_rejected", "tags_complete"
@@ -75,9 +76,20 @@ class ReadOptions:
         """The separators that were asked for."""
         return [mark.replace(r"\n", "\n").replace(r"\t", "\t") for mark in _several(self.tag_separator)]
 
-    def source(self, path: Path, limit: float = limits.CORPUS_BYTES) -> Source:
+    def source(
+        self, path: Path, limit: float = limits.CORPUS_BYTES, vocabulary: Vocabulary | None = None
+    ) -> Source:
         """A file or folder that is to be read with these options."""
-        return Source(path, self.wanted, self.encoding, self.sheet, limit)
+        return Source(
+            path,
+            self.wanted,
+            self.encoding,
+            self.sheet,
+            limit,
+            named=self.named_columns,
+            separators=self.separators,
+            vocabulary=as_vocabulary(vocabulary),
+        )
 
     @property
     def wanted(self) -> WantedColumns:

@@ -21,6 +21,7 @@ from entitag.corpus.formats.records import read_records
 from entitag.corpus.nested import dotted_cells, has_field, with_nested, without_field
 from entitag.corpus.prose import is_html, prose_columns
 from entitag.corpus.tag_cells import Written, as_list, denied_labels, written_tags
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError, option
 
 _Shape = tuple[tuple[str, ...], tuple[str, ...]]  # a record's columns, and those of them that are supplied
@@ -63,11 +64,13 @@ class EntryReader:
         guessed: The further text columns that were chosen by their content, from the first records.
     """
 
-    def __init__(self, data: Any, options: ReadOptions, limit: float) -> None:
+    def __init__(
+        self, data: Any, options: ReadOptions, limit: float, vocabulary: Vocabulary | None = None
+    ) -> None:
         self._data, self.options = data, options
         self.source = None
         if isinstance(data, str | os.PathLike):
-            self.source = options.source(Path(data), limit)
+            self.source = options.source(Path(data), limit, vocabulary)
         self.name = str(data) if self.source else TABLE
         self.header: dict[str, None] = {}
         self.layouts: dict[_Shape, tuple[Columns, TextLayout]] = {}

@@ -8,6 +8,7 @@ ENTRY_TAGS = 1_000
 LINE_CHARACTERS = 16_000_000
 CORPUS_BYTES = 2_000_000_000  # held in memory; a corpus that is read in batches has no limit
 DOCUMENT_BYTES = 500_000_000  # formats that are parsed in one piece, and vocabularies
+PDF_PAGES, PDF_SECONDS = 2_000, 30  # a PDF past either is skipped
 VOCABULARY_ENTITIES = 1_000_000
 # Empty cells within a sheet's bounds take memory too. Past SHEET_CELLS, 1 in CELLS_PER_FILLED must be filled.
 SHEET_CELLS, CELLS_PER_FILLED = 10_000_000, 20

@@ -60,7 +60,7 @@ def read_corpus(
     """
     entities, ids, parts = as_vocabulary(vocabulary), EntryIds(), []
     with no_garbage_collection():
-        for file, reader in open_readers(source, ReadOptions(**options), limits.CORPUS_BYTES):
+        for file, reader in open_readers(source, ReadOptions(**options), limits.CORPUS_BYTES, entities):
             entries = with_distinct_ids((entry for entry, _, _ in reader), ids, file)
             parts.append(Assembly(reader, list(entries), EntityNames.of(entities), file))
         corpus = join_parts(parts, entities)
@@ -87,10 +87,9 @@ def read_batches(
     Memory does not grow with the length of a CSV, TSV, JSON Lines or Parquet file. The tags are not checked
     against each other, and a row that repeats another's id and text is left out.
     """
-    readers, names = (
-        open_readers(source, ReadOptions(**options), float("inf")),
-        EntityNames.of(as_vocabulary(vocabulary)),
-    )
+    entities = as_vocabulary(vocabulary)
+    readers = open_readers(source, ReadOptions(**options), float("inf"), entities)
+    names = EntityNames.of(entities)
     found = _Found()
     with EntryIds.on_disk() as ids:
         for file, reader in readers:
@@ -127,12 +126,13 @@ def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
     return [""] if len(paths) == 1 else names if len(set(names)) == len(names) else list(map(str, paths))
 
 
-def open_readers(source: Any, options: ReadOptions, limit: float) -> list[tuple[str, EntryReader]]:
+def open_readers(
+    source: Any, options: ReadOptions, limit: float, vocabulary: Vocabulary | None = None
+) -> list[tuple[str, EntryReader]]:
     """A reader for each file of a source, with its name."""
     if paths := source_paths(source):
-        return list(
-            zip(file_names(paths), (EntryReader(path, options, limit) for path in paths), strict=True)
-        )
+        readers = (EntryReader(path, options, limit, vocabulary) for path in paths)
+        return list(zip(file_names(paths), readers, strict=True))
     return [("", EntryReader(source, options, limit))]
 
 

@@ -228,8 +228,9 @@ def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
 
 
 def _opens_alike(index: EntryIndex, row: int, ref: EntryRef, least: float = ALIKE) -> bool:
-    before, text = ref.opening, index.corpus.texts[row]
-    return bool(before) and any(
-        before in now or SequenceMatcher(None, before, now, autojunk=False).ratio() >= least
-        for now in set(map(opening, whole_forms(text)))
+    """Whether a row's text begins much as the reference's did, with or without the hashtags that that had."""
+    return bool(ref.opening) and any(
+        (before and before in now) or SequenceMatcher(None, before, now, autojunk=False).ratio() >= least
+        for before in {ref.opening, " ".join(word for word in ref.opening.split() if word[0] != "#")}
+        for now in set(map(opening, whole_forms(index.corpus.texts[row])))
     )

@@ -66,6 +66,17 @@ for write, name in {books: "books.csv", numbered: "books.csv", annif: "books.jso
     write_csv(folder / "suggestions.csv", [list(rows[0]), *(row.values() for row in rows)])
     run("review", corpus, folder / "suggestions.csv", "--import")
 
+# Inline tags were part of these notes' texts.
+(vault := HERE / "inline" / "vault").mkdir(parents=True)
+BODIES = ["An otter.", "An otter. #seen #riverbank #january", "#otter", "An #otter swam.\n\n#seen"]
+for n, body in enumerate(BODIES):
+    (vault / f"Walk {n}.md").write_text(f"{body}\n")
+(vault / "Heron.md").write_text("---\ntags: [heron]\n---\nA heron.\n")
+typed = [["id", "entity", "decision"], *([f"Walk {n}.md", "heron", "reject"] for n in range(len(BODIES)))]
+write_csv(vault.with_name("typed.csv"), typed)
+run("review", vault, vault.with_name("typed.csv"), "--import")
+vault.with_name("typed.csv").unlink()
+
 # 0.2.0 reads the same texts from all four, so one model serves for all.
 tagger = entitag.Tagger("none").fit(corpus := entitag.read_corpus(HERE / "books" / "books.csv"))
 tagger.save(HERE / "model.entitag")

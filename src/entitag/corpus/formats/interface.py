@@ -1,7 +1,7 @@
 """The interface of formats: a `Format` yields each `Record` of a `Source`, and may write back an `Edit`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import IO, Any, ClassVar, NamedTuple
 
 from entitag.corpus import limits
 from entitag.corpus.formats.lines import extension, read_lines
-from entitag.corpus.vocabulary import Entity
+from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.errors import InputError
 
 
@@ -109,6 +109,9 @@ class Source:
         sheet: The sheet of a workbook.
         limit: The most text to read.
         errors: What to do about bytes that are not in the encoding, as for `open`.
+        named: The columns that the user named, by the option, such as `tags_column`, that names them.
+        separators: What the user said stands between two tags.
+        vocabulary: The user's vocabulary, by which a format may choose among several kinds of tags.
     """
 
     path: Path
@@ -117,6 +120,9 @@ class Source:
     sheet: str | None = None
     limit: float = limits.CORPUS_BYTES
     errors: str = "strict"
+    named: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    separators: Sequence[str] = ()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     @property
     def extension(self) -> str:

@@ -7,16 +7,29 @@ from typing import Any
 from entitag.corpus.formats.annif import AnnifShortText
 from entitag.corpus.formats.delimited import Delimited
 from entitag.corpus.formats.fasttext import FastText
-from entitag.corpus.formats.folder import FolderOfFiles
+from entitag.corpus.formats.folder.format import FolderOfFiles
 from entitag.corpus.formats.frames import Parquet
 from entitag.corpus.formats.interface import Format, Record, Source
 from entitag.corpus.formats.json_files import JsonFile, JsonLines
+from entitag.corpus.formats.marc.catalogue import Marc
+from entitag.corpus.formats.ris import Ris
 from entitag.corpus.formats.workbook import Workbook
 from entitag.errors import InputError
 from entitag.plugins import Catalogue
 
 # Formats that inspect a file's content come before those that go by its extension.
-BUILT_IN = [FolderOfFiles, AnnifShortText, FastText, Delimited, JsonLines, JsonFile, Workbook, Parquet]
+BUILT_IN = [
+    FolderOfFiles,
+    Marc,
+    Ris,
+    AnnifShortText,
+    FastText,
+    Delimited,
+    JsonLines,
+    JsonFile,
+    Workbook,
+    Parquet,
+]
 
 
 @cache
@@ -35,8 +48,8 @@ def format_of(source: Source) -> Format:
             return format
     faults = "".join(f" The plugin {plugin!r} is broken: {fault}" for plugin, fault in formats.broken.items())
     raise InputError(
-        f"{source.path}: unknown format. The name must end in .csv, .tsv, .json, .jsonl, .xlsx or "
-        f".parquet.{faults}"
+        f"{source.path}: unknown format. The name must end in .csv, .tsv, .json, .jsonl, .xlsx, "
+        f".parquet, .ris, or for MARC in .mrc or .xml.{faults}"
     )
 
 

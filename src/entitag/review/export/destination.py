@@ -3,11 +3,11 @@
 import gzip
 import shutil
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from entitag._util.files import atomic_path
+from entitag._util.files import atomic_path, file_state
 from entitag._util.outputs import output_path
 from entitag.corpus.annotation_tools import annotation_tool
 from entitag.corpus.formats.interface import Edit, Format, Source
@@ -84,11 +84,27 @@ def write_folder(format: Format, source: Source, edits: Sequence[Edit], output: 
                 shutil.copymode(source.path / path, draft / path)
 
 
-def write_in_place(format: Format, source: Source, edits: Sequence[Edit]) -> None:
-    """Replace those of a folder's files that change. None is touched unless all can take their edits."""
-    for path, content in list(format.changed_files(source, edits)) if edits else ():
-        with atomic_path(source.path / path) as draft:
+def write_in_place(
+    format: Format, source: Source, edits: Sequence[Edit], as_read: Mapping[Path, object]
+) -> None:
+    """Replace those of a folder's files that change. None is touched unless all can take their edits.
+
+    Args:
+        as_read: The `file_state` of each file from before it was read. One that differs is never replaced.
+    """
+
+    def check_unchanged(path: Path) -> None:
+        if file_state(path) != as_read.get(path):
+            raise InputError(f"{path} was changed during the export, and is left as it is. Export again.")
+
+    changed = format.changed_files(source, edits) if edits else ()
+    contents = {source.path / path: content for path, content in changed}
+    for path in contents:
+        check_unchanged(path)
+    for path, content in contents.items():
+        with atomic_path(path) as draft:
             draft.write_bytes(content)
+            check_unchanged(path)
 
 
 def check_in_place(sources: Sequence[Source]) -> None:

@@ -84,7 +84,7 @@ def export_corpus(
             if state != list(map(tree_state, paths)):
                 raise InputError(f"{paths[0]} was changed while it was read. Export it again.")
             if in_place:
-                destination.write_in_place(first.format, first.source, edits)
+                destination.write_in_place(first.format, first.source, edits, state[0])
             elif first.source.path.is_dir():
                 destination.write_folder(first.format, first.source, edits, target, force)
             else:

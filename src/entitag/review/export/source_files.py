@@ -86,7 +86,7 @@ class SourceFile:
 def read_files(source: Any, options: ReadOptions, vocabulary: Vocabulary) -> list[SourceFile]:
     """Read the files of a corpus, and refuse those that do not fit into one table."""
     files, ids, names = [], EntryIds(), EntityNames.of(vocabulary)
-    for name, reader in open_readers(source, options, limits.CORPUS_BYTES):
+    for name, reader in open_readers(source, options, limits.CORPUS_BYTES, vocabulary):
         entries, records, layouts = zip(*reader, strict=True)
         part = Assembly(reader, list(with_distinct_ids(entries, ids, name)), names, name)
         files.append(SourceFile(part, records, layouts))

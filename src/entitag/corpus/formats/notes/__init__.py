@@ -1,0 +1,1 @@
+"""Notes in Markdown or plain text, with their tags in front matter or inline."""
