@@ -19,7 +19,7 @@ from entitag.methods.rerank.cross_encoder import PairScorer
 from entitag.methods.rerank.passages import Passages
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import from_dense, tag_matrix
-from entitag.words.rules import WordRules
+from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader
 
 pytest.importorskip("sentence_transformers")
@@ -29,7 +29,7 @@ FILLER = "and so on " * 30
 
 
 def passage(entity, text, length=8):
-    reader = TextReader(entitag.Vocabulary([entity]), WordRules.current("english"))
+    reader = TextReader.current(entitag.Vocabulary([entity]), Languages())
     [pair] = Passages(reader, length).pairs([text], tag_matrix([["e"]], ["e"]))
     return pair
 

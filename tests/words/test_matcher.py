@@ -6,6 +6,7 @@ from hypothesis import assume, example, given, settings, strategies as st
 
 from entitag import Entity, InputError, Vocabulary
 from entitag.corpus.languages import language_code, language_name
+from entitag.words.detection import Languages
 from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import unpack_mentions
 from entitag.words.rules import WordRules
@@ -70,7 +71,7 @@ def test_languages_by_name_or_code():
 
 
 def test_mentions_record_how_a_name_is_used():
-    reader = TextReader(Vocabulary(["Ruin", "Red Sea", "sea"]), WordRules.current("english"))
+    reader = TextReader.current(Vocabulary(["Ruin", "Red Sea", "sea"]), Languages())
     rows, columns, traits = unpack_mentions(
         reader.read(["", "It is ruined. We fear Ruin", "the Red Sea"]).mentions
     )
@@ -100,7 +101,7 @@ def test_a_name_matches_itself(name, after):
 @given(st.lists(st.text("ab C.!-'é奈\n", max_size=30), min_size=1, max_size=5))
 @example(["ab\n", "ab\n"])
 def test_a_text_reads_the_same_alone_and_among_others(texts):
-    reader = TextReader(Vocabulary(["a", "a b", "ab!", "奈", "C"]), WordRules.current("english"))
+    reader = TextReader.current(Vocabulary(["a", "a b", "ab!", "奈", "C"]), Languages())
     together = reader.read(texts)
     for row, text in enumerate(texts):
         for kind in ("terms", "mentions"):
@@ -130,9 +131,9 @@ def test_a_stop_word_is_a_mention_only_when_written_as_the_name(text, expected):
 
 @given(st.lists(st.text("ab c.", max_size=15), max_size=5), st.sets(st.integers(0, 4)))
 def test_a_narrowed_reading_equals_a_new_one(texts, columns):
-    wide = TextReader(Vocabulary(["a b", "b", "c", "b c", "ab"]), WordRules.current("en"))
-    narrow = TextReader(
-        Vocabulary(wide.vocabulary.entities[column] for column in sorted(columns)), wide.rules
+    wide = TextReader.current(Vocabulary(["a b", "b", "c", "b c", "ab"]), Languages())
+    narrow = TextReader.current(
+        Vocabulary(wide.vocabulary.entities[column] for column in sorted(columns)), wide.languages
     )
     assert narrow.is_within(wide)
     ours, fresh = narrow.narrow(wide.read(texts), wide), narrow.read(texts)
@@ -184,7 +185,7 @@ PIECES = st.lists(
 @given(PIECES.map("".join), PIECES.map("".join), st.sampled_from(["en", "fi", "ar", "multilingual"]))
 def test_any_name_can_be_looked_for_in_any_text(name, other, language):
     assume(name.strip())
-    reader, text = TextReader(Vocabulary([name]), WordRules.current(language)), f"{name} {other}"
+    reader, text = TextReader.current(Vocabulary([name]), Languages((language,))), f"{name} {other}"
     matches = reader.matcher.find(text)
     assert all(0 <= start < end <= len(text) for _, start, end in matches)
     assert unpack_mentions(reader.read([text]).mentions)[2]["count"].sum() == len(matches)

@@ -21,7 +21,6 @@ from entitag._util.arrays import (
 )
 from entitag._util.memo import Memo
 from entitag.algorithms.neighbour_index import NeighbourIndex
-from entitag.corpus.languages import language_code
 from entitag.errors import InputError
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import keep, pair_rows, with_values
@@ -139,7 +138,7 @@ class Kernel:
         terms, counts = np.unique(weights.indices, return_counts=True)
         idf = (1 + np.log((1 + len(entries)) / (1 + counts))).astype(np.float32)
         unseen_idf = float(1 + np.log((1 + len(entries)) / 2))  # as for a term of one entry
-        share = VECTOR_SHARE if language_code(examples.language) == "en" else VECTOR_SHARE_OUTSIDE_ENGLISH
+        share = VECTOR_SHARE if examples.language == "english" else VECTOR_SHARE_OUTSIDE_ENGLISH
         mean = vectors = None
         if use_vectors:
             parts = examples.collection if len(entries) < FEWEST_FOR_CENTRE else [entries]

@@ -83,7 +83,9 @@ def showing_log(verbose: bool) -> Iterator[None]:
 
 
 language_option = click.option(
-    "--language", default="english", help="The language of the texts, as a name or a two-letter code."
+    "--language",
+    default="auto",
+    help="The texts' language, as a name or a code; several, as in fi,sv,en; or auto to detect them.",
 )
 force_option = click.option(
     "--force", is_flag=True, help="Replace an output file even if it is not entitag's own, or was edited."

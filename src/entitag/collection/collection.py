@@ -76,7 +76,7 @@ class Collection(Tabular):
             else CorpusSource(source, decisions or None, more, decisions is False, **given)
         )
         self._tagger_options, self._require_tags = self.source.defaults | options, require_tags
-        self.language: str = self._tagger_options.get("language", "english")
+        self.language: str = self._tagger_options.get("language", "auto")
         if not is_prepared:
             self._current()
 

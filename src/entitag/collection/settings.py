@@ -16,7 +16,7 @@ from entitag._util.files import atomic_path
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.formats.lines import read_lines
-from entitag.corpus.languages import language_code
+from entitag.corpus.languages import named_languages
 from entitag.errors import InputError
 from entitag.review.decisions import TagSubject
 from entitag.review.identity import BLANK_DIGEST, entry_digest, variant_digests
@@ -205,5 +205,5 @@ def _checked(name: str, value: Any) -> tuple[str, Any]:
     if key == "embedder" and value not in EMBEDDERS:
         raise ValueError("the embedder can only be 'local' or 'none' here. Name any other with --embedder.")
     if key == "language":
-        language_code(str(value))
+        named_languages(str(value))
     return argument, tuple(value) if isinstance(value, list) else value

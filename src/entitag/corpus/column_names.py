@@ -23,6 +23,7 @@ TEXT_NAMES = [
 ]  # fmt: skip
 
 _TAGS_KEYS = {column_key(name) for names in TAGS_NAMES for name in names}
+_LANGUAGE_KEYS = set(map(column_key, ["language", "languages", "lang", "language code", "locale"]))
 _DUBLIN_CORE = re.compile(
     r"(?:\{?https?://purl\.org/dc/(?:terms|elements/1\.1)/\}?"
     r"|(?:oai_dc|dc[ _.]?terms|dct|dc|dublin ?core)[ _.:-]+)"
@@ -66,6 +67,12 @@ def is_text_name(name: str) -> bool:
 def is_tags_name(name: str) -> bool:
     """Whether a column has one of the usual names for tags, in any form."""
     return element(name) in _TAGS_KEYS
+
+
+def is_language_name(name: str) -> bool:
+    """Whether a column has one of the usual names for an entry's language, such as `dc.language.iso`."""
+    found = _DUBLIN_CORE.match(name.strip().lower())
+    return (found["element"] if found else element(name)) in _LANGUAGE_KEYS
 
 
 def has_other_meaning(name: str) -> bool:

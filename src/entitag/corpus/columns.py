@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from entitag.corpus import limits
 from entitag.corpus.cells import column_key, listed_names, missing_column
-from entitag.corpus.column_names import ID_NAMES, TAGS_NAMES, TEXT_NAMES, element, is_dublin_core, is_numbered
+from entitag.corpus.column_names import (
+    ID_NAMES,
+    TAGS_NAMES,
+    TEXT_NAMES,
+    element,
+    is_dublin_core,
+    is_language_name,
+    is_numbered,
+)
 from entitag.corpus.formats.interface import Source, WantedColumns
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, option
@@ -113,6 +121,7 @@ class Columns(NamedTuple):
         others: The columns that hold neither the id, nor one of `texts`, nor anything about the tags.
         context: The columns that were named as context.
         unused: Those of `others` that have no use at all.
+        languages: The columns whose name says that they hold the entry's language.
     """
 
     id: str | None
@@ -127,6 +136,7 @@ class Columns(NamedTuple):
     others: list[str]
     context: list[str]
     unused: list[str]
+    languages: list[str]
 
     @property
     def has_details(self) -> bool:
@@ -172,6 +182,7 @@ def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence
         others,
         context,
         [name for name in others if name not in (group, fold, split, *context)],
+        [name for name in others if is_language_name(name)],
     )
 
 

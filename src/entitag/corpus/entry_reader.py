@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -195,7 +196,7 @@ class EntryReader:
         entry = ParsedEntry(
             record.place,
             entry_id,
-            self._text(cells, layout),
+            self._text(cells, layout, _language(cells, columns)),
             tags,
             _fingerprint(stable, columns, record.supplied) if columns.id is None else None,
             digest_cells(stable, columns.others) if columns.others else None,
@@ -209,7 +210,7 @@ class EntryReader:
             entry = entry._replace(rejected=tuple(denied))
         return entry
 
-    def _text(self, cells: dict[str, Any], layout: TextLayout) -> str:
+    def _text(self, cells: dict[str, Any], layout: TextLayout, language: str) -> str:
         parts = [
             cell_text(cell) if isinstance(cell := cells.get(name), str) else self._part(name, cell)
             for name in layout.columns
@@ -221,10 +222,10 @@ class EntryReader:
             first = len(parts) - len(layout.guessed)
             parts[first:] = [plain_text(part) if is_html(part) else part for part in parts[first:]]
         if not layout.context:
-            return layout.text(parts)
+            return layout.text(parts, language=language)
         context = "\n".join(filter(None, (self._part(name, cells[name]) for name in layout.context)))
         limits.check_size(len(context), limits.ENTRY_CHARACTERS, "the context", "characters")
-        return layout.text(parts, context)
+        return layout.text(parts, context, language)
 
     def _part(self, name: str, cell: object) -> str:
         """A cell as text, with a line for each item of a list."""
@@ -242,6 +243,11 @@ class EntryReader:
 
 def _word(cells: dict[str, Any], column: str | None) -> str | None:
     return None if column is None else cell_text(cells[column]).strip() or None
+
+
+def _language(cells: dict[str, Any], columns: Columns) -> str:
+    stated = (item for name in columns.languages for item in as_list(cells[name]) or [cells[name]])
+    return sys.intern(" ".join(item for item in stated if isinstance(item, str)).strip())
 
 
 def _with_details(entry: ParsedEntry, cells: dict[str, Any], columns: Columns) -> ParsedEntry:

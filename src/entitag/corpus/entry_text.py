@@ -30,27 +30,30 @@ class TextLayout(NamedTuple):
     context: tuple[str, ...] = ()
     has_html: bool = False
 
-    def text(self, parts: Sequence[str], context: str = "") -> str:
+    def text(self, parts: Sequence[str], context: str = "", language: str = "") -> str:
         """Join one part for each column by line breaks. Empty parts are left out."""
-        if len(parts) == 1 and not (self.supplied or self.context):
+        if len(parts) == 1 and not (self.supplied or self.context or language):
             return parts[0]
         text = EntryText("\n".join(filter(None, parts)))
         text.layout, text.lengths, text.context = self, tuple(map(len, parts)), context
+        text.language = language
         return text
 
 
 class EntryText(str):
-    """A text that was made from several columns, or that has a context.
+    """A text that was made from several columns, or that has a context or a stated language.
 
     Attributes:
         lengths: The length of each column's part.
         context: The words of the context columns.
+        language: The cell of the `language` column, whatever it holds.
     """
 
-    __slots__ = ("context", "layout", "lengths")
+    __slots__ = ("context", "language", "layout", "lengths")
     layout: TextLayout
     lengths: tuple[int, ...]
     context: str
+    language: str
 
     @property
     def parts(self) -> list[str]:
@@ -72,7 +75,7 @@ class EntryText(str):
             for names in (self.layout.guessed, self.layout.supplied)
         )
         layout = self.layout._replace(columns=tuple(kept), guessed=guessed, supplied=supplied)
-        return layout.text(list(kept.values()), self.context)
+        return layout.text(list(kept.values()), self.context, self.language)
 
 
 def shareable(text: str) -> str:
@@ -88,6 +91,11 @@ def without_inferred(text: str) -> str:
 def context_of(text: str) -> str:
     """The words of a text's context columns."""
     return text.context if isinstance(text, EntryText) else ""
+
+
+def language_cell(text: str) -> str:
+    """What a text's `language` column holds."""
+    return text.language if isinstance(text, EntryText) else ""
 
 
 def layouts_of(texts: Iterable[str]) -> list[TextLayout]:

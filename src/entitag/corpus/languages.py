@@ -1,4 +1,8 @@
-"""The `language` setting."""
+"""The `language` setting, and the cells of a `language` column."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from entitag.errors import InputError
 
@@ -15,9 +19,53 @@ _LANGUAGES = {
     "mul": "multilingual",
 }  # fmt: skip
 
+# What else a catalogue may call each language: its codes of three letters, and its name for itself.
+_OTHER_NAMES = {
+    "ar": "ara العربية", "bg": "bul български", "ca": "cat català", "cs": "ces cze čeština",
+    "cy": "cym wel cymraeg", "da": "dan dansk", "de": "deu ger deutsch", "el": "ell gre ελληνικά",
+    "en": "eng", "es": "spa español", "et": "est eesti", "eu": "eus baq euskara",
+    "fa": "fas per farsi فارسی", "fi": "fin suomi", "fr": "fra fre français", "ga": "gle gaeilge",
+    "gl": "glg galego", "he": "heb עברית", "hi": "hin हिन्दी", "hr": "hrv hrvatski", "hu": "hun magyar",
+    "hy": "hye arm հայերեն", "id": "ind", "is": "isl ice íslenska", "it": "ita italiano",
+    "ja": "jpn 日本語", "ka": "kat geo ქართული", "ko": "kor 한국어", "la": "lat latina",
+    "lt": "lit lietuvių", "lv": "lav latviešu", "mk": "mkd mac македонски", "nb": "nob bokmål",
+    "ne": "nep नेपाली", "nl": "nld dut nederlands", "nn": "nno nynorsk", "no": "nor norsk",
+    "pl": "pol polski", "pt": "por português", "ro": "ron rum română", "ru": "rus русский",
+    "sk": "slk slo slovenčina", "sl": "slv slovenščina", "sq": "sqi alb shqip", "sr": "srp srpski српски",
+    "sv": "swe svenska", "ta": "tam தமிழ்", "th": "tha ไทย", "tr": "tur türkçe",
+    "uk": "ukr українська", "vi": "vie", "yi": "yid ייִדיש", "zh": "zho chi 中文",
+}  # fmt: skip
+_BY_ANY_NAME = {
+    name: code
+    for names in (_LANGUAGES, _OTHER_NAMES)
+    for code in names.keys() - {"mul"}
+    for name in (code, *names[code].split())
+}
 
+AUTO = "auto"
 CODES = set(_LANGUAGES)
 _VARIETIES = {"nb": "no", "nn": "no"}
+
+
+def named_languages(setting: str | Sequence[str]) -> tuple[str, ...]:
+    """The tags of the languages that a setting such as `fi,sv,en` names. `auto` names none."""
+    names = list(map(str, setting)) if isinstance(setting, list | tuple) else str(setting).split(",")
+    if [name.strip().lower() for name in names] == [AUTO]:
+        return ()
+    return tuple(dict.fromkeys(map(language_tag, names)))
+
+
+def first_language(setting: str | Sequence[str]) -> str:
+    """The tag of the first language that a setting names. For `auto` it is English, whatever the texts."""
+    return next(iter(named_languages(setting)), "en")
+
+
+@lru_cache(maxsize=1024)
+def languages_in(cell: str) -> tuple[str, ...]:
+    """The codes of the known languages in a cell such as `fin`, `en_US`, `Swedish` or `fi; sv`."""
+    words = re.findall(r"[^\s,;|/()\[\]'\"]+", re.sub(r"\(.*?\)", "", cell[:200].lower()))
+    codes = (_BY_ANY_NAME.get(re.split("[-_]", word)[0]) for word in words)
+    return tuple(dict.fromkeys(filter(None, codes)))
 
 
 def language_tag(language: str) -> str:
@@ -35,7 +83,7 @@ def language_code(language: str) -> str:
             return code
     raise InputError(
         f"Unknown language {language!r}. Choose one of {', '.join(sorted(_LANGUAGES.values()))}; "
-        "multilingual serves for any other language, or a mix."
+        "multilingual serves for any other language."
     )
 
 

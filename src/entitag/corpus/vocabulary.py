@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from entitag._util.memo import Memo
 from entitag.corpus.cells import URI, is_missing
-from entitag.corpus.labels import best_first, is_in_language
+from entitag.corpus.labels import best_first, is_in_language, suits_language
 from entitag.errors import InputError
 from entitag.storable import Shape, model_part
 
@@ -67,6 +67,29 @@ class Entity:
         """The preferred label in a language, given by its tag or name. Without one, this is `label`."""
         own = [label for label in self.labels.items() if is_in_language(label[0], language)]
         return best_first(own, language)[0][1] if own else self.label
+
+    def in_language(self, language: str) -> "Entity":
+        """The entity with the name, aliases and description that texts in this language would use.
+
+        The name may then be that of another entity too.
+        """
+        if not any(self.labels) and not any(self.alt_labels):
+            return self
+        ranked = best_first(self.labels.items(), language)
+        labels = ranked + [(tag, text) for tag, texts in self.alt_labels.items() for text in texts]
+        name = ranked[0][1] if self.label in self.labels.values() else self.label
+        unsuited = {text for _, text in labels} - {t for tag, t in labels if suits_language(tag, language)}
+        own = self.aliases if name == self.label else ()  # in their order, where the language is the same
+        aliases = dict.fromkeys([*own, *(text for _, text in labels), *self.aliases])
+        notes = (
+            text
+            for tag, text in best_first(self.descriptions.items(), language)
+            if suits_language(tag, language)
+        )
+        description = (
+            next(notes, "") if self.description in ("", *self.descriptions.values()) else self.description
+        )
+        return Entity(name, tuple(a for a in aliases if a != name and a not in unsuited), description)
 
     @property
     def all_names(self) -> list[str]:
@@ -158,6 +181,10 @@ class Vocabulary(Memo):
     def replacements(self) -> dict[str, str]:
         """The current entity that each deprecated one leads to, where there is exactly one."""
         return self.once("replacements", lambda: _replacements([*self.entities, *self.inactive]))
+
+    def in_language(self, language: str) -> list[Entity]:
+        """Each entity as `Entity.in_language` gives it, in order."""
+        return self.once(("in", language), lambda: [entity.in_language(language) for entity in self])
 
     def left_out(self, tag: str) -> bool:
         """Whether a tag is kept out of learning and suggesting: it is excluded, or `is_unlisted_uri`."""

@@ -18,7 +18,7 @@ from entitag.corpus.formats.interface import Record, Source, WantedColumns
 from entitag.corpus.formats.lines import extension
 from entitag.corpus.formats.records import installed_formats, read_records
 from entitag.corpus.labels import Label, as_tag, best_first
-from entitag.corpus.languages import language_tag
+from entitag.corpus.languages import first_language
 from entitag.corpus.rdf import RDF_FORMATS
 from entitag.corpus.skos import read_skos
 from entitag.corpus.tag_cells import as_list, checked_name, clean_names
@@ -63,13 +63,14 @@ def read_vocabulary(
             files: where two have the same entity, the first one's details stand and the later one adds to
             them.
         language: The language whose labels are the names. Those of other languages are kept beside them.
+            Of several it is the first, and for "auto" it is English.
         excluded: Names that are never learned, suggested or evaluated.
         encoding: The encoding of a list or table.
     """
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
     if not paths:
         raise InputError("The list of vocabulary files is empty.")
-    language = language_tag(language)
+    language = first_language(language)
     with no_garbage_collection():
         concepts = joined([_read_file(path, language, encoding) for path in paths])
         _check_size(len(concepts), paths[-1])

@@ -12,7 +12,7 @@ from entitag._util.outputs import output_path
 from entitag.corpus.cells import URI
 from entitag.corpus.formats.lines import extension
 from entitag.corpus.labels import Label
-from entitag.corpus.languages import language_tag
+from entitag.corpus.languages import first_language
 from entitag.corpus.rdf import RDF_FORMATS, RDF_TYPE
 from entitag.corpus.skos import DCT, OWL, SKOS
 from entitag.corpus.tables import is_json, table_format, write_table
@@ -49,7 +49,7 @@ def write_vocabulary(
     listed = as_vocabulary(vocabulary)
     entities = [*listed, *(entity for entity in listed.inactive if entity.deprecated)]
     if (kind := vocabulary_format(path)) in RDF_FORMATS:
-        _write_skos(entities, path, RDF_FORMATS[kind], language_tag(language), force)
+        _write_skos(entities, path, RDF_FORMATS[kind], first_language(language), force)
     else:
         _write_table(entities, path, force)
 

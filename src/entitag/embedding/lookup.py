@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
-from entitag.corpus.languages import language_name
+from entitag.corpus.languages import language_name, named_languages
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EmbeddingError, InputError
 from entitag.plugins import Catalogue
@@ -24,7 +24,7 @@ def get_embedder(spec: str | Embedder, language: str = "english", **options: Any
     Args:
         spec: "provider", "provider:model", a model's folder, or an `Embedder`, which is returned as it is.
             Options that change the vectors can follow: "openai:text-embedding-3-small?dimensions=256".
-        language: The language of the texts, which can change the default model.
+        language: The language or languages of the texts, which can change the default model.
         **options: For the provider's class, such as `dimensions`, `base_url` or `api_key`.
     """
     if isinstance(spec, Embedder):
@@ -38,7 +38,8 @@ def get_embedder(spec: str | Embedder, language: str = "english", **options: Any
         inspect.signature(kind).bind(model, **options)
     except (TypeError, ValueError) as error:
         raise InputError(f"Wrong option for the embedder {kind.provider}: {error}.") from None
-    return kind(model or kind.model_for(language_name(language)), **options)
+    first, *others = named_languages(language) or ["en"]
+    return kind(model or kind.model_for(language_name("mul" if others else first)), **options)
 
 
 def resolve_embedder(spec: str | Embedder, language: str = "english") -> Embedder | None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
@@ -48,7 +47,7 @@ def evaluate(
     methods: Sequence[str | Method] | str | Method = ("learned",),
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    language: str = "english",
+    language: str = "auto",
     as_published: bool = False,
     n_folds: int | None = None,
     new_folds: bool = False,
@@ -72,7 +71,7 @@ def evaluate(
         embedders: Names or objects; `"none"` is words alone.
         methods: Names or objects. One that uses no vectors runs once, whatever the embedders.
         vocabulary: Aliases, descriptions, exclusions and further entities.
-        language: The language of the texts.
+        language: The language or languages of the texts, as for `Tagger`.
         as_published: Follow the study's protocol: its forms of the representations, its grids of thresholds,
             scores that are not calibrated, all tag names known, and folds that ignore groups.
         n_folds: Three or more. By default the corpus's own number, or five.
@@ -91,7 +90,6 @@ def evaluate(
     """
     if not isinstance(corpus, Corpus):
         raise InputError(f"evaluate takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
-    language = language_name(language)
     chosen = [get_method(method, as_published=as_published) for method in _listed(methods, "method")]
     trainers = {
         m: Trainer(m, per_entity_thresholds, target_precision, calibrate=not as_published) for m in chosen
@@ -113,7 +111,9 @@ def evaluate(
         random_state=random_state,
     )
     specs = _listed(embedders, "embedder") if any(method.uses_vectors for method in chosen) else []
-    configurations = _configurations(examples, [resolve_embedder(spec, language) for spec in specs], chosen)
+    configurations = _configurations(
+        examples, [resolve_embedder(spec, examples.language) for spec in specs], chosen
+    )
     _embed(configurations, before_embedding)
 
     log.info("Evaluating %d configurations. %s", len(configurations), plan.description)
@@ -191,7 +191,9 @@ def _embed(
                 f"it. Use {for_user('entitag.FineTuned', '--finetune')}, which tunes anew in each round."
             )
     if before_embedding:
-        names = [text for _, method in configurations for text in method.entity_texts(examples.vocabulary)]
+        names = [
+            text for _, method in configurations for text in method.entity_texts(examples.reader.described)
+        ]
         before_embedding(list(embedders.values()), examples.texts + list(dict.fromkeys(names)))
     for embedded, method in configurations:
         own = embedded.examples

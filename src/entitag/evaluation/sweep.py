@@ -20,6 +20,7 @@ from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, is_tag, keep, ranks, stack
 from entitag.tagging.thresholds import Thresholds
 from entitag.terminal import progress, table
+from entitag.words.detection import found_languages
 
 COUNTS = (1, 2, 3, 5, 8)
 #: An entity with fewer validation entries than this keeps the overall choice.
@@ -93,7 +94,7 @@ def sweep_centroids(
     counts: Iterable[int] = COUNTS,
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    language: str = "english",
+    language: str = "auto",
     random_state: int = 0,
     **folds: Any,
 ) -> Sweep:
@@ -104,14 +105,15 @@ def sweep_centroids(
         embedder: As for `evaluate`.
         counts: The numbers of centroids to try.
         vocabulary: As for `evaluate`.
-        language: The language of the texts.
+        language: The language or languages of the texts, as for `Tagger`.
         random_state: Seeds the folds and the clustering.
         **folds: `n_folds`, `new_folds`, `keep_groups` and `rounds`, as for `evaluate`.
     """
     if not (counts := sorted(set(counts))):
         raise InputError("Give at least one number of centroids to try.")
-    corpus, source = corpus.curated(), resolve_embedder(embedder, language)
-    examples, rows = Examples.from_corpus(corpus, source, vocabulary, language, random_state)
+    languages = found_languages(language, corpus.texts)
+    corpus, source = corpus.curated(), resolve_embedder(embedder, languages.name)
+    examples, rows = Examples.from_corpus(corpus, source, vocabulary, languages, random_state)
     plan = plan_rounds(corpus.select(rows), examples, random_state=random_state, **folds)
     if source is not None and source.count_seen(examples.entries.texts):
         raise InputError(

@@ -28,7 +28,10 @@ class ContrastiveLoss:
         self.model, self.examples = model, examples
         counts = np.bincount(examples.tags.indices, minlength=len(examples.vocabulary))
         # An entity without a tagged entry would only ever be pushed away.
-        self.columns, names = np.flatnonzero(counts), examples.vocabulary.cards
+        self.columns, names = (
+            np.flatnonzero(counts),
+            [entity.card for entity in examples.reader.main.entities],
+        )
         self.names, self.rarity = [names[column] for column in self.columns], 1 / counts[self.columns]
         with import_torch().no_grad():
             self.name_vectors = self._encode(self.names, 64)

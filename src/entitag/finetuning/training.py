@@ -10,7 +10,6 @@ import numpy as np
 from entitag._util.arrays import Floats, Ints, row_blocks
 from entitag._util.files import StrPath, atomic_path, check_writable
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.local import seen, torch_models
 from entitag.embedding.local.held_out import write_held_out
@@ -58,7 +57,7 @@ def finetune(
     base: str | None = None,
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    language: str = "english",
+    language: str = "auto",
     epochs: int = EPOCHS,
     learning_rate: float = LEARNING_RATE,
     random_state: int = 0,
@@ -77,13 +76,13 @@ def finetune(
     """
     if not isinstance(corpus, Corpus):
         raise InputError(f"finetune takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
-    folder, language = Path(folder), language_name(language)
+    folder = Path(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and will not be replaced. Choose a new folder.")
     check_writable(folder)
     examples, _ = Examples.from_corpus(corpus, None, vocabulary, language, random_state)
     return tune(
-        FineTuned(base or FineTuned.model_for(language)).model,
+        FineTuned(base or FineTuned.model_for(examples.language)).model,
         examples.tagged(),
         folder,
         epochs,
@@ -160,7 +159,7 @@ class _Trainer:
         examples = self.examples.select(rows)
         vectors, names = (
             self._embed(list(examples.entries.texts)),
-            self._embed(examples.vocabulary.cards),
+            self._embed(examples.reader.described.cards),
         )
         columns = np.arange(len(names))
         blocks = (vectors[block] @ names.T for block in row_blocks(len(rows), len(names)))

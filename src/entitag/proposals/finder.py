@@ -12,7 +12,6 @@ from scipy.special import expit
 from entitag._util.arrays import Floats, Ints
 from entitag._util.garbage import no_garbage_collection
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.languages import language_name
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError
@@ -20,8 +19,10 @@ from entitag.proposals.phrases import Phrases, Tokens
 from entitag.proposals.ranking import rank_phrases
 from entitag.proposals.synonyms import find_aliases, find_name_variants
 from entitag.scoring.matrix import tag_matrix
+from entitag.words.detection import found_languages
 from entitag.words.matcher import spellings
 from entitag.words.rules import WordRules
+from entitag.words.text_reader import TextReader
 from entitag.words.tokens import STOP, passage_around, token_spans
 
 N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
@@ -82,7 +83,7 @@ def discover(
     vocabulary: Vocabulary | Iterable[str] | None = None,
     *,
     top: int = 100,
-    language: str = "english",
+    language: str = "auto",
     dismissed: Collection[str | tuple[str, str]] = (),
 ) -> Findings:
     """Find names and phrases that look like entities and are not in the vocabulary.
@@ -93,7 +94,7 @@ def discover(
         corpus: The entries. Their tags are known entities.
         vocabulary: Further entities, aliases and exclusions.
         top: The most proposals of each kind.
-        language: The language of the texts.
+        language: The language or languages of the texts, as for `Tagger`.
         dismissed: Names not to propose, and pairs of a name and an entity that are not the same.
     """
     if not isinstance(corpus, Corpus):
@@ -103,23 +104,26 @@ def discover(
     listed = as_vocabulary(vocabulary)
     corpus = with_one_spelling(corpus.without_automatic(), listed)
     with no_garbage_collection():
-        finder = _Finder(corpus, listed.with_tags(corpus.tags), WordRules.current(language_name(language)))
-        return finder.findings(top, dismissed)
+        reader = TextReader.current(listed.with_tags(corpus.tags), found_languages(language, corpus.texts))
+        return _Finder(corpus, reader).findings(top, dismissed)
 
 
 class _Finder:
-    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, rules: WordRules) -> None:
-        self.corpus, self.vocabulary, self.names, self.rules = corpus, vocabulary, vocabulary.names, rules
-        self.phrases = Phrases.of(Tokens.of(corpus.texts, rules))
+    def __init__(self, corpus: Corpus, reader: TextReader) -> None:
+        self.corpus, self.vocabulary, self.reader = corpus, reader.vocabulary, reader
+        self.names = self.vocabulary.names
+        self.phrases = Phrases.of(Tokens.of(reader.words(corpus.texts)))
         self.tags = tag_matrix(corpus.tags, self.names)
         self.n_tags = self.tags.sum(axis=0)
-        forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
-        found = zip(self._phrases_of([form for _, form in forms]), forms, strict=True)
         #: The phrases that are known names, with their entities.
         self.known: dict[int, list[int]] = {}
-        for phrase, (column, _) in found:
-            if phrase is not None:
-                self.known.setdefault(phrase, []).append(column)
+        for own in reader.by_language.values():
+            forms = [
+                (column, form) for column, entity in enumerate(own.entities) for form in spellings(entity)
+            ]
+            for stems, (column, _) in zip(_stems([form for _, form in forms], own.rules), forms, strict=True):
+                if (phrase := self.phrases.by_stems.get(stems)) is not None:
+                    self.known.setdefault(phrase, []).append(column)
 
     def findings(self, top: int, dismissed: Collection[str | tuple[str, str]]) -> Findings:
         ranked, log_odds = self._ranked(top)
@@ -217,11 +221,15 @@ class _Finder:
         return tuple(passages)
 
     def _phrases_of(self, names: list[str]) -> list[int | None]:
-        return [self.phrases.by_stems.get(stems) for stems in self._stems(names)]
-
-    def _stems(self, names: list[str]) -> list[tuple[str, ...]]:
-        return [tuple(stem for stem in own if stem != STOP) for own in self.rules.words(names).stems]
+        """The phrases that these names are in any of the languages."""
+        return [
+            self.phrases.by_stems.get(stems) for rules in self.reader.rules for stems in _stems(names, rules)
+        ]
 
     @cached_property
     def _name_stems(self) -> list[tuple[str, ...]]:
-        return self._stems(self.names)
+        return _stems([entity.name for entity in self.reader.main.entities], self.reader.main.rules)
+
+
+def _stems(names: list[str], rules: WordRules) -> list[tuple[str, ...]]:
+    return [tuple(stem for stem in own if stem != STOP) for own in rules.words(names).stems]

@@ -1,7 +1,6 @@
 """Finding the words and short phrases that recur in a set of texts, with all their occurrences."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import Bools, Floats, Ints
-from entitag.words.rules import STOP_WORD, WordRules
-from entitag.words.tokens import BETWEEN_TEXTS, BREAKS
+from entitag.words.rules import STOP_WORD
+from entitag.words.tokens import BETWEEN_TEXTS, BREAKS, Words
 
 MOST_WORDS = 4
 FEWEST_ENTRIES = 2
@@ -35,12 +34,11 @@ class Tokens:
     entry: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], rules: WordRules) -> "Tokens":
-        """Split and stem the texts."""
-        words = rules.words(texts)
+    def of(cls, words: Words) -> "Tokens":
+        """Number the tokens and stems of some texts."""
         (forms, form), (stems, stem) = _numbered(words.written), _numbered(words.stems)
         lengths = [len(text) + 1 for text in words.stems]
-        return cls(forms, stems, form, stem, np.repeat(np.arange(len(texts) + 1), [*lengths, 1]))
+        return cls(forms, stems, form, stem, np.repeat(np.arange(len(lengths) + 1), [*lengths, 1]))
 
     @cached_property
     def is_break(self) -> Bools:

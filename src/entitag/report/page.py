@@ -143,9 +143,7 @@ def _entities(result: Result) -> dict[str, Any]:
             shareable(examples.entries.texts[row]),
             examples.tags.indices[slice(*examples.tags.indptr[row : row + 2])],
         )
-        matches = [
-            [names[at], start, end] for at, start, end in examples.reader.matcher.find(text[:LONGEST_TEXT])
-        ]
+        matches = [[names[at], start, end] for at, start, end in examples.reader.find(text, LONGEST_TEXT)]
         shown = text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
         entries.append([shown, [names[at] for at in tags], matches])
     return {"rows": rows, "entries": [[id, *entry] for id, entry in zip(places, entries, strict=True)]}

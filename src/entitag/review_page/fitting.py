@@ -23,4 +23,8 @@ def fit_for_page(tagger: "Tagger", journal: Journal) -> Fitted:
     """Read the decisions that are new, learn from all of them, and suggest."""
     journal.refresh()
     pending = Pending.fit(tagger, journal)
-    return Fitted(pending, Keywords.of(journal.reviewed(), tagger.language), ModelState.of(tagger))
+    return Fitted(
+        pending,
+        Keywords.of(journal.reviewed(), tagger.example_index_.kernel.reader.languages),
+        ModelState.of(tagger),
+    )

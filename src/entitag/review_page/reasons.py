@@ -14,8 +14,10 @@ from entitag._util.arrays import Floats, Ints, presence
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
+from entitag.words.detection import Languages, LanguageSetting
 from entitag.words.matcher import NameMatcher
 from entitag.words.rules import STOP_WORD, WordRules
+from entitag.words.text_reader import TextReader
 from entitag.words.tokens import STOP, token_spans
 
 N_HASHES = 2**20
@@ -49,7 +51,7 @@ class Keywords:
         weights: By entity and hashed stem: its rarity, times how much more of the entity's entries have it.
     """
 
-    rules: WordRules
+    reader: TextReader
     entity_row: dict[str, int]
     examples: Ints
     by_entity: csr_array
@@ -58,13 +60,10 @@ class Keywords:
     weights: csr_array
 
     @classmethod
-    def of(cls, corpus: Corpus, language: str) -> "Keywords":
+    def of(cls, corpus: Corpus, language: LanguageSetting) -> "Keywords":
         """Learn from a sample of each entity's entries."""
-        rules, tags, carriers = (
-            WordRules.current(language),
-            corpus.without_automatic().tags,
-            defaultdict(list),
-        )
+        reader = TextReader.current(Vocabulary(), Languages.of(language, corpus.texts))
+        tags, carriers = corpus.without_automatic().tags, defaultdict(list)
         shuffled = np.random.default_rng(0).permutation(len(corpus)).tolist()
         for position in shuffled:
             for tag in tags[position]:
@@ -73,7 +72,7 @@ class Keywords:
         examples = np.unique(
             [*shuffled[:N_BACKGROUND], *chain.from_iterable(own[:each] for own in carriers.values())]
         )
-        stems = rules.words([corpus.texts[position][:READ_CHARACTERS] for position in examples]).stems
+        stems = reader.words([corpus.texts[position] for position in examples], READ_CHARACTERS).stems
         column = {stem: _hashed(stem) for stem in set(chain.from_iterable(stems)) if _is_telling(stem)}
         lists = [sorted({column[stem] for stem in set(own) if stem in column}) for own in stems]
         indptr = np.cumsum([0, *map(len, lists)])
@@ -89,18 +88,19 @@ class Keywords:
         lift = (shares - counts[together.indices] / len(examples)) * rarity[together.indices]
         weights = with_values(together, lift.astype(np.float32))
         weights = keep(weights, (lift > 0) & (ranks(weights) < MOST_KEYWORDS))
-        return cls(rules, entity_row, examples, by_entity, words, rarity, weights)
+        return cls(reader, entity_row, examples, by_entity, words, rarity, weights)
 
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
         """The reason for each entity in one text."""
-        words, spans, named = self.rules.words([text]), token_spans(text), defaultdict(list)
-        matcher = NameMatcher(Vocabulary(entities), self.rules)
+        rules = self.reader.for_text(text).rules
+        words, spans, named = rules.words([text]), token_spans(text), defaultdict(list)
+        matcher = NameMatcher([entity.in_language(rules.language) for entity in entities], rules)
         for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
             named[column].append((spans[first][0], spans[end - 1][1]))
         return [
             Reason("name", named[column])
             if column in named
-            else self._by_words(entity, words.stems[0], spans)
+            else self._by_words(entity, words.stems[0], spans, rules)
             for column, entity in enumerate(entities)
         ]
 
@@ -109,7 +109,7 @@ class Keywords:
         if name not in self.entity_row:
             return []
         rows = self.by_entity[[self.entity_row[name]]].indices
-        words, stems = self.words[rows], self.rules.words([text[:READ_CHARACTERS]]).stems[0]
+        words, stems = self.words[rows], self.reader.words([text], READ_CHARACTERS).stems[0]
         squares, owners = self.rarity[words.indices] ** 2, pair_rows(words)
         shared = np.bincount(owners, squares * np.isin(words.indices, list(map(_hashed, stems))), len(rows))
         similarity = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
@@ -118,15 +118,15 @@ class Keywords:
         ]
         return self.examples[rows[best[:N_SIMILAR]]].tolist()
 
-    def _by_words(self, entity: Entity, stems: list[str], spans: list[Span]) -> Reason:
+    def _by_words(self, entity: Entity, stems: list[str], spans: list[Span], rules: WordRules) -> Reason:
         learned: dict[int, float] = {}
         if (row := self.entity_row.get(entity.name)) is not None:
             own = slice(*self.weights.indptr[row : row + 2])
             learned = dict(
                 zip(self.weights.indices[own].tolist(), self.weights.data[own].tolist(), strict=True)
             )
-        length = self.rules.root_letters
-        roots = {stem[:length] for stem in self.rules.words([entity.card]).stems[0]}
+        length = rules.root_letters
+        roots = {stem[:length] for stem in rules.words([entity.in_language(rules.language).card]).stems[0]}
         weights = {
             stem: learned.get(_hashed(stem), 0)
             + (NAME_WEIGHT * self.rarity[_hashed(stem)] if stem[:length] in roots else 0)
@@ -137,7 +137,7 @@ class Keywords:
             return Reason("words", [spans[stems.index(stem)] for stem in marked])
         end = next((at for at, stem in enumerate(stems) if at and stem == STOP), len(stems))
         return Reason(
-            "opening", [(spans[0][0], spans[min(end, self.rules.opening_words) - 1][1])] if spans else []
+            "opening", [(spans[0][0], spans[min(end, rules.opening_words) - 1][1])] if spans else []
         )
 
 

@@ -157,7 +157,10 @@ class Session:
         )
         dismissed = dismissed_names(journal.names.values())
         found = discover(
-            sample, journal.vocabulary, language=self.keywords.rules.language, dismissed=dismissed
+            sample,
+            journal.vocabulary,
+            language=",".join(self.keywords.reader.languages.tags),
+            dismissed=dismissed,
         )
         aliases = {proposal.name for proposal in found.aliases}
         entities = [proposal for proposal in found if proposal.name not in aliases]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from entitag._util.arrays import Bools, Floats, Ints
 from entitag._util.memo import Memo
 from entitag.corpus.corpus import Corpus
+from entitag.corpus.languages import AUTO
 from entitag.corpus.naming import warn_of_unusable_tags, with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
@@ -20,7 +21,7 @@ from entitag.errors import InputError
 from entitag.scoring.matrix import Scores, Tags, is_tag
 from entitag.scoring.pairs import KnownPairs
 from entitag.words.copies import copy_groups, exact_copies, text_key
-from entitag.words.rules import WordRules
+from entitag.words.detection import Languages, LanguageSetting, found_languages
 from entitag.words.text_reader import Reading, TextReader
 
 Rows = TypeVar("Rows")
@@ -134,7 +135,7 @@ class Examples(Memo):
         complete: Whether each entry is known to have no further tags. A partly reviewed one is not.
         rejected: The pairs that review turned down.
         vocabulary: All entities, with or without a tagged entry.
-        language: The language of the texts.
+        languages: The languages of the texts.
         random_state: The seed of everything random in fitting.
         audited: Whether an entry was drawn from the untagged ones at random, and then completed.
         n_listed: How many entities the user listed. They come first, and the rest are known only as tags.
@@ -146,7 +147,7 @@ class Examples(Memo):
     complete: Bools
     rejected: Tags
     vocabulary: Vocabulary
-    language: str = "english"
+    languages: Languages = field(default_factory=Languages)
     random_state: int = 0
     audited: Bools | None = None
     n_listed: int | None = None
@@ -158,7 +159,7 @@ class Examples(Memo):
         corpus: Corpus,
         embedder: Embedder | None = None,
         vocabulary: Vocabulary | Iterable[str] | None = None,
-        language: str = "english",
+        language: LanguageSetting = AUTO,
         random_state: Seed = 0,
         most_untagged: int = 0,
         needs_tags: bool = True,
@@ -192,7 +193,7 @@ class Examples(Memo):
             Entries.of(corpus, rows),
             **vars(known[rows]),
             vocabulary=vocabulary,
-            language=language,
+            languages=found_languages(language, corpus.texts),
             random_state=seed,
             n_listed=len(listed),
             untagged=UntaggedSample(Entries.of(corpus, sample), sample, len(others)),
@@ -201,6 +202,11 @@ class Examples(Memo):
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    @property
+    def language(self) -> str:
+        """The English name of the texts' language, such as "german", or "multilingual" for several."""
+        return self.languages.name
 
     @property
     def texts(self) -> list[str]:
@@ -248,8 +254,8 @@ class Examples(Memo):
 
     @cached_property
     def reader(self) -> TextReader:
-        """The text reader that finds terms and names for this language and vocabulary."""
-        return TextReader(self.vocabulary, WordRules.current(self.language))
+        """The text reader that finds terms and names for these languages and vocabulary."""
+        return TextReader.current(self.vocabulary, self.languages)
 
     @property
     def has_two_texts(self) -> bool:

@@ -51,7 +51,7 @@ class Project:
     @property
     def language(self) -> str:
         """The code of the texts' and labels' language."""
-        return language_code(self.tagger.language)
+        return language_code(self.tagger.languages_[0])
 
     def description(self) -> Json:
         """The project as Annif describes one."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.corpus.languages import language_code
+from entitag.corpus.languages import language_code, language_tag
 from entitag.corpus.vocabulary import Entity
 from entitag.storable import PARTS, STORABLE
 from entitag.storage.stored import Stored, stored_objects
@@ -75,7 +75,7 @@ def migrate(model: Any, format: int) -> Any:
 
 
 def _add_languages_and_deprecation(model: Stored) -> None:
-    """Up to format 2, a vocabulary had one language, and dropped what was deprecated or excluded."""
+    """Up to format 2, a model had one language, and dropped what was deprecated or excluded."""
     for stored in list(stored_objects(model)):
         if _is_a(stored, "entity"):
             stored.attributes.update(
@@ -83,6 +83,14 @@ def _add_languages_and_deprecation(model: Stored) -> None:
             )
         elif _is_a(stored, "vocabulary"):
             stored.attributes["inactive"] = []
+        elif _is_a(stored, "text-reader"):
+            rules = stored.attributes["rules"]
+            only = {
+                "tags": (language_tag(rules.attributes["language"]),),
+                "shares": (1.0,),
+                "reads_column": False,
+            }
+            stored.attributes.update(rules=(rules,), languages=Stored("part", "languages", only))
 
 
 def _from_format_1(model: Attributes) -> Stored:

@@ -8,7 +8,6 @@ import numpy as np
 
 from entitag._util.arrays import Bools, Floats
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import InputError
@@ -20,8 +19,8 @@ from entitag.scoring.matrix import tag_matrix, values_at
 from entitag.scoring.method import Method
 from entitag.tagging.pipeline import Trainer
 from entitag.words.copies import text_key
-from entitag.words.matcher import NameMatcher
-from entitag.words.rules import WordRules
+from entitag.words.detection import Languages
+from entitag.words.text_reader import TextReader
 
 # A shorter text can turn up inside an entry by chance.
 _SHORTEST_QUOTE = 20
@@ -81,7 +80,7 @@ def measure_disambiguation(
     method: str | Method = "learned",
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    language: str = "english",
+    language: str = "auto",
     as_published: bool = False,
     random_state: int = 0,
 ) -> Disambiguation:
@@ -113,7 +112,7 @@ def measure_disambiguation(
 
 
 def cases_from_tags(
-    corpus: Corpus, n: int = 100, language: str = "english", random_state: int = 0
+    corpus: Corpus, n: int = 100, language: str = "auto", random_state: int = 0
 ) -> list[Case]:
     """Cases for a corpus that has none: entries that name an entity, labelled by whether they carry it.
 
@@ -121,12 +120,12 @@ def cases_from_tags(
     """
     tagged, random = corpus.tagged(), np.random.default_rng(random_state)
     vocabulary = Vocabulary().with_tags(tagged.tags)
-    matcher, names = NameMatcher(vocabulary, WordRules.current(language_name(language))), vocabulary.names
+    reader, names = TextReader.current(vocabulary, Languages.of(language, corpus.texts)), vocabulary.names
     cases: list[Case] = []
     for row in random.permutation(len(tagged)):
         if len(cases) >= min(n, len(tagged) // 10):
             break
-        if named := sorted({column for column, _, _ in matcher.find(tagged.texts[row])}):
+        if named := sorted({column for column, _, _ in reader.find(tagged.texts[row])}):
             entity = names[random.choice(named)]
             cases.append(Case(tagged.texts[row], entity, entity in tagged.tags[row]))
     return cases

@@ -47,7 +47,7 @@ def measure_discovery(
     threshold: float | None = None,
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
-    language: str = "english",
+    language: str = "auto",
     as_published: bool = False,
     random_state: int = 0,
 ) -> Discovery:

@@ -10,6 +10,7 @@ from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import get_embedder
 from entitag.evaluation.analysis import entity_column
 from entitag.scoring.entries import Examples
+from entitag.words.detection import found_languages
 
 
 def similar_entities(
@@ -18,13 +19,14 @@ def similar_entities(
     embedder: str | Embedder = "local",
     *,
     n: int = 5,
-    language: str = "english",
+    language: str = "auto",
 ) -> dict[str, list[tuple[str, float]]]:
     """For each entity, the `n` nearest others and their cosines, nearest first.
 
     An entity's vector is the mean of its tagged entries' vectors.
     """
-    examples, _ = Examples.from_corpus(corpus, get_embedder(embedder, language))
+    languages = found_languages(language, corpus.texts)
+    examples, _ = Examples.from_corpus(corpus, get_embedder(embedder, languages.name), language=languages)
     names = examples.vocabulary.names
     columns = [entity_column(names, name) for name in ([entities] if isinstance(entities, str) else entities)]
     means = unit_rows(examples.tags.T.astype(np.float32) @ examples.entries.vectors)

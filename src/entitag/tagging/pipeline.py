@@ -12,7 +12,6 @@ from entitag._util.arrays import Floats, Ints
 from entitag._util.cores import one_blas_thread
 from entitag.algorithms.kernel import Kernel
 from entitag.corpus.corpus import Corpus
-from entitag.corpus.languages import language_name
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
@@ -23,6 +22,7 @@ from entitag.storable import FITTED, model_part
 from entitag.tagging.calibration import Calibration, Correction
 from entitag.tagging.relevance.relevance import Relevance
 from entitag.tagging.thresholds import Thresholds, check_share, choose_thresholds
+from entitag.words.detection import found_languages
 
 # A method that works without tags scores from 0 to 1, and fewer tags than this would only make that worse.
 FEWEST_TO_CALIBRATE = 10
@@ -110,13 +110,13 @@ class Trainer:
         random_state: Seed,
     ) -> tuple[Examples, Ints]:
         """Build the training examples of a corpus. Return them, and their positions in the corpus."""
-        language = language_name(language)
-        source = resolve_embedder(embedder, language) if self.method.uses_vectors else None
+        languages = found_languages(language, corpus.texts)
+        source = resolve_embedder(embedder, languages.name) if self.method.uses_vectors else None
         examples, rows = Examples.from_corpus(
             corpus,
             source,
             vocabulary,
-            language,
+            languages,
             random_state,
             self.method.most_untagged,
             self.method.needs_tags,

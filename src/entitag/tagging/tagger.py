@@ -94,7 +94,8 @@ class Tagger(BaseEstimator):
         method: A method's name, or a `Method`.
         vocabulary: Names or a `Vocabulary`. Its entities need no tagged entry. The tags are added to it.
         random_state: Seeds everything random in fitting.
-        language: Picks the stemmer and, outside English, a multilingual local model.
+        language: The language of the texts, such as "german" or "de"; several, as in "fi,sv,en"; or "auto" to
+            detect them. It picks the rules for words and, outside English, a multilingual local model.
         per_entity_thresholds: Let each entity have its own threshold, where that clearly helps.
         target_precision: Choose the threshold so that this share of the tags is right, not for the best F1.
 
@@ -103,6 +104,7 @@ class Tagger(BaseEstimator):
             that matrix's columns, in its order.
         vocabulary_: The entities, with their aliases, descriptions, types and URIs.
         method_: The fitted method.
+        languages_: The tags of the languages that were named or found, such as `["fi", "sv"]`.
         outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
             `load`.
         unchecked_: Whether no entry was tagged, so that nothing has checked the probabilities.
@@ -121,7 +123,7 @@ class Tagger(BaseEstimator):
         vocabulary: Vocabulary | Iterable[str] | None = None,
         random_state: Seed = 0,
         *,
-        language: str = "english",
+        language: str = "auto",
         per_entity_thresholds: bool = False,
         target_precision: float | None = None,
     ) -> None:
@@ -197,6 +199,11 @@ class Tagger(BaseEstimator):
         Under 0.5, it looks unlike the tagged ones.
         """
         return self._assess(self._entries(texts)[0]).on_topic
+
+    def languages_of(self, texts: Texts) -> list[str]:
+        """The one of `languages_` that each entry is read in."""
+        entries, _ = self._entries(texts)
+        return list(map(self.example_index_.kernel.reader.languages.assign, entries.texts))
 
     def suggest(
         self, texts: Texts, threshold: float | None = None, limit: int | None = None
@@ -316,7 +323,7 @@ class Tagger(BaseEstimator):
             method=clone(self.method) if isinstance(self.method, Method) else self.method,
             vocabulary=self.vocabulary_,
             random_state=None if isinstance(self.random_state, np.random.RandomState) else self.random_state,
-            language=self.language,
+            language=self.language if isinstance(self.language, str) else ",".join(self.languages_),
             per_entity_thresholds=bool(self.per_entity_thresholds),
             target_precision=self.target_precision,
             pipeline=self.pipeline_,
@@ -360,6 +367,11 @@ class Tagger(BaseEstimator):
         if self.indicator_names_ is None:
             return np.array(self.vocabulary_.names, dtype=object)
         return np.array([*map(EntityNames.of(self.vocabulary_), self.indicator_names_)], dtype=object)
+
+    @property
+    def languages_(self) -> list[str]:
+        self._check_fitted()
+        return list(self.example_index_.kernel.reader.languages.tags)
 
     @property
     def unchecked_(self) -> bool:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from entitag._util.arrays import Ints, row_blocks
 from entitag.corpus.vocabulary import Vocabulary
-from entitag.words.rules import WordRules
+from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader
 
 LEAST_COSINE = 0.8  # a title of six words passes with three more; two texts on one subject seldom reach 0.6
@@ -26,7 +26,7 @@ def text_key(text: str) -> str:
 
 def find_copies(texts: Sequence[str]) -> Ints:
     """For each text, return the position of the first text among its copies and near copies."""
-    reader = TextReader(Vocabulary(), WordRules.current("multilingual"))
+    reader = TextReader.current(Vocabulary(), Languages(("mul",)))
     return copy_groups(exact_copies(texts), reader.read(texts).terms)
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import compress, count
 from typing import Any
 
-from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.corpus.vocabulary import Entity
 from entitag.words.rules import WordRules
 from entitag.words.tokens import BREAKS, STOP, lower, token_spans, unaccented
 from entitag.words.wrapping import Unwrapped, unwrappings
@@ -35,10 +35,10 @@ class NameMatcher:
     a sentence's end.
     """
 
-    def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
+    def __init__(self, entities: Iterable[Entity], rules: WordRules) -> None:
         self._rules, self._stop_words = rules, set(rules.stop_words)
         self._trie: dict[str | None, Any] = {}
-        forms = [(column, form) for column, entity in enumerate(vocabulary) for form in spellings(entity)]
+        forms = [(column, form) for column, entity in enumerate(entities) for form in spellings(entity)]
         self._with_word: defaultdict[str, set[int]] = defaultdict(set)
         self._like_stop_words: set[tuple[int, str]] = set()
         base_form = cache(self._base_form)

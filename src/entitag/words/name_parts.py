@@ -9,7 +9,6 @@ import regex
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import compact_csr, presence
-from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
@@ -26,12 +25,12 @@ class NameParts:
         of_names: A boolean matrix with a row per entity and a column per part.
     """
 
-    def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
+    def __init__(self, names: Sequence[str], rules: WordRules) -> None:
         self._rules = rules
         of_stem = cache(self._parts)
         parts = [
             [part for stem in name if stem != STOP for part in of_stem(stem)]
-            for name in rules.words(vocabulary.names).stems
+            for name in rules.words(names).stems
         ]
         self.column = {part: column for column, part in enumerate(dict.fromkeys(chain.from_iterable(parts)))}
         self.of_names = presence(parts, self.column)

@@ -74,11 +74,13 @@ def evaluate(
     chosen = method_settings.apply(list(dict.fromkeys(methods)))
     openings = all(method.embeds_openings or not method.uses_vectors for method in chosen)
     import entitag
+    from entitag.words.detection import Languages
 
     collection = entitag.Collection(source, require_tags=True, language=language, random_state=seed)
-    embedders = chosen_embedders(embedder, vectors, language)
+    languages = Languages.of(language, collection.corpus.texts)
+    embedders = chosen_embedders(embedder, vectors, languages.name)
     if finetune:
-        embedders.append(entitag.get_embedder("finetuned", language))
+        embedders.append(entitag.get_embedder("finetuned", languages.name))
     with ExitStack() as stack:
         if scheduler:
             from entitag.distributed import cluster_map

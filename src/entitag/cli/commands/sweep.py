@@ -50,9 +50,11 @@ def sweep(
     check_outputs([json_path], [*source.inputs, vectors], force)
     from entitag.collection.collection import Collection
     from entitag.evaluation.sweep import COUNTS, sweep_centroids
+    from entitag.words.detection import Languages
 
     journal = Collection(source, require_tags=True, language=language).journal
-    corpus, [chosen] = journal.reviewed(), chosen_embedders(embedder, vectors, language)
+    corpus = journal.reviewed()
+    [chosen] = chosen_embedders(embedder, vectors, Languages.of(language, corpus.texts).name)
     announce_cost([chosen], corpus.tagged().texts, dry_run)
     found = sweep_centroids(
         corpus,

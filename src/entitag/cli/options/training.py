@@ -43,26 +43,28 @@ def open_for_fitting(
     from entitag.collection.collection import Collection
     from entitag.review.taught import training_corpus
     from entitag.scoring.entries import Examples
+    from entitag.words.detection import Languages
 
     [chosen] = method_settings.apply([method])
-    embedders = chosen_embedders(embedder, vectors, language) if chosen.uses_vectors else ["none"]
     collection = Collection(
         source,
         require_tags=chosen.needs_tags or not len(source.listed(language)),
-        embedder=embedders[0],
         method=chosen,
         language=language,
         random_state=seed,
         **thresholds,
     )
+    corpus, vocabulary = training_corpus(collection.journal), collection.journal.vocabulary
+    languages = Languages.of(language, corpus.texts)
+    embedders = chosen_embedders(embedder, vectors, languages.name) if chosen.uses_vectors else ["none"]
+    collection.tagger.set_params(embedder=embedders[0])
 
     def texts() -> Iterator[str]:
-        corpus, vocabulary = training_corpus(collection.journal), collection.journal.vocabulary
         examples, _ = Examples.from_corpus(
-            corpus, None, vocabulary, language, seed, chosen.most_untagged, chosen.needs_tags
+            corpus, None, vocabulary, languages, seed, chosen.most_untagged, chosen.needs_tags
         )
         yield from corpus.texts if tags_the_rest else examples.texts
-        yield from chosen.entity_texts(examples.vocabulary)
+        yield from chosen.entity_texts(examples.reader.described)
 
     announce_cost(embedders, texts(), dry_run, chosen.embeds_openings)
     return collection

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
 from entitag.algorithms.kernel import Profiles
-from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.hierarchy import Hierarchy
 from entitag.methods.learned.label_statistics import LabelStatistics, by_prominence, by_spelling
 from entitag.methods.learned.name_index import NameIndex
@@ -17,6 +17,7 @@ from entitag.methods.learned.usage import Usage
 from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks, with_values
 from entitag.words.mentions import unpack_mentions
 from entitag.words.name_parts import IN_OPENING
+from entitag.words.text_reader import TextReader
 
 # How many of an entry's best entities by each measure become candidates, besides every name match. Twice as
 # many gained nothing.
@@ -48,11 +49,11 @@ class Candidates:
         regression: Regression,
         statistics: LabelStatistics,
         names: NameIndex,
-        vocabulary: Vocabulary,
+        reader: TextReader,
         known_entities: Bools | None = None,
     ) -> None:
         self.profiles, self.regression, self.statistics = profiles, regression, statistics
-        self.names, self.vocabulary, self.hierarchy = names, vocabulary, Hierarchy.of(vocabulary)
+        self.names, self.reader, self.hierarchy = names, reader, Hierarchy.of(reader.vocabulary)
         self.n_entities = len(statistics.n_tags)
         self.mention_rows, self.mention_columns, self.traits = unpack_mentions(profiles.mentions)
         if known_entities is not None:
@@ -153,11 +154,9 @@ class Candidates:
         return values
 
     def of_entities(self, measure: Callable[[Entity], float]) -> Floats:
-        """Return the measure of each pair's entity. The values are cached on the vocabulary."""
-        vocabulary = self.vocabulary
-        return vocabulary.once(measure, lambda: np.fromiter(map(measure, vocabulary), np.float32))[
-            self.columns
-        ]
+        """Return the measure of each pair's entity. It has its name in the first language."""
+        main = self.reader.main
+        return main.once(measure, lambda: np.fromiter(map(measure, main.entities), np.float32))[self.columns]
 
     def of_mentions(self, values: Floats | Bools | float) -> Floats:
         """Expand a value per mention into a value per pair. Pairs without a mention get zero."""

@@ -83,7 +83,7 @@ class Learned(Method):
         self.ridge_, held_out_ridge = fit_ridge(
             self.kernel_, training, targets, self.statistics_.tagged, blocks
         )
-        features, vocabulary = self._features(), examples.vocabulary
+        features, reader = self._features(), examples.reader
 
         def hold_out(block: Ints) -> CandidateFeatures:
             statistics, candidate_features = LabelStatistics.fit(examples, training, targets, block), []
@@ -92,9 +92,7 @@ class Learned(Method):
             for batch in self._batches(len(block)):
                 profiles = training[block[batch]]
                 regression = regress(block[batch], profiles)
-                candidates = Candidates(
-                    profiles, regression, statistics, self.names_, vocabulary, known_entities
-                )
+                candidates = Candidates(profiles, regression, statistics, self.names_, reader, known_entities)
                 candidate_features.append(CandidateFeatures.of(candidates, features, self.prior_))
             return CandidateFeatures.join(candidate_features)
 
@@ -140,7 +138,7 @@ class Learned(Method):
             regression = Regression(np.zeros((len(profiles), 0), np.float32), self.statistics_.tagged)
         else:
             regression = self.ridge_.predict(profiles, self.statistics_.tagged)
-        return Candidates(profiles, regression, self.statistics_, self.names_, self.kernel_.reader.vocabulary)
+        return Candidates(profiles, regression, self.statistics_, self.names_, self.kernel_.reader)
 
     def _prior(self, examples: Examples) -> Prior | None:
         if not (weight := prior_weight(examples) if examples.has_two_texts else 1.0):

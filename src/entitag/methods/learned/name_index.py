@@ -24,7 +24,7 @@ class NameIndex:
     """The words and the vector of each entity's name.
 
     Attributes:
-        words: Each root's share of each name, rare roots counting more.
+        words: Each root's share of each name in the root's language, rare roots counting more.
         vectors: The names' centred vectors, of length 1.
         usage: How the collection's texts use the names. Format 1 lacks this and the directions.
     """
@@ -38,23 +38,21 @@ class NameIndex:
     def fit(cls, examples: Examples, kernel: Kernel) -> "NameIndex":
         """Index the vocabulary's names, with statistics from the examples and the untagged entries."""
         reader, embedder = kernel.reader, examples.entries.embedder
-        readings, parts = [entries.read_by(reader) for entries in examples.collection], reader.parts.of_names
-        document_frequency = sum(
-            np.bincount(r.name_parts.indices, minlength=parts.shape[1]) for r in readings
-        )
-        idf = 1 + np.log((1 + len(examples.texts)) / (2 + document_frequency))  # names count too
-        rarity = idf[parts.indices] ** RARITY_POWER
-        shares = rarity / np.bincount(pair_rows(parts), rarity)[pair_rows(parts)]
+        readings, words = [entries.read_by(reader) for entries in examples.collection], list[csr_array]()
+        frequency = sum(np.bincount(r.name_parts.indices, minlength=r.name_parts.shape[1]) for r in readings)
+        for own, share in zip(reader.by_language.values(), reader.languages.shares, strict=True):
+            own_frequency, frequency = np.split(frequency, [len(own.parts.column)])
+            words.append(_shares(own.parts.of_names, own_frequency, share * len(examples.texts)))
         vectors = directions = None
         if embedder is not None and embedder.embeds_any_text:
-            vectors = embedder.embed(reader.vocabulary.cards)
+            vectors = embedder.embed([entity.card for entity in reader.main.entities])
             vectors = vectors - vectors.mean(axis=0)
             lengths = np.sqrt(np.vecdot(vectors, vectors))
             vectors /= np.maximum(lengths, 1e-12)[:, None]  # in place: it can be large
             entries = [kernel.centred_vectors(part) for part in examples.collection if len(part)]
             directions = Directions.fit(np.concatenate(entries), vectors)  # type: ignore[arg-type]
         usage = Usage.of(vstack([reading.mentions for reading in readings]), len(reader.vocabulary))
-        return cls(with_values(parts, shares.astype(np.float32)).T.tocsr(), vectors, usage, directions)
+        return cls(vstack(words), vectors, usage, directions)
 
     def coverage(self, profiles: Profiles) -> Floats:
         """The share of each name's words that each entry holds."""
@@ -77,3 +75,12 @@ class NameIndex:
         if self.vectors is None or profiles.vectors is None:
             return np.zeros((len(profiles), self.words.shape[1]), np.float32)
         return profiles.multiply(profiles.vectors, self.vectors.T)
+
+
+def _shares(parts: csr_array, document_frequency: Ints, n_texts: float) -> csr_array:
+    """Each part's share of each name in one language, with a row per part."""
+    n_texts = max(n_texts, document_frequency.max(initial=0))
+    idf = 1 + np.log((1 + n_texts) / (2 + document_frequency))  # names count too
+    rarity = idf[parts.indices] ** RARITY_POWER
+    shares = rarity / np.bincount(pair_rows(parts), rarity)[pair_rows(parts)]
+    return with_values(parts, shares.astype(np.float32)).T.tocsr()

@@ -170,7 +170,9 @@ def _root_of_inverse(kernel: Kernel, training: Profiles) -> Floats:
         gram[rows, rows.start :] = kernel.to_training(training[rows], rows.start) + INTERCEPT
 
     in_parallel(fill, row_blocks(n, n), "Comparing entries")
-    gram.flat[:: n + 1] += PENALTY_WITH_GRAMS if kernel.reader.rules.gram_letters else PENALTY
+    gram.flat[:: n + 1] += (
+        PENALTY_WITH_GRAMS if any(rules.gram_letters for rules in kernel.reader.rules) else PENALTY
+    )
     try:
         invert_factor(gram)
     except np.linalg.LinAlgError as error:

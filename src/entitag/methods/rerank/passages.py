@@ -6,7 +6,7 @@ from functools import cached_property
 
 from entitag.scoring.matrix import Scores
 from entitag.storable import model_part
-from entitag.words.text_reader import TextReader
+from entitag.words.text_reader import LanguageReader, TextReader
 from entitag.words.tokens import token_spans
 
 Pair = tuple[str, str]
@@ -28,17 +28,20 @@ class Passages:
 
     def pairs(self, texts: Sequence[str], candidates: Scores) -> list[Pair]:
         """A card and a passage for each stored pair, in order."""
-        pairs, texts = [], [text.encode(errors="replace").decode() for text in texts]  # no lone surrogates
-        words = self.reader.rules.words(texts)
-        for row, (text, stems, written) in enumerate(zip(texts, words.stems, words.written, strict=True)):
+        pairs = []
+        for row, text in enumerate(texts):
+            reader = self.reader.for_text(text)
+            text = text.encode(errors="replace").decode()  # no lone surrogates
+            words = reader.rules.words([text])
+            stems, written = words.stems[0], words.written[0]
             starts = [0, *(start for start, _ in token_spans(text)[1:])]
             named = {
                 column: first
-                for first, _, column, _ in reversed(self.reader.matcher.find_in_words(stems, written))
+                for first, _, column, _ in reversed(reader.matcher.find_in_words(stems, written))
             }
             places = {stem: place for place, stem in reversed(list(enumerate(stems)))}
             for column in candidates.indices[candidates.indptr[row] : candidates.indptr[row + 1]].tolist():
-                card, keywords = self._cards[column]
+                card, keywords = self._cards[reader][column]
                 centre = named.get(
                     column, next((places[keyword] for keyword in keywords if keyword in places), 0)
                 )
@@ -48,9 +51,13 @@ class Passages:
         return pairs
 
     @cached_property
-    def _cards(self) -> list[tuple[str, list[str]]]:
-        """Each entity's card, and those of its stems that are long enough to search for."""
-        cards = self.reader.vocabulary.cards
-        stems = self.reader.rules.words(cards).stems
-        keywords = ([stem for stem in card if len(stem) >= MIN_KEYWORD_LETTERS] for card in stems)
-        return list(zip(cards, keywords, strict=True))
+    def _cards(self) -> dict[LanguageReader, list[tuple[str, list[str]]]]:
+        return {reader: _cards_with_keywords(reader) for reader in self.reader.by_language.values()}
+
+
+def _cards_with_keywords(reader: LanguageReader) -> list[tuple[str, list[str]]]:
+    """Each entity's card, and those of its stems that are long enough to search for."""
+    cards = [entity.card for entity in reader.entities]
+    stems = reader.rules.words(cards).stems
+    keywords = ([stem for stem in card if len(stem) >= MIN_KEYWORD_LETTERS] for card in stems)
+    return list(zip(cards, keywords, strict=True))
