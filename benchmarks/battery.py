@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from partly_tagged import BATTERY
+from partly_tagged import BATTERY, FURTHER
 
 from entitag.tagging.outlook import forecast
 from entitag.terminal import table
@@ -31,6 +31,7 @@ def summary(figures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder of research corpora")
+    parser.add_argument("--further", action="store_true", help="measure the collections that were kept aside")
     parser.add_argument("--only", default="", help="measure the collections whose names contain this")
     parser.add_argument("--embedder", default="none")
     parser.add_argument("--target-precision", type=float)
@@ -39,15 +40,15 @@ def main():
     settings = {"embedder": options.embedder, "target_precision": options.target_precision}
     rests = {
         name: recipe.build(options.corpora).rest(**settings)
-        for name, recipe in BATTERY.items()
+        for name, recipe in (FURTHER if options.further else BATTERY).items()
         if options.only in name
     }
     at_threshold = [forecast_and_real(rest, rest.threshold) for rest in rests.values()]
     rows = [
-        [name, f"{rest.tag_f1:.3f}", *(f"{figure:.2f}" for figure in figures)]
+        [name, f"{rest.n_tags:,}", f"{rest.tag_f1:.3f}", *(f"{figure:.2f}" for figure in figures)]
         for (name, rest), figures in zip(rests.items(), at_threshold, strict=True)
     ]
-    print(table(["Collection", "Tag F1", "Stated", "Low", "High", "Real"], rows))
+    print(table(["Collection", "Tags", "Tag F1", "Stated", "Low", "High", "Real"], rows))
     print(f"\nMean Tag F1: {np.mean([rest.tag_f1 for rest in rests.values()]):.3f}\n")
     rows = [["The threshold", *summary(at_threshold)]]
     rows += [[str(cut), *summary(forecast_and_real(rest, cut) for rest in rests.values())] for cut in CUTS]

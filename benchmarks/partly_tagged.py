@@ -66,9 +66,12 @@ class Rest(NamedTuple):
     n_true: int
 
     @property
+    def n_tags(self):
+        return (self.probabilities >= self.threshold).sum()
+
+    @property
     def tag_f1(self):
-        chosen = self.probabilities >= self.threshold
-        return 2 * self.right[chosen].sum() / (chosen.sum() + self.n_true)
+        return 2 * self.right[self.probabilities >= self.threshold].sum() / (self.n_tags + self.n_true)
 
 
 class PartlyTagged(NamedTuple):

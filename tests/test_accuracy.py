@@ -1,13 +1,24 @@
-"""Floors for the default tagger on two unlike research corpora: long interviews, and short questions."""
+"""Floors for the default tagger on research corpora: cross-validated, and on the untagged rest."""
+
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import entitag
 from entitag.algorithms.network import Network
+from entitag.tagging.outlook import forecast
 
 # The least Tag F1 and MAP, and the most calibration error. Each leaves room for another seed or processor.
 FLOORS = {"cosmere": (0.715, 0.835, 0.03), "cooking": (0.62, 0.74, 0.025)}
+# The least Tag F1 on the rest, by words alone. Two were tagged at random, and two were not.
+REST_FLOORS = {
+    "cooking, narrowed": 0.54,
+    "reuters, dominant tag": 0.86,
+    "cooking, three subjects kept": 0.425,
+    "reuters, top": 0.82,
+}
 
 
 def shortfalls(corpora, name):
@@ -32,3 +43,24 @@ def test_the_default_reaches_its_floors(corpora, name):
 def test_untrained_networks_fall_below_the_floors(corpora, name, monkeypatch):
     monkeypatch.setattr(Network, "__call__", lambda self, table: np.float32(0))
     assert shortfalls(corpora, name).keys() >= {"tag_f1", "calibration_error"}
+
+
+@pytest.fixture
+def battery(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    return import_module("partly_tagged").BATTERY
+
+
+@pytest.mark.parametrize("name", REST_FLOORS)
+def test_the_rest_reaches_its_floor_and_its_forecast(corpora, battery, name):
+    rest = battery[name].build(corpora).rest()
+    assert rest.tag_f1 >= REST_FLOORS[name]
+    chosen = rest.probabilities >= rest.threshold
+    expected = forecast(rest.probabilities[chosen])
+    assert expected.low <= rest.right[chosen].mean() <= expected.high
+
+
+def test_a_target_precision_holds_on_a_rest_with_a_dominant_tag(corpora, battery):
+    rest = battery["reuters, dominant tag"].build(corpora).rest(target_precision=0.8)
+    assert rest.right[rest.probabilities >= rest.threshold].mean() >= 0.8
+    assert rest.n_tags > rest.n_true / 2

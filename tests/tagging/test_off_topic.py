@@ -102,6 +102,14 @@ def test_a_new_subject_is_not_off_topic(sample):
     assert tagger.outlook_.n_unlike < 0.15 * tagger.outlook_.n_entries
 
 
+def test_a_discount_lowers_the_probabilities_and_survives_saving(sample, tmp_path):
+    tagger, texts = Tagger("none").fit(sample.tagged()), sample.texts[:20]
+    before, pipeline = tagger.predict_proba(texts), tagger.pipeline_
+    tagger.pipeline_ = replace(pipeline, relevance=replace(pipeline.relevance, discount=0.75))
+    tagger.save(tmp_path / "model")
+    np.testing.assert_allclose(Tagger.load(tmp_path / "model").predict_proba(texts), 0.75 * before, atol=1e-6)
+
+
 @pytest.mark.parametrize("embedder", ["local", "none"])
 def test_the_only_entity_does_not_go_to_every_entry(sample, embedder):
     truth = np.array(["Heracles" in tags for tags in sample.tagged().tags])

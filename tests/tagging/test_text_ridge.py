@@ -18,5 +18,5 @@ def test_each_entry_is_scored_by_the_exact_ridge_of_the_other_folds(spread):
         seen, mean = words[folds != fold], targets[folds != fold].mean()
         gram = seen @ seen.T + text_ridge.PENALTY * np.eye(len(seen))
         weights = seen.T @ np.linalg.solve(gram, targets[folds != fold] - mean)
-        np.testing.assert_allclose(scores[folds == fold], words[folds == fold] @ weights + mean, atol=1e-3)
+        np.testing.assert_allclose(scores[folds == fold], words[folds == fold] @ weights + mean, atol=0.01)
     np.testing.assert_allclose(ridge(terms, None), scores, atol=1e-5)

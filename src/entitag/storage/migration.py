@@ -71,6 +71,9 @@ def migrate(model: Any, format: int) -> Any:
         _add_languages_and_deprecation(model)
         inputs = {"context_columns": [], "reads_inferred": False}
         model.attributes["text_inputs"] = Stored("part", "text-inputs", inputs)
+        for stored in stored_objects(model):
+            if _is_a(stored, "relevance"):
+                stored.attributes["discount"] = 1.0
     return model
 
 

@@ -10,10 +10,9 @@ from entitag.scoring.entries import Examples
 from entitag.tagging.pipeline import Pipeline
 from entitag.tagging.suggestion import UNLIKE
 
-BELOW, ABOVE = (
-    0.17,
-    0.12,
-)  # how far the real precision lies from the stated one on the benchmarks' collections
+# On about nine in ten of the benchmarks' collections, the real precision is within this share of the stated
+# one. The error is relative, because most of it comes from the on-topic share, which is a factor.
+RELATIVE_ERROR = 0.24
 
 
 class Forecast(NamedTuple):
@@ -41,7 +40,7 @@ def forecast(probabilities: ArrayLike) -> Forecast:
     if not values.size:
         return Forecast(np.nan, np.nan, np.nan)
     share = float(values.mean())
-    return Forecast(share, max(share - BELOW, 0.0), min(share + ABOVE, 1.0))
+    return Forecast(share, share * (1 - RELATIVE_ERROR), min(share * (1 + RELATIVE_ERROR), 1.0))
 
 
 class Outlook(NamedTuple):

@@ -63,7 +63,7 @@ class Pipeline:
         if self.relevance is None:
             return Assessment(scores, np.ones(len(entries)))
         on_topic = self.relevance(entries, scores)
-        scores = scale_rows(scores, on_topic)
+        scores = scale_rows(scores, on_topic * self.relevance.discount)
         return Assessment(scores if self.correction is None else self.correction(scores), on_topic)
 
     def own_scores(self, entries: Entries) -> Scores:
@@ -200,15 +200,15 @@ class FitResult:
         correction = None
         if (audited := examples.known.audited[held_out.rows]).any():
             audit = HeldOut(held_out.rows[audited], held_out.scores[audited])
-            stated = scale_rows(audit.scores, relevance.of_held_out(examples, audit))
+            stated = scale_rows(audit.scores, relevance.of_held_out(examples, audit) * relevance.discount)
             correction = Correction.fit(stated, examples.tags[audit.rows])
         pipeline = replace(pipeline, relevance=relevance, correction=correction)
         if untagged and self.target_precision is not None:
             thresholds = pipeline.thresholds.raised_to(self.target_precision, pipeline.score(untagged))
-        elif untagged and relevance.topic is not None:
-            thresholds = pipeline.thresholds.lowered_for(pipeline.score(untagged))
         else:
-            return pipeline
+            thresholds = pipeline.thresholds.times(relevance.discount)
+            if untagged and relevance.topic is not None:
+                thresholds = thresholds.lowered_for(pipeline.score(untagged))
         return replace(pipeline, thresholds=thresholds)
 
 

@@ -40,7 +40,10 @@ class Thresholds:
         """Lower the thresholds to half the best F1 that these probabilities predict, if that is less."""
         n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
         best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
-        factor = min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall)
+        return self.times(min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall))
+
+    def times(self, factor: float) -> "Thresholds":
+        """Multiply every threshold by a factor."""
         return Thresholds(
             self.overall * factor, None if self.per_entity is None else self.per_entity * factor
         )

@@ -80,15 +80,12 @@ class Spellings:
             prior[group] = logit((proper[group].sum() + usual) / (seen[group].sum() + 1))
         return cls((ordinary + 1) / (ordinary + capital + 2), ordinary_tags, capital_tags, prior)
 
-    def ordinary_weight(self, entities: Ints, left_out: Ints | Bools | int = 0) -> Floats:
-        """Return how likely an ordinary spelling of each entity is to be a tag, relative to any mention.
-
-        `left_out` is the number of tags to subtract from each count, so that a mention's own tag is ignored.
-        """
+    def ordinary_weight(self, entities: Ints) -> Floats:
+        """Return how likely an ordinary spelling of each entity is to be a tag, relative to any mention."""
         share = self.ordinary_share[entities]
         proper = expit(
             self.prior[entities]
-            + (self.ordinary_tags[entities] - left_out) * np.log(LOWER_CASE_RATE / share)
+            + self.ordinary_tags[entities] * np.log(LOWER_CASE_RATE / share)
             + self.capital_tags[entities] * np.log((1 - LOWER_CASE_RATE) / (1 - share))
         )
         return proper * np.minimum(1, LOWER_CASE_RATE / share) + 1 - proper

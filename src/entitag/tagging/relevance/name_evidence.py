@@ -5,13 +5,12 @@ untagged entries are about other things than the tagged ones.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from entitag._util.arrays import Bools, Floats, Ints, best_of_rows
+from entitag._util.arrays import Floats
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.scoring.entries import Examples
@@ -23,23 +22,6 @@ from entitag.words.spellings import Spellings, is_ordinary
 PENALTY = 1  # there are few weights and many mentions
 
 
-class MentionScores(NamedTuple):
-    """How reliably some entries name entities.
-
-    Attributes:
-        spelling_weights: For each mention, a weight from 0 to 1 that is low for a proper name which is
-            spelled as an ordinary word.
-        confidence: For each entry, the highest probability that one of its mentions is a tag.
-        weighted_confidence: The confidence when each probability is multiplied by its spelling weight.
-        false_confidence: For each example, the highest probability among its mentions that are not tags.
-    """
-
-    spelling_weights: Scores
-    confidence: Floats
-    weighted_confidence: Floats
-    false_confidence: Floats
-
-
 @model_part("name-evidence", shares=("entities",))
 @dataclass(frozen=True)
 class NameEvidence:
@@ -49,8 +31,8 @@ class NameEvidence:
     classifier: Logistic
 
     @classmethod
-    def fit(cls, examples: Examples) -> tuple["NameEvidence", MentionScores]:
-        """Fit on the examples' known pairs, and also score their mentions as if the entries were new."""
+    def fit(cls, examples: Examples) -> "NameEvidence":
+        """Fit on the examples' known pairs."""
         mentions = examples.entries.read_by(examples.reader).mentions
         rows, columns, traits = unpack_mentions(mentions)
         pairs = from_pairs(rows, columns, traits["count"], examples.tags.shape)
@@ -60,27 +42,23 @@ class NameEvidence:
         classifier = Logistic(table.names, np.zeros(len(table.names)), 0.0)
         if usable.any():
             classifier = Logistic.fit(table[usable], log_loss(hits[usable]), PENALTY, bias_penalty=PENALTY)
-        evidence = cls(spellings, classifier)
-        kept = {name: values[knowable] for name, values in traits.items()}
-        return evidence, evidence._mention_scores(
-            rows[knowable], columns[knowable], kept, len(examples), hits[knowable]
-        )
+        return cls(spellings, classifier)
 
-    def __call__(self, mentions: csr_array) -> MentionScores:
-        """Score the mentions of new entries."""
-        return self._mention_scores(*unpack_mentions(mentions), mentions.shape[0])
+    def __call__(self, mentions: csr_array) -> Scores:
+        """Return the probability that each mention is a tag, with a row per entry and a column per entity."""
+        rows, columns, traits = unpack_mentions(mentions)
+        chances = expit(self.classifier(_mention_features(traits)))
+        return from_pairs(rows, columns, chances, (mentions.shape[0], len(self.spellings.prior)))
 
-    def _mention_scores(
-        self, rows: Ints, columns: Ints, traits: Traits, n_entries: int, own_tags: Bools | int = 0
-    ) -> MentionScores:
-        ordinary, chances = is_ordinary(traits), expit(self.classifier(_mention_features(traits)))
-        spelling_weights = np.where(ordinary, self.spellings.ordinary_weight(columns, own_tags * ordinary), 1)
-        return MentionScores(
-            from_pairs(rows, columns, spelling_weights, (n_entries, len(self.spellings.prior))),
-            best_of_rows(rows, chances, n_entries),
-            best_of_rows(rows, chances * spelling_weights, n_entries),
-            best_of_rows(rows, chances * (1 - own_tags), n_entries),
-        )
+    def spelling_weights(self, mentions: csr_array) -> Scores:
+        """Weigh each mention from 0 to 1: low for a proper name that is spelled as an ordinary word."""
+        rows, columns, traits = unpack_mentions(mentions)
+        weights = np.where(is_ordinary(traits), self.spellings.ordinary_weight(columns), 1)
+        return from_pairs(rows, columns, weights, (mentions.shape[0], len(self.spellings.prior)))
+
+    def weighted_confidence(self, mentions: csr_array) -> Floats:
+        """Return, for each entry, the highest product of a mention's probability and its spelling weight."""
+        return (self(mentions) * self.spelling_weights(mentions)).max(axis=1).toarray()
 
 
 def _mention_features(traits: Traits) -> FeatureTable:

@@ -12,9 +12,9 @@ from entitag.algorithms.kernel import VECTOR_SHARE, tfidf
 from entitag.scoring.matrix import pair_rows
 from entitag.storable import Shape, model_part
 
-FOLDS = 5
-PENALTY = 1  # large for rows of length 1, because the targets are noisy
-STEPS = 12  # the most conjugate gradient iterations; on thousands of entries the solution is only approximate
+FOLDS = 10
+PENALTY = 2  # large for rows of length 1, because the targets are noisy
+TOLERANCE = 0.01  # the solver's relative residual, which is far below the noise in the targets
 
 
 @model_part("text-ridge", shares=("dimensions",))
@@ -58,19 +58,23 @@ class TextRidgeFitter:
         used = (self._folds[:, None] != np.arange(FOLDS)).astype(np.float32)
         intercepts = (targets @ used / np.maximum(used.sum(axis=0), 1)).astype(np.float32)
         centred = (targets[:, None] - intercepts).astype(np.float32)
-        duals = np.column_stack([self._solve(centred[:, fold], used[:, fold]) for fold in range(FOLDS)])
+        duals = self._solve(centred, used)
         weights = self._weights(duals)
         scores = (self._scores(*weights) + intercepts)[np.arange(len(duals)), self._folds]
         return TextRidge(self._terms, self._idf, self._unseen_idf, *weights, intercepts), scores
 
     def _solve(self, targets: Floats, used: Floats) -> Floats:
-        """Return the dual coefficients of the regression on the entries for which `used` is 1."""
+        """Return the dual coefficients of each column's regression, on the entries for which `used` is 1.
 
-        def times_gram(duals: Floats) -> Floats:
-            return used * self._scores(*self._weights(duals)) + PENALTY * duals
+        The columns are solved as one block-diagonal system, so that they share each pass over the words.
+        """
 
-        gram = LinearOperator((len(used), len(used)), times_gram, dtype=np.float32)
-        return cg(gram, used * targets, maxiter=STEPS)[0]
+        def times_gram(flat: Floats) -> Floats:
+            duals = flat.reshape(used.shape)
+            return (used * self._scores(*self._weights(duals)) + PENALTY * duals).ravel()
+
+        gram = LinearOperator((used.size, used.size), times_gram, dtype=np.float32)
+        return cg(gram, (used * targets).ravel(), rtol=TOLERANCE)[0].reshape(used.shape)
 
     def _weights(self, duals: Floats) -> tuple[Floats, Floats | None]:
         by_vector = None if self._vectors is None else VECTOR_SHARE * (self._vectors.T @ duals)

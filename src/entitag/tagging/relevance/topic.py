@@ -14,19 +14,19 @@ from scipy.special import expit, logit
 
 from entitag._util.arrays import Bools, Floats, best_of_rows
 from entitag.algorithms.feature_table import FeatureTable
-from entitag.algorithms.logistic import Logistic
-from entitag.scoring.matrix import Scores, pair_rows, values_at
+from entitag.algorithms.logistic import Logistic, log_loss
+from entitag.scoring.matrix import Scores, from_pairs, pair_rows, values_at
 from entitag.storable import model_part
-from entitag.tagging.relevance.name_evidence import MentionScores
-from entitag.tagging.relevance.share import on_topic_share
+from entitag.tagging.relevance.share import familiar_share, on_topic_share
 from entitag.tagging.relevance.text_ridge import TextRidge, TextRidgeFitter
+from entitag.words.mentions import unpack_mentions
+from entitag.words.text_reader import Reading
 
-PENALTY = 30  # the share is only an estimate, so the fit must not be too sharp
-PROBABILITY_CLIP = 0.02  # nearer 0 or 1, held-out and final scores differ enough to reveal which is which
-# Off-topic entries that look just like tagged ones cannot be seen, so the estimated share runs high. On our
-# corpora that overstates the chances by about this much of the off-topic share.
-UNSEEN_OFF_TOPIC = 0.1
-NEARLY_ALL = 0.98  # from this share on, there is nothing to learn
+PENALTY = 10  # the share is only an estimate, so the fit must not be too sharp
+# Off-topic entries that look just like tagged ones cannot be seen, and the less sure the classifier is of the
+# tagged entries, the more of them there are. So its mean for those, to this power, is the most that it gives.
+CEILING_POWER = 1 / 3
+MOST_DISCOUNT = 0.3  # how much too high a method's probabilities run on wholly unfamiliar entries
 
 
 @dataclass(frozen=True)
@@ -35,103 +35,91 @@ class TopicFeatures:
 
     Attributes:
         table: Features from the method's probabilities and the mentions, which hold for any subject.
-        name_confidence: The highest probability that one of an entry's mentions is a tag.
-        false_confidence: The highest such probability among its mentions that are not tags.
         terms: The hashed terms.
         vectors: The centred vectors, of length 1.
     """
 
     table: FeatureTable
-    name_confidence: Floats
-    false_confidence: Floats
     terms: csr_array
     vectors: Floats | None
 
     @classmethod
-    def of(
-        cls, probabilities: Scores, mention_scores: MentionScores, terms: csr_array, vectors: Floats | None
-    ) -> "TopicFeatures":
+    def of(cls, probabilities: Scores, reading: Reading, vectors: Floats | None) -> "TopicFeatures":
         """Compute the features of entries whose tags have these probabilities if they are on topic."""
-        n_entries, rows = probabilities.shape[0], pair_rows(probabilities)
-        spelling_weights = values_at(mention_scores.spelling_weights, probabilities, -1)
-        is_named, given = spelling_weights >= 0, probabilities.data
-        weighted = given * np.where(is_named, spelling_weights, 1)
-        chances = weighted / np.maximum(weighted + 1 - given, 1e-9)  # the odds times the weight
-        best = {
-            "best_named": best_of_rows(rows, chances * is_named, n_entries),
-            "best_unnamed": best_of_rows(rows, chances * ~is_named, n_entries),
-            "best": best_of_rows(rows, chances, n_entries),
-        }
+        n_entries, rows, values = probabilities.shape[0], pair_rows(probabilities), probabilities.data
+        mention_rows, entities, traits = unpack_mentions(reading.mentions)
+        counts = from_pairs(mention_rows, entities, traits["count"], probabilities.shape)
+        is_named = values_at(counts, probabilities) > 0
         table = {
-            **best,
-            **{
-                f"{name}_log_odds": logit(np.clip(p, PROBABILITY_CLIP, 1 - PROBABILITY_CLIP))
-                for name, p in best.items()
-            },
-            "expected_tags": np.bincount(rows, chances, n_entries),
-            "length": np.log1p(np.diff(terms.indptr)),
-            "name_sureness": mention_scores.weighted_confidence,
+            "highest": best_of_rows(rows, values, n_entries),
+            "highest_named": best_of_rows(rows, values * is_named, n_entries),
+            "highest_unnamed": best_of_rows(rows, values * ~is_named, n_entries),
+            "total": np.bincount(rows, values, n_entries),
+            "length": np.log1p(np.diff(reading.terms.indptr)),
         }
-        return cls(
-            FeatureTable.of(table), mention_scores.confidence, mention_scores.false_confidence, terms, vectors
-        )
+        return cls(FeatureTable.of(table), reading.terms, vectors)
 
     def __getitem__(self, rows: Bools) -> "TopicFeatures":
         vectors = None if self.vectors is None else self.vectors[rows]
-        return TopicFeatures(
-            self.table[rows],
-            self.name_confidence[rows],
-            self.false_confidence[rows],
-            self.terms[rows],
-            vectors,
-        )
+        return TopicFeatures(self.table[rows], self.terms[rows], vectors)
 
     def __add__(self, more: "TopicFeatures") -> "TopicFeatures":
         return TopicFeatures(
             FeatureTable.join([self.table, more.table]),
-            np.concatenate([self.name_confidence, more.name_confidence]),
-            np.concatenate([self.false_confidence, more.false_confidence]),
             vstack([self.terms, more.terms]),
             None if self.vectors is None or more.vectors is None else np.vstack([self.vectors, more.vectors]),
         )
+
+    def with_text(self, text_scores: Floats) -> FeatureTable:
+        """Return the table with the scores of a `TextRidge` as one more feature."""
+        return self.table + FeatureTable.of({"text": text_scores})
 
 
 @model_part("topic-classifier", shares=("dimensions",))
 @dataclass(frozen=True)
 class TopicClassifier:
-    """A classifier of whether an untagged entry is on topic."""
+    """A classifier of whether an untagged entry is on topic, whose probabilities go up to `ceiling`."""
 
     text_ridge: TextRidge
     classifier: Logistic
     ceiling: float
 
-    @classmethod
-    def fit(
-        cls, features: TopicFeatures, tagged: Bools, names_are_informative: bool
-    ) -> "TopicClassifier | None":
-        """Learn from tagged and untagged entries. Return None if nearly all seem to be on topic."""
-        fitter = TextRidgeFitter(features.terms, features.vectors)
-        _, looks_tagged = fitter.fit(tagged.astype(np.float32))
-        share = on_topic_share(
-            tagged,
-            features.table,
-            looks_tagged,
-            features.name_confidence * names_are_informative,
-            features.false_confidence,
-        )
-        if share >= NEARLY_ALL:
-            return None
-        # For an untagged entry, the text regression's target is the other features' prediction, and not 0.
-        # Otherwise the regression would learn that any new subject is off topic.
-        without_text = expit(_presence_only(features.table, tagged, share)(features.table))
-        text_ridge, text_scores = fitter.fit(np.where(tagged, 1, without_text))
-        classifier = _presence_only(features.table + FeatureTable.of({"text": text_scores}), tagged, share)
-        return cls(text_ridge, classifier, 1 - UNSEEN_OFF_TOPIC * (1 - share))
-
     def __call__(self, features: TopicFeatures) -> Floats:
         """Return the probability that each entry is on topic."""
         text_scores = self.text_ridge(features.terms, features.vectors)
-        return self.ceiling * expit(self.classifier(features.table + FeatureTable.of({"text": text_scores})))
+        return self.ceiling * expit(self.classifier(features.with_text(text_scores)))
+
+
+def learn_from_untagged(
+    features: TopicFeatures, tagged: Bools, name_confidence: Floats
+) -> tuple[TopicClassifier | None, float]:
+    """Compare tagged with untagged entries.
+
+    Returns:
+        The classifier, or None unless some untagged entries are clearly off topic. Then a factor for their
+        tags' probabilities, which is under 1 if those on topic are about other subjects than the tagged ones.
+    """
+    fitter = TextRidgeFitter(features.terms, features.vectors)
+    table, familiarity = features.with_text(fitter.fit(tagged.astype(np.float32))[1]), 1.0
+    share, same_subject = on_topic_share(tagged, _typicality(table, tagged), name_confidence)
+    if not same_subject:
+        table = features.table  # by their words, the new subjects would count as off topic
+        familiarity = min(familiar_share(tagged, _typicality(table, tagged)) / share, 1)
+    discount = 1 - MOST_DISCOUNT * (1 - familiarity)
+    if share == 1:
+        return None, discount
+    # Many untagged entries are on topic, so a first guess at each is a better target than 0.
+    first_guess = expit(_presence_only(table, tagged, share)(table))
+    text_ridge, text_scores = fitter.fit(np.where(tagged, 1, first_guess))
+    table = features.with_text(text_scores)
+    classifier = _presence_only(table, tagged, share)
+    ceiling = float(expit(classifier(table[tagged])).mean() ** CEILING_POWER)
+    return TopicClassifier(text_ridge, classifier, ceiling), discount
+
+
+def _typicality(table: FeatureTable, tagged: Bools) -> Floats:
+    """Return each row's log-odds of being tagged."""
+    return Logistic.fit(table, log_loss(tagged), PENALTY)(table)
 
 
 def _presence_only(table: FeatureTable, tagged: Bools, share: float) -> Logistic:
