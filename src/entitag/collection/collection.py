@@ -70,6 +70,7 @@ class Collection(Tabular):
         more = [more_decisions] if isinstance(more_decisions, str | os.PathLike) else more_decisions
         given = {name: options.pop(name) for name in SOURCE_OPTIONS if name in options}
         is_prepared = isinstance(source, CorpusSource)  # by a command, which may never need the entries
+        assert not (is_prepared and given), "a prepared source has its options already"
         self.source: CorpusSource = (
             source
             if is_prepared

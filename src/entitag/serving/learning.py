@@ -93,9 +93,10 @@ def origin_of(learned: Path) -> tuple[str, str]:
 
 def open_collection(tagger: Tagger, corpus: Path) -> Collection:
     """The collection that a model was fitted on, with that model's settings and entities."""
-    source = CorpusSource(corpus)
+    settings = tagger.get_params(deep=False)
+    source = CorpusSource(corpus, vocabulary=settings.pop("vocabulary"))
     source.default_context(tagger.text_inputs_.context_columns)
-    collection = Collection(source, **tagger.get_params(deep=False))
+    collection = Collection(source, **settings)
     check_fitted_on(tagger, collection.journal, corpus)
     return collection
 
