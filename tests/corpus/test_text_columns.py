@@ -40,7 +40,8 @@ def is_chosen(cells, tags=("otter", "heron", "")):
 
 def test_prose_is_read_and_announced_but_not_shared(read, caplog):
     with caplog.at_level(logging.INFO):
-        corpus = read("a.csv", CALIBRE, tag_separator=",")
+        corpus = read("a.csv", CALIBRE)
+    assert corpus.tags == [["Otters", "Rivers"], ["Herons"], []]
     assert corpus.texts == [
         "Low Water\nA study of otters along northern rivers.",
         "Grey Days\nOne year spent watching herons & cranes.",

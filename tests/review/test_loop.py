@@ -127,3 +127,14 @@ def test_an_open_audit_does_not_hold_back_a_bulk_step_and_can_be_ended(page, ser
     expect(page.locator("#draw")).to_be_visible()
     go(page, "By entry")
     expect(page.locator("#left")).to_have_text("60 left")
+
+
+def test_context_is_learned_from_and_never_highlighted(page, start_review, tmp_path):
+    books = [("Heron", "otter"), ("Reed", "heron")] * 20 + [("Heron", "")]
+    rows = (f"Field notes part {n},{author},{tag}\n" for n, (author, tag) in enumerate(books))
+    (path := tmp_path / "books.csv").write_text("title,author,tags\n" + "".join(rows))
+    _, address = start_review(path, "--context-column", "author", "--embedder", "none")
+    page.goto(f"{address}?kind=new")
+    expect(page.locator("#choices [value=otter]")).to_be_checked()
+    expect(page.locator("#choices [value=heron]:checked")).to_have_count(0)
+    expect(page.locator("mark", has_text="Heron")).to_have_count(0)

@@ -62,11 +62,13 @@ class Assembly:
             rows[(entry.fingerprint, entry.text) if by_cells else entry.id].append(row)
         groups = []
         for own in rows.values():
+            if len(own) == 1:
+                groups.append(own)
+                continue
             entry = self.entries[own[-1]]
-            differ = len(own) > 1 and len({self.entries[row].tags for row in own}) > 1
-            if differ and not is_single:
+            if not is_single and len({self.entries[row].tags for row in own}) > 1:
                 raise repeated_id(entry, self.entries[own[0]].place.rpartition(", ")[2])
-            if len(own) > 1 and entry.fingerprint is not None and not self._stand_for_several_tags(own):
+            if entry.fingerprint is not None and not self._stand_for_several_tags(own):
                 groups += [[row] for row in own]  # mere copies
             else:
                 groups.append(own)

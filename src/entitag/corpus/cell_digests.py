@@ -16,11 +16,12 @@ def short_digest(text: str) -> int:
 
 def digest_cells(cells: Mapping[str, Any], columns: Sequence[str]) -> bytes:
     """Pack a digest of the name and of the value of each of these columns. Empty cells are left out."""
-    numbers = array("I")
+    numbers: list[int] = []
     for column in columns:
-        if value := _value(cells[column]):
-            numbers.extend((_column_digest(column), short_digest(value)))
-    return numbers.tobytes()
+        cell = cells[column]
+        if value := (cell if isinstance(cell, str) else _as_text(cell)).strip():
+            numbers += _column_digest(column), short_digest(value)
+    return array("I", numbers).tobytes()
 
 
 def unpack_digests(packed: bytes | None) -> dict[int, int]:
@@ -29,9 +30,9 @@ def unpack_digests(packed: bytes | None) -> dict[int, int]:
     return dict(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _value(cell: object) -> str:
+def _as_text(cell: object) -> str:
     """The cell as text, such that a number keeps its digest when a table becomes a workbook."""
-    return (cell_text(cell) if cell is None or isinstance(cell, float) else str(cell)).strip()
+    return cell_text(cell) if cell is None or isinstance(cell, float) else str(cell)
 
 
 @lru_cache(maxsize=4096)

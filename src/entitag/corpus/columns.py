@@ -32,6 +32,8 @@ KNOWN_COLUMNS = {
     "confirmed": "tags_confirmed",
     "automatic": "tags_from_model",
 }
+# Only the header shows that `Otters, Rivers` is one tag in Zotero's export, and two in Calibre's.
+ZOTERO_COLUMNS, CALIBRE_COLUMNS = {"key", "manualtags"}, {"title", "authors", "comments", "tags", "uuid"}
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+")
 
 
@@ -154,7 +156,8 @@ def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence
         for names in options.named_columns.values()
     )
     free = [name for name in header if name not in {*ids, *texts, *tags, *groups}]
-    is_zotero = {"key", "manualtags"} <= set(map(column_key, header))
+    keys = set(map(column_key, header))
+    is_zotero = keys >= ZOTERO_COLUMNS
     if options.id_column is None:
         ids = _usual_ids(free, is_zotero, with_catalogue=not texts)
     elif options.id_column and not ids:
@@ -178,7 +181,7 @@ def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence
         split,
         known,
         next((after for name, after in pairwise(header) if name in tags and _UNNAMED.fullmatch(after)), None),
-        [";"] if is_zotero else [],
+        [";"] if is_zotero else [","] if keys >= CALIBRE_COLUMNS else [],
         others,
         context,
         [name for name in others if name not in (group, fold, split, *context)],

@@ -51,11 +51,17 @@ class EntryIds:
         """Whether an earlier row of the file has this id and text. The same id with another text raises."""
         if entry.fingerprint is not None:  # the file has no ids, so its entries are numbered
             return False
-        own = [entry.place.rpartition(", ")[2], zlib.crc32(shareable(entry.text).encode())]
+        own = self._remembered(entry)
         first = self._seen.setdefault(f"{file}\n{entry.id}", own)
-        if first[1] != own[1]:
-            raise repeated_id(entry, first[0])
+        if first is not own and shareable(first[1]) != shareable(own[1]):
+            raise repeated_id(entry, first[0].rpartition(", ")[2])
         return first is not own
+
+    def _remembered(self, entry: ParsedEntry) -> tuple[str, str]:
+        """An entry's place and text, both shortened if they go to the disk."""
+        if isinstance(self._seen, dict):
+            return entry.place, entry.text
+        return entry.place.rpartition(", ")[2], str(zlib.crc32(shareable(entry.text).encode()))
 
     def across_files(self, entry: ParsedEntry, file: str) -> ParsedEntry:
         """Return the entry, with `file:` before its id if it is numbered or another file has that id.

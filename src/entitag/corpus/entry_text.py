@@ -5,7 +5,8 @@ function here takes plain strings too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, combinations
+from functools import lru_cache
+from itertools import combinations, compress
 from typing import NamedTuple
 
 from entitag.errors import InputError, for_user, option
@@ -58,24 +59,29 @@ class EntryText(str):
     @property
     def parts(self) -> list[str]:
         """Each column's part of the text."""
-        starts = accumulate((length and length + 1 for length in self.lengths), initial=0)
-        return [self[start : start + length] for start, length in zip(starts, self.lengths, strict=False)]
+        parts, start = [], 0
+        for length in self.lengths:
+            parts.append(self[start : start + length])
+            start += length and length + 1
+        return parts
 
-    def without(self, columns: Sequence[str]) -> str:
+    def without(self, columns: tuple[str, ...]) -> str:
         """The text as it would be if these columns had not been read. It keeps its context."""
         if not columns:
             return self
-        kept = {
-            name: part
-            for name, part in zip(self.layout.columns, self.parts, strict=True)
-            if name not in columns
-        }
-        guessed, supplied = (
-            tuple(name for name in names if name in kept)
-            for names in (self.layout.guessed, self.layout.supplied)
-        )
-        layout = self.layout._replace(columns=tuple(kept), guessed=guessed, supplied=supplied)
-        return layout.text(list(kept.values()), self.context, self.language)
+        layout, is_kept = _reduced(self.layout, columns)
+        return layout.text(list(compress(self.parts, is_kept)), self.context, self.language)
+
+
+@lru_cache(maxsize=256)
+def _reduced(layout: TextLayout, left_out: tuple[str, ...]) -> tuple[TextLayout, list[bool]]:
+    """A layout without some columns, and whether each of its columns remains."""
+    columns, guessed, supplied = (
+        tuple(name for name in names if name not in left_out)
+        for names in (layout.columns, layout.guessed, layout.supplied)
+    )
+    reduced = layout._replace(columns=columns, guessed=guessed, supplied=supplied)
+    return reduced, [name in columns for name in layout.columns]
 
 
 def shareable(text: str) -> str:

@@ -1,5 +1,6 @@
 """Telling from a sample of records which columns hold prose."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from entitag.corpus.tag_cells import unpacked
 
 Cells = Mapping[str, Any]
 
-READ_CHARACTERS = 600  # of each cell
+READ_CELLS, READ_CHARACTERS = 100, 600  # how much of a column is checked for prose, and of each cell
 FEWEST_WORDS, FEWEST_WORDS_PER_CLAUSE = 5, 3
 # Most words of a list of names are capitalised. Even in German prose, more than this share is not.
 LEAST_UNCAPITALISED = 0.4
@@ -28,7 +29,7 @@ _HTML = regex.compile(r"</[a-z][a-z\d]*>|<(?:p|br|div)\s*/?>|&(?:[a-z]+|#\d+);",
 
 def is_html(text: str) -> bool:
     """Whether a text has HTML's elements or character references."""
-    return bool(_HTML.search(text))
+    return ("<" in text or "&" in text) and bool(_HTML.search(text))
 
 
 def prose_columns(
@@ -57,7 +58,7 @@ def prose_columns(
 def _is_mostly_prose(records: Sequence[Cells], name: str, texts: Sequence[str]) -> bool:
     """Cells are weighed by their length, so that many short remarks do not outvote the long ones."""
     balance = 0
-    for cells in records:
+    for cells in records[:: math.ceil(len(records) / READ_CELLS)]:
         text = cells[name][:READ_CHARACTERS]
         is_prose = _is_prose(text, (str(cells.get(other))[:READ_CHARACTERS] for other in texts))
         balance += len(text) if is_prose else -len(text)
