@@ -36,7 +36,9 @@ def decided(collection):
 
 
 def test_decisions(path):
-    assert decided(Collection(path)) == DECIDED
+    collection = Collection(path)
+    assert collection.corpus.texts[12] != "Otter diary"  # all that 0.2.0 read
+    assert decided(collection) == DECIDED
 
 
 def test_decisions_on_notes_whose_inline_tags_were_text(tmp_path):
