@@ -1,5 +1,6 @@
 import sys
 import unicodedata
+from itertools import pairwise
 
 import pytest
 from hypothesis import assume, example, given, settings, strategies as st
@@ -11,7 +12,9 @@ from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import unpack_mentions
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import lower, token_spans, tokens
+from entitag.words.tokens import Tokeniser, lower
+
+tokens = Tokeniser(by_script=True, turkic=False).tokens
 
 
 def found(names, text, language="english"):
@@ -82,9 +85,13 @@ def test_mentions_record_how_a_name_is_used():
     assert traits["free"].tolist() == [1, 1, 0]
 
 
-@given(st.text())
-def test_spans_hold_the_tokens(text):
-    assert [text[start:end] for start, end in token_spans(text)] == tokens(text)
+@given(st.text() | st.text("ยาพบลม้ๆฯ๑ក្ကकष्\u200d।서울은İ'da .\n\U000e0100"), st.booleans(), st.booleans())
+def test_spans_hold_the_tokens(text, by_script, turkic):
+    tokeniser = Tokeniser(by_script, turkic)
+    spans = tokeniser.spans(text)
+    assert [text[start:end] for start, end in spans] == tokeniser.tokens(text)
+    assert all(end <= start for (_, end), (start, _) in pairwise(spans))
+    assert tokeniser.spans(text, 2) == spans[:2]
 
 
 @given(st.text(st.characters(max_codepoint=127)))
@@ -163,7 +170,7 @@ def test_a_variation_selector_does_not_hide_a_name(selector):
     assert found(["葛飾"], f"葛{selector}飾区") == [("葛飾", f"葛{selector}飾")]
 
 
-@pytest.mark.parametrize("language", ["english", "arabic"])  # the Arabic stemmer deletes some letters
+@pytest.mark.parametrize("language", ["english", "arabic", "turkish", "vietnamese"])
 def test_no_character_in_unicode_has_an_empty_stem_or_hides_the_name_before_it(language):
     characters = [
         character
@@ -177,12 +184,15 @@ def test_no_character_in_unicode_has_an_empty_stem_or_hides_the_name_before_it(l
 
 
 PIECES = st.lists(
-    st.one_of(st.text(max_size=3), MARKS, st.sampled_from(["Hera", " ", "-\n", "ـ"])), max_size=6
+    st.one_of(
+        st.text(max_size=3), MARKS, st.sampled_from(["Hera", " ", "-\n", "ـ", "ยา", "은", "'", "I", "ال"])
+    ),
+    max_size=6,
 )
 
 
 @settings(max_examples=200)
-@given(PIECES.map("".join), PIECES.map("".join), st.sampled_from(["en", "fi", "ar", "multilingual"]))
+@given(PIECES.map("".join), PIECES.map("".join), st.sampled_from(["en", "fi", "ar", "tr", "vi", "mul"]))
 def test_any_name_can_be_looked_for_in_any_text(name, other, language):
     assume(name.strip())
     reader, text = TextReader.current(Vocabulary([name]), Languages((language,))), f"{name} {other}"

@@ -23,7 +23,7 @@ from entitag.words.detection import found_languages
 from entitag.words.matcher import spellings
 from entitag.words.rules import WordRules
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import STOP, passage_around, token_spans
+from entitag.words.tokens import STOP, passage_around
 
 N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
 N_FOR_ALIASES = 1500  # how many of the best-ranked phrases are tested as aliases
@@ -213,7 +213,7 @@ class _Finder:
         passages = []
         for row, first in self.phrases.examples(phrase, N_PASSAGES):
             text = self.corpus.texts[row]
-            spans = token_spans(text)
+            spans = self.reader.for_text(text).rules.spans(text)
             start, end = passage_around(
                 text, spans[first][0], spans[first + self.phrases.lengths[phrase] - 1][1]
             )

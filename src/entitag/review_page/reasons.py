@@ -18,7 +18,7 @@ from entitag.words.detection import Languages, LanguageSetting
 from entitag.words.matcher import NameMatcher
 from entitag.words.rules import STOP_WORD, WordRules
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import STOP, token_spans
+from entitag.words.tokens import STOP
 
 N_HASHES = 2**20
 # The tagged entries that are read in all, the least and most for one entity, and how much of each.
@@ -93,7 +93,7 @@ class Keywords:
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
         """The reason for each entity in one text."""
         rules = self.reader.for_text(text).rules
-        words, spans, named = rules.words([text]), token_spans(text), defaultdict(list)
+        words, spans, named = rules.words([text]), rules.spans(text), defaultdict(list)
         matcher = NameMatcher([entity.in_language(rules.language) for entity in entities], rules)
         for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
             named[column].append((spans[first][0], spans[end - 1][1]))

@@ -69,6 +69,7 @@ def migrate(model: Any, format: int) -> Any:
     if format <= 2:  # these did not record the columns of a tag matrix
         model.attributes["indicator_names"] = None
         _add_languages_and_deprecation(model)
+        _add_orthography(model)
         inputs = {"context_columns": [], "reads_inferred": False}
         model.attributes["text_inputs"] = Stored("part", "text-inputs", inputs)
         for stored in stored_objects(model):
@@ -94,6 +95,14 @@ def _add_languages_and_deprecation(model: Stored) -> None:
                 "reads_column": False,
             }
             stored.attributes.update(rules=(rules,), languages=Stored("part", "languages", only))
+
+
+def _add_orthography(model: Stored) -> None:
+    """Up to format 2, all languages and scripts had the same rules for case and accents."""
+    for stored in list(stored_objects(model)):
+        if _is_a(stored, "word-rules"):
+            orthography = {"own_letters": (), "turkic": False, "by_script": False}
+            stored.attributes["orthography"] = Stored("part", "orthography", orthography)
 
 
 def _from_format_1(model: Attributes) -> Stored:

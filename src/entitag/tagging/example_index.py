@@ -17,7 +17,6 @@ from entitag.scoring.method import Method
 from entitag.storable import Shape, model_part
 from entitag.tagging.suggestion import Evidence, Kind, Match, SimilarEntry, Suggestion
 from entitag.words.mentions import matched_words
-from entitag.words.tokens import token_spans
 
 SIMILAR_ENTRIES = 3
 MOST_MATCHES = 20
@@ -74,7 +73,7 @@ class ExampleIndex:
             )
             for at, row in enumerate(batch.tolist()):
                 entities = pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]].tolist()
-                named = _matches(entries.texts[row], matched_words(matches, row), entities)
+                named = self._matches(entries.texts[row], matched_words(matches, row), entities)
                 for entity in entities:
                     carriers, values = self._carriers(
                         entity, similarity[at], None if compared is None else compared[at]
@@ -103,12 +102,13 @@ class ExampleIndex:
                 yield SimilarEntry(self.ids[carriers[best]], round(value, 3))
             values[best] = 0
 
-
-def _matches(text: str, matched: list[list[int]], entities: list[int]) -> dict[int, list[Match]]:
-    named: dict[int, list[Match]] = {entity: [] for entity in entities}
-    wanted = [match for match in matched if match[0] in named]
-    spans = token_spans(text, max((end for *_, end in wanted), default=0))
-    for entity, first, end in wanted:
-        start, stop = spans[first][0], spans[end - 1][1]
-        named[entity].append(Match(text[start:stop], start, stop))
-    return named
+    def _matches(self, text: str, matched: list[list[int]], entities: list[int]) -> dict[int, list[Match]]:
+        named: dict[int, list[Match]] = {entity: [] for entity in entities}
+        wanted = [match for match in matched if match[0] in named]
+        if not wanted:
+            return named
+        spans = self.kernel.reader.for_text(text).rules.spans(text, max(end for *_, end in wanted))
+        for entity, first, end in wanted:
+            start, stop = spans[first][0], spans[end - 1][1]
+            named[entity].append(Match(text[start:stop], start, stop))
+        return named

@@ -1,6 +1,7 @@
 """Finding the names of entities in texts."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -9,7 +10,8 @@ from typing import Any
 
 from entitag.corpus.vocabulary import Entity
 from entitag.words.rules import WordRules
-from entitag.words.tokens import BREAKS, STOP, lower, token_spans, unaccented
+from entitag.words.spelled_names import SpelledNames
+from entitag.words.tokens import BREAKS, STOP
 from entitag.words.wrapping import Unwrapped, unwrappings
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
@@ -38,7 +40,10 @@ class NameMatcher:
     def __init__(self, entities: Iterable[Entity], rules: WordRules) -> None:
         self._rules, self._stop_words = rules, set(rules.stop_words)
         self._trie: dict[str | None, Any] = {}
+        self._spelled, self._lower = SpelledNames(rules), rules.orthography.lower
         forms = [(column, form) for column, entity in enumerate(entities) for form in spellings(entity)]
+        if rules.orthography.turkic:
+            forms += [(column, recased) for column, form in forms for recased in self._recased(form)]
         self._with_word: defaultdict[str, set[int]] = defaultdict(set)
         self._like_stop_words: set[tuple[int, str]] = set()
         base_form = cache(self._base_form)
@@ -48,13 +53,14 @@ class NameMatcher:
             for (column, _), written, stems in zip(forms, words.written, words.stems, strict=True):
                 for token in written:
                     self._with_word[base_form(token)].add(column)
-                self._add_form(column, written, stems)
+                if not self._spelled.add(written, column):
+                    self._add_form(column, written, stems)
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Return each match as the entity's column, and the start and end of its characters in the text."""
         words = self._rules.words([text])
         matches = self.find_in_words(words.stems[0], words.written[0])
-        spans = token_spans(text) if matches else []
+        spans = self._rules.spans(text) if matches else []
         return [(column, spans[first][0], spans[end - 1][1]) for first, end, column, _ in matches]
 
     def find_in_words(self, stems: list[str], written: list[str]) -> list[tuple[int, int, int, bool]]:
@@ -63,7 +69,7 @@ class NameMatcher:
         An exact match ends in the name's own word, its plural or a form of its lemma, and not just in its
         stem.
         """
-        found, base_form = set(), cache(self._base_form)
+        found, spelled, base_form = set(), set(), cache(self._base_form)
         for words in unwrappings(stems, written, self._rules):
             firsts, ends = words.firsts.tolist(), words.ends.tolist()
             for columns, first, last in self._walk(words):
@@ -73,7 +79,11 @@ class NameMatcher:
                 exact = self._with_word.get(base_form(token), ())
                 for column in columns:
                     found.add((start, end, column, column in exact))
-        return sorted(found)
+            if self._spelled:
+                for named, first, last in self._spelled.find(words.written):
+                    spelled.update((firsts[first], ends[last], column) for column in named)
+        found -= {(*match, False) for match in spelled}
+        return sorted(found | {(*match, True) for match in spelled})
 
     def _walk(self, words: Unwrapped) -> Iterator[tuple[list[int], int, int]]:
         stems = words.stems
@@ -86,8 +96,20 @@ class NameMatcher:
                 last += 1
                 node = node.get(stems[last]) if last < len(stems) else None
 
+    def _recased(self, name: str) -> Iterator[str]:
+        """Yield a Turkish name as it is written where `I` is the capital of `i`: `Istanbul` or `UNICEF`.
+
+        A form that is another word is left out, as `KIR` is `kır` and not `kir`.
+        """
+        dotless, knows = unicodedata.normalize("NFC", name).replace("İ", "I"), self._rules.morphology.knows
+        for form in (dotless.lower(), dotless.title(), dotless.upper()):
+            pairs = zip(self._lower(name).split(), self._lower(form).split(), strict=False)
+            changed = [pair for pair in pairs if pair[0] != pair[1]]
+            if changed and not any(knows(ours) and knows(theirs) for ours, theirs in changed):
+                yield form
+
     def _base_form(self, token: str) -> str:
-        return self._rules.morphology.lemma(lower(token)).rstrip("s").removesuffix("e")
+        return self._rules.morphology.lemma(self._lower(token)).rstrip("s").removesuffix("e")
 
     def _written_as_names(self, columns: list[int], stop_word: str, opens_sentence: bool) -> list[int]:
         """Keep the entities that a stop word names by its capitals: `WHO`, or `May` inside a sentence."""
@@ -97,11 +119,11 @@ class NameMatcher:
         return [column for column in columns if (column, stop_word) in self._like_stop_words]
 
     def _add_form(self, column: int, written: list[str], stems: list[str]) -> None:
-        if len(written) == 1 and lower(written[0]) in self._stop_words:
+        if len(written) == 1 and self._lower(written[0]) in self._stop_words:
             self._like_stop_words.update((column, form) for form in _as_a_name(written[0]))
         self._add([stem for stem in stems if stem != STOP], column)
         if written:  # stemmers can cut a name shorter than its inflections: Fuchs, but Füchse
-            self._add([*stems[:-1], unaccented(lower(written[-1]))], column)
+            self._add([*stems[:-1], self._rules.orthography.unaccented(self._lower(written[-1]))], column)
         if STOP in stems[:-1]:  # as in "Mrs. Dalloway"
             self._add(stems[:-1] if stems[-1] == STOP else stems, column)
 

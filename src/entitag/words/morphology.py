@@ -47,7 +47,7 @@ class Morphology:
         stemmer = "" if code in _NO_STEMMER else _STEMMER_CODES.get(code, code)
         lemmatiser = "" if code in _NO_LEMMAS else _LEMMA_CODES.get(code, code)
         words = PROBE_WORDS.get(code, "").split()
-        stems = cls(stemmer, lemmatiser, "", ()).stems(words)
+        stems = map(unaccented, cls(stemmer, lemmatiser, "", ()).stems(words))
         return cls(stemmer, lemmatiser, _releases(bool(lemmatiser)), tuple(zip(words, stems, strict=True)))
 
     def lemma(self, word: str) -> str:
@@ -56,21 +56,26 @@ class Morphology:
             return word
         return _lemma(word, self.lemmatiser)
 
+    def knows(self, word: str) -> bool:
+        """Whether the lemmatiser's dictionary has a lower-case word."""
+        from simplemma import is_known
+
+        return is_known(word, self.lemmatiser)
+
     def stems(self, words: list[str], lemmatise: bool = True) -> list[str]:
-        """Lower-case words without their endings or accents."""
+        """Lower-case words without their endings."""
         if lemmatise and self.lemmatiser:
             words = list(map(self.lemma, words))
         if self.stemmer == "en":  # the other stemmers need the accents
             words = list(map(unaccented, words))
         if self.stemmer:
             words = Stemmer.Stemmer(self.stemmer, 0).stemWords(words)
-        return list(map(unaccented, words))
+        return words
 
     def check_usable(self) -> None:
         """Refuse a model whose terms the installed libraries would no longer find."""
-        for (word, fitted), stem in zip(
-            self.probes, self.stems([word for word, _ in self.probes]), strict=True
-        ):
+        stems = map(unaccented, self.stems([word for word, _ in self.probes]))
+        for (word, fitted), stem in zip(self.probes, stems, strict=True):
             if stem != fitted:
                 raise ModelFileError(
                     f"it was fitted with {self.releases}, and the stem of {word!r} was {fitted!r}. With "

@@ -6,9 +6,11 @@ from itertools import chain
 
 from entitag.corpus.languages import language_code
 from entitag.storable import model_part
+from entitag.words.clitics import korean_stem
 from entitag.words.morphology import LONGEST_WORD, Morphology
+from entitag.words.orthography import Orthography
 from entitag.words.stop_words import STOP_WORDS
-from entitag.words.tokens import Words, lower, tokens
+from entitag.words.tokens import Words
 
 STOP_WORD = "_"  # starts a stop word's stem and no other, so `are` is not taken for the stem of `Ares`
 # English gains nothing from character n-grams. In the others, each character or syllable is a word already.
@@ -35,6 +37,7 @@ class WordRules:
 
     language: str
     morphology: Morphology
+    orthography: Orthography
     stop_words: tuple[str, ...]
     gram_letters: int
     gram_words: int = 100
@@ -50,20 +53,27 @@ class WordRules:
         """The rules of a new model."""
         code = language_code(language)
         stop_words, gram_letters = STOP_WORDS.get(code, "").split(), 0 if code in _NO_GRAMS else GRAM_LETTERS
-        return cls(language, Morphology.current(language), tuple(stop_words), gram_letters)
+        morphology, orthography = Morphology.current(language), Orthography.current(language)
+        return cls(language, morphology, orthography, tuple(stop_words), gram_letters)
 
     def words(self, texts: Sequence[str], lemmatise: bool = True) -> Words:
         """The texts' tokens and stems. A token that the stemmer would erase is its own stem."""
-        written, stop_words = [tokens(text) for text in texts], set(self.stop_words)
+        written, stop_words = list(map(self.orthography.tokeniser.tokens, texts)), set(self.stop_words)
         distinct = list(set(chain.from_iterable(written)))
-        lowered = [lower(token) for token in distinct]
+        lowered = list(map(self.orthography.lower, distinct))
+        bare = lowered
+        if self.orthography.by_script:
+            bare = [word if word.isascii() else korean_stem(word) for word in lowered]
+        stems = map(self.orthography.unaccented, self.morphology.stems(bare, lemmatise))
         stem = {
             token: STOP_WORD + word if word in stop_words else reduced or word
-            for token, word, reduced in zip(
-                distinct, lowered, self.morphology.stems(lowered, lemmatise), strict=True
-            )
+            for token, word, reduced in zip(distinct, lowered, stems, strict=True)
         }
         return Words(written, [list(map(stem.__getitem__, text)) for text in written])
+
+    def spans(self, text: str, most: int | None = None) -> list[tuple[int, int]]:
+        """Where each of the text's tokens, or of the first so many, starts and ends."""
+        return self.orthography.tokeniser.spans(text, most)
 
     def grams(self, stem: str) -> list[str]:
         """The character n-grams of a stem, with its start marked. A stop word has none."""

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import regex
@@ -17,41 +18,99 @@ BREAKS = (STOP, BETWEEN_TEXTS)
 BEFORE, AFTER = 50, 70  # characters of a passage around a match
 
 # A word keeps the symbols of `.NET`, `C++` and `C#`, and sheds a possessive. A full stop after one or two
-# letters is taken for an abbreviation. In scripts without spaces, each character is a word. A line
+# letters is taken for an abbreviation. In Chinese and Japanese, each character is a word. A line
 # break keeps a hyphen that stands right before it. A combining mark or soft hyphen starts no word.
 _TOKEN = r"""(
+    {in_scripts}
     (?:(?<![^\s/(,])\.(?={letter}))? {first}{inner}* (?:['’][tT]\b | \+\+ | [+\#](?!{inner}))?
   | (?<=\w)[-‐][ \t]*(?:\r?\n|\r) | \r[ \t]*\r(?!\n) | [!?;\n。\u2029]
-  | (?<=\w{{3}}|\W\W\W|..[\d)"”])\.(?!\S)
+  | (?<=\w{{3}}|\W\W\W|..[\d)"”]{sentence_end})\.(?!\S)
   | {single}
-)(?:['’][sS]\b)?"""
+)(?:{suffix})?"""
+_POSSESSIVE = r"['’][sS]\b"
+# No Turkish suffix goes on after an `a` or `e`, so `Kur'an` has none. Nor have `O'Neill` and `d'art`.
+_TURKIC_SUFFIX = r"(?<=\w\w)['’](?![aeAE]\w)(?:[\p{Ll}\p{M}]+|[\p{Lu}\p{M}]+)\b"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_ANY_TEXT = regex.compile(
-    _TOKEN.format(
-        letter=r"\p{L}",
-        first=rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]",
-        inner=rf"[[\p{{L}}\p{{N}}\p{{M}}\xad]--[{_UNSPACED}]]",
-        single=rf"[{_UNSPACED}\p{{So}}\p{{Sc}}]\p{{M}}*",
-    ),
-    regex.VERBOSE | regex.V1,
-)
+#: Thai, Lao, Burmese and Khmer, whose words a dictionary finds.
+SEGMENTED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_INDIC = "\u0900-\u0dff"
+_SIGNS = "ฯๆຯໆៗ"  # these shorten or repeat the word before them
+SCRIPT_STOPS = "।॥؟؛۔။។"
+# A run of letters for the segmenter; a word of India's scripts, with any joiners; these scripts' stops.
+_IN_SCRIPTS = rf"""
+    [[{SEGMENTED}]&&\p{{L}}--[{_SIGNS}]] [[[{SEGMENTED}]&&\p{{L}}--[{_SIGNS}]]\p{{M}}]*
+  | [[{_INDIC}]&&\p{{L}}] [[\p{{L}}\p{{N}}\p{{M}}\xad\u200c\u200d]--[{_UNSPACED}]]*
+  | [{SCRIPT_STOPS}] |
+"""
+_HAS_SCRIPTS = re.compile(f"[{_INDIC}{SEGMENTED}{SCRIPT_STOPS}]").search
+_IS_RUN = re.compile(f"[{SEGMENTED}].").match
 _ASCII_TEXT = re.compile(
-    _TOKEN.format(letter="[a-zA-Z]", first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", single=r"\$"), re.VERBOSE
+    _TOKEN.format(
+        in_scripts="",
+        letter="[a-zA-Z]",
+        first="[a-zA-Z0-9]",
+        inner="[a-zA-Z0-9]",
+        sentence_end="",
+        single=r"\$",
+        suffix=_POSSESSIVE,
+    ),
+    re.VERBOSE,
 )
 _ACCENTS = re.compile("[\u0300-\u036f\xad\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _SIMPLER = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STOPS = "!?;\n\r。\u2029"
 
 
-def tokens(text: str) -> list[str]:
-    """The words and sentence-ending marks of a text, as written."""
-    return (_ASCII_TEXT if text.isascii() else _ANY_TEXT).findall(text)
+@dataclass(frozen=True)
+class Tokeniser:
+    """Splits texts into words and sentence-ending marks. The attributes are those of an `Orthography`."""
+
+    by_script: bool
+    turkic: bool
+
+    def tokens(self, text: str) -> list[str]:
+        """The words and sentence-ending marks of a text, as written."""
+        if self._needs_scripts(text):
+            return [text[start:end] for start, end in self.spans(text)]
+        return self._pattern(text, False).findall(text)
+
+    def spans(self, text: str, most: int | None = None) -> list[tuple[int, int]]:
+        """Where each of the text's tokens, or of the first so many, starts and ends."""
+        in_scripts = self._needs_scripts(text)
+        spans = (found.span(1) for found in self._pattern(text, in_scripts).finditer(text))
+        return list(islice(_segmented(text, spans) if in_scripts else spans, most))
+
+    def _needs_scripts(self, text: str) -> bool:
+        return self.by_script and not text.isascii() and bool(_HAS_SCRIPTS(text))
+
+    def _pattern(self, text: str, in_scripts: bool) -> Any:
+        return _ASCII_TEXT if text.isascii() and not self.turkic else _any_text(in_scripts, self.turkic)
 
 
-def token_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
-    """Where each of `tokens(text)`, or of the first so many, starts and ends."""
-    matches: Iterator[Any] = (_ASCII_TEXT if text.isascii() else _ANY_TEXT).finditer(text)
-    return [found.span(1) for found in islice(matches, most)]
+@cache
+def _any_text(in_scripts: bool, turkic: bool) -> Any:
+    signs = f"--[{_SIGNS}]" if in_scripts else ""
+    pattern = _TOKEN.format(
+        in_scripts=_IN_SCRIPTS if in_scripts else "",
+        letter=r"\p{L}",
+        first=rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]",
+        inner=rf"[[\p{{L}}\p{{N}}\p{{M}}\xad]--[{_UNSPACED}]]",
+        sentence_end=r"|\w['’]\w\w?" if turkic else "",
+        single=rf"[[{_UNSPACED}\p{{So}}\p{{Sc}}]{signs}]\p{{M}}*",
+        suffix=_TURKIC_SUFFIX if turkic else _POSSESSIVE,
+    )
+    return regex.compile(pattern, regex.VERBOSE | regex.V1)
+
+
+def _segmented(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Split the runs of Thai and the like into words. ICU picks its dictionary by the script."""
+    from icu4py.breakers import WordBreaker
+
+    for start, end in spans:
+        if _IS_RUN(text, start, end):
+            yield from pairwise(accumulate(map(len, WordBreaker(text[start:end], "th")), initial=start))
+        else:
+            yield start, end
 
 
 def passage_around(text: str, first: int, last: int) -> tuple[int, int]:

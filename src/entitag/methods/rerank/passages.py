@@ -7,7 +7,6 @@ from functools import cached_property
 from entitag.scoring.matrix import Scores
 from entitag.storable import model_part
 from entitag.words.text_reader import LanguageReader, TextReader
-from entitag.words.tokens import token_spans
 
 Pair = tuple[str, str]
 
@@ -34,7 +33,7 @@ class Passages:
             text = text.encode(errors="replace").decode()  # no lone surrogates
             words = reader.rules.words([text])
             stems, written = words.stems[0], words.written[0]
-            starts = [0, *(start for start, _ in token_spans(text)[1:])]
+            starts = [0, *(start for start, _ in reader.rules.spans(text)[1:])]
             named = {
                 column: first
                 for first, _, column, _ in reversed(reader.matcher.find_in_words(stems, written))
