@@ -4,9 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from evaluation_support import Naming, WordCounts, field_notes
+from hypothesis import given, strategies as st
 
 from entitag import Corpus, InputError, evaluate
-from entitag.evaluation.bootstrap import RESAMPLED
+from entitag.evaluation.bootstrap import RESAMPLED, Interval
+from entitag.evaluation.result_table import COLUMNS, Comparison
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +100,29 @@ def test_sparsity_counts_entities_and_an_unscored_one_is_missed():
     assert np.isnan(buckets[3].f1)
     assert buckets[4].f1 > 0.8
     assert result.errors("lynx").false_negatives == [("0", "lynx lynx 0", None)]
+
+
+@pytest.mark.parametrize("target", [None, 0.99])
+@pytest.mark.parametrize("n_entries", [6, 90])
+def test_the_table_the_frame_and_the_json_agree_and_say_why_a_figure_is_undefined(n_entries, target):
+    evaluation = evaluate(field_notes(n_entries), methods=Naming(), target_precision=target)
+    [result], [frame] = evaluation.to_dict()["results"], evaluation.to_pandas().to_dict("records")
+    [row] = [line.split() for line in str(evaluation).splitlines() if line.startswith("none")]
+    for (metric, title), cell in zip(COLUMNS.items(), row[-len(COLUMNS) :], strict=True):
+        if result["mean"][metric] is None:
+            assert (cell, np.isnan(frame[metric])) == ("n/a", True)
+            assert f"{title} is n/a for Naming (no embedder), because" in str(evaluation)
+        else:
+            assert cell == f"{frame[metric]:.3f}" == f"{result['mean'][metric]:.3f}"
+    why = result["undefined"]
+    assert why["mean"].keys() == {metric for metric, value in result["mean"].items() if value is None}
+    assert why["intervals"].keys() == {metric for metric, ends in result["intervals"].items() if None in ends}
+    assert "Edge F1 says little, because" in str(evaluation)
+    assert ("There are no intervals, because" in str(evaluation)) == (n_entries < 10)
+
+
+@given(st.floats(-0.002, 0.002), st.sampled_from([1, -1]))
+def test_a_verdict_never_stands_beside_an_interval_that_prints_as_touching_zero(evaluation, end, sign):
+    interval = Interval(*sorted([sign * end, sign * 0.02]))
+    sentence = str(Comparison(evaluation[0], evaluation[1], "tag_f1", sign * 0.01, interval))
+    assert ("not clearly" in sentence) == ("0.000" in sentence or end < 0)

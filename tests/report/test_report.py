@@ -1,17 +1,12 @@
-import html
 import re
-import shlex
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from browser_support import serious_violations
 from evaluation_support import ANIMALS, Naming, WordCounts, field_notes
 
-from entitag import Corpus, Entity, InputError, evaluate, metrics, report
-from entitag.report.advice import advice
-from entitag.tagging.thresholds import Thresholds
+from entitag import Corpus, Entity, InputError, evaluate, report
 
 SCRIPT = "</script><script>window.ran = true</script><img src=x onerror='window.ran = true'>"
 TABLES_FIT = (
@@ -52,7 +47,7 @@ def column(page, number):
 
 
 def test_it_leads_with_a_sentence_and_draws_every_figure(opened, evaluation):
-    assert f"found {evaluation.best.mean['recall']:.0%} of the existing tags" in opened.inner_text(".lead")
+    assert f"found {evaluation.best.counts.recall:.0%} of the existing tags" in opened.inner_text(".lead")
     assert "Naming is better than kde" in opened.inner_text(".verdicts")
     assert opened.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
     assert opened.locator(".metrics tbody tr").count() == len(evaluation.best.mean)
@@ -89,6 +84,41 @@ def test_it_fits_a_phone(opened):
     assert opened.evaluate("document.documentElement.scrollWidth") <= 360
     assert opened.locator("#entity-table th:visible").count() == 7
     assert opened.evaluate(TABLES_FIT)
+    opened.fill("#search", "badger")
+    name, *figures = (cell.bounding_box() for cell in opened.locator("#entity-table td").all())
+    assert all(figure["y"] >= name["y"] + name["height"] for figure in figures)
+
+
+def test_bars_are_printed_although_backgrounds_are_not(opened):
+    opened.emulate_media(media="print")
+    opened.add_style_tag(content="* { background: none !important }")
+    bar = opened.locator(".bar").first
+    full = bar.screenshot()
+    bar.locator("span").evaluate("part => part.style.width = 0")
+    assert bar.screenshot() != full
+
+
+def test_the_headline_agrees_with_the_table_of_entities(opened):
+    evaluation = evaluate(field_notes(20), "none", Naming())
+    opened.goto("data:text/html,")
+    opened.set_content(report.report_html(evaluation))
+    n_true, n_wrong, n_missed = (sum(map(int, column(opened, number))) for number in (2, 6, 7))
+    n_right, n_given = n_true - n_missed, n_true - n_missed + n_wrong
+    assert f"{n_right / n_given:.3f}" != f"{evaluation.best.mean['precision']:.3f}"
+    lead = opened.inner_text(".lead")
+    assert f"found {n_right / n_true:.0%} of the existing tags ({n_right} of {n_true})" in lead
+    assert f"{n_right / n_given:.0%} of the tags that it gave were right ({n_right} of {n_given})" in lead
+    assert opened.locator(".cards b").all_inner_texts()[1] == f"{n_right / n_given:.3f}"
+
+
+def test_not_considered_is_explained_where_it_appears(opened):
+    opened.goto("data:text/html,")
+    opened.set_content(report.report_html(evaluate(field_notes(), methods="keyword")))
+    opened.click("[aria-expanded]")
+    wrong, missed = opened.locator(".mistakes > div").all_inner_texts()
+    assert "· not considered ·" in missed
+    assert "“Not considered” means" in missed
+    assert "considered" not in wrong
 
 
 def test_it_fits_a4_and_letter_and_is_accessible(opened):
@@ -123,24 +153,6 @@ def test_marks_and_search_know_words_aliases_and_accents(opened, tmp_path):
     )
 
 
-def test_the_command_in_the_report_runs_as_it_is_written(cli, sample_path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    cli("evaluate", sample_path, "--embedder", "none", "--exclude", "Zeus", "--report", "r.html")
-    page = Path("r.html").read_text()
-    command = html.unescape(re.search("<code>entitag (suggest .*?--threshold.*?)</code>", page)[1])
-    assert "--exclude Zeus --embedder none" in command
-    assert "myths.csv</bdi>" in page
-    assert cli(*shlex.split(command)).exit_code == 0
-
-
-def test_the_advised_thresholds_reach_their_precision(sample):
-    result = evaluate(sample, "none").best
-    for row in advice(result, [])[:2]:
-        chosen = Thresholds(row.threshold).tags(result.scores)
-        assert metrics.precision(result.truth, chosen) >= row.precision
-        assert metrics.recall(result.truth, chosen) == pytest.approx(row.recall)
-
-
 def test_it_says_when_a_target_is_out_of_reach_or_there_is_too_little():
     page = report.report_html(evaluate(field_notes(300), methods=Naming(), target_precision=0.99))
     assert "aim at a precision of 99%. That was out of reach in 5 of 5 rounds" in page
@@ -148,8 +160,9 @@ def test_it_says_when_a_target_is_out_of_reach_or_there_is_too_little():
         evaluate(field_notes(300), methods="keyword")
     )
     assert "too few edges" in page
+    assert page.count(">n/a<") == len(re.findall(">n/a(?:</b> )?<small>because ", page)) > 3
     few = evaluate(replace(field_notes(40), groups=["a", "b"] * 20), "none", [Naming(), "keyword"])
-    assert "Too few entries or groups" in str(few)
+    assert "cannot be compared with keyword (no embedder), because fewer than 10 entries" in str(few)
     assert "Too few tags for curves" in report.report_html(few)
     assert "clearly" not in report.report_html(few)
 

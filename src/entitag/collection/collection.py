@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,7 +23,7 @@ from entitag.review.notices import log_decisions
 from entitag.review.spot_check import SIZE, CheckedPrecision, SpotCheck
 from entitag.review.spot_check_file import ModelState
 from entitag.review.suggestions_file import read_suggestions
-from entitag.review.taught import migrate_learned_file
+from entitag.review.taught import migrate_learned_file, training_corpus
 from entitag.tagging.suggestion import EntrySuggestions, Suggestion, SuggestionTable
 from entitag.terminal import counted
 
@@ -228,20 +229,34 @@ class Collection(Tabular):
         """
         return self._record(bulk.accept_verified(self._current(), precision))
 
-    def evaluate(self, **options: Any) -> "Evaluation":
+    def evaluate(self, model: "StrPath | Tagger | None" = None, **options: Any) -> "Evaluation":
         """Measure by cross-validation how well the curator's own tags can be found.
 
         Args:
+            model: A saved model's path or a fitted `Tagger`, to score in place of cross-validation. The
+                entries are then read with its vocabulary and its context columns.
             **options: Those of `entitag.evaluate`. By default, the collection's own settings are measured.
         """
         from entitag.evaluation.cross_validation import evaluate
+        from entitag.evaluation.saved_model import as_tagger
 
+        if model is not None:
+            tagger = as_tagger(model)
+            source = copy(self.source)
+            source.options = dict(source.options)
+            source.default_context(tagger.text_inputs_.context_columns)
+            journal = source.read(tagger.vocabulary_, require_tags=True)
+            return evaluate(journal.reviewed(), model=tagger, **options)
         corpus, own = (
             self.corpus,
             self.tagger.get_params(deep=False) | {"vocabulary": self.journal.vocabulary},
         )
         own |= {"embedders": own.pop("embedder"), "methods": own.pop("method")}
-        return evaluate(corpus, **own | options)
+        evaluation = evaluate(corpus, **own | options)
+        for rest in filter(None, (result.rest for result in evaluation)):
+            # `suggest` also learns from the spot checks, and from what the server was taught.
+            rest.corpus, rest.checks = training_corpus(self.journal), training.spot_checks(self.journal)
+        return evaluation
 
     def graph(
         self,

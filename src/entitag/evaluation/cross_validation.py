@@ -1,5 +1,6 @@
 """Cross-validation of every embedder with every method."""
 
+import inspect
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,25 +9,30 @@ from typing import Any
 
 import numpy as np
 
+from entitag._util.files import StrPath
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
 from entitag.errors import InputError, for_user
 from entitag.evaluation.bootstrap import Bootstrap
+from entitag.evaluation.rest import Rest
 from entitag.evaluation.result import Result
 from entitag.evaluation.result_table import ResultTable
 from entitag.evaluation.rounds import plan_rounds
+from entitag.evaluation.saved_model import as_tagger, score_model
 from entitag.evaluation.trial import Embedded, Trial
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Examples
 from entitag.scoring.method import Method
 from entitag.tagging.pipeline import Trainer
+from entitag.tagging.tagger import Tagger
 from entitag.terminal import progress
 
 log = logging.getLogger(__name__)
 
 MOST_UNTAGGED = 1000  # the untagged entries that `Outlook` is estimated on; more would slow a first run
+FOR_A_MODEL = {"corpus", "model", "random_state", "before_embedding"}
 
 
 class Evaluation(ResultTable):
@@ -46,6 +52,7 @@ def evaluate(
     embedders: Sequence[str | Embedder] | str | Embedder = ("local",),
     methods: Sequence[str | Method] | str | Method = ("learned",),
     *,
+    model: StrPath | Tagger | None = None,
     vocabulary: Vocabulary | Iterable[str] | None = None,
     language: str = "auto",
     as_published: bool = False,
@@ -70,6 +77,9 @@ def evaluate(
         corpus: The entries. Its `splits` or `folds`, where it has them, fix the rounds.
         embedders: Names or objects; `"none"` is words alone.
         methods: Names or objects. One that uses no vectors runs once, whatever the embedders.
+        model: A saved model's path or a fitted `Tagger`, to score on the whole corpus in place of
+            cross-validation. It brings its own settings, so only `random_state` and `before_embedding` may
+            be given with it. For a hosted embedder, pass `Tagger.load(path, embedder="openai")`.
         vocabulary: Aliases, descriptions, exclusions and further entities.
         language: The language or languages of the texts, as for `Tagger`.
         as_published: Follow the study's protocol: its forms of the representations, its grids of thresholds,
@@ -88,8 +98,14 @@ def evaluate(
     Returns:
         The results, which print as a table.
     """
+    arguments = dict(locals())
     if not isinstance(corpus, Corpus):
         raise InputError(f"evaluate takes a Corpus, not {type(corpus).__name__}. Use entitag.read_corpus.")
+    if model is not None:
+        _refuse_settings(arguments)
+        result = score_model(corpus, as_tagger(model), random_state, before_embedding)
+        return Evaluation([result], f"{_counts(result.examples)} {_trained_on(result)}")
+    listed = as_vocabulary(vocabulary)
     chosen = [get_method(method, as_published=as_published) for method in _listed(methods, "method")]
     trainers = {
         m: Trainer(m, per_entity_thresholds, target_precision, calibrate=not as_published) for m in chosen
@@ -97,9 +113,9 @@ def evaluate(
     curated = corpus.curated()
     most_untagged = min(MOST_UNTAGGED, *(method.most_untagged for method in chosen))
     if as_published:
-        vocabulary = as_vocabulary(vocabulary).with_tags(curated.tags)
+        listed = listed.with_tags(curated.tags)
         curated, keep_groups = curated.tagged(), bool(keep_groups)
-    examples, rows = Examples.from_corpus(curated, None, vocabulary, language, random_state, most_untagged)
+    examples, rows = Examples.from_corpus(curated, None, listed, language, random_state, most_untagged)
     tagged = curated.select(rows)
     plan = plan_rounds(
         tagged,
@@ -131,6 +147,7 @@ def evaluate(
         uses[names] += 1
         name = f"{method.name} #{uses[names]}" if uses[names] > 1 else method.name
         own = list(islice(round_results, len(plan.rounds)))
+        rest = Rest(Tagger(embedder or "none", method, listed, random_state, language=language), corpus)
         results.append(
             Result(
                 names[0],
@@ -142,12 +159,33 @@ def evaluate(
                 bootstrap,
                 method.embeds_openings,
                 target_precision,
+                as_published,
+                rest if examples.untagged else None,
             )
         )
+    return Evaluation(results, f"{_counts(examples)} {plan.description}")
+
+
+def _refuse_settings(arguments: dict[str, Any]) -> None:
+    """Refuse any argument of `evaluate` that is not at its default and has no meaning for a fitted model."""
+    for name, parameter in inspect.signature(evaluate).parameters.items():
+        value, default = arguments[name], parameter.default
+        if name not in FOR_A_MODEL and (type(value) is not type(default) or value != default):
+            raise InputError(
+                f"A model brings its own settings and is scored on the whole corpus, so leave out {name}."
+            )
+
+
+def _trained_on(result: Result) -> str:
+    if not result.n_trained_on:
+        return "The model was trained on none of these entries."
+    return f"The model was trained on {result.n_trained_on:,} of these entries, which flatters the figures."
+
+
+def _counts(examples: Examples) -> str:
     n_empty = int((np.diff(examples.tags.indptr) == 0).sum())
     empty = f" and {n_empty:,} that are complete with no tag" if n_empty else ""
-    counts = f"{len(tagged) - n_empty:,} tagged entries{empty}, {len(examples.vocabulary):,} entities."
-    return Evaluation(results, f"{counts} {plan.description}")
+    return f"{len(examples) - n_empty:,} tagged entries{empty}, {len(examples.vocabulary):,} entities."
 
 
 def _listed(given: Any, what: str) -> list[Any]:

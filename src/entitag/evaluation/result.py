@@ -12,15 +12,20 @@ from entitag.errors import InputError
 from entitag.evaluation.analysis import Bucket, EntityTable, ErrorAnalysis, Errors
 from entitag.evaluation.bootstrap import (
     FEWEST_EDGES,
+    FEWEST_UNITS,
     RESAMPLED,
     SCORE_METRICS,
     TAG_METRICS,
     Bootstrap,
     Interval,
 )
+from entitag.evaluation.rest import Rest
 from entitag.evaluation.rounds import Round
 from entitag.evaluation.trial import RoundResult
+from entitag.evaluation.undefined import FEW_EDGES, FEW_UNITS, WHY_UNDEFINED
+from entitag.metrics.arguments import Weighted
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
+from entitag.metrics.tags import Counts
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
 from entitag.tagging.outlook import Outlook
@@ -36,6 +41,9 @@ class Result(Tabular):
         gives_probabilities: Whether the scores are probabilities.
         examples: All the evaluated entries, with their tags and vocabulary.
         target_precision: What the thresholds aimed at, if not the best F1.
+        as_published: Whether the study's protocol was followed.
+        rest: The means to score the untagged entries as `suggest` would, if there are any.
+        n_trained_on: For a saved model, how many of the entries it was trained on. None otherwise.
     """
 
     embedder: str
@@ -47,6 +55,9 @@ class Result(Tabular):
     _bootstrap: Bootstrap
     _embeds_openings: bool = False
     target_precision: float | None = None
+    as_published: bool = False
+    rest: Rest | None = None
+    n_trained_on: int | None = None
     _resamples: dict[str, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -70,6 +81,21 @@ class Result(Tabular):
         return dict(zip(names, means.tolist(), strict=True))
 
     @property
+    def undefined(self) -> dict[str, str]:
+        """For each metric whose mean is NaN, the reason."""
+        return {name: WHY_UNDEFINED[name] for name, value in self.mean.items() if np.isnan(value)}
+
+    @property
+    def counts(self) -> Counts:
+        """The numbers of true, predicted and right tags, over the test entries of all rounds together."""
+        return Counts(*(column.sum() for column in self._analysis.counts))
+
+    @property
+    def is_of_saved_model(self) -> bool:
+        """Whether a fitted model was scored, in place of cross-validation."""
+        return self.n_trained_on is not None
+
+    @property
     def seconds(self) -> float:
         """The time that the rounds took together, once the entries were embedded."""
         return sum(result.seconds for result in self._round_results)
@@ -83,6 +109,24 @@ class Result(Tabular):
         """The 95% confidence interval of a metric's mean."""
         resamples = self.resamples(metric)
         return Interval.around(self.mean[metric], resamples, self.n_units(metric))
+
+    def why_no_interval(self, metric: str = "tag_f1") -> str:
+        """The reason why a metric's interval is undefined, or an empty string if it is not."""
+        if metric == "edge_f1" and not self.has_enough_edges:
+            return FEW_EDGES
+        return self.undefined.get(metric, FEW_UNITS if self.n_units(metric) < FEWEST_UNITS else "")
+
+    def pooled(self, metric: str) -> tuple[float, Interval]:
+        """A metric over the test entries of all rounds together, with its interval.
+
+        Unlike `mean`, it agrees with `counts` and `entities`, also where the rounds gave few tags.
+        """
+        weighted = _weighted(metric, self.truth, self.scores, self.predicted)
+        if metric in self.undefined:
+            return np.nan, Interval(np.nan, np.nan)
+        value = float(weighted(np.ones((len(self.rows), 1)))[0])
+        resamples = self._bootstrap.resample(weighted, self.rows, self.truth.nnz)
+        return value, Interval.around(value, resamples, self.n_units(metric))
 
     def n_units(self, metric: str = "tag_f1") -> int:
         """Count the tested entries or groups behind an interval; 0 for edge F1 with too few edges."""
@@ -108,6 +152,8 @@ class Result(Tabular):
             return ""
         aim = f"The thresholds aim at a precision of {100 * self.target_precision:g}%."
         if n_missed := sum(np.isnan(values["threshold"]) for values in self.rounds):
+            if self.is_of_saved_model:
+                return f"{aim} That was out of reach when the model was fitted, so it gives no tags."
             return (
                 f"{aim} That was out of reach in {n_missed} of {len(self.rounds)} rounds, which gave no tags."
             )
@@ -115,18 +161,23 @@ class Result(Tabular):
             " The test entries fell short of it." if self.mean["precision"] < self.target_precision else ""
         )
 
+    @property
+    def unknown_note(self) -> str:
+        """A sentence on the tags whose entity the model did not know, if there are any."""
+        if not (share := self.mean["unknown_tags"]) > 0:
+            return ""
+        return (
+            f"{share:.1%} of the tags could not be found, as their entity is in neither the training "
+            "entries nor a vocabulary."
+        )
+
     def resamples(self, metric: str) -> Floats:
         """Return the metric's mean in each bootstrap resample. All results share the resamples."""
-        if metric not in RESAMPLED:
-            raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
         if metric not in self._resamples:
             by_round = []
             for round, result in zip(self._rounds, self._round_results, strict=True):
                 truth = self.examples.tags[round.test]
-                if metric in TAG_METRICS:
-                    weighted = TAG_METRICS[metric](truth, result.predicted)
-                else:
-                    weighted = SCORE_METRICS[metric](truth, result.scores)
+                weighted = _weighted(metric, truth, result.scores, result.predicted)
                 resamples = self._bootstrap.resample(weighted, round.test, truth.nnz)
                 by_round.append(np.where(np.isnan(result.metrics[metric]), np.nan, resamples))
             self._resamples[metric] = _mean_of_defined(np.array(by_round))
@@ -181,6 +232,12 @@ class Result(Tabular):
             "method": self.method,
             "mean": self.mean,
             "intervals": {metric: list(self.interval(metric)) for metric in RESAMPLED},
+            "undefined": {
+                "mean": self.undefined,
+                "intervals": {metric: why for metric in RESAMPLED if (why := self.why_no_interval(metric))},
+            },
+            "counts": {name: int(count) for name, count in self.counts._asdict().items()},
+            "trained_on": self.n_trained_on,
             "rounds": self.rounds,
             "seconds": self.seconds,
             "untagged": self.outlook and self.outlook._asdict(),
@@ -189,6 +246,14 @@ class Result(Tabular):
     @cached_property
     def _analysis(self) -> ErrorAnalysis:
         return ErrorAnalysis(self.examples, self.rows, self.scores, self.predicted)
+
+
+def _weighted(metric: str, truth: Tags, scores: Scores, predicted: Tags) -> Weighted:
+    if metric in TAG_METRICS:
+        return TAG_METRICS[metric](truth, predicted)
+    if metric in SCORE_METRICS:
+        return SCORE_METRICS[metric](truth, scores)
+    raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
 
 
 def _mean_of_defined(by_round: Floats) -> Floats:

@@ -40,19 +40,21 @@ class Comparison(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        """Whether the interval excludes 0, so that chance is an unlikely cause of the difference."""
-        return self.interval.low > 0 or self.interval.high < 0
+        """Whether the interval excludes 0, so that chance is an unlikely cause of the difference.
+
+        Its ends count as they are printed, to three decimals. The resamples do not fix them more finely.
+        """
+        return round(self.interval.low, 3) > 0 or round(self.interval.high, 3) < 0
 
     @property
     def is_possible(self) -> bool:
-        """Whether enough entries, or groups of them, were tested for the difference to have an interval."""
+        """Whether enough was tested for the difference to have an interval."""
         return not math.isnan(self.interval.low)
 
     def __str__(self) -> str:
         if not self.is_possible:
-            return (
-                f"Too few entries or groups were tested to compare {self.first.name} with {self.second.name}."
-            )
+            why = self.first.why_no_interval(self.metric) or self.second.why_no_interval(self.metric)
+            return f"{self.first.name} cannot be compared with {self.second.name}, because {why}."
         verdict = "not clearly different from"
         if self.is_clear:
             verdict = "better than" if self.difference > 0 else "worse than"
@@ -137,7 +139,7 @@ class ResultTable(Tabular):
     def __repr__(self) -> str:
         rows = [
             [r.embedder, r.method, shown(r.mean["tag_f1"]), f"{r.interval():.3f}"]
-            + [shown(r.mean[m]) if m != "edge_f1" or r.has_enough_edges else "n/a" for m in COLUMNS]
+            + [shown(r.mean[metric]) for metric in COLUMNS]
             for r in self.results
         ]
         figures = table(["Embedder", "Method", "Tag F1", "95% interval", *COLUMNS.values()], rows)
@@ -145,17 +147,22 @@ class ResultTable(Tabular):
         return "\n\n".join(filter(None, [self.description, figures, verdicts, "\n".join(self._cautions())]))
 
     def _cautions(self) -> list[str]:
-        """List the notes under the table: on the target precision, unknown entities and untagged entries."""
+        """List the notes under the table: on what is undefined or unsure, and on the untagged entries."""
         result = self.best
-        sentences = [result.target_note] if result.target_note else []
-        if (unknown := result.mean["unknown_tags"]) > 0:
-            sentences.append(
-                f"{unknown:.1%} of the tags could not be found, as their entity is in neither the training "
-                "entries nor a vocabulary."
-            )
+        sentences = [
+            f"{COLUMNS[metric]} is n/a for {printable(other.name)}, because {why}."
+            for other in self.results
+            for metric, why in other.undefined.items()
+            if metric in COLUMNS
+        ]
+        if why := result.why_no_interval():
+            sentences.append(f"There are no intervals, because {why}.")
+        if not result.has_enough_edges:
+            sentences.append(f"Edge F1 says little, because {result.why_no_interval('edge_f1')}.")
+        sentences += filter(None, [result.target_note, result.unknown_note])
         if result.outlook is not None:
             by = f"With {printable(result.name)}: " if len(self) > 1 else ""
-            sentences.append(f"{by}{result.outlook}")
+            sentences.append(f"{by}{result.outlook} That is by the first round's model.")
         return sentences
 
 

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from entitag import metrics
+from entitag._util.arrays import Ints
 from entitag._util.cores import one_blas_thread
 from entitag.errors import InputError
 from entitag.evaluation.rounds import Round
-from entitag.scoring.entries import Examples
+from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, Tags, widen
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Trainer
+from entitag.tagging.pipeline import Pipeline, Trainer
+from entitag.tagging.thresholds import Thresholds
 
 log = logging.getLogger(__name__)
 
@@ -90,24 +92,55 @@ class Trial:
                 by_predict,
             )
 
-        truth = test.tags
-        values = measure(truth, scores, predicted)
-        values["unknown_tags"] = 1 - float(np.isin(truth.indices, entities).mean()) if truth.nnz else np.nan
         if trainer.gives_probabilities:
             edge_cut = metrics.expected_edge_cut(*tuning)
-            values |= {
-                "expected_edge_f1": metrics.expected_edge_f1(truth, scores, edge_cut),
-                "calibration_error": metrics.calibration_error(truth, scores),
-                "predict_f1": metrics.tag_f1(truth, by_predict),
-                "predict_precision": _precision(truth, by_predict),
-            }
-        values["threshold"] = thresholds.overall if np.isfinite(thresholds.overall) else np.nan
+            values = measure_round(test.tags, scores, predicted, entities, thresholds, by_predict, edge_cut)
+        else:
+            values = measure_round(test.tags, scores, predicted, entities, thresholds)
         seconds = time.perf_counter() - start
         log.info("Round %d of %s: Tag F1 %.3f.", self.round.number, trainer.method.name, values["tag_f1"])
         outlook = Outlook.of_untagged(fitted.for_untagged, train) if self.with_outlook else None
-        counts = np.unique(pipeline.own_scores(test.entries).data, return_counts=True)[1]
-        has_one_score = bool(counts.max(initial=0) >= NEARLY_ALL * counts.sum())
+        has_one_score = gives_one_score(pipeline, test.entries)
         return RoundResult(scores, predicted, values, seconds, outlook, has_one_score)
+
+
+def gives_one_score(pipeline: Pipeline, entries: Entries) -> bool:
+    """Whether the method gives nearly all the candidates of these entries the same score."""
+    counts = np.unique(pipeline.own_scores(entries).data, return_counts=True)[1]
+    return bool(counts.max(initial=0) >= NEARLY_ALL * counts.sum())
+
+
+def measure_round(
+    truth: Tags,
+    scores: Scores,
+    predicted: Tags,
+    entities: Ints,
+    thresholds: Thresholds,
+    by_predict: Tags | None = None,
+    edge_cut: float | None = None,
+) -> dict[str, float]:
+    """All the metrics of a round, by name.
+
+    Args:
+        truth: The true tags of the test entries.
+        scores: Their scores.
+        predicted: The pairs that reach the thresholds.
+        entities: The columns of the entities that the model knows.
+        thresholds: Those that gave `predicted`.
+        by_predict: The tags at the threshold that fitting chose. None if the scores are no probabilities.
+        edge_cut: The cut for `expected_edge_f1`, if there were entries to choose it on.
+    """
+    values = measure(truth, scores, predicted)
+    values["unknown_tags"] = 1 - float(np.isin(truth.indices, entities).mean()) if truth.nnz else np.nan
+    if by_predict is not None:
+        edge_f1 = np.nan if edge_cut is None else metrics.expected_edge_f1(truth, scores, edge_cut)
+        values |= {
+            "expected_edge_f1": edge_f1,
+            "calibration_error": metrics.calibration_error(truth, scores),
+            "predict_f1": metrics.tag_f1(truth, by_predict),
+            "predict_precision": _precision(truth, by_predict),
+        }
+    return values | {"threshold": thresholds.overall if np.isfinite(thresholds.overall) else np.nan}
 
 
 def measure(truth: Tags, scores: Scores, predicted: Tags) -> dict[str, float]:

@@ -1,45 +1,84 @@
-"""The report's advice: the command that reaches each of several precisions."""
+"""The report's advice: commands for several precisions, each with figures for the file that it writes."""
 
 import math
 import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from entitag import metrics
+from entitag.evaluation.rest import ScoredRest
 from entitag.evaluation.result import Result
 from entitag.scoring.curve import tag_curve
-from entitag.tagging.thresholds import lowest_cut
+from entitag.tagging.outlook import Outlook
+from entitag.tagging.thresholds import Thresholds, lowest_cut
 
 PRECISIONS = (0.8, 0.9, 0.95)
 
 
 class Advice(NamedTuple):
-    """The command that reaches a precision. The threshold is None without probabilities, or if out of reach.
+    """One command, and what comes of it.
 
     Attributes:
-        recall: The share of the tags that is then found; 0 if the precision is out of reach.
+        aim: The precision that the command aims at, or None for the best F1.
+        command: Empty if the aim is out of reach.
+        outlook: For `suggest`: its tags for the untagged entries, and a forecast of their precision.
+        precision: For `fit` and `tag`: as measured on the test entries.
+        recall: Likewise.
     """
 
-    precision: float
-    threshold: float | None
-    recall: float
-    command: str
+    aim: float | None
+    command: str = ""
+    outlook: Outlook | None = None
+    precision: float = math.nan
+    recall: float = math.nan
 
 
 def advice(result: Result, arguments: Sequence[str]) -> list[Advice]:
-    """For each precision, find the lowest threshold that reaches it on the test entries, with a margin."""
-    curve, rows = tag_curve(result.scores, result.truth), []
-    for precision in PRECISIONS:
-        cut, threshold = lowest_cut(curve, precision, result.truth.nnz), None
-        option = ["--target-precision", str(precision)]
-        if result.gives_probabilities and math.isfinite(cut):
-            cut = threshold = math.floor(1000 * cut) / 1000
-            option = ["--threshold", str(threshold)]
-        command = ["entitag", "suggest", *_configuration(result, arguments), *option, "-o", "suggestions.csv"]
-        recall = float(curve.recall[curve.cuts >= cut].max(initial=0))
-        rows.append(Advice(precision, threshold, recall, shlex.join(command)))
+    """Advise `tag` for a saved model, `suggest` for a corpus with untagged entries, and else `fit`.
+
+    The study's protocol gets no advice, since no command tags in that way.
+    """
+    if result.as_published:
+        return []
+    words, curve = _configuration(result, arguments), tag_curve(result.scores, result.truth)
+    rest = result.rest.scored if result.rest else None
+    rows = [] if rest is None else [_suggesting(None, rest, rest.threshold, ["suggest", *words])]
+    for aim in PRECISIONS:
+        cut = lowest_cut(curve, aim, result.truth.nnz)
+        if math.isinf(cut):
+            rows.append(Advice(aim))
+        elif rest is not None:
+            threshold = _typed(Thresholds(cut).raised_to(aim, rest.scores).overall)
+            rows.append(_suggesting(aim, rest, threshold, ["suggest", *words, "--threshold", str(threshold)]))
+        elif result.is_of_saved_model:
+            command = ["tag", *words, "--threshold", str(_typed(cut)), "-o", "tags.csv"]
+            rows.append(_measured(aim, result, _typed(cut), command))
+        else:
+            command = ["fit", *words, "--target-precision", str(aim), "-o", "model.entitag"]
+            rows.append(_measured(aim, result, cut, command))
     return rows
 
 
+def _suggesting(aim: float | None, rest: ScoredRest, threshold: float, command: list[str]) -> Advice:
+    return Advice(aim, shlex.join(["entitag", *command, "-o", "suggestions.csv"]), rest.outlook(threshold))
+
+
+def _measured(aim: float, result: Result, threshold: float, command: list[str]) -> Advice:
+    both = result.truth, Thresholds(threshold).tags(result.scores)
+    return Advice(
+        aim, shlex.join(["entitag", *command]), None, metrics.precision(*both), metrics.recall(*both)
+    )
+
+
+def _typed(threshold: float) -> float:
+    """Shorten a threshold for a command. Rounding down keeps the scores that tie with it."""
+    return math.floor(1000 * threshold) / 1000
+
+
 def _configuration(result: Result, arguments: Sequence[str]) -> list[str]:
+    """The command's arguments. If none were given, placeholders stand for the files."""
+    if result.is_of_saved_model:
+        return list(arguments or ["MODEL", "CORPUS"])
     method = result.method.partition(" #")[0]
-    return [*arguments, *([] if method == "learned" else ["--method", method])]
+    words = arguments or ["CORPUS", "--embedder", result.embedder]
+    return [*words, *([] if method == "learned" else ["--method", method])]

@@ -53,7 +53,9 @@ def threshold_figure(result: Result) -> Figure:
     axes.plot(curve.cuts, curve.recall, color="#b8860b", label="Recall")
     axes.plot(curve.cuts, curve.f1, color=INK, linewidth=2.2, label="F1")
     if chosen := [values["threshold"] for values in result.rounds if not np.isnan(values["threshold"])]:
-        axes.axvspan(min(chosen), max(chosen), color=COLOURS[-1], alpha=0.3, label="Chosen")
+        axes.axvspan(
+            min(chosen), max(chosen), facecolor=(COLOURS[-1], 0.3), edgecolor=COLOURS[-1], label="Chosen"
+        )
     axes.set(ylim=UNIT, **({"xlim": UNIT} if result.gives_probabilities else {}))
     add_legend(figure)
     return figure

@@ -20,7 +20,7 @@ from entitag.evaluation.result import Result
 from entitag.evaluation.result_table import Key, ResultTable, shown
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
 from entitag.report import figures
-from entitag.report.advice import advice
+from entitag.report.advice import Advice, advice
 from entitag.report.picture import entity_picture
 from entitag.report.style import data_url, series
 from entitag.scoring.matrix import is_tag, keep, pair_rows, values_at
@@ -52,11 +52,14 @@ def write_report(
 ) -> None:
     """Write the report to a file.
 
+    If the corpus has untagged entries, this fits once as `suggest` does, to count what each command writes.
+
     Args:
         evaluation: From `evaluate`.
         path: The HTML file.
         focus: The result that it describes in detail; by default the best.
-        arguments: The corpus and its options as they are typed, for the title and the commands.
+        arguments: The corpus and its options as they are typed, for the title and the commands. For a saved
+            model, its path comes first.
         force: Replace a file that is not entitag's own untouched output.
     """
     page = report_html(evaluation, focus, arguments=arguments)
@@ -67,6 +70,21 @@ def write_report(
 def report_html(evaluation: ResultTable, focus: Key | None = None, *, arguments: Sequence[str] = ()) -> str:
     """The report as a complete HTML document."""
     result = evaluation.best if focus is None else evaluation[focus]
+    return _render(evaluation, result, arguments, advice(result, arguments))
+
+
+def notebook_html(evaluation: ResultTable) -> str:
+    """The report as an HTML iframe, which keeps its styles apart from the notebook's.
+
+    It lacks the commands, so that showing an evaluation never fits a model or calls a provider.
+    """
+    return (
+        '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '
+        f'srcdoc="{html.escape(_render(evaluation, evaluation.best, (), []))}"></iframe>'
+    )
+
+
+def _render(evaluation: ResultTable, result: Result, arguments: Sequence[str], rows: list[Advice]) -> str:
     environment = Environment(
         loader=PackageLoader("entitag.report"), autoescape=True, undefined=StrictUndefined
     )
@@ -77,7 +95,7 @@ def report_html(evaluation: ResultTable, focus: Key | None = None, *, arguments:
         result=result,
         corpus=", ".join(PurePath(word).name for word in takewhile(lambda word: word[0] != "-", arguments)),
         today=date.today(),
-        advice=advice(result, arguments or ["CORPUS"]),
+        advice=rows,
         has_curves=result.truth.nnz >= FEWEST_FOR_CURVES,
         series=series(evaluation.results),
         resampled=RESAMPLED,
@@ -85,14 +103,6 @@ def report_html(evaluation: ResultTable, focus: Key | None = None, *, arguments:
         pictures=_pictures([result, *evaluation]),
         edges=_strongest_edges(result),
         entities=_entities(result),
-    )
-
-
-def notebook_html(evaluation: ResultTable) -> str:
-    """The report as an HTML iframe, which keeps its styles apart from the notebook's."""
-    return (
-        '<iframe title="Tagging report" sandbox="allow-scripts" style="width:100%;height:800px;border:0" '
-        f'srcdoc="{html.escape(report_html(evaluation))}"></iframe>'
     )
 
 

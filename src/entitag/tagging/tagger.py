@@ -19,7 +19,7 @@ from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
 from entitag.methods.registry import get_method
-from entitag.scoring.entries import Entries, Seed
+from entitag.scoring.entries import Entries, Seed, UntaggedSample
 from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
@@ -270,6 +270,12 @@ class Tagger(BaseEstimator):
     ) -> list[ScoredPairs]:
         """Fit and suggest as `fit_suggest` does, but return sparse matrices and look for no evidence."""
         return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit, checks)
+
+    def fit_sample(
+        self, corpus: Corpus, *, checks: CheckedSuggestions | None = None
+    ) -> UntaggedSample | None:
+        """Fit as `fit_suggest` does, and return the sample of untagged entries that was learned from."""
+        return self._fit(self._training_corpus(corpus), checks, every_row=True)[0].examples.untagged
 
     def _training_corpus(self, corpus: Texts) -> Corpus:
         return with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))

@@ -10,7 +10,7 @@ import click
 from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options
-from entitag.cli.options.embedder import announce_cost
+from entitag.cli.options.embedder import announce_cost, load_model
 from entitag.cli.shared import INPUT_FILE, force_option, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
 
@@ -50,14 +50,12 @@ def tag(
 ) -> None:
     """Suggest tags for every entry of CORPUS with a saved MODEL."""
     check_outputs([output, unlike], [model, *source.inputs, vectors], force)
-    if embedder and vectors:
-        raise click.UsageError("Give --embedder or --vectors, not both.")
     import entitag
     from entitag.review.suggestions_file import write_suggestions
     from entitag.tagging.streaming import suggest_batches
     from entitag.tagging.tagger import UNCHECKED
 
-    tagger = entitag.Tagger.load(model, entitag.PrecomputedVectors.read(vectors) if vectors else embedder)
+    tagger = load_model(model, embedder, vectors)
     vocabulary = source.listed(tagger.language)
     if added := set(vocabulary.names).difference(tagger.vocabulary_.names):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")

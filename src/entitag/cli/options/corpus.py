@@ -86,4 +86,4 @@ def given(name: str) -> bool:
 
 def _can_be_set(name: str, arguments: dict[str, Any]) -> bool:
     """Whether `entitag.toml` may set an argument. A saved model or precomputed vectors need no embedder."""
-    return name != "embedder" or ("model" not in arguments and not arguments["vectors"])
+    return name != "embedder" or (not arguments.get("model") and not arguments["vectors"])

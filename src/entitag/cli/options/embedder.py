@@ -11,6 +11,7 @@ from entitag.cli.shared import INPUT_FILE, Decorator, note, together
 
 if TYPE_CHECKING:
     from entitag.embedding.embedder import Embedder
+    from entitag.tagging.tagger import Tagger
 
 BYTES_PER_TOKEN, TEXTS_AT_ONCE = 4, 10_000
 
@@ -45,6 +46,16 @@ def chosen_embedders(
     names = dict.fromkeys(embedder or ([] if vectors else ["local"]))
     chosen: list[Embedder | str] = [resolve_embedder(name, language) or "none" for name in names]
     return [*chosen, PrecomputedVectors.read(vectors)] if vectors else chosen
+
+
+def load_model(path: Path, embedder: str | None, vectors: Path | None) -> "Tagger":
+    """Read a saved model, with the embedder or the vectors that the options name."""
+    from entitag.embedding.precomputed import PrecomputedVectors
+    from entitag.tagging.tagger import Tagger
+
+    if embedder and vectors:
+        raise click.UsageError("Give --embedder or --vectors, not both.")
+    return Tagger.load(path, PrecomputedVectors.read(vectors) if vectors else embedder)
 
 
 def announce_cost(

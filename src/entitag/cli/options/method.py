@@ -79,6 +79,12 @@ class MethodSettings:
             raise click.UsageError("--centroids needs the method kmeans or hybrid.")
         return [self._method(name) for name in names]
 
+    def unused_by(self, name: str) -> set[str]:
+        """The settings that `apply` would refuse for this method alone."""
+        unused = set() if name == "rerank" else {field.name for field in fields(self)} - {"centroids"}
+        first = self.rerank_first if name == "rerank" else name
+        return unused if first in ("kmeans", "hybrid") else unused | {"centroids"}
+
     def _method(self, name: str) -> "Method":
         from entitag.methods.registry import get_method
 

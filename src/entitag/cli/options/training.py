@@ -14,6 +14,8 @@ from entitag.cli.shared import language_option, seed_option, threshold_options, 
 if TYPE_CHECKING:
     from entitag.collection.collection import Collection
     from entitag.collection.source import CorpusSource
+    from entitag.scoring.method import Method
+    from entitag.words.detection import Languages
 
 training_options = together(
     corpus_options,
@@ -42,7 +44,6 @@ def open_for_fitting(
     """Read the collection that `training_options` describe, and announce what embedding it would cost."""
     from entitag.collection.collection import Collection
     from entitag.review.taught import training_corpus
-    from entitag.scoring.entries import Examples
     from entitag.words.detection import Languages
 
     [chosen] = method_settings.apply([method])
@@ -54,17 +55,24 @@ def open_for_fitting(
         random_state=seed,
         **thresholds,
     )
-    corpus, vocabulary = training_corpus(collection.journal), collection.journal.vocabulary
-    languages = Languages.of(language, corpus.texts)
+    languages = Languages.of(language, training_corpus(collection.journal).texts)
     embedders = chosen_embedders(embedder, vectors, languages.name) if chosen.uses_vectors else ["none"]
     collection.tagger.set_params(embedder=embedders[0])
-
-    def texts() -> Iterator[str]:
-        examples, _ = Examples.from_corpus(
-            corpus, None, vocabulary, languages, seed, chosen.most_untagged, chosen.needs_tags
-        )
-        yield from corpus.texts if tags_the_rest else examples.texts
-        yield from chosen.entity_texts(examples.reader.described)
-
-    announce_cost(embedders, texts(), dry_run, chosen.embeds_openings)
+    texts = fitting_texts(collection, chosen, languages, seed, tags_the_rest)
+    announce_cost(embedders, texts, dry_run, chosen.embeds_openings)
     return collection
+
+
+def fitting_texts(
+    collection: "Collection", method: "Method", languages: "Languages", seed: int, tags_the_rest: bool = False
+) -> Iterator[str]:
+    """Yield the texts that are embedded to fit a method, and with `tags_the_rest` those of all entries."""
+    from entitag.review.taught import training_corpus
+    from entitag.scoring.entries import Examples
+
+    corpus, vocabulary = training_corpus(collection.journal), collection.journal.vocabulary
+    examples, _ = Examples.from_corpus(
+        corpus, None, vocabulary, languages, seed, method.most_untagged, method.needs_tags
+    )
+    yield from corpus.texts if tags_the_rest else examples.texts
+    yield from method.entity_texts(examples.reader.described)

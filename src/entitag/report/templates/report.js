@@ -4,6 +4,8 @@ const table = document.getElementById("entity-table");
 const [search, more, count] = ["search", "more", "count"].map((id) => document.getElementById(id));
 const headings = [...table.tHead.rows[0].cells];
 const PAGE = 15, EXCERPT = 280;
+const NOT_CONSIDERED = "“Not considered” means that the method gave the entity no score for that entry, so no threshold " +
+  "would find it. Either it did not know the entity, or nothing in the text made it a candidate. An alias or more examples may help.";
 let sortedBy = null, ascending = false, limit = PAGE;
 
 function element(tag, properties, ...children) {
@@ -36,12 +38,13 @@ function mistake(name, [place, score]) {
 
 function mistakes(name, title, note, list) {
   const items = list.length ? list.map((item) => mistake(name, item)) : [element("p", {}, "None.")];
+  if (list.some(([, score]) => score === null)) note += ` ${NOT_CONSIDERED}`;
   return element("div", {}, element("h4", {}, title), element("p", { className: "note" }, note), ...items);
 }
 
 function entityRow([name, nTags, precision, recall, f1, nWrong, nMissed, wrong, missed]) {
   const toggle = element("button", { ariaExpanded: "false" }, element("bdi", {}, name));
-  const bar = element("span", { className: "bar", style: `--share: ${100 * f1}%` });
+  const bar = element("span", { className: "bar" }, element("span", { style: `width: ${100 * f1}%` }));
   const cells = [[toggle], [nTags], [precision?.toFixed(2) ?? "–"], [recall?.toFixed(2) ?? "–"], [f1.toFixed(2), bar], [nWrong], [nMissed]];
   const row = element("tr", {}, ...cells.map((content) => element("td", {}, ...content)));
   toggle.onclick = () => {
