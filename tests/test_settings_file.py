@@ -26,7 +26,7 @@ def figures(cli, path):
 
 def test_a_round_trip_under_another_name_does_not_flatter(cli, corpus, tmp_path):
     before = figures(cli, corpus)
-    assert "Expect about" in cli("export", corpus, "--accept-above", 0.8, "-o", tmp_path / "out.csv").stderr
+    assert "a forecast of" in cli("export", corpus, "--accept-above", 0.8, "-o", tmp_path / "out.csv").stderr
     exported = read_corpus(tmp_path / "out.csv", text_columns="Notiz", tags_column="Wer", tag_separator="|")
     assert sum(map(len, exported.automatic)) > 30
     rows = zip(exported.ids, exported.texts, map("|".join, exported.tags), strict=True)
