@@ -15,9 +15,10 @@ from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError, option
-from entitag.review import bulk, training
+from entitag.review import bulk, entity_changes, training
 from entitag.review.decisions import Decision, NameSubject, TagSubject, Verdict
 from entitag.review.feedback import record_typed, typed_decisions
+from entitag.review.history import History, Step, newest_first, step_of
 from entitag.review.journal import Journal
 from entitag.review.notices import log_decisions
 from entitag.review.spot_check import SIZE, CheckedPrecision, SpotCheck
@@ -168,12 +169,34 @@ class Collection(Tabular):
         self.journal.refresh()
         self._record([Decision(NameSubject(typed.new_name(self.journal, name)), "accept", "python")])
 
-    def undo(self) -> None:
-        """Take back the latest step that still stands, be it a script's, a command's or the page's."""
+    def rename_entity(self, entity: str, name: str) -> int:
+        """Give an entity a new name, and return how many tags that changes. The old name becomes an alias."""
+        return self._change_entity(entity_changes.renaming(self._current(), entity, name))
+
+    def merge_entities(self, entity: str, into: str) -> int:
+        """Make an entity another name of a second one, and return how many tags that changes."""
+        return self._change_entity(entity_changes.merging(self._current(), entity, into))
+
+    def exclude_entity(self, entity: str) -> int:
+        """Stop learning, suggesting and evaluating an entity, and return how many tags it has. They stay."""
+        return self._change_entity(entity_changes.excluding(self._current(), entity))
+
+    def history(self) -> History:
+        """Every step, the newest first, be it a script's, a command's or the page's."""
+        journal = self._current()
+        return History(step_of(journal, step) for step in newest_first(journal))
+
+    def undo(self, step: str | Step | None = None) -> None:
+        """Take back one step of the `history`, and no other. By default, the latest that still stands."""
         self.journal.refresh()
-        if (step := self.journal.last_step()) is None:
+        name = self.journal.last_step() if step is None else step.step if isinstance(step, Step) else step
+        if name is None:
             raise InputError("There is no decision to take back.")
-        self.journal.undo(step)
+        if name not in self.journal.steps:
+            raise InputError(f"No step has the name {name!r}. history() lists them.")
+        if self.journal.steps[name][0].via == "export":
+            raise InputError("An export cannot be taken back. Delete its file, or export again.")
+        self.journal.undo(name)
 
     def spot_check(
         self, n: int = SIZE, *, threshold: float | None = None, new: bool = False
@@ -356,6 +379,11 @@ class Collection(Tabular):
         position = self._position(entry_id)
         verdicts = {typed.entity_named(self.journal, position, entity): verdict}
         self._record(self.journal.on_entry(position, verdicts, "python"))
+
+    def _change_entity(self, change: NameSubject) -> int:
+        n_tags = sum(change.name in tags for tags in self.corpus.tags)
+        self._record([Decision(change, "accept", "python")])
+        return n_tags
 
     def _record(self, decisions: Sequence[Decision]) -> int:
         self.source.log.check_usable()

@@ -7,10 +7,10 @@ from entitag.corpus import limits
 from entitag.corpus.cells import cell_text, column_key, is_missing, listed_names
 from entitag.corpus.formats.frames import frame_records
 from entitag.corpus.naming import EntityNames
-from entitag.corpus.tag_cells import clean_names
 from entitag.errors import InputError
 from entitag.review.decided_names import nearest_names
-from entitag.review.decisions import NOTHING_ELSE, Decision, Verdict
+from entitag.review.decisions import Decision, Verdict
+from entitag.review.entity_changes import usable_name
 from entitag.review.identity import opening, text_digest
 from entitag.review.journal import Journal
 from entitag.review.suggestions_file import read_verdict, tag_row
@@ -24,13 +24,8 @@ def position_of(journal: Journal, entry_id: object) -> int:
 
 
 def new_name(journal: Journal, typed: object) -> str:
-    """A name in the form that entities have, if an entity may have it."""
-    names = clean_names([typed]) if isinstance(typed, str) else []
-    if not names or names[0] == NOTHING_ELSE:
-        raise InputError(f"An entity cannot be named {typed!r}.")
-    if (name := journal.spelled(names[0])) in journal.entities.excluded:
-        raise InputError(f"{name!r} is excluded from this collection's entities, or deprecated.")
-    return name
+    """The entity that has this name, or else the name of a new one."""
+    return journal.spelled(usable_name(journal, typed))
 
 
 def entity_named(journal: Journal, position: int, typed: object) -> str:

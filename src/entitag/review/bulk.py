@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from entitag.errors import for_user
-from entitag.review.decisions import Decision
+from entitag.review.decisions import Cut, Decision
 from entitag.review.journal import Journal
 from entitag.review.spot_check import SpotCheck
 from entitag.review.training import fit_candidates
@@ -19,9 +19,13 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]]) -> list[Decision]:
+def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]], cut: Cut) -> list[Decision]:
     """The decisions that accept these entities unread, each on the entry at its position."""
-    return [d for position, entity in pairs for d in journal.on_entry(position, {entity: "accept"}, "bulk")]
+    return [
+        decision._replace(cut=cut)
+        for position, entity in pairs
+        for decision in journal.on_entry(position, {entity: "accept"}, "bulk")
+    ]
 
 
 def accept_above(journal: Journal, tagger: "Tagger", least: float) -> list[Decision]:
@@ -34,7 +38,7 @@ def accept_above(journal: Journal, tagger: "Tagger", least: float) -> list[Decis
                 chances[row, entities[column].name] = float(chance)
     about = f" {describe_precision(journal, tagger, list(chances.values()))}" if chances else ""
     log.info(f"Accepted unread: {counted(len(chances), 'tag')}.{about}")
-    return accept_in_bulk(journal, chances)
+    return accept_in_bulk(journal, chances, Cut("probability", float(least)))
 
 
 def accept_verified(journal: Journal, precision: float) -> list[Decision]:
@@ -47,7 +51,7 @@ def accept_verified(journal: Journal, precision: float) -> list[Decision]:
             f"Accepted unread: {counted(len(pairs), 'tag')}. By the spot check, at least {precision:.0%} of "
             "them are right, with 90% confidence."
         )
-    return accept_in_bulk(journal, pairs)
+    return accept_in_bulk(journal, pairs, Cut("precision", float(precision)))
 
 
 def describe_precision(journal: Journal, tagger: "Tagger", probabilities: Sequence[float]) -> str:

@@ -1,4 +1,4 @@
-"""What review says about the vocabulary: new entities, aliases and merges."""
+"""What review says about the vocabulary: new entities, aliases, new names, merges and exclusions."""
 
 import warnings
 from collections.abc import Iterable, Sequence
@@ -23,6 +23,7 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
     names, entities = EntityNames.of(vocabulary), dict(vocabulary.by_name)
     inactive = {entity.name: entity for entity in vocabulary.inactive}
     merged_into: dict[str, str] = {}
+    excluded = []
 
     def current(name: str) -> str:
         name = names(name)
@@ -32,8 +33,15 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
 
     for subject in accepted:
         name, owner = current(subject.name), current(subject.entity or subject.name)
+        if subject.change == "rename" and (owner == name or owner not in entities):
+            entities[subject.entity] = _renamed(entities.pop(name, Entity(name)), subject.entity)
+            merged_into[name] = subject.entity
+            merged_into.pop(subject.entity, None)
+            continue
         entity = entities.setdefault(owner, Entity(owner))
-        if name != owner:
+        if subject.change == "exclude":
+            excluded.append(name)
+        elif name != owner:
             merged, merged_into[name] = entities.pop(name, Entity(name)), owner
             entities[owner] = _with_names_of(entity, merged)
 
@@ -41,7 +49,19 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
         return current(name) if name in merged_into else name
 
     listed = [entity for entity in entities.values() if entity.name not in inactive] + [*inactive.values()]
-    return Vocabulary((entity.with_links(merged_link) for entity in listed), vocabulary.excluded)
+    return Vocabulary(
+        (entity.with_links(merged_link) for entity in listed), [*vocabulary.excluded, *map(current, excluded)]
+    )
+
+
+def _renamed(entity: Entity, name: str) -> Entity:
+    """The entity under a new name, also in each language that had the old one. That becomes an alias."""
+    labels = {tag: name if text == entity.label else text for tag, text in entity.labels.items()}
+    alt_labels = dict(entity.alt_labels)
+    for tag in (tag for tag, text in entity.labels.items() if text == entity.label):
+        alt_labels[tag] = tuple(text for text in (*alt_labels.get(tag, ()), entity.label) if text != name)
+    aliases = tuple(alias for alias in dict.fromkeys([*entity.aliases, entity.name]) if alias != name)
+    return replace(entity, name=name, aliases=aliases, labels=labels, alt_labels=alt_labels)
 
 
 def _with_names_of(entity: Entity, merged: Entity) -> Entity:

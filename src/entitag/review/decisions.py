@@ -19,6 +19,18 @@ Verdict = Literal["accept", "reject", "skip", "undo"]
 #: file only, so it adds no tag, and only marks one that comes back. `learn` is the server's request,
 #: and `sample` is no verdict, but notes that a random sample was drawn or ended.
 Via = Literal["page", "spreadsheet", "python", "entry", "bulk", "export", "learn", "sample"]
+NameChange = Literal["", "rename", "exclude"]
+
+
+class Cut(NamedTuple):
+    """What a bulk step asked for: the lowest probability, or the precision that a spot check vouched for."""
+
+    measure: Literal["probability", "precision"]
+    least: float
+
+    def __str__(self) -> str:
+        share = f"{100 * self.least:.4g}%"
+        return f"from {share} up" if self.measure == "probability" else f"at a checked precision of {share}"
 
 
 class TagSubject(NamedTuple):
@@ -37,10 +49,15 @@ class EdgeSubject(NamedTuple):
 
 @dataclass(frozen=True)
 class NameSubject:
-    """A name, as an entity of its own or as another name of one."""
+    """A name, as an entity of its own or as another name of one.
+
+    Attributes:
+        change: With `rename`, the entity `name` is now called `entity`. With `exclude`, it is left out.
+    """
 
     name: str
     entity: str = ""
+    change: NameChange = ""
 
 
 @dataclass(frozen=True)
@@ -99,6 +116,8 @@ class Decision(NamedTuple):
         time: When it was recorded.
         before: What the corpus's file said of the tag at that time. For `NOTHING_ELSE`, it is `accepted` if
             a review had completed the entry. Formats 1 and 2 do not say.
+        probability: That of the suggestion, if it was decided on the page. An undo shows it again.
+        cut: What a bulk step asked for.
     """
 
     subject: Subject
@@ -109,6 +128,8 @@ class Decision(NamedTuple):
     typed: bool = False
     time: datetime = UNRECORDED
     before: TagState | None = None
+    probability: float | None = None
+    cut: Cut | None = None
 
     @property
     def is_recorded(self) -> bool:

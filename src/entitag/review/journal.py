@@ -52,6 +52,7 @@ class Journal:
 
     Attributes:
         changes: The topic of every line that was read, in order.
+        steps: The lines of each step that decided anything, including the steps that were taken back.
         bulk_steps: How many tags each step accepted in bulk, unless it was undone.
     """
 
@@ -82,7 +83,7 @@ class Journal:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """The listed entities, with the names that review has added or merged."""
+        """The listed entities, with the names that review has added, changed, merged or excluded."""
         return with_decided_names(self.listed, self.standing(NameSubject))
 
     @cached_property
@@ -198,6 +199,10 @@ class Journal:
         last = max((d for d in lines if d.step in self._topics_of_steps), key=lambda d: d.time, default=None)
         return last.step if last else None
 
+    def is_undone(self, step: str) -> bool:
+        """Whether a step was taken back."""
+        return step in self._undone
+
     def undo(self, step: str) -> None:
         """Take back a step, and no other."""
         if step not in self._topics_of_steps:
@@ -225,6 +230,7 @@ class Journal:
         self._lines_of_kind = defaultdict[type, list[Decision]](list)
         self._topics_of_steps = defaultdict[str, set[Topic]](set)
         self._steps_of_new_tags = defaultdict[str, set[str]](set)
+        self.steps: dict[str, list[Decision]] = {}
         self._undone, self.bulk_steps = set[str](), Counter[str]()
         self._exports = {}
         self._forget("names", "vocabulary", "entities")
@@ -233,6 +239,8 @@ class Journal:
         shared = set[object]()
         for decision, topics in zip(decisions, self.topics(decisions), strict=True):
             subject, step = decision.subject, decision.step
+            if step and decision.verdict != "undo":
+                self.steps.setdefault(step, []).append(decision)
             if isinstance(subject, StepSubject):
                 self._take_back(subject.step)
             elif isinstance(subject, TagSubject) and len(topics) > 1:

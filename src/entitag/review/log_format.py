@@ -12,10 +12,12 @@ from entitag.corpus.cell_digests import short_digest
 from entitag.corpus.known import TagState
 from entitag.errors import InputError
 from entitag.review.decisions import (
+    Cut,
     Decision,
     DocumentSubject,
     EdgeSubject,
     ExportSubject,
+    NameChange,
     NameSubject,
     SampleSubject,
     StepSubject,
@@ -115,11 +117,13 @@ def _about(decision: Decision) -> dict[str, object]:
     match decision.subject:
         case TagSubject(entry, entity):
             stored = {name: value for name, value in entry._asdict().items() if value or name == "id"}
-            return {"entity": entity, "entry": stored, "curated": decision.curated, "before": decision.before}
+            line = {"entity": entity, "entry": stored, "curated": decision.curated, "before": decision.before}
+            optional = {"probability": decision.probability, "cut": decision.cut and decision.cut._asdict()}
+            return line | {name: value for name, value in optional.items() if value is not None}
         case EdgeSubject() as edge:
             return {"edge": edge}
-        case NameSubject(name, entity):
-            return {"name": name, "entity": entity}
+        case NameSubject(name, entity, change):
+            return {"name": name, "entity": entity} | ({"change": change} if change else {})
         case DocumentSubject(text, tags):
             return {"text": text, "subjects": [{"uri": uri, "name": name} for uri, name in tags]}
         case SampleSubject(name, size):
@@ -147,6 +151,8 @@ def _decision(fields: dict[str, Any], line: bytes, place: str) -> Decision:
         fields.get("step") or f"{LINE_STEP}{time.timestamp():.0f}-{short_digest(repr(line.strip())):x}",
         time=time if time.tzinfo else time.replace(tzinfo=UTC),
         before=fields.get("before"),
+        probability=float(fields["probability"]) if "probability" in fields else None,
+        cut=Cut(fields["cut"]["measure"], float(fields["cut"]["least"])) if "cut" in fields else None,
     )
     hash(decision)  # refuses a list or an object in place of a name
     return decision
@@ -156,7 +162,9 @@ def _subject(fields: dict[str, Any]) -> Subject:
     if "edge" in fields:
         return EdgeSubject(*fields["edge"])
     if "name" in fields:
-        return NameSubject(fields["name"], fields["entity"])
+        if fields.get("change", "") not in get_args(NameChange):
+            raise ValueError("its change is unknown")
+        return NameSubject(fields["name"], fields["entity"], fields.get("change", ""))
     if "text" in fields:
         return DocumentSubject(fields["text"], tuple((tag["uri"], tag["name"]) for tag in fields["subjects"]))
     if "sample" in fields:

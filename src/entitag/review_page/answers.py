@@ -10,7 +10,7 @@ from entitag.corpus.naming import EntityNames
 from entitag.corpus.tag_cells import clean_names
 from entitag.errors import InputError
 from entitag.review.bulk import accept_in_bulk
-from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, NameSubject, Via
+from entitag.review.decisions import NOTHING_ELSE, Cut, Decision, EdgeSubject, NameSubject, Via
 from entitag.review.journal import Journal, StaleError
 from entitag.review.replay import entity_of
 from entitag.review.spot_check import SpotCheck
@@ -46,11 +46,11 @@ def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[De
     return [decision for answer in answers for decision in _decisions(session, answer)]
 
 
-def in_bulk(session: Session, places: Ints) -> list[Decision]:
+def in_bulk(session: Session, places: Ints, cut: Cut) -> list[Decision]:
     """The decisions that accept these suggestions unread."""
     pending = session.pending
     return accept_in_bulk(
-        session.journal, ((int(pending.rows[at]), pending.name(at)) for at in places.tolist())
+        session.journal, ((int(pending.rows[at]), pending.name(at)) for at in places.tolist()), cut
     )
 
 

@@ -14,6 +14,7 @@ from entitag.errors import EntitagError, InputError
 from entitag.review.audits import end_audit
 from entitag.review.bulk import accept_in_bulk
 from entitag.review.decided_names import nearest_names
+from entitag.review.decisions import Cut
 from entitag.review.journal import StaleError
 from entitag.review.notices import lost_notice
 from entitag.review.spot_check import SpotCheck
@@ -94,7 +95,11 @@ def create_app(session: Session, collection: Collection) -> Any:
         places = Queues(session, controls, for_bulk=True).in_play
         if len(places) != asked["count"]:
             raise StaleError("The suggestions have changed. Here are the new numbers.")
-        return {"step": session.journal.record(in_bulk(session, places), exclusive=True)}
+        return {
+            "step": session.journal.record(
+                in_bulk(session, places, Cut("probability", asked["least"])), exclusive=True
+            )
+        }
 
     @api("POST", "verified")
     def accept_verified(asked: Json) -> Json:
@@ -102,7 +107,11 @@ def create_app(session: Session, collection: Collection) -> Any:
         pairs = SpotCheck.required(session.journal).verified(asked["precision"]).pairs
         if len(pairs) != asked["count"]:
             raise StaleError("The checks have changed. Here are the new numbers.")
-        return {"step": session.journal.record(accept_in_bulk(session.journal, pairs), exclusive=True)}
+        return {
+            "step": session.journal.record(
+                accept_in_bulk(session.journal, pairs, Cut("precision", asked["precision"])), exclusive=True
+            )
+        }
 
     @api("POST", "spot-check")
     def spot_check(asked: Json) -> Json:

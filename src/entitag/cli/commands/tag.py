@@ -51,6 +51,9 @@ def tag(
     """Suggest tags for every entry of CORPUS with a saved MODEL."""
     check_outputs([output, unlike], [model, *source.inputs, vectors], force)
     import entitag
+    from entitag.corpus.naming import EntityNames
+    from entitag.review.decided_names import with_decided_names
+    from entitag.review.decisions import standing
     from entitag.review.suggestions_file import write_suggestions
     from entitag.tagging.streaming import suggest_batches
     from entitag.tagging.tagger import UNCHECKED
@@ -62,8 +65,11 @@ def tag(
 
     # The model may be older than the vocabulary, and know a concept that has been deprecated since.
     inactive = {entity.uri for entity in vocabulary.inactive if entity.uri} | vocabulary.replacements.keys()
+    reviewed = EntityNames.of(with_decided_names(tagger.vocabulary_, standing(source.log.lines)))
     withdrawn = [
-        e.name for e in tagger.vocabulary_ if vocabulary.left_out(e.name) or inactive & {e.name, e.uri}
+        e.name
+        for e in tagger.vocabulary_
+        if vocabulary.left_out(e.name) or inactive & {e.name, e.uri} or reviewed.is_excluded(e.name)
     ]
     source.default_context(tagger.text_inputs_.context_columns)
     read = partial(source.batches, BATCH, vocabulary if source.vocabulary_paths else tagger.vocabulary_)

@@ -49,7 +49,8 @@ class Editor:
     is_own_format: bool
 
     def __post_init__(self) -> None:
-        self._wording = Wording(self.file, self.journal.entities)
+        new_names = {subject.entity for subject in self.journal.names if subject.change == "rename"}
+        self._wording = Wording(self.file, self.journal.entities, new_names)
         self.cells = CellWriter(self.file, is_strict=self.is_own_format and bool(self.file.tool))
         self._meaning = cache(self._meaning_of)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from entitag.corpus.cells import column_key
@@ -24,11 +24,12 @@ class Wording:
     Args:
         file: The file.
         entities: All entities, as review has left them.
+        new_names: The names that review has given. They keep their letter case, whatever the file's is.
     """
 
-    def __init__(self, file: SourceFile, entities: Vocabulary) -> None:
+    def __init__(self, file: SourceFile, entities: Vocabulary, new_names: Container[str]) -> None:
         self._file, self._entities, self._names = file, entities, EntityNames.of(entities)
-        self._form = cache(self._form_of)
+        self._form, self._new_names = cache(self._form_of), new_names
 
     def tags_of(self, row: int) -> dict[str, list[str]]:
         """The tags in each of a row's columns, as they are written there."""
@@ -75,7 +76,10 @@ class Wording:
             (own for own in languages if own and any(is_in_language(tag, own) for tag in entity.labels)), ""
         )
         label = entity.label_in(language) if language else entity.label
-        wordings = [self._spellings.get(label.casefold(), label), label]
+        wordings = [
+            label if label in self._new_names else self._spellings.get(label.casefold(), label),
+            label,
+        ]
         read_in = declared_language(column) or None
         return next((text for text in wordings if self._names(text, read_in) == name), name)
 
