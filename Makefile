@@ -3,7 +3,7 @@ BIN := .venv/bin
 SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
 CORPUS ?= examples/myths.csv
 FLOOR_TESTS ?= tests/corpus tests/embedding tests/evaluation tests/graph tests/metrics tests/proposals tests/words \
-    tests/tagging tests/review tests/report tests/serving tests/methods/test_learned.py --without-extras
+    tests/tagging tests/review tests/review_page tests/report tests/serving tests/methods/test_learned.py --without-extras
 
 .PHONY: demo test lint docs benchmark browser floors
 

@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from processes import ENTITAG
 
@@ -26,15 +26,15 @@ def serving(*arguments, quietly=False):
 class Page:
     def __init__(self, address):
         self._connection = HTTPConnection(urlsplit(address).netloc)
+        [token] = parse_qs(urlsplit(address).query)["token"]
+        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def get(self, path, **query):
-        self._connection.request("GET", f"/api/{path}?{urlencode(query)}")
+        self._connection.request("GET", f"/api/{path}?{urlencode(query)}", headers=self._headers)
         return self._reply()
 
     def post(self, path, **body):
-        self._connection.request(
-            "POST", f"/api/{path}", json.dumps(body), {"Content-Type": "application/json"}
-        )
+        self._connection.request("POST", f"/api/{path}", json.dumps(body), self._headers)
         return self._reply()
 
     def wait_for_model(self):

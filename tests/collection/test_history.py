@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import given, strategies as st
 
-from entitag import Collection, Corpus, Entity, InputError
+from entitag import Collection, Entity, InputError
 
 HERACLES = Entity("Heracles", ("Hercules",), "A hero", uri="https://example.org/h", labels={"en": "Heracles"})
 
@@ -93,7 +93,7 @@ NAMES = st.sampled_from(["ant", "bee", "cat", "dog", "Ant"])
 @given(st.lists(st.tuples(st.sampled_from(["rename_entity", "merge_entities"]), NAMES, NAMES), max_size=6))
 def test_each_tag_follows_its_entity_through_any_changes_and_back(changes):
     tags = ["ant", "bee", "cat"]
-    collection = Collection(Corpus(list("123"), list("xyz"), [[tag] for tag in tags]))
+    collection = Collection([{"text": f"Seen: {tag}.", "tags": [tag]} for tag in tags])
     for call, old, new in changes:
         before, after = collection.journal.spelled(old), collection.journal.spelled(new)
         try:

@@ -1,13 +1,11 @@
 """An audit of the untagged entries: in a spreadsheet, on the page, and its arithmetic."""
 
 import csv
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from evaluation_support import Naming, field_notes
-from playwright.sync_api import expect
 
 import entitag
 from entitag import review
@@ -91,31 +89,3 @@ def test_the_interval_covers_though_an_entrys_tags_go_together(share):
         estimate = _ratio(rng.binomial(given, rng.beta(share, 1 - share, 40)), given, 1)
         covered.append(estimate.low <= share <= estimate.high)
     assert np.mean(covered) > 0.92
-
-
-def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, sample_path, tmp_path):
-    corpus, sample = shutil.copy(sample_path, tmp_path / "myths.csv"), tmp_path / "audit.csv"
-    assert cli("audit", corpus, "-o", sample, "--sample-size", 2, "--embedder", "none").exit_code == 0
-    rows = read_rows(sample)
-    page.goto(start_review(corpus, sample)[1])
-    for left, entry in zip((2, 1), dict.fromkeys(row["id"] for row in rows), strict=True):
-        expect(page.locator("#left")).to_have_text(f"{left} left")
-        expect(page.locator("#choices :checked")).to_have_count(0)
-        expect(page.locator("#choices")).not_to_contain_text("%")
-        for row in rows:
-            if row["id"] == entry and row["suggested"] == "1":
-                page.locator(f"#choices [value='{row['entity']}']").check()
-        if left == 1:
-            page.locator("#add").fill("ares")
-            page.keyboard.press("Enter")
-            expect(page.locator("#choices [value=Ares]")).to_be_checked()
-        page.press("#confirm", "Enter")
-    expect(page.locator("main")).to_contain_text("Of the suggested tags, 100% (95% interval")
-
-    n_suggested = sum(row["suggested"] == "1" for row in rows)
-    estimate = cli("audit", corpus, "--estimate", sample).stdout
-    assert "From 2 of the 60 untagged entries:\nPrecision: 100% (95% interval" in estimate
-    assert f"Recall: {n_suggested / (n_suggested + 1):.0%}" in estimate
-    cli("export", corpus, "-o", tmp_path / "out.csv")
-    assert sum(entitag.read_corpus(tmp_path / "out.csv").audited) == 2
-    assert "(nothing else)" not in (tmp_path / "out.csv").read_text()

@@ -1,11 +1,8 @@
 """Aliases, merges and misspellings, in the corpus, the decisions and the export."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect
 
-from entitag import Entity, Tagger, read_corpus, read_vocabulary
+from entitag import Entity, Tagger, read_corpus
 from entitag.review import apply_decisions, export_corpus
 from entitag.review.decisions import Decision, NameSubject, TagSubject
 from entitag.review.identity import EntryRef
@@ -44,24 +41,3 @@ def test_a_misspelled_name_is_reported_and_left_out(heroes, tmp_path):
     (typed := tmp_path / "typed.csv").write_text("id,entity,decision\n2,Zues,yes\n2,HERCULES,yes\n")
     with pytest.warns(UserWarning, match=r"'Zues' \(did you mean 'Zeus'\?\)"):
         assert apply_decisions(read_corpus(heroes), typed, vocabulary=RENAMED).tags[1] == ["Heracles"]
-
-
-def test_a_name_that_is_accepted_on_the_page_gets_suggestions(cli, page, start_review, sample_path, tmp_path):
-    corpus = shutil.copy(sample_path, tmp_path / "myths.csv")
-    page.goto(start_review(corpus, "--embedder", "none")[1] + "?view=names")
-    names = []
-    for key, said in [("a", "Made the entity"), ("a", "is now a name of"), ("r", "Dismissed")]:
-        names.append(name := page.locator("h2 bdi").first.inner_text())
-        page.keyboard.press(key)
-        expect(page.locator("#last")).to_contain_text(said)
-        expect(page.locator("h2 bdi").first).not_to_have_text(name)
-    expect(page.locator("#model")).to_contain_text("has learned", timeout=60_000)
-    page.goto(page.url.replace("view=names", f"view=entities&least=0.05&entity={names[0]}"))
-    expect(page.locator(".passage mark").first).to_have_text(names[0])
-
-    cli("vocabulary", corpus, "-o", tmp_path / "names.ttl")
-    written = read_vocabulary(tmp_path / "names.ttl")
-    assert names[0] in written.names
-    assert any(names[1] in entity.aliases for entity in written)
-    cli("discover", corpus, "-o", tmp_path / "new.csv")
-    assert set(names).isdisjoint(read_vocabulary(tmp_path / "new.csv").names)

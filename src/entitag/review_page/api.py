@@ -1,4 +1,4 @@
-"""The review page and its API. It answers only this machine, and only its own page."""
+"""The review page and its API. It answers only this machine, its own page, and who has its token."""
 
 import threading
 from collections.abc import Callable
@@ -25,13 +25,15 @@ from entitag.review_page.queues import Controls, Queues
 from entitag.review_page.requests import Json, MalformedRequestError, expect
 from entitag.review_page.screens import SCREENS, status
 from entitag.review_page.session import Session
+from entitag.web.token import require_token
 
 _STATUS_OF = {StaleError: 409, MalformedRequestError: 400, InputError: 422, EntitagError: 500}
 
 
-def create_app(session: Session, collection: Collection) -> Any:
+def create_app(session: Session, collection: Collection, token: str) -> Any:
     """The page as a Flask application."""
     app, lock = web.create_app(__name__, "review", hosts=web.LOOPBACK_NAMES), threading.Lock()
+    require_token(app, token)
     from flask import request, send_file
 
     def api(method: str, path: str) -> Callable[[Callable[[Json], Json]], Any]:

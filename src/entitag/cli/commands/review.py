@@ -4,7 +4,7 @@ import functools
 import gc
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,12 +89,13 @@ def review(suggestions: Path | None, import_only: bool, port: int, browser: bool
 def _serve(session: "Session", collection: "Collection", port: int, browser: bool) -> None:
     from entitag import web
     from entitag.review_page.api import create_app
+    from entitag.web.token import new_token, opened_in_browser
 
-    server = web.create_server(create_app(session, collection), "review", web.listen(port))
-    address = f"http://{web.LOOPBACK}:{server.effective_port}/"
+    token = new_token()
+    server = web.create_server(create_app(session, collection, token), "review", web.listen(port))
+    address = f"http://{web.LOOPBACK}:{server.effective_port}/?token={token}"
     gc.freeze()  # or the garbage collector would walk the whole corpus in the middle of a decision
     click.echo(f"Review at {address}")
     note(f"Each decision is saved in {session.journal.log}. Stop with Ctrl+C.")
-    if browser and sys.stdout.isatty():
-        click.launch(address)
-    server.run()
+    with opened_in_browser(address) if browser and sys.stdout.isatty() else nullcontext():
+        server.run()

@@ -1,10 +1,20 @@
-// Talking to the server.
+// Talking to the server. The token leaves the address at once. It is kept in the storage of this host and port, which
+// the page's tabs share, so they all carry on once the address of a restarted server has been opened.
 
-/** The reply to a request. A refusal is thrown, with the reply's status. */
-export async function request(path, options) {
-  const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("The server does not answer. Start entitag review again, then carry on here.");
-  });
+const query = new URLSearchParams(location.search);
+let given = query.get("token");
+query.delete("token");
+history.replaceState(history.state, "", `?${query}`);
+
+/** The reply to a request. A refusal is thrown, with the reply's status, which is 0 if there was none. */
+export async function request(path, { headers, ...options } = {}) {
+  const token = given ?? localStorage.getItem("token") ?? "";
+  const response = await fetch(`/api/${path}`, { ...options, headers: { ...headers, Authorization: `Bearer ${encodeURIComponent(token)}` } })
+    .catch(() => {
+      throw Object.assign(new Error("The server does not answer. Start entitag review again, and open the address that it prints."), { status: 0 });
+    });
+  if (given && response.status !== 403) localStorage.setItem("token", given);
+  given = null;
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server refused (${response.status}).`), { status: response.status });

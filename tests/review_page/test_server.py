@@ -27,14 +27,15 @@ def journal_of(corpus, log):
     return Journal(corpus, Vocabulary(), DecisionLog({"": log}))
 
 
-@pytest.fixture
-def app(corpus_path, suggest, log):
-    return create_app(Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english"), None)
+def client_of(session, collection=None):
+    client = create_app(session, collection, "secret").test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = "Bearer secret"
+    return client
 
 
 @pytest.fixture
-def client(app):
-    return app.test_client()
+def client(corpus_path, suggest, log):
+    return client_of(Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english"))
 
 
 def question(client):
@@ -61,6 +62,18 @@ def test_other_sites_can_neither_read_nor_post(client, accept, log, headers):
     assert client.get("/api/screen", headers=headers).status_code in (400, 403)
     assert client.post("/api/decide", json=accept, headers=headers).status_code in (400, 403)
     assert not log.exists()
+
+
+@pytest.mark.parametrize("given", ["", "Bearer wrong", "Bearer secre", "Bearer é", "Basic c2VjcmV0"])
+def test_without_the_token_nothing_is_read_decided_or_exported(client, accept, log, given):
+    routes = [rule for rule in client.application.url_map.iter_rules() if rule.rule.startswith("/api/")]
+    assert len(routes) > 10
+    for route in routes:
+        send = client.post if "POST" in route.methods else client.get
+        assert send(route.rule, json=accept, headers={"Authorization": given}).status_code == 403
+    assert not log.exists()
+    with client.get("/api/status?token=secret", headers={"Authorization": ""}) as reply:
+        assert (reply.status_code, reply.headers["Referrer-Policy"]) == (200, "no-referrer")
 
 
 def test_forms_and_frames_are_refused(client, accept):
@@ -186,7 +199,7 @@ def test_overlapping_marks_repeat_no_text(spans):
 def test_as_on_windows_a_wrong_registry_does_not_kill_the_script(corpus_path, suggest, log):
     mimetypes.add_type("text/plain", ".js")
     session = Session.of_file(journal_of(read_corpus(corpus_path), log), suggest(), "english")
-    with create_app(session, None).test_client().get("/static/review.js") as script:
+    with client_of(session).get("/static/review.js") as script:
         assert script.mimetype == "text/javascript"
 
 
@@ -213,7 +226,7 @@ def test_a_malformed_request_is_no_server_error(client, path, body):
 def test_the_pages_export_tells_of_decisions_that_fit_no_entry(corpus_path, suggest):
     collection = Collection(corpus_path)
     collection.accept("007", "otter")
-    client = create_app(Session.of_file(collection.journal, suggest(), "english"), collection).test_client()
+    client = client_of(Session.of_file(collection.journal, suggest(), "english"), collection)
     assert client.post("/api/export").headers["Entitag-Notice"] == ""
     corpus_path.write_text("id,text,tags\n7,A heron waits by the weir.,heron\n")
     assert unquote(client.post("/api/export").headers["Entitag-Notice"]).startswith("Left out: 1 of the")

@@ -1,5 +1,6 @@
 """`entitag review CORPUS`: the page suggests, learns and exports by itself."""
 
+import csv
 import shutil
 import time
 
@@ -21,7 +22,7 @@ def corpus(sample_path, tmp_path):
 def server(page, start_review, corpus, sample_path):
     names = sample_path.with_name("myths-vocabulary.csv")
     process, address = start_review(corpus, "--vocabulary", names, "--embedder", "none")
-    page.goto(f"{address}?kind=new")
+    page.goto(f"{address}&kind=new")
     expect(page.locator("#left")).to_have_text("60 left")
     return process
 
@@ -134,7 +135,56 @@ def test_context_is_learned_from_and_never_highlighted(page, start_review, tmp_p
     rows = (f"Field notes part {n},{author},{tag}\n" for n, (author, tag) in enumerate(books))
     (path := tmp_path / "books.csv").write_text("title,author,tags\n" + "".join(rows))
     _, address = start_review(path, "--context-column", "author", "--embedder", "none")
-    page.goto(f"{address}?kind=new")
+    page.goto(f"{address}&kind=new")
     expect(page.locator("#choices [value=otter]")).to_be_checked()
     expect(page.locator("#choices [value=heron]:checked")).to_have_count(0)
     expect(page.locator("mark", has_text="Heron")).to_have_count(0)
+
+
+def test_a_name_that_is_accepted_on_the_page_gets_suggestions(cli, page, start_review, sample_path, tmp_path):
+    corpus = shutil.copy(sample_path, tmp_path / "myths.csv")
+    page.goto(start_review(corpus, "--embedder", "none")[1] + "&view=names")
+    names = []
+    for key, said in [("a", "Made the entity"), ("a", "is now a name of"), ("r", "Dismissed")]:
+        names.append(name := page.locator("h2 bdi").first.inner_text())
+        page.keyboard.press(key)
+        expect(page.locator("#last")).to_contain_text(said)
+        expect(page.locator("h2 bdi").first).not_to_have_text(name)
+    expect(page.locator("#model")).to_contain_text("has learned", timeout=60_000)
+    page.goto(page.url.replace("view=names", f"view=entities&least=0.05&entity={names[0]}"))
+    expect(page.locator(".passage mark").first).to_have_text(names[0])
+
+    cli("vocabulary", corpus, "-o", tmp_path / "names.ttl")
+    written = entitag.read_vocabulary(tmp_path / "names.ttl")
+    assert names[0] in written.names
+    assert any(names[1] in entity.aliases for entity in written)
+    cli("discover", corpus, "-o", tmp_path / "new.csv")
+    assert set(names).isdisjoint(read_vocabulary(tmp_path / "new.csv").names)
+
+
+def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, sample_path, tmp_path):
+    corpus, sample = shutil.copy(sample_path, tmp_path / "myths.csv"), tmp_path / "audit.csv"
+    assert cli("audit", corpus, "-o", sample, "--sample-size", 2, "--embedder", "none").exit_code == 0
+    rows = list(csv.DictReader(sample.read_text(encoding="utf-8-sig").splitlines()))
+    page.goto(start_review(corpus, sample)[1])
+    for left, entry in zip((2, 1), dict.fromkeys(row["id"] for row in rows), strict=True):
+        expect(page.locator("#left")).to_have_text(f"{left} left")
+        expect(page.locator("#choices :checked")).to_have_count(0)
+        expect(page.locator("#choices")).not_to_contain_text("%")
+        for row in rows:
+            if row["id"] == entry and row["suggested"] == "1":
+                page.locator(f"#choices [value='{row['entity']}']").check()
+        if left == 1:
+            page.locator("#add").fill("ares")
+            page.keyboard.press("Enter")
+            expect(page.locator("#choices [value=Ares]")).to_be_checked()
+        page.press("#confirm", "Enter")
+    expect(page.locator("main")).to_contain_text("Of the suggested tags, 100% (95% interval")
+
+    n_suggested = sum(row["suggested"] == "1" for row in rows)
+    estimate = cli("audit", corpus, "--estimate", sample).stdout
+    assert "From 2 of the 60 untagged entries:\nPrecision: 100% (95% interval" in estimate
+    assert f"Recall: {n_suggested / (n_suggested + 1):.0%}" in estimate
+    cli("export", corpus, "-o", tmp_path / "out.csv")
+    assert sum(entitag.read_corpus(tmp_path / "out.csv").audited) == 2
+    assert "(nothing else)" not in (tmp_path / "out.csv").read_text()

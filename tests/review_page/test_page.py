@@ -24,7 +24,7 @@ def visit(page, start_review, corpus_path, suggest):
 
     def open_page(query="view=suggestions", suggestions=None):
         server, address = start_review(corpus_path, suggestions or suggest())
-        page.goto(f"{address}?{query}")
+        page.goto(f"{address}&{query}")
         expect(page.locator("main h2")).to_be_visible()
         return server, address
 
@@ -55,7 +55,11 @@ def test_a_review_survives_a_killed_server(page, visit, start_review, corpus_pat
     page.keyboard.press("a")
     expect(page.locator("#error")).to_contain_text("Not saved")
 
-    start_review(corpus_path, corpus_path.with_name("suggestions.csv"), port=urlsplit(address).port)
+    _, address = start_review(
+        corpus_path, corpus_path.with_name("suggestions.csv"), port=urlsplit(address).port
+    )
+    page.goto(f"{address}&view=suggestions")
+    shows(page, "70%")
     press(page, "u", then="90%")
     press(page, "r", then="70%")
     page.reload()
@@ -94,7 +98,7 @@ def test_two_servers_refuse_what_is_stale_and_undo_only_their_own(
 ):
     visit()
     other = browser.new_page()
-    other.goto(start_review(corpus_path, corpus_path.with_name("suggestions.csv"))[1] + "?view=suggestions")
+    other.goto(start_review(corpus_path, corpus_path.with_name("suggestions.csv"))[1] + "&view=suggestions")
     shows(other, "90%")
     press(page, "a", then="70%")
     press(other, "r", then="70%")
