@@ -1,7 +1,7 @@
 """Collections whose true tags are all known, but of which only some entries keep theirs.
 
-The defaults were developed on `BATTERY`. `FURTHER` was kept aside, to measure them on collections that played
-no part in that.
+The defaults were developed on `BATTERY` and on variations of it. `FURTHER` played no part in that: it has
+other draws, narrowings and slices of the corpora.
 """
 
 import zlib
@@ -158,25 +158,22 @@ BATTERY = {
 }
 
 _LATER = range(N_ENTRIES, 2 * N_ENTRIES)
+_R90_LATER = range(6000, 10_000)
 FURTHER = {
-    "librarian, narrowed": Recipe("librarian", at_random(), narrowed(), language="finnish"),
-    "librarian": Recipe("librarian", at_random(), language="finnish"),
-    "finna-sv, narrowed": Recipe(
-        "finna-sv", at_random(), narrowed(), range(0, 280_000, 70), language="swedish"
-    ),
-    "reuters-r90, narrowed": Recipe("reuters-r90", at_random(), narrowed(2)),
-    "reuters-r90, narrowed, top": Recipe("reuters-r90", from_the_top, narrowed(1)),
-    "reuters-r90, two subjects kept": Recipe("reuters-r90", having("grain", "crude")),
-    "reuters, dominant tag, second draw": Recipe("reuters", at_random(), _MOSTLY_USA, range(4000, 7000)),
-    "reuters, dominant tag, third draw": Recipe(
-        "reuters", at_random(salt="c"), _MOSTLY_USA, range(5000, 8000)
-    ),
-    "reuters, dominant tag, 20% kept": Recipe("reuters", at_random(1), _MOSTLY_USA, _LATER),
-    "cooking-titles, narrowed": Recipe("cooking-titles", at_random(), narrowed(3)),
-    "cooking, three other tags": Recipe("cooking", at_random(), only("sauce", "meat", "cake"), _LATER),
-    "cooking, third quarter, top": Recipe("cooking", from_the_top, narrowed(2), _LATER),
-    "cosmere, narrowed": Recipe("cosmere", at_random(salt="c"), narrowed(3)),
-    "tib": Recipe("tib", at_random(), entries=_LATER),
-    "tib, third quarter, 60% kept": Recipe("tib", at_random(3), narrowed(2), _LATER),
-    "tate, narrowed": Recipe("tate", at_random(), narrowed(1), range(20_000, 56_000, 9)),
+    "librarian, narrowed": Recipe("librarian", at_random(3, "f"), narrowed(2), language="finnish"),
+    "librarian, top": Recipe("librarian", from_the_top, language="finnish"),
+    "reuters-r90": Recipe("reuters-r90", at_random(1, "f"), entries=_R90_LATER),
+    "reuters-r90, narrowed": Recipe("reuters-r90", at_random(2, "f"), narrowed(3), _R90_LATER),
+    "reuters-r90, one tag": Recipe("reuters-r90", at_random(2, "g"), only("acq"), _R90_LATER),
+    "reuters, narrowed, top": Recipe("reuters", from_the_top, narrowed(2), _LATER, by_id=True),
+    "reuters, dominant tag, second draw": Recipe("reuters", at_random(2, "ff"), _MOSTLY_USA, _LATER),
+    "reuters, dominant tag, third draw": Recipe("reuters", at_random(2, "g"), _MOSTLY_USA, range(3500, 6500)),
+    "cooking-titles": Recipe("cooking-titles", at_random(2, "f"), entries=_LATER),
+    "cooking-titles, narrowed": Recipe("cooking-titles", at_random(2, "g"), narrowed(1), _LATER),
+    "cooking, four tags": Recipe("cooking", at_random(), only("coffee", "oil", "fruit", "pasta"), _LATER),
+    "cooking, fourth quarter": Recipe("cooking", at_random(2, "f"), narrowed(3), _LATER),
+    "cooking, two subjects kept": Recipe("cooking", having("food-safety", "substitutions"), entries=_LATER),
+    "cosmere, whole, narrowed": Recipe("cosmere", at_random(2, "f"), narrowed(2), with_empty=True),
+    "tib, fourth quarter": Recipe("tib", at_random(2, "f"), narrowed(3), range(3000, 7000)),
+    "tate": Recipe("tate", at_random(2, "f"), entries=range(12_001, 52_000, 10)),
 }

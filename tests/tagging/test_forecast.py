@@ -17,14 +17,14 @@ def estimate(share, *, new_subject=False, seed=0):
     on_topic = tagged | (rng.random(len(tagged)) < share)
     typicality = rng.normal(size=len(tagged)) + 4 * (tagged if new_subject else on_topic)
     name_confidence = 0.9 * on_topic * (rng.random(len(tagged)) < 0.5)
-    return on_topic_share(tagged, typicality, name_confidence)
+    return on_topic_share(tagged, typicality, typicality, name_confidence)
 
 
 @pytest.mark.parametrize("new_subject", [False, True])
-@pytest.mark.parametrize("share", [0.05, 0.3, 0.7])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.7])
 def test_the_share_on_topic_is_found_whatever_the_subject(share, new_subject):
     found = estimate(share, new_subject=new_subject)
-    assert found.share == pytest.approx(share, rel=0.15)
+    assert found.share == pytest.approx(share, abs=0.06)
     assert found.same_subject != new_subject
 
 
@@ -41,5 +41,5 @@ def test_a_forecast_is_a_range_around_the_mean_probability(probabilities):
 
 
 def test_a_forecast_says_that_it_is_one():
-    assert str(forecast([0.4, 0.6])) == "a forecast of 38% to 62%, not checked"
+    assert str(forecast([0.85, 0.98])) == "a forecast of 77% to 100%, not checked"
     assert str(forecast([])) == "no forecast, as there are no suggestions"

@@ -10,9 +10,7 @@ from entitag.scoring.entries import Examples
 from entitag.tagging.pipeline import Pipeline
 from entitag.tagging.suggestion import UNLIKE
 
-# On about nine in ten of the benchmarks' collections, the real precision is within this share of the stated
-# one. The error is relative, because most of it comes from the on-topic share, which is a factor.
-RELATIVE_ERROR = 0.24
+MARGIN = 0.145  # the stated precision is this near the real one on about nine in ten benchmark collections
 
 
 class Forecast(NamedTuple):
@@ -40,7 +38,7 @@ def forecast(probabilities: ArrayLike) -> Forecast:
     if not values.size:
         return Forecast(np.nan, np.nan, np.nan)
     share = float(values.mean())
-    return Forecast(share, share * (1 - RELATIVE_ERROR), min(share * (1 + RELATIVE_ERROR), 1.0))
+    return Forecast(share, max(share - MARGIN, 0.0), min(share + MARGIN, 1.0))
 
 
 class Outlook(NamedTuple):

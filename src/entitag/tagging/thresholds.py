@@ -37,10 +37,10 @@ class Thresholds:
         return keep(scores, scores.data >= cuts)
 
     def lowered_for(self, probabilities: Scores) -> "Thresholds":
-        """Lower the thresholds to half the best F1 that these probabilities predict, if that is less."""
+        """Lower the thresholds to suit the best F1 that these probabilities predict, if they are higher."""
         n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
         best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
-        return self.times(min(1.0, max(float(best_f1), LEAST_F1) / 2 / self.overall))
+        return self.times(min(1.0, STEADY_SHARE * max(float(best_f1), LEAST_F1) / self.overall))
 
     def times(self, factor: float) -> "Thresholds":
         """Multiply every threshold by a factor."""

@@ -22,10 +22,10 @@ from entitag.tagging.relevance.text_ridge import TextRidge, TextRidgeFitter
 from entitag.words.mentions import unpack_mentions
 from entitag.words.text_reader import Reading
 
-PENALTY = 10  # the share is only an estimate, so the fit must not be too sharp
+PENALTY = 5  # the share is only an estimate, so the fit must not be too sharp
 # Off-topic entries that look just like tagged ones cannot be seen, and the less sure the classifier is of the
 # tagged entries, the more of them there are. So its mean for those, to this power, is the most that it gives.
-CEILING_POWER = 1 / 3
+CEILING_POWER = 0.25
 MOST_DISCOUNT = 0.3  # how much too high a method's probabilities run on wholly unfamiliar entries
 
 
@@ -100,8 +100,9 @@ def learn_from_untagged(
         tags' probabilities, which is under 1 if those on topic are about other subjects than the tagged ones.
     """
     fitter = TextRidgeFitter(features.terms, features.vectors)
-    table, familiarity = features.with_text(fitter.fit(tagged.astype(np.float32))[1]), 1.0
-    share, same_subject = on_topic_share(tagged, _typicality(table, tagged), name_confidence)
+    _, text_scores = fitter.fit(tagged.astype(np.float32))
+    table, familiarity = features.with_text(text_scores), 1.0
+    share, same_subject = on_topic_share(tagged, _typicality(table, tagged), text_scores, name_confidence)
     if not same_subject:
         table = features.table  # by their words, the new subjects would count as off topic
         familiarity = min(familiar_share(tagged, _typicality(table, tagged)) / share, 1)
