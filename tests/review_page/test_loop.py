@@ -159,7 +159,7 @@ def test_a_name_that_is_accepted_on_the_page_gets_suggestions(cli, page, start_r
     assert names[0] in written.names
     assert any(names[1] in entity.aliases for entity in written)
     cli("discover", corpus, "-o", tmp_path / "new.csv")
-    assert set(names).isdisjoint(read_vocabulary(tmp_path / "new.csv").names)
+    assert set(names).isdisjoint(entitag.read_vocabulary(tmp_path / "new.csv").names)
 
 
 def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, sample_path, tmp_path):

@@ -59,7 +59,7 @@ class Journal:
     def __init__(
         self, corpus: Corpus, listed: Vocabulary, log: DecisionLog, paths: Mapping[str, Path] | None = None
     ) -> None:
-        self.corpus, self.listed, self.log, self._paths = corpus, listed, log, paths or {}
+        self.corpus, self.listed, self.log, self.paths = corpus, listed, log, paths or {}
         self.finder = EntryFinder(corpus)
         self.changes: list[Topic] = []
         self._exports: dict[str, ExportedSteps | None] = {}
@@ -69,7 +69,7 @@ class Journal:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process builds the indexes for itself."""
-        return Journal, (self.corpus, self.listed, self.log, self._paths)
+        return Journal, (self.corpus, self.listed, self.log, self.paths)
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -290,7 +290,7 @@ class Journal:
             for step, gain in steps_shown(self._in_file(position), lines, undone_at, has_columns):
                 own[step] = own.get(step, 0) + gain
         return {
-            file: find_export(self.log, own, self._paths.get(file), has_columns)
+            file: find_export(self.log, own, self.paths.get(file), has_columns)
             for file, own in evidence.items()
         }
 
