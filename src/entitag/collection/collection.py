@@ -88,7 +88,7 @@ class Collection(Tabular):
         """The model, which `fit` and `suggest` fit."""
         from entitag.tagging.tagger import Tagger
 
-        return Tagger(**self._tagger_options)
+        return Tagger(**self._tagger_options, label_language=self.source.label_language)
 
     @cached_property
     def journal(self) -> Journal:
@@ -275,6 +275,7 @@ class Collection(Tabular):
             self.tagger.get_params(deep=False) | {"vocabulary": self.journal.vocabulary},
         )
         own |= {"embedders": own.pop("embedder"), "methods": own.pop("method")}
+        del own["label_language"]  # the vocabulary has those names already
         evaluation = evaluate(corpus, **own | options)
         for rest in filter(None, (result.rest for result in evaluation)):
             # `suggest` also learns from the spot checks, and from what the server was taught.
@@ -335,6 +336,7 @@ class Collection(Tabular):
         elif verified is not None:
             unread = bulk.accept_verified(self._current(), verified)
         listed = self.source.listed(self.language)
+        unread = [decision.with_keys(listed) for decision in unread]
         how = {"changes": changes, "normalise": normalise, "review_columns": review_columns, "force": force}
         log_decisions(export_source(self.source, listed, path, unread, **how))
 

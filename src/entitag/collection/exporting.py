@@ -51,6 +51,7 @@ def export_source(
         **how: As for `export_corpus`.
     """
     decisions = source.log.including(unread)
+    how["label_language"] = source.label_language
     exported = export_corpus(
         source.data, path, decisions, vocabulary=listed, in_place=path is None, **how, **source.options
     )
@@ -63,7 +64,14 @@ def download(source: CorpusSource, listed: Vocabulary) -> Download:
     name = export_name(list(map(ReadOptions(**source.options).source, source.paths)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export", name)
-        exported = export_corpus(source.data, path, source.log, vocabulary=listed, **source.options)
+        exported = export_corpus(
+            source.data,
+            path,
+            source.log,
+            vocabulary=listed,
+            label_language=source.label_language,
+            **source.options,
+        )
         _note_export(source, exported, (), None)
         if path.is_dir():
             path = Path(shutil.make_archive(str(Path(folder, name)), "zip", path.parent))

@@ -16,7 +16,7 @@ from entitag._util.files import atomic_path
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.formats.lines import read_lines
-from entitag.corpus.languages import named_languages
+from entitag.corpus.languages import language_tag, named_languages
 from entitag.errors import InputError
 from entitag.review.decisions import TagSubject
 from entitag.review.identity import BLANK_DIGEST, entry_digest, variant_digests
@@ -33,6 +33,7 @@ SETTINGS: dict[str, tuple[str, type]] = {
     "vocabulary": ("vocabulary", list),
     "exclude": ("exclude", list),
     "language": ("language", str),
+    "label-language": ("label_language", str),
     "embedder": ("embedder", str),
     "id-column": ("id_column", str),
     "text-column": ("text_columns", list),
@@ -206,4 +207,6 @@ def _checked(name: str, value: Any) -> tuple[str, Any]:
         raise ValueError("the embedder can only be 'local' or 'none' here. Name any other with --embedder.")
     if key == "language":
         named_languages(str(value))
+    if key == "label-language":
+        language_tag(str(value))
     return argument, tuple(value) if isinstance(value, list) else value

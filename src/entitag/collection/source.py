@@ -13,6 +13,7 @@ from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.reading import file_names, present_columns, read_batches, read_corpus, source_paths
+from entitag.corpus.relabelling import Relabelled
 from entitag.corpus.tag_cells import clean_names
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.corpus.vocabulary_files import read_vocabulary, vocabulary_paths
@@ -26,7 +27,7 @@ from entitag.review.log import DecisionLog, log_path
 from entitag.review.notices import log_decisions
 
 READ_OPTIONS = tuple(vars(ReadOptions()))
-SOURCE_OPTIONS = (*READ_OPTIONS, "vocabulary", "exclude")
+SOURCE_OPTIONS = (*READ_OPTIONS, "vocabulary", "exclude", "label_language")
 
 
 class CorpusSource:
@@ -38,7 +39,8 @@ class CorpusSource:
         more_decisions: Further decisions files and filled-in suggestions files, which are only read.
         ignore_log: Do not use the decisions beside the corpus.
         use_settings: Look for an `entitag.toml` beside the corpus.
-        **given: The reading options, `vocabulary` and `exclude`. They override those of `entitag.toml`.
+        **given: The reading options, `vocabulary`, `exclude` and `label_language`. They override those of
+            `entitag.toml`.
 
     Attributes:
         files: The corpus's files by the names that its ids and decisions use. A data frame has none.
@@ -66,6 +68,7 @@ class CorpusSource:
         self.vocabulary_paths = vocabulary_paths(vocabulary)
         self._given_vocabulary = as_vocabulary(None if self.vocabulary_paths else vocabulary)
         self._excluded = [excluded] if isinstance(excluded, str) else list(excluded)
+        self.label_language: str | None = values.get("label_language")
         self._last_read: tuple[object, Vocabulary] = None, Vocabulary()
         self._log_path, self._ignore_log = Path(log) if log else None, ignore_log
         self.more_decisions = list(map(Path, more_decisions))
@@ -113,7 +116,20 @@ class CorpusSource:
         return DecisionLog({"": self._log_path}, read_only, typed)
 
     def listed(self, language: str) -> Vocabulary:
-        """The entities of the vocabulary, without the excluded ones."""
+        """The entities of the vocabulary, without the excluded ones.
+
+        Their names are the labels in the label language, or else in this language of the texts.
+        """
+        original = self._as_given(language)
+        shown = Relabelled.of(original, self.label_language).vocabulary
+        if shown is original or not self._excluded:
+            return shown
+        by_label = set(clean_names(self._excluded)) - {entity.name for entity in original.inactive}
+        return shown.once(
+            "excluding", lambda: Vocabulary([*shown, *shown.inactive], [*shown.excluded, *by_label])
+        )
+
+    def _as_given(self, language: str) -> Vocabulary:
         if self.vocabulary_paths:
             if self._last_read[0] != (version := (language, *map(file_state, self.vocabulary_paths))):
                 self._last_read = (

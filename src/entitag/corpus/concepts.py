@@ -115,10 +115,10 @@ def _by_name(concepts: Iterable[Concept]) -> defaultdict[str, list[Concept]]:
 
 def as_entities(concepts: Iterable[Concept], language: str) -> list[Entity]:
     """The concepts under distinct names in a language, with links that give those names."""
-    return _linked(list(_with_unique_names([concept.entity(language) for concept in concepts])))
+    return _linked(list(with_unique_names([concept.entity(language) for concept in concepts])))
 
 
-def _with_unique_names(entities: Sequence[Entity]) -> Iterator[Entity]:
+def with_unique_names(entities: Sequence[Entity]) -> Iterator[Entity]:
     """Append the URI to each name that several entities share, and keep the plain name as an alias.
 
     A deprecated concept gives way to every name and label of a current one.

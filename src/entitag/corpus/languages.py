@@ -71,22 +71,38 @@ def languages_in(cell: str) -> tuple[str, ...]:
 def language_tag(language: str) -> str:
     """A language as a lower-case BCP 47 tag, which keeps the variety that was asked for: `pt-pt` or `nb`."""
     primary, dash, rest = str(language).strip().lower().replace("_", "-").partition("-")
-    return (primary if primary in _VARIETIES else language_code(primary)) + dash + rest
+    return (_BY_ANY_NAME.get(primary) or language_code(primary)) + dash + rest
 
 
 def language_code(language: str) -> str:
     """The ISO 639 code of a language given by its English name or a code such as `de` or `de-AT`."""
     wanted = str(language).strip().lower().replace("_", "-").partition("-")[0]
-    wanted = _VARIETIES.get(wanted, wanted)
-    for code, name in _LANGUAGES.items():
-        if wanted in (code, name):
-            return code
+    code = "mul" if wanted in ("mul", "multilingual") else _BY_ANY_NAME.get(wanted)
+    if code or (code := _registered(wanted)):
+        return _VARIETIES.get(code, code)
     raise InputError(
-        f"Unknown language {language!r}. Choose one of {', '.join(sorted(_LANGUAGES.values()))}; "
-        "multilingual serves for any other language."
+        f"Unknown language {language!r}. Choose one of {', '.join(sorted(_LANGUAGES.values()))}, "
+        "or give any other by its ISO 639 code, such as se."
     )
 
 
 def language_name(language: str) -> str:
-    """The lower-case English name of a language."""
-    return _LANGUAGES[language_code(language)]
+    """The lower-case English name of a language, or else its code."""
+    return _LANGUAGES.get(code := language_code(language), code)
+
+
+def language_title(tag: str) -> str:
+    """A language as messages and tables name it: `Swedish`, `Norwegian (nn)` or `se`."""
+    if (code := language_code(tag)) not in _LANGUAGES:
+        return tag
+    name = "other languages" if code == "mul" else _LANGUAGES[code].title()
+    return name if tag == code else f"{name} ({tag})"
+
+
+def _registered(code: str) -> str | None:
+    """The shortest form of a code in the registry of language subtags: `se` for `sme`."""
+    if not re.fullmatch("[a-z]{2,3}", code):
+        return None
+    from langcodes import Language
+
+    return found.language if (found := Language.get(code)).is_valid() else None

@@ -1,7 +1,7 @@
 """The entities that entries can be tagged with."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -102,6 +102,13 @@ class Entity:
         """The URI, or else one that is made from the name."""
         return self.uri or OWN_URIS + quote(self.name, safe="", errors="replace")
 
+    @property
+    def key(self) -> str:
+        """What identifies it whichever label is its name: the URI, or one label with its language, if any."""
+        if self.uri or len(self.labels) < 2:
+            return self.uri
+        return f"{self.labels[min(self.labels)]}@{min(self.labels)}"
+
     def with_links(self, name_of: Callable[[str], str]) -> "Entity":
         """Return the entity with `name_of` applied to each of its links to other entities."""
         links: dict[str, Any] = {
@@ -171,6 +178,27 @@ class Vocabulary(Memo):
     def names_by_uri(self) -> dict[str, str]:
         """Each entity's name under its `stable_uri`."""
         return self.once("by uri", lambda: {entity.stable_uri: entity.name for entity in self.entities})
+
+    @property
+    def names_by_key(self) -> dict[str, str]:
+        """Each entity's name under its `key`, unless it has none or shares it."""
+
+        def index() -> dict[str, str]:
+            uses = Counter(entity.key for entity in self)
+            return {entity.key: entity.name for entity in self if entity.key and uses[entity.key] == 1}
+
+        return self.once("by key", index)
+
+    def key_of(self, name: str) -> str:
+        """The `key` of the entity that has this name, or else an empty string."""
+        return self.by_name[name].key if name in self.by_name else ""
+
+    @property
+    def languages(self) -> list[str]:
+        """The tags of the languages that any entity has a preferred label in, sorted."""
+        return self.once(
+            "languages", lambda: sorted({tag for entity in self for tag in entity.labels if tag})
+        )
 
     @property
     def cards(self) -> list[str]:

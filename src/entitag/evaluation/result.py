@@ -19,9 +19,10 @@ from entitag.evaluation.bootstrap import (
     Bootstrap,
     Interval,
 )
+from entitag.evaluation.by_language import BY_LANGUAGE, LanguageFigures, LanguageTable
 from entitag.evaluation.rest import Rest
 from entitag.evaluation.rounds import Round
-from entitag.evaluation.trial import RoundResult
+from entitag.evaluation.trial import RoundResult, measure
 from entitag.evaluation.undefined import FEW_EDGES, FEW_UNITS, WHY_UNDEFINED
 from entitag.metrics.arguments import Weighted
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
@@ -76,9 +77,7 @@ class Result(Tabular):
     @cached_property
     def mean(self) -> dict[str, float]:
         """Each metric's mean over the rounds in which it is defined."""
-        names = list(self.rounds[0])
-        means = _mean_of_defined(np.array([[values[name] for name in names] for values in self.rounds]))
-        return dict(zip(names, means.tolist(), strict=True))
+        return _means(self.rounds)
 
     @property
     def undefined(self) -> dict[str, str]:
@@ -212,6 +211,10 @@ class Result(Tabular):
         """The figures of each entity that is tagged or was predicted, most frequent first."""
         return EntityTable(self._analysis.entities())
 
+    def languages(self) -> LanguageTable:
+        """The figures of each language that any test entry was read in."""
+        return LanguageTable(self._by_language)
+
     def errors(self, entity: str, n: int = 10) -> Errors:
         """An entity's highest-scored false positives and lowest-scored false negatives, with their text."""
         return self._analysis.errors(entity, n)
@@ -239,9 +242,40 @@ class Result(Tabular):
             "counts": {name: int(count) for name, count in self.counts._asdict().items()},
             "trained_on": self.n_trained_on,
             "rounds": self.rounds,
+            "languages": {own.language: own.to_dict() for own in self.languages()},
             "seconds": self.seconds,
             "untagged": self.outlook and self.outlook._asdict(),
         }
+
+    @cached_property
+    def _by_language(self) -> list[LanguageFigures]:
+        languages, texts = self.examples.reader.languages, self.examples.entries.texts
+        if len(languages.tags) == 1:
+            mean = {name: value for name, value in self.mean.items() if name in BY_LANGUAGE}
+            return [LanguageFigures(languages.tags[0], len(self.rows), mean, self.interval())]
+        assigned = [np.array([languages.assign(texts[row]) for row in round.test]) for round in self._rounds]
+        found = (
+            self._in_language(tag, [np.flatnonzero(own == tag) for own in assigned]) for tag in languages.tags
+        )
+        return [figures for figures in found if figures is not None]
+
+    def _in_language(self, tag: str, chosen: list[Ints]) -> LanguageFigures | None:
+        """The figures of some of each round's test entries, given by their positions among those."""
+        rounds, resamples, tested = [], [], []
+        for round, result, at in zip(self._rounds, self._round_results, chosen, strict=True):
+            if len(rows := round.test[at]):
+                truth, predicted = self.examples.tags[rows], result.predicted[at]
+                values = measure(truth, result.scores[at], predicted)
+                rounds.append({name: values[name] for name in BY_LANGUAGE})
+                resamples.append(
+                    self._bootstrap.resample(TAG_METRICS["tag_f1"](truth, predicted), rows, truth.nnz)
+                )
+                tested += rows.tolist()
+        if not rounds:
+            return None
+        mean, n_units = _means(rounds), len(np.unique(self._bootstrap.units[tested]))
+        interval = Interval.around(mean["tag_f1"], _mean_of_defined(np.array(resamples)), n_units)
+        return LanguageFigures(tag, len(tested), mean, interval)
 
     @cached_property
     def _analysis(self) -> ErrorAnalysis:
@@ -254,6 +288,12 @@ def _weighted(metric: str, truth: Tags, scores: Scores, predicted: Tags) -> Weig
     if metric in SCORE_METRICS:
         return SCORE_METRICS[metric](truth, scores)
     raise InputError(f"{metric!r} has no interval. These have one: {', '.join(RESAMPLED)}.")
+
+
+def _means(rounds: list[dict[str, float]]) -> dict[str, float]:
+    names = list(rounds[0])
+    means = _mean_of_defined(np.array([[values[name] for name in names] for values in rounds]))
+    return dict(zip(names, means.tolist(), strict=True))
 
 
 def _mean_of_defined(by_round: Floats) -> Floats:

@@ -11,6 +11,7 @@ from entitag._util.outputs import write_json
 from entitag._util.tabular import Tabular, columns_of
 from entitag.errors import InputError
 from entitag.evaluation.bootstrap import RESAMPLED, Interval
+from entitag.evaluation.by_language import BY_LANGUAGE
 from entitag.evaluation.result import Result
 from entitag.terminal import printable, table
 
@@ -144,7 +145,30 @@ class ResultTable(Tabular):
         ]
         figures = table(["Embedder", "Method", "Tag F1", "95% interval", *COLUMNS.values()], rows)
         verdicts = "\n".join(printable(str(comparison)) for comparison in self.comparisons())
-        return "\n\n".join(filter(None, [self.description, figures, verdicts, "\n".join(self._cautions())]))
+        parts = [self.description, figures, verdicts, self._language_table(), "\n".join(self._cautions())]
+        return "\n\n".join(filter(None, parts))
+
+    def _language_table(self) -> str:
+        """Each configuration's figures for each language, if there are several."""
+        if len(self.best.examples.reader.languages.tags) == 1:
+            return ""
+        columns = {metric: title for metric, title in COLUMNS.items() if metric in BY_LANGUAGE}
+        rows = [
+            [
+                r.embedder,
+                r.method,
+                own.title,
+                f"{own.n_entries:,}",
+                shown(own.mean["tag_f1"]),
+                f"{own.interval:.3f}",
+            ]
+            + [shown(own.mean[metric]) for metric in columns]
+            for r in self.results
+            for own in r.languages()
+        ]
+        return table(
+            ["Embedder", "Method", "Language", "Entries", "Tag F1", "95% interval", *columns.values()], rows
+        )
 
     def _cautions(self) -> list[str]:
         """List the notes under the table: on what is undefined or unsure, and on the untagged entries."""

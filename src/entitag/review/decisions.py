@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from entitag.corpus.known import TagState
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.review.identity import EntryRef
 
 #: Stands for all entities that were not asked about. Accepting it says that none of them applies.
@@ -118,6 +119,7 @@ class Decision(NamedTuple):
             a review had completed the entry. Formats 1 and 2 do not say.
         probability: That of the suggestion, if it was decided on the page. An undo shows it again.
         cut: What a bulk step asked for.
+        keys: The `Entity.key` of each of the subject's `entities`, which finds it under any other name.
     """
 
     subject: Subject
@@ -130,6 +132,39 @@ class Decision(NamedTuple):
     before: TagState | None = None
     probability: float | None = None
     cut: Cut | None = None
+    keys: tuple[str, ...] = ()
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        """The names in the subject that are, or may be, those of entities."""
+        match self.subject:
+            case TagSubject(_, entity):
+                return (entity,)
+            case EdgeSubject(first, second) | NameSubject(first, second, _):
+                return first, second
+        return ()
+
+    def with_keys(self, vocabulary: Vocabulary) -> "Decision":
+        """The decision with the keys that its entities have in the vocabulary."""
+        keys = tuple(map(vocabulary.key_of, self.entities))
+        return self._replace(keys=keys) if any(keys) else self
+
+    def renamed(self, vocabulary: Vocabulary) -> "Decision":
+        """The decision with its entities under the names that the vocabulary has for their keys."""
+        if not self.keys:
+            return self
+        names = [
+            vocabulary.names_by_key.get(key, name)
+            for name, key in zip(self.entities, self.keys, strict=False)
+        ]
+        match self.subject, names:
+            case TagSubject(entry, _), [entity]:
+                return self._replace(subject=TagSubject(entry, entity))
+            case EdgeSubject(), [_, _]:
+                return self._replace(subject=EdgeSubject(*sorted(names)), keys=())
+            case NameSubject(_, _, change), [name, entity]:
+                return self._replace(subject=NameSubject(name, entity, change))
+        return self
 
     @property
     def is_recorded(self) -> bool:

@@ -65,6 +65,7 @@ def record_typed(journal: Journal, typed: Sequence[Decision]) -> int:
 
     Those that were recorded before are left out, so that importing a file again overrules nothing later.
     """
+    typed = [decision.renamed(journal.listed) for decision in typed]
     typed, new, unknown = without_misspellings(typed, journal.entities), {}, []
     for decision, topics in zip(typed, journal.topics(typed), strict=True):
         subject, topic = decision.subject, topics[0]

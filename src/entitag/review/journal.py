@@ -99,9 +99,9 @@ class Journal:
         lost = (d.subject for d in self.standing(TagSubject) if d.verdict != "skip")
         return list(dict.fromkeys(subject for subject in lost if isinstance(subject, TagSubject)))
 
-    def spelled(self, name: str) -> str:
-        """What an entity is called now."""
-        return EntityNames.of(self.entities)(name)
+    def spelled(self, name: str, key: str = "") -> str:
+        """What an entity is called now. Its `Entity.key`, if that is known, counts before the name."""
+        return EntityNames.of(self.entities)(self.listed.names_by_key.get(key, name) if key else name)
 
     def entry(self, position: int) -> EntryState:
         """The entry at this position, after its decisions."""
@@ -180,7 +180,7 @@ class Journal:
             if isinstance(decision.subject, TagSubject) and isinstance(topics[0], int):
                 before = state_of(self.entry(topics[0]).undecided, self.spelled(decision.subject.entity))
                 decision = decision._replace(before=before)
-            stamped.append(decision)
+            stamped.append(decision.with_keys(self.listed))
         step = self.log.append(stamped)
         new = self.refresh()
         earlier = new[: next((at for at, decision in enumerate(new) if decision.step == step), 0)]
@@ -217,6 +217,7 @@ class Journal:
             self._start_again()
         new, is_first = self._source[self._n_filed :], not self._n_filed
         self._n_filed += len(new)
+        new = [decision.renamed(self.listed) for decision in new]
         self._file([decision for decision in new if not decision.typed])
         if typed := [decision for decision in new if decision.typed]:
             self._file(without_misspellings(typed, self.entities))

@@ -48,6 +48,7 @@ def step_lines(decisions: Sequence[Decision]) -> Iterator[str]:
     """The lines of one step. All but the last say that it continues, so a step that was cut short shows."""
     for number, decision in enumerate(decisions, 1):
         line = {"format": FORMAT, "version": VERSION, "verdict": decision.verdict, **_about(decision)}
+        line |= {"keys": decision.keys} if decision.keys else {}
         line |= {"via": decision.via, "step": decision.step, "time": decision.time.isoformat()}
         yield json.dumps(line | ({"continues": True} if number < len(decisions) else {}), ensure_ascii=False)
 
@@ -153,6 +154,7 @@ def _decision(fields: dict[str, Any], line: bytes, place: str) -> Decision:
         before=fields.get("before"),
         probability=float(fields["probability"]) if "probability" in fields else None,
         cut=Cut(fields["cut"]["measure"], float(fields["cut"]["least"])) if "cut" in fields else None,
+        keys=tuple(fields.get("keys", ())),
     )
     hash(decision)  # refuses a list or an object in place of a name
     return decision

@@ -105,10 +105,11 @@ class SpotCheck:
         if not ranked:
             raise InputError("There is no suggestion for an untagged entry, so there is nothing to check.")
         random = np.random.default_rng(None if seed is None else [seed, len(samples(journal, "spot-check"))])
-        drawn = [
-            Drawn(journal.finder.ref_in_file(ranked[rank][0]), ranked[rank][1], rank)
-            for rank in random.permutation(len(ranked)).tolist()
+        in_order = [
+            Drawn(journal.finder.ref_in_file(position), s, rank, journal.listed.key_of(s.entity))
+            for rank, (position, s) in enumerate(ranked)
         ]
+        drawn = [in_order[rank] for rank in random.permutation(len(ranked)).tolist()]
         name, file = new_sample_name("spot-check"), SpotCheckFile(model, len(drawn), drawn)
         if path := sample_path(journal.log, name, _EXTENSION):
             file.save(path)
@@ -186,7 +187,7 @@ class SpotCheck:
         journal = self.journal
         positions: dict[EntryRef, Sequence[int]] = journal.finder.once(self.name, dict)
         positions |= journal.finder.find(d.entry for d in drawn if d.entry not in positions)
-        pairs = ((positions[d.entry], journal.spelled(d.suggestion.entity)) for d in drawn)
+        pairs = ((positions[d.entry], journal.spelled(d.suggestion.entity, d.key)) for d in drawn)
         return [
             (rows[0], name, _state(journal, rows[0], name)) if rows else (-1, name, "skipped")
             for rows, name in pairs

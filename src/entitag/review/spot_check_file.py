@@ -50,6 +50,7 @@ class Drawn(NamedTuple):
     entry: EntryRef
     suggestion: Suggestion
     rank: int
+    key: str = ""  # as `Entity.key`
 
 
 class SpotCheckFile:
@@ -90,14 +91,14 @@ class SpotCheckFile:
 
 
 def _objects(drawn: Iterable[Drawn]) -> Iterator[dict[str, object]]:
-    for entry, s, rank in drawn:
+    for entry, s, rank, key in drawn:
         about = {"entity": s.entity, "probability": s.probability, "evidence": evidence.as_object(s.evidence)}
-        yield {"entry": entry._asdict(), **about, "rank": rank}
+        yield {"entry": entry._asdict(), **about, "rank": rank} | ({"key": key} if key else {})
 
 
 def _drawn(line: dict) -> Drawn:  # type: ignore[type-arg]
     suggestion = Suggestion(line["entity"], line["probability"], evidence.from_cell(line["evidence"]))
-    return Drawn(EntryRef(**line["entry"]), suggestion, line["rank"])
+    return Drawn(EntryRef(**line["entry"]), suggestion, line["rank"], line.get("key", ""))
 
 
 def _lines(path: Path, start: int, stop: int) -> list[dict]:  # type: ignore[type-arg]

@@ -47,7 +47,8 @@ class TagRow(NamedTuple):
     def decision(self, verdict: Verdict) -> Decision:
         """A verdict on this row. A row without a key was typed by the curator."""
         curated = self.suggestion.kind in ("doubtful", "existing") or not self.subject.entry.digest
-        return Decision(self.subject, verdict, "spreadsheet", curated)
+        keys = (self.uri,) if self.uri and not self.is_typed else ()
+        return Decision(self.subject, verdict, "spreadsheet", curated, keys=keys)
 
 
 class EdgeRow(NamedTuple):

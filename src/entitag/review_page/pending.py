@@ -69,9 +69,10 @@ class Pending:
     def of_rows(cls, found: Sequence[tuple[int, TagRow]], journal: Journal) -> "Pending":
         """The suggestions of a file, each with the position of its entry."""
         column: dict[str, int] = {}
+        names = (journal.spelled(row.subject.entity, row.uri) for _, row in found)
         pairs = {
-            (position, column.setdefault(journal.spelled(row.subject.entity), len(column))): row.suggestion
-            for position, row in found
+            (position, column.setdefault(name, len(column))): row.suggestion
+            for (position, row), name in zip(found, names, strict=True)
         }
         arrays = (
             np.array([position for position, _ in pairs], int),

@@ -103,10 +103,10 @@ def _add_api(app: Any, projects: dict[str, Project]) -> None:
         return projects[project_id]
 
     def results(project: Project, texts: list[str], options: Json) -> list[list[Json]]:
-        if (language := options.get("language")) and project.language not in (language, "mul"):
+        if (language := options.get("language", "")) and not project.answers_in(language[:40]):
             raise InputError(f'language "{language[:40]}" not supported by vocabulary')
         return project.suggest(
-            Query(texts, options.get("limit", DEFAULT_LIMIT), options.get("threshold", 0.0))
+            Query(texts, options.get("limit", DEFAULT_LIMIT), options.get("threshold", 0.0), language[:40])
         )
 
     @app.get("/v1/", strict_slashes=False)

@@ -94,7 +94,7 @@ def origin_of(learned: Path) -> tuple[str, str]:
 def open_collection(tagger: Tagger, corpus: Path) -> Collection:
     """The collection that a model was fitted on, with that model's settings and entities."""
     settings = tagger.get_params(deep=False)
-    source = CorpusSource(corpus, vocabulary=settings.pop("vocabulary"))
+    source = CorpusSource(corpus, **{name: settings.pop(name) for name in ("vocabulary", "label_language")})
     source.default_context(tagger.text_inputs_.context_columns)
     collection = Collection(source, **settings)
     check_fitted_on(tagger, collection.journal, corpus)

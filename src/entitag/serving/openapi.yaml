@@ -64,7 +64,7 @@ paths:
           schema: &threshold {type: number, minimum: 0, maximum: 1, default: 0, description: The lowest probability}
         - name: language
           in: query
-          schema: &language {type: string, description: "The labels' language, which must be the project's"}
+          schema: &language {type: string, description: "The labels' language, which is one of the vocabulary's"}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
       responses:
         "200":

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import islice
@@ -9,7 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from entitag._util.files import file_digest, file_state
-from entitag.corpus.languages import language_code
+from entitag.corpus.labels import as_tag, best_first, is_in_language
+from entitag.corpus.languages import first_language
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.cache import without_cache
 from entitag.errors import EntitagError, ModelFileError
 from entitag.serving.batching import Batcher
@@ -23,11 +26,12 @@ Json = dict[str, Any]
 
 
 class Query(NamedTuple):
-    """Some texts, and which of their suggestions are wanted."""
+    """Some texts, and which of their suggestions are wanted, and in which language if not the project's."""
 
     texts: list[str]
     limit: int
     threshold: float
+    language: str = ""
 
 
 class Project:
@@ -50,14 +54,34 @@ class Project:
 
     @property
     def language(self) -> str:
-        """The code of the texts' and labels' language."""
-        return language_code(self.tagger.languages_[0])
+        """The tag of the texts' language. Of several it is the first."""
+        return self.tagger.languages_[0]
+
+    @property
+    def label_language(self) -> str:
+        """The language of the labels in an answer to a request that names none."""
+        tagger, available = self.tagger, self.tagger.vocabulary_.languages
+        if not available:
+            return self.language
+        wanted = tagger.label_language or first_language(tagger.language)
+        return tagger.vocabulary_.once(("shown", wanted), lambda: _language_shown(tagger.vocabulary_, wanted))
+
+    @property
+    def label_languages(self) -> list[str]:
+        """The languages of the vocabulary. One that declares none is taken to be in those of the texts."""
+        return self.tagger.vocabulary_.languages or sorted(self.tagger.languages_)
+
+    def answers_in(self, language: str) -> bool:
+        """Whether a request may name this language: any of the labels or of the texts, in any variety."""
+        known = [*self.label_languages, *self.tagger.languages_]
+        is_tag = as_tag(language) == language.lower()  # and no name such as `finnish`
+        return "mul" in known or (is_tag and any(is_in_language(own, language) for own in known))
 
     def description(self) -> Json:
         """The project as Annif describes one."""
         vocabulary = {
             "vocab_id": self.id,
-            "languages": [self.language],
+            "languages": self.label_languages,
             "size": len(self.tagger.vocabulary_),
             "loaded": True,
         }
@@ -67,7 +91,7 @@ class Project:
             "language": self.language,
             "backend": {"backend_id": "entitag"},
             "vocab": vocabulary,
-            "vocab_language": self.language,
+            "vocab_language": self.label_language,
             "is_trained": True,
             "modification_time": self._modified.isoformat(),
             "metadata_fields": [],
@@ -136,7 +160,7 @@ class Project:
                 [
                     {
                         "uri": (entity := entities[s.entity]).stable_uri,
-                        "label": entity.label,
+                        "label": entity.label_in(query.language) if query.language else entity.label,
                         "notation": entity.notation or None,
                         "score": s.probability,
                         "evidence": as_object(s.evidence, own.unlike),
@@ -148,3 +172,12 @@ class Project:
             ]
             for query in queries
         ]
+
+
+def _language_shown(vocabulary: Vocabulary, wanted: str) -> str:
+    """The language that most of the entities' names are in. Of equals, the nearest to `wanted`."""
+    uses = Counter(
+        tag for entity in vocabulary for tag, text in entity.labels.items() if text == entity.label
+    )
+    ranked = best_first(((tag, "") for tag in vocabulary.languages), wanted)
+    return max((tag for tag, _ in ranked), key=uses.__getitem__)

@@ -67,7 +67,7 @@ def migrate(model: Any, format: int) -> Any:
     if format == 1:
         model = _from_format_1(model)
     if format <= 2:  # these did not record the columns of a tag matrix
-        model.attributes["indicator_names"] = None
+        model.attributes["indicator_names"] = model.attributes["label_language"] = None
         _add_languages_and_deprecation(model)
         _add_orthography(model)
         inputs = {"context_columns": [], "reads_inferred": False}

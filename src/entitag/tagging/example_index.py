@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from entitag._util.arrays import Floats, Ints, row_blocks
 from entitag._util.cores import in_parallel
 from entitag.algorithms.kernel import FEW_ENTRIES, Kernel
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, best_first
 from entitag.scoring.method import Method
@@ -39,13 +40,15 @@ class ExampleIndex:
             ids, examples.tags.T.tocsr(), Kernel.of(examples, method.uses_vectors, method.embeds_openings)
         )
 
-    def suggestions(self, entries: Entries, pairs: Scores, kind: Kind) -> list[list[Suggestion]]:
+    def suggestions(
+        self, entries: Entries, pairs: Scores, kind: Kind, vocabulary: Vocabulary
+    ) -> list[list[Suggestion]]:
         """Turn each entry's scored pairs into suggestions with evidence, best first.
 
         For any kind but `new`, the entries must be the examples, and none is cited as its own evidence.
         """
         evidence = self._evidence(entries, pairs, own_rows=kind != "new")
-        entities = self.kernel.reader.vocabulary.entities
+        entities = vocabulary.entities
         columns, values = pairs.indices.tolist(), pairs.data.tolist()
 
         def suggestion(at: int, id: object) -> Suggestion:

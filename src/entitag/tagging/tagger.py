@@ -15,6 +15,7 @@ from entitag._util.arrays import Floats, Ints
 from entitag._util.files import StrPath
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.naming import EntityNames, with_one_spelling
+from entitag.corpus.relabelling import Relabelled
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
@@ -56,6 +57,7 @@ class SavedTagger:
     vocabulary: Vocabulary
     random_state: int | None
     language: str
+    label_language: str | None
     per_entity_thresholds: bool
     target_precision: float | None
     pipeline: Pipeline
@@ -96,6 +98,8 @@ class Tagger(BaseEstimator):
         random_state: Seeds everything random in fitting.
         language: The language of the texts, such as "german" or "de"; several, as in "fi,sv,en"; or "auto" to
             detect them. It picks the rules for words and, outside English, a multilingual local model.
+        label_language: Name the entities by their labels in this language, if the vocabulary has several. A
+            fitted or loaded tagger follows a change of it at once.
         per_entity_thresholds: Let each entity have its own threshold, where that clearly helps.
         target_precision: Choose the threshold so that this share of the tags is right, not for the best F1.
 
@@ -114,6 +118,7 @@ class Tagger(BaseEstimator):
     """
 
     indicator_names_: list[str] | None
+    _vocabulary: Vocabulary
     _file: MappedFile | None = None
 
     def __init__(
@@ -124,6 +129,7 @@ class Tagger(BaseEstimator):
         random_state: Seed = 0,
         *,
         language: str = "auto",
+        label_language: str | None = None,
         per_entity_thresholds: bool = False,
         target_precision: float | None = None,
     ) -> None:
@@ -132,6 +138,7 @@ class Tagger(BaseEstimator):
         self.vocabulary = vocabulary
         self.random_state = random_state
         self.language = language
+        self.label_language = label_language
         self.per_entity_thresholds = per_entity_thresholds
         self.target_precision = target_precision
 
@@ -161,8 +168,9 @@ class Tagger(BaseEstimator):
             raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
         listed = as_vocabulary(self.vocabulary)
         warn_if_unnamed(tags, listed.names)
-        self._fit(as_corpus(texts, tags, ids, listed), checks, every_row=False)
-        self.indicator_names_ = indicator_names(tags, listed.names)
+        self._fit(self._relabelled(as_corpus(texts, tags, ids, listed)), checks, every_row=False)
+        if (names := indicator_names(tags, listed.names)) is not None:
+            self.indicator_names_ = list(map(Relabelled.of(listed, self.label_language).name, names))
         return self
 
     def predict(self, texts: Texts) -> list[list[str]]:
@@ -219,7 +227,10 @@ class Tagger(BaseEstimator):
         """
         entries, corpus = self._entries(texts)
         tags, on_topic = self._tags(entries, corpus, threshold, limit)
-        found, left_out = self.example_index_.suggestions(entries, tags, "new"), self.vocabulary_.left_out
+        found, left_out = (
+            self.example_index_.suggestions(entries, tags, "new", self.vocabulary_),
+            self.vocabulary_.left_out,
+        )
         found = [with_kinds(own, known, left_out) for own, known in zip(found, corpus.known(), strict=True)]
         return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags))
 
@@ -253,7 +264,7 @@ class Tagger(BaseEstimator):
         for rows, entries, (pairs, on_topic), kind in self._fit_candidates(
             corpus, threshold, doubtful, limit, checks
         ):
-            found = self.example_index_.suggestions(entries, pairs, kind)
+            found = self.example_index_.suggestions(entries, pairs, kind, self.vocabulary_)
             for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
                 suggestions[row] += (s for s in own if s.entity not in known[row].automatic)
                 suggestions[row].on_topic = chance
@@ -278,7 +289,11 @@ class Tagger(BaseEstimator):
         return self._fit(self._training_corpus(corpus), checks, every_row=True)[0].examples.untagged
 
     def _training_corpus(self, corpus: Texts) -> Corpus:
-        return with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary))
+        return self._relabelled(with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary)))
+
+    def _relabelled(self, corpus: Corpus) -> Corpus:
+        listed = as_vocabulary(self.vocabulary)
+        return Relabelled.of(listed, self.label_language).corpus(corpus, listed)
 
     def _fit_candidates(
         self,
@@ -327,9 +342,10 @@ class Tagger(BaseEstimator):
         saved = SavedTagger(
             embedder=None if self.embedder_ is None else RecordedEmbedder.of(self.embedder_),
             method=clone(self.method) if isinstance(self.method, Method) else self.method,
-            vocabulary=self.vocabulary_,
+            vocabulary=self._vocabulary,
             random_state=None if isinstance(self.random_state, np.random.RandomState) else self.random_state,
             language=self.language if isinstance(self.language, str) else ",".join(self.languages_),
+            label_language=self.label_language,
             per_entity_thresholds=bool(self.per_entity_thresholds),
             target_precision=self.target_precision,
             pipeline=self.pipeline_,
@@ -358,10 +374,11 @@ class Tagger(BaseEstimator):
             saved.vocabulary,
             saved.random_state,
             language=saved.language,
+            label_language=saved.label_language,
             per_entity_thresholds=saved.per_entity_thresholds,
             target_precision=saved.target_precision,
         )
-        tagger.embedder_, tagger.vocabulary_ = restored, saved.vocabulary
+        tagger.embedder_, tagger._vocabulary = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
         tagger.outlook_, tagger.indicator_names_ = None, saved.indicator_names
         tagger.text_inputs_, tagger._file = saved.text_inputs, file
@@ -372,7 +389,16 @@ class Tagger(BaseEstimator):
         self._check_fitted()
         if self.indicator_names_ is None:
             return np.array(self.vocabulary_.names, dtype=object)
-        return np.array([*map(EntityNames.of(self.vocabulary_), self.indicator_names_)], dtype=object)
+        names = map(EntityNames.of(self._vocabulary), self.indicator_names_)
+        return np.array(
+            [*map(Relabelled.of(self._vocabulary, self.label_language).name, names)], dtype=object
+        )
+
+    @property
+    def vocabulary_(self) -> Vocabulary:
+        if not self.__sklearn_is_fitted__():
+            self._check_fitted()
+        return Relabelled.of(self._vocabulary, self.label_language).vocabulary
 
     @property
     def languages_(self) -> list[str]:
@@ -403,9 +429,8 @@ class Tagger(BaseEstimator):
         """Fit, and return the result with the positions of its examples in the corpus."""
         method = get_method(self.method)
         trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
-        examples, rows = trainer.examples(
-            corpus, self.embedder, self.vocabulary, self.language, self.random_state
-        )
+        listed = Relabelled.of(as_vocabulary(self.vocabulary), self.label_language).vocabulary
+        examples, rows = trainer.examples(corpus, self.embedder, listed, self.language, self.random_state)
         name = examples.entries.embedder.name if examples.entries.embedder else "words alone"
         log.info(
             "Fitting %s on %d entries and %d entities, with %s.",
@@ -426,7 +451,7 @@ class Tagger(BaseEstimator):
         self.indicator_names_ = self._file = None
         self.text_inputs_ = TextInputs.of(corpus.texts)
         self.example_index_ = ExampleIndex.of(examples, method)
-        self.embedder_, self.vocabulary_ = examples.entries.embedder, examples.vocabulary
+        self.embedder_, self._vocabulary = examples.entries.embedder, examples.vocabulary
         self.pipeline_, self.outlook_ = (
             pipeline,
             Outlook.of_untagged(pipeline, examples) if examples.tags.nnz else None,

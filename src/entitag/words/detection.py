@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 
 from entitag.corpus.entry_text import language_cell
-from entitag.corpus.languages import language_code, language_name, languages_in, named_languages
+from entitag.corpus.labels import as_tag
+from entitag.corpus.languages import (
+    language_code,
+    language_name,
+    language_title,
+    languages_in,
+    named_languages,
+)
 from entitag.storable import model_part
 
 log = logging.getLogger(__name__)
@@ -66,7 +73,7 @@ class Languages:
         return language_name(self.tags[0] if len(self.tags) == 1 else "mul")
 
     def __str__(self) -> str:
-        names = [language_name(tag).title() if tag != "mul" else "other languages" for tag in self.tags]
+        names = list(map(language_title, self.tags))
         if len(names) == 1:
             return names[0]
         *first, last = (f"{name} ({share:.0%})" for name, share in zip(names, self.shares, strict=True))
@@ -76,6 +83,8 @@ class Languages:
         """The tag of an entry's language. It depends on that entry alone."""
         if len(self.tags) == 1:
             return self.tags[0]
+        if self.reads_column and (cell := as_tag(language_cell(text)[:READ_CHARACTERS])) in self.tags:
+            return cell  # which may be a language that the detector does not know
         declared = self._among_own(_declared(text)) if self.reads_column else []
         chances = declared if np.count_nonzero(declared) == 1 else self._among_own(_guess(text))
         return self.tags[int(np.argmax(np.multiply(chances, self.shares)))]

@@ -17,6 +17,8 @@ from entitag.words.wrapping import Unwrapped, unwrappings
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _END = None  # the trie's key for the entities whose name ends at a node; no stem can equal it
 
+Found = tuple[int, int, int, bool]
+
 
 def spellings(entity: Entity) -> Iterator[str]:
     """Yield the entity's names and variants: `Mercury` for `Mercury (planet)`, `Ed Lear` for `Lear, Ed`."""
@@ -63,13 +65,13 @@ class NameMatcher:
         spans = self._rules.spans(text) if matches else []
         return [(column, spans[first][0], spans[end - 1][1]) for first, end, column, _ in matches]
 
-    def find_in_words(self, stems: list[str], written: list[str]) -> list[tuple[int, int, int, bool]]:
+    def find_in_words(self, stems: list[str], written: list[str]) -> list[Found]:
         """Return each match's start and end in words, its entity's column, and whether it is exact.
 
         An exact match ends in the name's own word, its plural or a form of its lemma, and not just in its
         stem.
         """
-        found, spelled, base_form = set(), set(), cache(self._base_form)
+        found, spelled, base_form = set[Found](), set[tuple[int, int, int]](), cache(self._base_form)
         for words in unwrappings(stems, written, self._rules):
             firsts, ends = words.firsts.tolist(), words.ends.tolist()
             for columns, first, last in self._walk(words):
@@ -82,8 +84,10 @@ class NameMatcher:
             if self._spelled:
                 for named, first, last in self._spelled.find(words.written):
                     spelled.update((firsts[first], ends[last], column) for column in named)
-        found -= {(*match, False) for match in spelled}
-        return sorted(found | {(*match, True) for match in spelled})
+        for start, end, column in spelled:
+            found.discard((start, end, column, False))
+            found.add((start, end, column, True))
+        return sorted(found)
 
     def _walk(self, words: Unwrapped) -> Iterator[tuple[list[int], int, int]]:
         stems = words.stems

@@ -6,20 +6,14 @@ from importlib.metadata import version
 
 import Stemmer
 
-from entitag.corpus.languages import language_code
+from entitag.corpus.languages import language_code, language_tag
 from entitag.errors import ModelFileError
 from entitag.storable import model_part
 from entitag.words.probes import PROBE_WORDS
 from entitag.words.tokens import unaccented
 
-_NO_STEMMER = {
-    "bg", "cy", "gl", "he", "is", "ja", "ka", "ko", "la", "lv",
-    "mk", "mul", "sk", "sl", "sq", "th", "uk", "vi", "zh",
-}  # fmt: skip
-# English gains nothing from lemmas. simplemma has no dictionary for the others.
-_NO_LEMMAS = {"en", "eu", "ja", "ko", "mul", "ne", "ta", "th", "vi", "yi", "zh"}
-_STEMMER_CODES = {"hr": "sr"}
-_LEMMA_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs"}
+_STEMMER_CODES = {"bs": "sr", "hr": "sr"}
+_LEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
 LONGEST_WORD = 60  # no dictionary has a longer one, and looking for its parts would take long
 
 
@@ -44,9 +38,9 @@ class Morphology:
     def current(cls, language: str) -> "Morphology":
         """Choose the stemmer and lemmatiser for a new model in this language."""
         code = language_code(language)
-        stemmer = "" if code in _NO_STEMMER else _STEMMER_CODES.get(code, code)
-        lemmatiser = "" if code in _NO_LEMMAS else _LEMMA_CODES.get(code, code)
-        words = PROBE_WORDS.get(code, "").split()
+        variety = language_tag(language).partition("-")[0]
+        stemmer, lemmatiser = _stemmer(code), _lemmatiser(variety)
+        words = (PROBE_WORDS.get(variety) or PROBE_WORDS.get(code, "")).split()
         stems = map(unaccented, cls(stemmer, lemmatiser, "", ()).stems(words))
         return cls(stemmer, lemmatiser, _releases(bool(lemmatiser)), tuple(zip(words, stems, strict=True)))
 
@@ -60,7 +54,7 @@ class Morphology:
         """Whether the lemmatiser's dictionary has a lower-case word."""
         from simplemma import is_known
 
-        return is_known(word, self.lemmatiser)
+        return bool(word and self.lemmatiser) and is_known(word, self.lemmatiser)
 
     def stems(self, words: list[str], lemmatise: bool = True) -> list[str]:
         """Lower-case words without their endings."""
@@ -82,6 +76,24 @@ class Morphology:
                     f"{_releases(bool(self.lemmatiser))} here it is {stem!r}, so the tags would be wrong. "
                     f"Fit the model again, or run: pip install {self.releases}"
                 )
+
+
+def _stemmer(code: str) -> str:
+    """PyStemmer's code for a language, or an empty string if it has no stemmer for it."""
+    try:
+        Stemmer.Stemmer(code := _STEMMER_CODES.get(code, code))
+    except KeyError:
+        return ""
+    return code
+
+
+def _lemmatiser(code: str) -> str:
+    """simplemma's code for a language, or an empty string if it has no dictionary for it."""
+    if code in ("en", "mul"):  # English gains nothing from lemmas
+        return ""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return code if (code := _LEMMA_CODES.get(code, code)) in SUPPORTED_LANGUAGES else ""
 
 
 @lru_cache(maxsize=2**18)  # an inflected language soon has more forms than simplemma remembers

@@ -11,13 +11,14 @@ from entitag.words.tokens import SCRIPT_STOPS, STOP, Tokeniser, lower, unaccente
 
 # The letters that each alphabet sorts apart from their base letter, as in Unicode's CLDR. The others in a
 # group are ways to write its first. Vietnamese also keeps its tones, which are marks of their own.
-_DANISH, _SWEDISH, _CROATIAN = "æä øö å", "å äæ öø", "č ć đ š ž"
+_DANISH, _SWEDISH, _CROATIAN, _TURKISH = "æä øö å", "å äæ öø", "č ć đ š ž", "ç ğ ı ö ş ü"
 _OWN_LETTERS = {
-    "bg": "й", "cs": "č ř š ž", "da": _DANISH, "es": "ñ", "et": "š ž õ ä ö ü", "fi": _SWEDISH, "gl": "ñ",
+    "az": _TURKISH, "be": "ё й ў", "bg": "й", "bs": _CROATIAN, "fo": _DANISH,
+    "cs": "č ř š ž", "da": _DANISH, "es": "ñ", "et": "š ž õ ä ö ü", "fi": _SWEDISH, "gl": "ñ",
     "hr": _CROATIAN, "hu": "öő üű", "is": "á é í ó ú ý æä öø", "lt": "č š ž",
-    "lv": "ā č ē ģ ī ķ ļ ņ š ū ž", "mk": "ѓ ќ", "nb": _DANISH, "nn": _DANISH, "no": _DANISH,
+    "lv": "ā č ē ģ ī ķ ļ ņ š ū ž", "mk": "ѓ ќ", "no": _DANISH,
     "pl": "ą ć ę ł ń ó ś ź ż", "ro": "ă â î șş țţ", "ru": "й", "se": "á č đ š ž å ä æ ö ø",
-    "sk": "ä č ô ř š ž", "sl": _CROATIAN, "sq": "ç ë", "sv": _SWEDISH, "tr": "ç ğ ı ö ş ü", "uk": "ї й",
+    "sk": "ä č ô ř š ž", "sl": _CROATIAN, "sq": "ç ë", "sv": _SWEDISH, "tr": _TURKISH, "uk": "ї й",
     "vi": "ă â đ ê ô ơ ư \u0300 \u0301 \u0303 \u0309 \u0323",
 }  # fmt: skip
 _TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
@@ -49,7 +50,7 @@ class Orthography:
     def current(cls, language: str) -> "Orthography":
         """The orthography of a new model in this language."""
         code = language_code(language)
-        return cls(tuple(_OWN_LETTERS.get(code, "").split()), code == "tr", True)
+        return cls(tuple(_OWN_LETTERS.get(code, "").split()), code in ("az", "tr"), True)
 
     @property
     def tokeniser(self) -> Tokeniser:

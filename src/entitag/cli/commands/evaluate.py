@@ -154,7 +154,7 @@ def _score_model(
     from entitag.collection.collection import Collection
     from entitag.collection.source import READ_OPTIONS
 
-    allowed = {*FOR_A_MODEL, *READ_OPTIONS, "corpus", "decisions", "no_decisions"}
+    allowed = {*FOR_A_MODEL, *READ_OPTIONS, "corpus", "decisions", "no_decisions", "label_language"}
     for option in click.get_current_context().command.params:
         if option.name not in allowed and given(option.name or ""):
             raise click.UsageError(
@@ -164,6 +164,7 @@ def _score_model(
     if len(embedder) > 1:
         raise click.UsageError("A model has one embedder, so give --embedder at most once with --model.")
     tagger = load_model(model, next(iter(embedder), None), vectors)
+    tagger.label_language = source.label_language or tagger.label_language
     announce = partial(announce_cost, dry_run=dry_run, openings=tagger.method_.embeds_openings)
     evaluation = Collection(source).evaluate(tagger, random_state=seed, before_embedding=announce)
     return evaluation, _typed(tag, set())

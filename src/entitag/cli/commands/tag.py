@@ -59,6 +59,7 @@ def tag(
     from entitag.tagging.tagger import UNCHECKED
 
     tagger = load_model(model, embedder, vectors)
+    tagger.label_language = source.label_language = source.label_language or tagger.label_language
     vocabulary = source.listed(tagger.language)
     if added := set(vocabulary.names).difference(tagger.vocabulary_.names):
         raise click.UsageError(f"The model does not know {min(added)!r}. Fit it again with this vocabulary.")

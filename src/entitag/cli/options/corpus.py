@@ -42,6 +42,11 @@ reading_options = together(
         help="The entities, as a list, a table or SKOS; repeatable.",
     ),
     click.option("--exclude", metavar="ENTITY", multiple=True, help="An entity to leave out; repeatable."),
+    click.option(
+        "--label-language",
+        metavar="LANGUAGE",
+        help="Show the vocabulary's labels in this language, whatever that of the texts.",
+    ),
 )
 _decision_options = together(
     click.option(

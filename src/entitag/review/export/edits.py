@@ -38,6 +38,7 @@ class Editor:
         normalise: Whether to write each alias as its entity's name.
         has_lists: Whether the output can hold lists.
         is_own_format: Whether the output is in the file's own format.
+        label_language: The language of new tags, where the file declares none.
     """
 
     file: SourceFile
@@ -47,10 +48,11 @@ class Editor:
     normalise: bool
     has_lists: bool
     is_own_format: bool
+    label_language: str | None = None
 
     def __post_init__(self) -> None:
         new_names = {subject.entity for subject in self.journal.names if subject.change == "rename"}
-        self._wording = Wording(self.file, self.journal.entities, new_names)
+        self._wording = Wording(self.file, self.journal.entities, new_names, self.label_language)
         self.cells = CellWriter(self.file, is_strict=self.is_own_format and bool(self.file.tool))
         self._meaning = cache(self._meaning_of)
 

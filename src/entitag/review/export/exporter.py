@@ -31,6 +31,7 @@ def export_corpus(
     decisions: Iterable[Decision] | DecisionLog,
     *,
     vocabulary: Vocabulary | Iterable[str] | None = None,
+    label_language: str | None = None,
     changes: bool = False,
     normalise: bool = False,
     review_columns: bool = True,
@@ -49,6 +50,7 @@ def export_corpus(
         output: A file or folder of the corpus's own format, or a CSV, TSV, JSON Lines, JSON or Excel file.
         decisions: From `read_decisions`.
         vocabulary: As for `read_corpus`.
+        label_language: The language of new tags, where neither their column nor their record declares one.
         changes: Write only `id`, `added` and `removed`, for the entries whose tags change.
         normalise: Write each tag that is an alias as its entity's name.
         review_columns: Whether a plain table gains the columns that record the review.
@@ -75,7 +77,10 @@ def export_corpus(
         )
         new_roles = needed if review_columns and is_plain_table and not changes else []
         has_lists = first.format.has_lists if is_own_format else is_json(target)
-        editors = [Editor(f, journal, decided, new_roles, normalise, has_lists, is_own_format) for f in files]
+        editors = [
+            Editor(f, journal, decided, new_roles, normalise, has_lists, is_own_format, label_language)
+            for f in files
+        ]
         if changes:
             write_changes(editors, target, force)
             return journal

@@ -25,11 +25,15 @@ class Wording:
         file: The file.
         entities: All entities, as review has left them.
         new_names: The names that review has given. They keep their letter case, whatever the file's is.
+        label_language: The language of new tags, where neither their column nor their record declares one.
     """
 
-    def __init__(self, file: SourceFile, entities: Vocabulary, new_names: Container[str]) -> None:
+    def __init__(
+        self, file: SourceFile, entities: Vocabulary, new_names: Container[str], label_language: str | None
+    ) -> None:
         self._file, self._entities, self._names = file, entities, EntityNames.of(entities)
         self._form, self._new_names = cache(self._form_of), new_names
+        self._label_language = label_language
 
     def tags_of(self, row: int) -> dict[str, list[str]]:
         """The tags in each of a row's columns, as they are written there."""
@@ -72,6 +76,8 @@ class Wording:
             return entity.uri
         shown = [_commonest(in_cell), _commonest(in_like_rows)]
         languages = [declared_language(column), *shown, declared, usual, self._text_language(row)]
+        if self._label_language and not (declared_language(column) or declared or self._text_language(row)):
+            languages.insert(0, self._label_language)
         language = next(
             (own for own in languages if own and any(is_in_language(tag, own) for tag in entity.labels)), ""
         )
