@@ -22,7 +22,7 @@ from entitag.tagging.relevance.text_ridge import TextRidge, TextRidgeFitter
 from entitag.words.mentions import unpack_mentions
 from entitag.words.text_reader import Reading
 
-PENALTY = 5  # the share is only an estimate, so the fit must not be too sharp
+PENALTY = 7  # the share is only an estimate, so the fit must not be too sharp
 # Off-topic entries that look just like tagged ones cannot be seen, and the less sure the classifier is of the
 # tagged entries, the more of them there are. So its mean for those, to this power, is the most that it gives.
 CEILING_POWER = 0.25
