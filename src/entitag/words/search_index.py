@@ -11,13 +11,14 @@ import numpy as np
 
 from entitag._util.arrays import Floats, Ints
 from entitag.errors import InputError
-from entitag.words.tokens import STOP, folded, lower, token_spans, tokens
+from entitag.words.tokens import STOP, Tokeniser, folded, lower
 
 MOST_WORDS = 50  # in a query
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
 _CACHED_PIECES = 2**18
 _TERM = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]?|([^\s"“”„«»]+)')
 _END_OF_TEXT = ""
+_TOKENISER = Tokeniser(by_script=True, turkic=False)
 
 #: Words that must follow each other.
 Phrase = tuple[str, ...]
@@ -82,7 +83,7 @@ class SearchIndex:
 
 def words_of(text: str) -> Phrase:
     """A text's words as they are compared: without case, accents or punctuation."""
-    return tuple(folded(token) for token in tokens(text) if lower(token) != STOP)
+    return tuple(folded(token) for token in _TOKENISER.tokens(text) if lower(token) != STOP)
 
 
 def phrases_of(query: str) -> list[Phrase]:
@@ -95,7 +96,7 @@ def phrases_of(query: str) -> list[Phrase]:
 
 def match_spans(text: str, phrases: Sequence[Phrase]) -> list[tuple[int, int]]:
     """Where each occurrence of these phrases starts and ends in a text, in order."""
-    spans = [(start, end) for start, end in token_spans(text) if lower(text[start:end]) != STOP]
+    spans = [(start, end) for start, end in _TOKENISER.spans(text) if lower(text[start:end]) != STOP]
     words = tuple(folded(text[start:end]) for start, end in spans)
     return [
         (spans[first][0], spans[first + len(phrase) - 1][1])
