@@ -31,6 +31,10 @@ class EmbeddingError(EntitagError):
     """An embedder could not be set up, or gave no usable vectors."""
 
 
+class JudgeError(EntitagError):
+    """A judge could not be set up, or its service refuses every request."""
+
+
 class ModelFileError(EntitagError):
     """A model cannot be saved or loaded."""
 

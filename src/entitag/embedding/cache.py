@@ -1,22 +1,16 @@
 """The vector cache: one diskcache folder per embedder fingerprint. It never evicts and never unpickles."""
 
 import hashlib
-import json
-import shutil
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 from itertools import compress
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import diskcache
 import numpy as np
 
 from entitag._util.arrays import Floats
-from entitag._util.files import cache_folder
+from entitag._util.disk_cache import DiskCache
 from entitag.errors import EmbeddingError
 
 # Format 1: each key is a text's SHA-256, and its value is the vector as little-endian float32. Two more keys,
@@ -24,11 +18,6 @@ from entitag.errors import EmbeddingError
 FORMAT = "vectors-1"
 _STORED = np.dtype("<f4")
 LENGTH_TOLERANCE = 1e-4
-_SELECT = (
-    "SELECT key, value FROM Cache WHERE raw = 1 AND mode = ? AND key IN (SELECT value FROM json_each(?))"
-)
-
-
 _is_used = ContextVar("is_used", default=True)
 
 
@@ -51,22 +40,19 @@ class CacheSummary(NamedTuple):
     n_bytes: int
 
 
-class VectorCache:
+class VectorCache(DiskCache):
     """The cached vectors of one embedder. Threads and processes can share the cache.
 
     A damaged vector counts as missing. With `unit_length`, that is any vector whose length is not 1, and
     otherwise any that is not finite.
     """
 
-    def __init__(self, fingerprint: str, unit_length: bool = True) -> None:
-        self._unit_length = unit_length
-        self.folder = cache_folder().absolute() / FORMAT / fingerprint
-        self._is_used = _is_used.get()
+    format, title, error_class = FORMAT, "vector cache", EmbeddingError
 
-    @classmethod
-    def all(cls) -> "list[VectorCache]":
-        """The cache of every embedder that has been used."""
-        return [cls(db.parent.name) for db in sorted(cache_folder().glob(f"{FORMAT}/*/cache.db"))]
+    def __init__(self, fingerprint: str, unit_length: bool = True) -> None:
+        super().__init__(fingerprint)
+        self._unit_length = unit_length
+        self._is_used = _is_used.get()
 
     @property
     def dimensions(self) -> int:
@@ -79,10 +65,8 @@ class VectorCache:
         if not self._is_used:
             return {}
         size, by_key = self.dimensions * _STORED.itemsize, {_key(text): text for text in texts}
-        with self._open() as store:
-            # diskcache reads one key at a time, which takes seconds for the names of a large vocabulary.
-            rows = store._sql(_SELECT, (diskcache.core.MODE_RAW, json.dumps(sorted(by_key))))
-            found = {by_key[key]: row for key, row in rows if type(row) is bytes and len(row) == size}
+        rows = self._values(by_key).items()
+        found = {by_key[key]: row for key, row in rows if type(row) is bytes and len(row) == size}
         vectors = np.frombuffer(b"".join(found.values()), _STORED).reshape(
             len(found), size // _STORED.itemsize
         )
@@ -114,43 +98,6 @@ class VectorCache:
                 return CacheSummary(name, n_vectors, self.dimensions, store.volume())
         except EmbeddingError:
             return CacheSummary("damaged", 0, 0, 0)
-
-    def clear(self) -> None:
-        """Delete these vectors."""
-        with suppress(sqlite3.Error):
-            _connect(self.folder).close()  # Windows deletes no file that is open
-        _connect.cache_clear()
-        shutil.rmtree(self.folder)
-
-    @contextmanager
-    def _open(self) -> Iterator[diskcache.Cache]:
-        try:
-            if not self.folder.is_dir():  # new, or cleared since this process opened it
-                _connect.cache_clear()
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            yield _connect(self.folder)
-        except (OSError, sqlite3.Error) as error:
-            raise EmbeddingError(
-                f"The vector cache in {self.folder} cannot be used: {error}. If it is damaged, delete that "
-                "folder. To keep the cache elsewhere, set ENTITAG_CACHE_DIR."
-            ) from error
-
-
-class _PlainDisk(diskcache.Disk):
-    """Reads only plain values. Unpickling would let whoever can write to the cache run code."""
-
-    def get(self, key: Any, raw: bool) -> Any:
-        return super().get(key, raw) if raw else None
-
-    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
-        return super().fetch(mode, filename, value, read) if mode == diskcache.core.MODE_RAW else None
-
-
-@lru_cache(maxsize=16)
-def _connect(folder: Path) -> diskcache.Cache:
-    return diskcache.Cache(
-        folder, disk=_PlainDisk, eviction_policy="none", cull_limit=0, disk_min_file_size=2**30
-    )
 
 
 def _key(text: str) -> str:

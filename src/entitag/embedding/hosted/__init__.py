@@ -1,1 +1,1 @@
-"""Embedders behind an HTTP API: what they share, and a module per provider."""
+"""Hosted services: the clients that embedders and judges share, and each provider's embedder."""

@@ -5,15 +5,14 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.hosted.openai import OpenAIEmbedder, without_account_headers
+from entitag.embedding.hosted.openai import OpenAIClient, OpenAIEmbedder, without_account_headers
 from entitag.embedding.hosted.service import Service
 from entitag.plugins import hookimpl
 
 
-class AzureOpenAIEmbedder(OpenAIEmbedder):
-    """Embeds through the `openai` SDK. The model is the name of a deployment."""
+class AzureOpenAIClient(OpenAIClient):
+    """Calls Azure OpenAI through the `openai` SDK."""
 
-    provider = "azure"
     service = Service(
         title="Azure OpenAI",
         sdk="openai",
@@ -23,7 +22,6 @@ class AzureOpenAIEmbedder(OpenAIEmbedder):
         default_url="",
         max_texts=2048,
     )
-    text_limits: ClassVar[dict[str, int]] = {"": 8192}
 
     def connect(self, sdk: ModuleType, key: str) -> Any:
         return sdk.AzureOpenAI(
@@ -34,6 +32,13 @@ class AzureOpenAIEmbedder(OpenAIEmbedder):
             max_retries=0,
             default_headers={**without_account_headers(sdk), "api-key": key},
         )
+
+
+class AzureOpenAIEmbedder(AzureOpenAIClient, OpenAIEmbedder):
+    """Embeds through the `openai` SDK. The model is the name of a deployment."""
+
+    provider = "azure"
+    text_limits: ClassVar[dict[str, int]] = {"": 8192}
 
 
 @hookimpl

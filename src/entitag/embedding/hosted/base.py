@@ -1,11 +1,9 @@
-"""The base class of hosted embedders: request limits, long texts, keys, retries and error messages."""
+"""The base class of hosted embedders: request limits and long texts."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
-from types import ModuleType
 from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
@@ -13,9 +11,9 @@ from numpy.typing import ArrayLike
 from entitag._util.arrays import Floats
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.hosted.retries import RequestFailure, Retrier
-from entitag.embedding.hosted.service import Service
-from entitag.errors import EmbeddingError, InputError, import_extra
+from entitag.embedding.hosted.client import HostedClient
+from entitag.embedding.hosted.retries import RequestFailure
+from entitag.errors import EmbeddingError, InputError
 
 # Room in each text for special tokens and a task prefix.
 _SPARE_TOKENS = 48
@@ -31,7 +29,7 @@ class _RequestLimits:
     size: int
 
 
-class HostedEmbedder(Embedder):
+class HostedEmbedder(HostedClient, Embedder):
     """An embedder behind an HTTP API. A subclass gives its `service`, limits, `connect` and `request`.
 
     Limits on tokens are applied to UTF-8 bytes. No token is shorter than a byte, so they hold with any
@@ -49,12 +47,11 @@ class HostedEmbedder(Embedder):
         timeout: The seconds to wait for a reply.
     """
 
-    hosted = True
+    error_class = EmbeddingError
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {
         "dimensions": int, "input_type": str, "max_tokens": int, "batch_size": int, "concurrency": int,
     }  # fmt: skip
 
-    service: ClassVar[Service]
     #: The most tokens in a text, by substring of the model's name. The first match counts; "" matches all.
     text_limits: ClassVar[dict[str, int]] = {"": 512}
     #: The most tokens in a request.
@@ -91,31 +88,11 @@ class HostedEmbedder(Embedder):
 
     # What a subclass fills in.
 
-    def connect(self, sdk: ModuleType, key: str) -> Any:
-        """Build the SDK's client for `base_url`, with `timeout` set and the SDK's own retries off."""
-        raise NotImplementedError
-
     def request(self, texts: list[str]) -> ArrayLike:
         """Make one request with `client`, and return the vectors in the order of the texts."""
         raise NotImplementedError
 
-    def failure(self, error: Exception) -> RequestFailure:
-        """Translate an exception of the SDK into a `RequestFailure`."""
-        return RequestFailure.of(error)
-
     # What all subclasses share.
-
-    @classmethod
-    def needs(cls) -> list[str]:
-        return cls.service.needs()
-
-    @cached_property
-    def client(self) -> Any:
-        """The SDK's client. Building it checks the extra, the endpoint and the key, and sends nothing."""
-        service = self.service
-        sdk = import_extra(service.sdk, service.extra) if service.extra else import_module(service.sdk)
-        service.check(self.base_url, self._key)
-        return self.connect(sdk, self._key)
 
     def settings(self) -> dict[str, object]:
         names = ("provider", "base_url", "model", "dimensions", "input_type", "max_tokens")
@@ -142,27 +119,13 @@ class HostedEmbedder(Embedder):
         return batches
 
     def embed_batch(self, texts: list[str]) -> ArrayLike:
-        _ = self.client  # built first, so that a missing key or extra is not reported as a failed request
         try:
-            return self._retrier.call(lambda: self.request(texts))
+            return self._with_retries(lambda: self.request(texts))
         except RequestFailure as failure:
             error = _TooLargeError if failure.too_large and len(texts) > 1 else EmbeddingError
-            advice = f"{self.service.title} {self.service.advice(failure, self.base_url)}"
-            status = f"HTTP {failure.status}: " if failure.status else ""
-            detail = " ".join(failure.detail.replace(self._key, "[key]").split())[:300]
+            explanation = self._explain(failure, "Vectors")
         # Raised outside `except`, so that no traceback holds the SDK's error, which can quote the key.
-        raise error(f"{self.name}: {advice} Vectors received so far are cached. ({status}{detail})")
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_api_key": None}  # another process uses its own environment's key
-
-    @property
-    def _key(self) -> str:
-        return self.service.key(self.base_url, self._api_key)
-
-    @cached_property
-    def _retrier(self) -> Retrier:
-        return Retrier(self.failure)
+        raise error(f"{self.name}: {explanation}")
 
     @cached_property
     def _limits(self) -> _RequestLimits:

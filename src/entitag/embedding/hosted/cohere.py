@@ -6,15 +6,14 @@ from typing import Any, ClassVar
 
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.base import HostedEmbedder
+from entitag.embedding.hosted.client import HostedClient
 from entitag.embedding.hosted.service import Service
 from entitag.plugins import hookimpl
 
 
-class CohereEmbedder(HostedEmbedder):
-    """Embeds through the `cohere` SDK."""
+class CohereClient(HostedClient):
+    """Calls Cohere through the `cohere` SDK."""
 
-    provider = "cohere"
-    default_model = "embed-v4.0"
     service = Service(
         title="Cohere",
         sdk="cohere",
@@ -24,6 +23,16 @@ class CohereEmbedder(HostedEmbedder):
         default_url="https://api.cohere.com",
         max_texts=96,
     )
+
+    def connect(self, sdk: ModuleType, key: str) -> Any:
+        return sdk.ClientV2(api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=0)
+
+
+class CohereEmbedder(CohereClient, HostedEmbedder):
+    """Embeds through the `cohere` SDK."""
+
+    provider = "cohere"
+    default_model = "embed-v4.0"
     text_limits: ClassVar[dict[str, int]] = {
         "embed-v4": 128_000,
         "embed-v-4": 128_000,
@@ -32,9 +41,6 @@ class CohereEmbedder(HostedEmbedder):
     }
     request_limit = 300_000
     default_input_type = "search_document"
-
-    def connect(self, sdk: ModuleType, key: str) -> Any:
-        return sdk.ClientV2(api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=0)
 
     def request(self, texts: list[str]) -> Any:
         size = {"output_dimension": self.dimensions} if self.dimensions else {}

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.base import HostedEmbedder
+from entitag.embedding.hosted.client import HostedClient
 from entitag.embedding.hosted.retries import RequestFailure
 from entitag.embedding.hosted.service import Service
 from entitag.errors import InputError
@@ -24,11 +25,9 @@ _PREFIXES = {
 }
 
 
-class GeminiEmbedder(HostedEmbedder):
-    """Embeds through the `google-genai` SDK, with an API key."""
+class GeminiClient(HostedClient):
+    """Calls the Gemini API through the `google-genai` SDK, with an API key."""
 
-    provider = "gemini"
-    default_model = "gemini-embedding-2"
     service = Service(
         title="Gemini",
         sdk="google.genai",
@@ -38,13 +37,29 @@ class GeminiEmbedder(HostedEmbedder):
         default_url="https://generativelanguage.googleapis.com",
         max_texts=100,
     )
+
+    def connect(self, sdk: ModuleType, key: str) -> Any:
+        options = {"base_url": self.base_url, "timeout": round(self.timeout * 1000)}
+        return sdk.Client(api_key=key, vertexai=False, http_options=options)
+
+    def failure(self, error: Exception) -> RequestFailure:
+        failure = super().failure(error)
+        if delay := re.search(r"'retryDelay': '(\d+\.?\d*)s'", str(getattr(error, "details", ""))):
+            failure.wait = float(delay[1])
+        return failure
+
+
+class GeminiEmbedder(GeminiClient, HostedEmbedder):
+    """Embeds through the `google-genai` SDK, with an API key."""
+
+    provider = "gemini"
+    default_model = "gemini-embedding-2"
     text_limits: ClassVar[dict[str, int]] = {"gemini-embedding-2": 8192, "": 2048}
 
     def connect(self, sdk: ModuleType, key: str) -> Any:
         if self.input_type and self._reads_prefix and self.input_type not in _PREFIXES:
             raise InputError(f"{self.name}: the input type must be one of {', '.join(_PREFIXES)}.")
-        options = {"base_url": self.base_url, "timeout": round(self.timeout * 1000)}
-        return sdk.Client(api_key=key, vertexai=False, http_options=options)
+        return super().connect(sdk, key)
 
     def request(self, texts: list[str]) -> list[Any]:
         prefix = _PREFIXES[self.input_type] if self.input_type and self._reads_prefix else ""
@@ -58,12 +73,6 @@ class GeminiEmbedder(HostedEmbedder):
             },
         )
         return [embedding.values for embedding in reply.embeddings]
-
-    def failure(self, error: Exception) -> RequestFailure:
-        failure = super().failure(error)
-        if delay := re.search(r"'retryDelay': '(\d+\.?\d*)s'", str(getattr(error, "details", ""))):
-            failure.wait = float(delay[1])
-        return failure
 
     @property
     def _reads_prefix(self) -> bool:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from entitag._util.arrays import unit_rows
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.hosted.base import HostedEmbedder, in_order
+from entitag.embedding.hosted.client import HostedClient
 from entitag.embedding.hosted.retries import RequestFailure
 from entitag.embedding.hosted.service import Service
 from entitag.errors import EmbeddingError
@@ -21,11 +22,9 @@ SHORTEST_WINDOW, SAME_COSINE = 126, 0.99999
 _ENDING = " Volcanic zebras juggle plum jam."
 
 
-class OpenAIEmbedder(HostedEmbedder):
-    """Embeds through the `openai` SDK."""
+class OpenAIClient(HostedClient):
+    """Calls OpenAI, or a compatible server, through the `openai` SDK."""
 
-    provider = "openai"
-    default_model = "text-embedding-3-small"
     service = Service(
         title="OpenAI",
         sdk="openai",
@@ -36,6 +35,25 @@ class OpenAIEmbedder(HostedEmbedder):
         max_texts=2048,
         key_optional=True,
     )
+
+    def connect(self, sdk: ModuleType, key: str) -> Any:
+        own = self.base_url == self.service.url()
+        headers = {} if own else {**without_account_headers(sdk), "Authorization": f"Bearer {key}"}
+        return sdk.OpenAI(
+            api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=0, default_headers=headers
+        )
+
+    def failure(self, error: Exception) -> RequestFailure:
+        failure = super().failure(error)
+        failure.spent |= getattr(error, "code", None) == "insufficient_quota"
+        return failure
+
+
+class OpenAIEmbedder(OpenAIClient, HostedEmbedder):
+    """Embeds through the `openai` SDK."""
+
+    provider = "openai"
+    default_model = "text-embedding-3-small"
     name_options: ClassVar[dict[str, Callable[[str], object]]] = {
         name: read for name, read in HostedEmbedder.name_options.items() if name != "input_type"
     }
@@ -48,13 +66,6 @@ class OpenAIEmbedder(HostedEmbedder):
         "": 2048,
     }  # fmt: skip
     request_limit = 300_000
-
-    def connect(self, sdk: ModuleType, key: str) -> Any:
-        own = self.base_url == self.service.url()
-        headers = {} if own else {**without_account_headers(sdk), "Authorization": f"Bearer {key}"}
-        return sdk.OpenAI(
-            api_key=key, base_url=self.base_url, timeout=self.timeout, max_retries=0, default_headers=headers
-        )
 
     def request(self, texts: list[str]) -> list[Any]:
         size = {"dimensions": self.dimensions} if self.dimensions else {}
@@ -85,11 +96,6 @@ class OpenAIEmbedder(HostedEmbedder):
     def _uncut_lengths(self) -> set[int]:
         """The lengths, in bytes, of texts that the server is known not to truncate."""
         return {SHORTEST_WINDOW}
-
-    def failure(self, error: Exception) -> RequestFailure:
-        failure = super().failure(error)
-        failure.spent |= getattr(error, "code", None) == "insufficient_quota"
-        return failure
 
 
 def without_account_headers(sdk: ModuleType) -> dict[str, Any]:

@@ -74,6 +74,17 @@ class RequestFailure(Exception):
         return self.spent or (self.status == 429 and self.wait > LONGEST_WAIT)
 
     @property
+    def refuses_key(self) -> bool:
+        """Whether the service does not accept the key."""
+        return self.status in (401, 403) or (self.status == 400 and "api key" in self.detail.lower())
+
+    @property
+    def refuses_model(self) -> bool:
+        """Whether the service does not offer the model, or not with these options."""
+        words = self.detail.lower()
+        return self.status == 404 or (self.status == 400 and "model" in words and "token" not in words)
+
+    @property
     def may_pass(self) -> bool:
         """Whether the failure may be temporary, so that the same request is worth retrying."""
         if self.spent or self.too_large or self.wait > LONGEST_WAIT:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from entitag.embedding.hosted.retries import LONGEST_WAIT, RequestFailure
-from entitag.errors import EmbeddingError, install_command, is_installed
+from entitag.errors import install_command, is_installed
 
 
 @dataclass(frozen=True)
@@ -45,21 +45,20 @@ class Service:
         key = (given or (os.environ.get(self.key_variable(), "") if url == self.url() else "")).strip()
         return key or ("no-key" if self.key_optional and url != self.default_url else "")
 
-    def check(self, url: str, key: str) -> None:
-        """Refuse an endpoint or a key that cannot work, before anything is sent."""
+    def fault(self, url: str, key: str) -> str:
+        """Say why an endpoint or a key cannot work, or return "" if they may."""
         if not url.lower().startswith(("http://", "https://")):
-            raise EmbeddingError(
-                f"{self.title} needs an endpoint: set {self.url_variable} to its https:// URL."
-            )
+            return f"{self.title} needs an endpoint: set {self.url_variable} to its https:// URL."
         if not key and url != self.url():
-            raise EmbeddingError(
+            return (
                 f"{self.title} needs api_key= with this base_url. A key in {self.key_variable()} goes only "
                 f"to the endpoint that {self.url_variable} names."
             )
         if not key:
-            raise EmbeddingError(f"{self.title} needs a key: set {' or '.join(self.key_variables)}.")
+            return f"{self.title} needs a key: set {' or '.join(self.key_variables)}."
         if not (key.isascii() and key.isprintable()):
-            raise EmbeddingError(f"The {self.title} key has a stray character. Check {self.key_variable()}.")
+            return f"The {self.title} key has a stray character. Check {self.key_variable()}."
+        return ""
 
     def needs(self) -> list[str]:
         """List the packages and environment variables that the user must still install or set."""
@@ -82,9 +81,9 @@ class Service:
             return "keeps refusing requests as too many. Check the plan's rate limit and quota."
         if status == 403 and "model" in words:
             return "does not let this key use this model. Check its name, and the project's permissions."
-        if status in (401, 403) or (status == 400 and "api key" in words):
+        if failure.refuses_key:
             return f"refused the key. Check {self.key_variable()}, or the api_key that you passed."
-        if status == 404 or (status == 400 and "model" in words and "token" not in words):
+        if failure.refuses_model:
             return (
                 f"at {host} does not offer this model. Check its name and options, and {self.url_variable}."
             )
