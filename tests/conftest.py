@@ -8,6 +8,7 @@ from hypothesis import settings
 import entitag
 from entitag.cli import main
 from entitag.embedding.lookup import installed_embedders
+from entitag.judges.lookup import installed_judges
 from entitag.methods.registry import installed_methods
 
 ROOT = Path(__file__).parent.parent
@@ -79,6 +80,7 @@ def install(tmp_path, monkeypatch):
 
     def forget_plugins():
         installed_embedders.cache_clear()
+        installed_judges.cache_clear()
         installed_methods.cache_clear()
 
     def install(name, source):

@@ -1,6 +1,7 @@
 """A loopback server that speaks each provider's API and enforces its documented limits."""
 
 import base64
+import json
 import re
 import zlib
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from loopback import Loopback, Reply
 
 KEY = "secret-test-key"
 PROVIDERS = ["openai", "azure", "cohere", "azure-cohere", "voyage", "gemini"]
+JUDGES = ["openai:chat", "azure:chat", "gemini:chat", "cohere:chat", "cohere:rerank", "voyage:rerank"]
+TOKENS = 100  # what every judge reports for a request
 TEXTS_PER_REQUEST = {"openai": 2048, "cohere": 96, "voyage": 1000, "gemini": 100}
 # Tokens per text and per request. A byte counts as a token, the most that any tokenizer could make of it.
 MODELS = {
@@ -79,13 +82,21 @@ class FakeProviders(Loopback):
     def answer(self, path, headers, body):
         request = _read(path, {name.lower(): value for name, value in headers.items()}, body)
         self.requests.append(request)
-        return self.interfere(request) or self._refusal(request) or self._vectors(request)
+        return (
+            self.interfere(request)
+            or self._wrong_key(request)
+            or self._refusal(request)
+            or self._vectors(request)
+        )
 
-    def _refusal(self, request):
+    def _wrong_key(self, request):
         sent = [request.headers.get(name, "") for name in ("api-key", "x-goog-api-key", "authorization")]
         key = next(filter(None, sent), "").removeprefix("Bearer ")
         if self.key and key != self.key:
             return request.error(401, f"Incorrect API key provided: {key}")
+        return None
+
+    def _refusal(self, request):
         if request.model not in MODELS:
             return request.error(404, f"The model {request.model} does not exist")
         per_text, per_request = MODELS[request.model]
@@ -123,3 +134,79 @@ def _read(path, headers, body):
     deployment = re.search(r"/openai/deployments/(.+)/embeddings\?api-version=", path)
     model = deployment[1] if deployment else body["model"]
     return Request("openai", model, body["input"], body.get("dimensions"), headers, body)
+
+
+class Asked(NamedTuple):
+    """A request to a chat model or a reranker."""
+
+    api: str
+    model: str
+    entry: str
+    cards: list
+    similar: list
+    headers: dict
+    body: dict
+
+    error = Request.error
+
+    def chat(self, text, ending="whole"):
+        """A chat reply in this API's own shape. The ending is "whole", "cut off" or "refused"."""
+        if self.api == "gemini":
+            reason = {"whole": "STOP", "cut off": "MAX_TOKENS"}.get(ending)
+            said = {"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": reason}]}
+            blocked = {"promptFeedback": {"blockReason": "SAFETY"}}
+            return Reply((said if reason else blocked) | {"usageMetadata": {"totalTokenCount": TOKENS}})
+        if self.api == "cohere":
+            reason = {"whole": "COMPLETE", "cut off": "MAX_TOKENS", "refused": "ERROR"}[ending]
+            parts = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": text}]
+            usage = {"billed_units": {"input_tokens": TOKENS - 1, "output_tokens": 1}}
+            return Reply({"id": "1", "finish_reason": reason, "message": {"content": parts}, "usage": usage})
+        message = {"content": None, "refusal": "No."} if ending == "refused" else {"content": text}
+        choice = {"finish_reason": "length" if ending == "cut off" else "stop", "message": message}
+        return Reply({"choices": [choice], "usage": {"total_tokens": TOKENS}})
+
+
+class FakeJudges(FakeProviders):
+    """Chat models and rerankers. Set `rating` to rate otherwise than by whether the entry holds the name."""
+
+    def __init__(self):
+        super().__init__()
+        self.rating = lambda entry, card: 9 * (re.split("[,:]", card)[0].lower() in entry.lower())
+
+    def answer(self, path, headers, body):
+        asked = _read_question(path, {name.lower(): value for name, value in headers.items()}, body)
+        self.requests.append(asked)
+        return self.interfere(asked) or self._wrong_key(asked) or self._ratings(asked)
+
+    def _ratings(self, asked):
+        if asked.model not in ("chat", "rerank"):
+            return asked.error(404, f"The model {asked.model} does not exist")
+        ratings = [self.rating(asked.entry, card) for card in asked.cards]
+        if asked.model == "chat":
+            return asked.chat(json.dumps({str(number): rating for number, rating in enumerate(ratings, 1)}))
+        results = [{"index": at, "relevance_score": rating / 9} for at, rating in enumerate(ratings)]
+        results.sort(key=lambda result: -result["relevance_score"])
+        voyage = {"data": results, "usage": {"total_tokens": TOKENS}}
+        return Reply({"results": results} if asked.api == "cohere" else voyage)
+
+
+def _read_question(path, headers, body):
+    if path.endswith("/rerank"):
+        api = "voyage" if "/voyage/" in path else "cohere"
+        return Asked(api, body["model"], body["query"], body["documents"], [], headers, body)
+    if found := re.search(r"/models/(.+):generateContent$", path):
+        api, model, message = "gemini", found[1], body["contents"][0]["parts"][0]["text"]
+        schema = body["generationConfig"]["responseJsonSchema"]
+    else:
+        api = "cohere" if path.endswith("/v2/chat") else "openai"
+        model, message, schema = (
+            body["model"],
+            body["messages"][-1]["content"],
+            body["response_format"]["json_schema"],
+        )
+        schema = schema["schema"] if api == "openai" else schema
+    question = json.loads(message)
+    assert schema["required"] == list(schema["properties"]) == list(question["candidates"])
+    return Asked(
+        api, model, question["entry"], [*question["candidates"].values()], question["similar"], headers, body
+    )

@@ -9,6 +9,7 @@ _PUBLIC = {
         "EntitagError",
         "InputError",
         "EmbeddingError",
+        "JudgeError",
         "ModelFileError",
         "MissingExtraError",
         "OutputError",
@@ -28,6 +29,11 @@ _PUBLIC = {
     "embedding.lookup": ["get_embedder"],
     "_util.files": ["cache_folder"],
     "embedding.hosted.retries": ["RequestFailure", "Retrier"],
+    "judges.judge": ["Judge", "Question"],
+    "judges.hosted": ["HostedJudge"],
+    "judges.chat": ["ChatJudge"],
+    "judges.lookup": ["get_judge"],
+    "judges.contract": ["check_judge"],
     "plugins": ["hookimpl"],
     "methods.registry": ["get_method", "method_names"],
     "embedding.precomputed": ["PrecomputedVectors"],
@@ -92,6 +98,7 @@ if TYPE_CHECKING:
         EmbeddingError as EmbeddingError,
         EntitagError as EntitagError,
         InputError as InputError,
+        JudgeError as JudgeError,
         MissingExtraError as MissingExtraError,
         ModelFileError as ModelFileError,
         OutputError as OutputError,
@@ -100,6 +107,11 @@ if TYPE_CHECKING:
     from entitag.evaluation.splitter import Splitter as Splitter
     from entitag.evaluation.sweep import sweep_centroids as sweep_centroids
     from entitag.finetuning import FineTuned as FineTuned, finetune as finetune
+    from entitag.judges.chat import ChatJudge as ChatJudge
+    from entitag.judges.contract import check_judge as check_judge
+    from entitag.judges.hosted import HostedJudge as HostedJudge
+    from entitag.judges.judge import Judge as Judge, Question as Question
+    from entitag.judges.lookup import get_judge as get_judge
     from entitag.methods.hybrid import Hybrid as Hybrid
     from entitag.methods.keyword import Keyword as Keyword
     from entitag.methods.learned import Learned as Learned

@@ -1,4 +1,4 @@
-"""Embedders, methods and file formats arrive through pluggy hooks."""
+"""Embedders, judges, methods and file formats arrive through pluggy hooks."""
 
 import re
 import threading
@@ -12,7 +12,7 @@ Offer = TypeVar("Offer")
 
 PROJECT = "entitag"
 
-#: Marks a plugin's `entitag_embedders`, `entitag_methods` or `entitag_formats` function.
+#: Marks a plugin's `entitag_embedders`, `entitag_judges`, `entitag_methods` or `entitag_formats` function.
 hookimpl = pluggy.HookimplMarker(PROJECT)
 _hookspec = pluggy.HookspecMarker(PROJECT)
 
@@ -23,6 +23,11 @@ class Hooks:
     @_hookspec
     def entitag_embedders(self) -> Iterable[type]:
         """The plugin's `Embedder` subclasses. Users choose each by its `provider`."""
+        raise NotImplementedError
+
+    @_hookspec
+    def entitag_judges(self) -> Iterable[object]:
+        """The plugin's `Judge` subclasses or objects. Users choose each by its `provider` or its `name`."""
         raise NotImplementedError
 
     @_hookspec

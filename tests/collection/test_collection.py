@@ -73,7 +73,8 @@ def test_mistakes_are_named():
         Collection(ROWS).accept("70", "otter")
     with pytest.raises(InputError, match="no such file"):
         Collection("missing.csv")
-    assert {*TAGGER_OPTIONS, "vocabulary", "label_language"} == set(Tagger().get_params())
+    apart = {"vocabulary", "label_language", "judge", "judge_limit"}
+    assert {*TAGGER_OPTIONS, *apart} == set(Tagger().get_params())
 
 
 def test_confirm_replaces_the_tags_and_ends_the_suggestions(myths):

@@ -14,9 +14,9 @@ from scipy.special import expit
 import entitag
 from entitag.embedding.local import torch_models
 from entitag.embedding.local.sources import model_source
+from entitag.judges.cross_encoder import CrossEncoderJudge
+from entitag.judges.passages import Passages
 from entitag.methods.rerank.blend import Blend
-from entitag.methods.rerank.cross_encoder import PairScorer
-from entitag.methods.rerank.passages import Passages
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import from_dense, tag_matrix
 from entitag.words.detection import Languages
@@ -37,13 +37,13 @@ def passage(entity, text, length=8):
 @pytest.fixture
 def lessons(monkeypatch):
     """The pairs and labels of each training."""
-    seen, train = [], PairScorer.train
+    seen, train = [], CrossEncoderJudge.train
 
     def recording(self, pairs, correct):
         seen.append(dict(zip(pairs, correct, strict=True)))
         train(self, pairs, correct)
 
-    monkeypatch.setattr(PairScorer, "train", recording)
+    monkeypatch.setattr(CrossEncoderJudge, "train", recording)
     return seen
 
 
@@ -106,14 +106,14 @@ def test_only_the_first_methods_top_is_scored():
 
 def test_pair_scores_are_cached_for_each_set_of_weights(monkeypatch):
     pairs = [("otter", "An otter swam by."), ("heron", "An otter swam by.")]
-    scores = PairScorer(MODEL).scores(pairs)
+    scores = CrossEncoderJudge(MODEL).scores(pairs)
     assert scores[0] > scores[1]
-    trained = PairScorer(MODEL)
+    trained = CrossEncoderJudge(MODEL)
     trained.train(pairs * 32, np.array([False, True] * 32))
     assert (np.sign(trained.scores(pairs) - scores) == [-1, 1]).all()
 
     monkeypatch.setattr(torch_models, "load", None)
-    assert PairScorer(MODEL).scores(pairs[::-1] * 2).tolist() == scores[::-1].tolist() * 2
+    assert CrossEncoderJudge(MODEL).scores(pairs[::-1] * 2).tolist() == scores[::-1].tolist() * 2
 
 
 def test_training_uses_the_tags_and_mistakes_of_the_training_folds_alone(lessons):
@@ -166,7 +166,7 @@ def test_a_models_own_code_is_never_run(model_folder, tmp_path):
         json.dumps([{"idx": 0, "name": "0", "path": "", "type": "own.Own"}])
     )
     with pytest.raises(entitag.EntitagError, match="cannot be loaded"):
-        PairScorer(str(model_folder)).scores([("otter", "an otter")])
+        CrossEncoderJudge(str(model_folder)).scores([("otter", "an otter")])
     assert not (tmp_path / "ran").exists()
 
 
@@ -176,7 +176,9 @@ def test_a_model_with_several_labels_is_scored_by_entailment(tmp_path):
     encoder.config.id2label = {0: "contradiction", 1: "ENTAILMENT", 2: "neutral"}
     encoder.model.classifier.bias.data[1] = 5
     encoder.save(str(tmp_path), create_model_card=False)
-    assert PairScorer(str(tmp_path)).scores([("otter", "an otter")])[0] == pytest.approx(5 - np.log(2), abs=1)
+    assert CrossEncoderJudge(str(tmp_path)).scores([("otter", "an otter")])[0] == pytest.approx(
+        5 - np.log(2), abs=1
+    )
 
 
 def test_the_command_line(cli, sample, tmp_path):

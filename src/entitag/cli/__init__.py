@@ -16,7 +16,7 @@ from entitag.terminal import printable
 
 COMMANDS = [
     "review", "evaluate", "suggest", "audit", "export", "discover", "vocabulary", "init",
-    "fit", "tag", "serve", "graph", "sweep", "finetune", "embedders", "methods", "cache",
+    "fit", "tag", "serve", "graph", "sweep", "finetune", "embedders", "judges", "methods", "cache",
 ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ GROUPS = {
         "embedder", "vectors", "dry_run", "method", "methods", "per_entity_thresholds", "seed", "finetune",
         "scheduler",
     ],
+    "A second opinion": ["judge", "judge_limit"],
     "Folds": ["n_folds", "new_folds", "keep_groups", "rounds", "as_published"],
     "Particular methods": ["centroids", "rerank_first", "rerank_top", "cross_encoder", "train_reranker"],
 }  # fmt: skip

@@ -12,6 +12,8 @@ from entitag.terminal import printable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_SHOWN_ONCE = ("entitag.corpus", "entitag.collection", "entitag.review", "entitag.tagging.judging")
+
 
 class _Output(click.Path):
     """A file to write, which must not hold review decisions. A table's extension must name its format."""
@@ -60,7 +62,7 @@ class _Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = self.format(record)
-        if record.name.startswith(("entitag.corpus", "entitag.collection", "entitag.review")):
+        if record.name.startswith(_SHOWN_ONCE):
             if message not in self._shown:
                 self._shown.add(message)
                 note(message)

@@ -15,6 +15,7 @@ from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError, option
+from entitag.judges.run import JUDGE_LIMIT
 from entitag.review import bulk, entity_changes, training
 from entitag.review.decisions import Decision, NameSubject, TagSubject, Verdict
 from entitag.review.feedback import record_typed, typed_decisions
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from entitag.evaluation.cross_validation import Evaluation
+    from entitag.judges.judge import Judge
     from entitag.tagging.tagger import Tagger
 
 TAGGER_OPTIONS = (
@@ -51,6 +53,9 @@ class Collection(Tabular):
         source: A file or folder, a list of them, a data frame, or anything else that `read_corpus` takes.
         decisions: The file that new decisions go to. By default it is the one beside the corpus, and a data
             frame's decisions stay in memory. False ignores that file, and keeps new decisions in memory.
+        judge: "provider:model" or a `Judge`, to give a second opinion whenever the model is fitted or
+            evaluated. Entries are sent to it. No file can turn it on.
+        judge_limit: The most entries to send to the judge, over all the calls of this object.
         more_decisions: Further decisions files and filled-in suggestions files, which are only read.
         require_tags: Refuse a corpus that has neither a tag nor a decision.
         **options: The options of `read_corpus` and of `Tagger`. The `vocabulary` may also be one file or
@@ -61,7 +66,9 @@ class Collection(Tabular):
         self,
         source: Any,
         decisions: StrPath | Literal[False] | None = None,
+        judge: "str | Judge | None" = None,
         *,
+        judge_limit: int = JUDGE_LIMIT,
         more_decisions: Iterable[StrPath] | StrPath = (),
         require_tags: bool = False,
         **options: Any,
@@ -79,6 +86,10 @@ class Collection(Tabular):
             else CorpusSource(source, decisions or None, more, decisions is False, **given)
         )
         self._tagger_options, self._require_tags = self.source.defaults | options, require_tags
+        if judge is not None:
+            from entitag.judges.lookup import judge_run
+
+            self._tagger_options["judge"] = judge_run(judge, judge_limit)
         self.language: str = self._tagger_options.get("language", "auto")
         if not is_prepared:
             self._current()

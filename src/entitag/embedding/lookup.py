@@ -30,16 +30,22 @@ def get_embedder(spec: str | Embedder, language: str = "english", **options: Any
     if isinstance(spec, Embedder):
         return spec
     kind, model, query = _parse(spec)
+    options = named_options(kind, model, query, options, "embedder")
+    first, *others = named_languages(language) or ["en"]
+    return kind(model or kind.model_for(language_name("mul" if others else first)), **options)
+
+
+def named_options(kind: Any, model: str, query: str, options: dict[str, Any], what: str) -> dict[str, Any]:
+    """Add the options of a name's query to those given, and check that an embedder or judge takes them."""
     try:
         for key, value in parse_qsl(query, strict_parsing=True, keep_blank_values=True):
             if key not in kind.name_options:
                 raise ValueError(f"a name can set {', '.join(kind.name_options) or 'no option'}, not {key}")
-            options.setdefault(key, kind.name_options[key](value))
+            options = {key: kind.name_options[key](value)} | options
         inspect.signature(kind).bind(model, **options)
     except (TypeError, ValueError) as error:
-        raise InputError(f"Wrong option for the embedder {kind.provider}: {error}.") from None
-    first, *others = named_languages(language) or ["en"]
-    return kind(model or kind.model_for(language_name("mul" if others else first)), **options)
+        raise InputError(f"Wrong option for the {what} {kind.provider}: {error}.") from None
+    return options
 
 
 def resolve_embedder(spec: str | Embedder, language: str = "english") -> Embedder | None:

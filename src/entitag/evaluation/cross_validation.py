@@ -4,6 +4,7 @@ import inspect
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,17 +15,22 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import resolve_embedder
-from entitag.errors import InputError, for_user
+from entitag.errors import InputError, for_user, option
 from entitag.evaluation.bootstrap import Bootstrap
+from entitag.evaluation.judging import RoundJudge
 from entitag.evaluation.rest import Rest
 from entitag.evaluation.result import Result
 from entitag.evaluation.result_table import ResultTable
 from entitag.evaluation.rounds import plan_rounds
 from entitag.evaluation.saved_model import as_tagger, score_model
 from entitag.evaluation.trial import Embedded, Trial
+from entitag.judges.judge import Judge
+from entitag.judges.lookup import judge_run
+from entitag.judges.run import JUDGE_LIMIT, JudgeRun
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Examples
 from entitag.scoring.method import Method
+from entitag.tagging.judging.notice import announce
 from entitag.tagging.pipeline import Trainer
 from entitag.tagging.tagger import Tagger
 from entitag.terminal import progress
@@ -63,6 +69,8 @@ def evaluate(
     per_entity_thresholds: bool = False,
     target_precision: float | None = None,
     random_state: int = 0,
+    judge: str | Judge | JudgeRun | None = None,
+    judge_limit: int = JUDGE_LIMIT,
     map_rounds: Callable[..., Iterable[Any]] = map,
     before_embedding: Callable[[list[Embedder], list[str]], None] | None = None,
 ) -> Evaluation:
@@ -91,6 +99,9 @@ def evaluate(
         per_entity_thresholds: Let each entity have its own threshold.
         target_precision: Choose the threshold to reach this precision, and not the best F1.
         random_state: Seeds the folds, the methods and the intervals.
+        judge: "provider:model" or a `Judge`. Each configuration is then also measured with its ratings and,
+            if there are untagged entries, as taught by its ratings of those.
+        judge_limit: The most entries to send to the judge. All rounds have an equal share.
         map_rounds: A `map` that runs the rounds, for instance on a cluster. It must keep their order.
         before_embedding: Called with the embedders and the texts that they will be given, once the settings
             have been checked and before any text is embedded.
@@ -130,11 +141,19 @@ def evaluate(
     configurations = _configurations(
         examples, [resolve_embedder(spec, examples.language) for spec in specs], chosen
     )
+    round_judge = None
+    if judge is not None:
+        if as_published:
+            raise InputError(f"The study's protocol has no judge, so leave out {option('as_published')}.")
+        run = replace(judge_run(judge, judge_limit), exact=True)
+        round_judge = RoundJudge(run, run.limit // (len(configurations) * len(plan.rounds)))
+        n_entries = sum(round_judge.most_entries(len(r.train), len(r.test), examples) for r in plan.rounds)
+        announce(run, len(configurations) * n_entries, curated, listed)
     _embed(configurations, before_embedding)
 
     log.info("Evaluating %d configurations. %s", len(configurations), plan.description)
     trials = [
-        Trial(embedded, trainers[method], round, with_outlook=round is plan.rounds[0])
+        Trial(embedded, trainers[method], round, with_outlook=round is plan.rounds[0], judge=round_judge)
         for embedded, method in configurations
         for round in plan.rounds
     ]
@@ -163,6 +182,7 @@ def evaluate(
                 rest if examples.untagged else None,
             )
         )
+        results += results[-1].with_judge()
     return Evaluation(results, f"{_counts(examples)} {plan.description}")
 
 

@@ -1,6 +1,6 @@
 """The result of evaluating one configuration, which is an embedder with a method."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,9 +26,10 @@ from entitag.evaluation.trial import RoundResult, measure
 from entitag.evaluation.undefined import FEW_EDGES, FEW_UNITS, WHY_UNDEFINED
 from entitag.metrics.arguments import Weighted
 from entitag.metrics.edges import MIN_WEIGHT, cooccurrence
-from entitag.metrics.tags import Counts
+from entitag.metrics.tags import Counts, tag_f1
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import Scores, Tags, stack
+from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.outlook import Outlook
 
 
@@ -45,6 +46,8 @@ class Result(Tabular):
         as_published: Whether the study's protocol was followed.
         rest: The means to score the untagged entries as `suggest` would, if there are any.
         n_trained_on: For a saved model, how many of the entries it was trained on. None otherwise.
+        without_judge: If a judge helped, the result of the same configuration without it.
+        judgement: If it rated the test entries, what it was asked in all rounds, and the tokens that took.
     """
 
     embedder: str
@@ -59,6 +62,8 @@ class Result(Tabular):
     as_published: bool = False
     rest: Rest | None = None
     n_trained_on: int | None = None
+    without_judge: "Result | None" = None
+    judgement: Judgement | None = None
     _resamples: dict[str, Floats] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -143,6 +148,42 @@ class Result(Tabular):
     def has_one_score(self) -> bool:
         """Whether the method gives nearly all its candidates one score, so that a threshold does little."""
         return all(result.has_one_score for result in self._round_results)
+
+    def with_judge(self) -> "list[Result]":
+        """The results of this configuration with the judge, and of the model that it taught, if any."""
+        if not (rounds := [result.with_judge for result in self._round_results if result.with_judge]):
+            return []
+
+        def variant(name: str, results: list[RoundResult]) -> Result:
+            own: dict[str, Any] = {"_round_results": results, "_resamples": {}, "rest": None}
+            return replace(self, method=f"{self.method} {name}", without_judge=self, **own)
+
+        judged, taught = (
+            variant("+ judge", [r.judged for r in rounds]),
+            variant("taught", [r.taught for r in rounds]),
+        )
+        judged.judgement = Judgement.total([round.judgement for round in rounds])
+        return [judged, taught] if self.examples.untagged else [judged]
+
+    @property
+    def judge_note(self) -> str:
+        """Sentences on how many test entries a judge rated, on its gain there, and on its cost."""
+        if (judgement := self.judgement) is None or (plain := self.without_judge) is None:
+            return ""
+        rounds = [result.with_judge for result in plain._round_results if result.with_judge]
+        rated = np.flatnonzero(np.concatenate([round.is_rated for round in rounds]))
+        sentences = [f"{judgement.judge} rated {len(rated):,} of the {len(self.rows):,} test entries."]
+        if 0 < len(rated) < len(self.rows):
+            before, after = (tag_f1(self.truth[rated], result.predicted[rated]) for result in (plain, self))
+            sentences.append(f"On those, it took Tag F1 from {before:.3f} to {after:.3f}.")
+        if n_ignored := sum(not round.judgement.weight for round in rounds):
+            sentences.append(
+                f"In {n_ignored} of {len(rounds)} rounds it did not clearly help on the training folds, and "
+                "was ignored."
+            )
+        if judgement.unchecked:
+            sentences.append("Too few entries are tagged to learn its weight, so the blend is fixed.")
+        return " ".join([*sentences, judgement.cost])
 
     @property
     def target_note(self) -> str:
@@ -233,6 +274,7 @@ class Result(Tabular):
         return {
             "embedder": self.embedder,
             "method": self.method,
+            **({"judgement": asdict(self.judgement)} if self.judgement else {}),
             "mean": self.mean,
             "intervals": {metric: list(self.interval(metric)) for metric in RESAMPLED},
             "undefined": {

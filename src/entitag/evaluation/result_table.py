@@ -109,9 +109,13 @@ class ResultTable(Tabular):
         )
 
     def comparisons(self, metric: str = "tag_f1") -> list[Comparison]:
-        """Compare the best configuration with each of the others."""
+        """Compare the best configuration with each of the others, and each judge's with its own without."""
         best = self.best
-        return [self.compare(best, other, metric) for other in self.results if other is not best]
+        pairs = [(best, other) for other in self.results if other is not best]
+        pairs += [
+            (r, r.without_judge) for r in self.results if r.without_judge and best not in (r, r.without_judge)
+        ]
+        return [self.compare(first, second, metric) for first, second in pairs]
 
     def to_columns(self) -> dict[str, list[Any]]:
         return columns_of([{"embedder": r.embedder, "method": r.method, **r.mean} for r in self.results])
@@ -184,6 +188,7 @@ class ResultTable(Tabular):
         if not result.has_enough_edges:
             sentences.append(f"Edge F1 says little, because {result.why_no_interval('edge_f1')}.")
         sentences += filter(None, [result.target_note, result.unknown_note])
+        sentences += (printable(other.judge_note) for other in self.results if other.judgement)
         if result.outlook is not None:
             by = f"With {printable(result.name)}: " if len(self) > 1 else ""
             sentences.append(f"{by}{result.outlook} That is by the first round's model.")

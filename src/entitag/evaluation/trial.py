@@ -3,19 +3,23 @@
 import logging
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from entitag import metrics
-from entitag._util.arrays import Ints
+from entitag._util.arrays import Bools, Ints
 from entitag._util.cores import one_blas_thread
 from entitag.errors import InputError
+from entitag.evaluation.judging import RoundJudge
 from entitag.evaluation.rounds import Round
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, Tags, widen
+from entitag.tagging.judging.consultation import Judged
+from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Pipeline, Trainer
+from entitag.tagging.pipeline import FitResult, Pipeline, Trainer
 from entitag.tagging.thresholds import Thresholds
 
 log = logging.getLogger(__name__)
@@ -32,6 +36,22 @@ class RoundResult(NamedTuple):
     seconds: float
     outlook: Outlook | None
     has_one_score: bool
+    with_judge: "JudgedRound | None" = None
+
+
+class JudgedRound(NamedTuple):
+    """The results of a round with a judge's help.
+
+    Attributes:
+        judged: With its ratings of the test entries, and the taught model for those that it did not rate.
+        taught: With the taught model alone.
+        is_rated: Whether it rated each test entry.
+    """
+
+    judged: RoundResult
+    taught: RoundResult
+    is_rated: Bools
+    judgement: Judgement
 
 
 @dataclass
@@ -56,6 +76,7 @@ class Trial:
     trainer: Trainer
     round: Round
     with_outlook: bool = False
+    judge: RoundJudge | None = None
 
     @one_blas_thread()
     def run(self) -> RoundResult:
@@ -64,18 +85,42 @@ class Trial:
         examples, trainer = self.embedded.for_round(self.round), self.trainer
         validation, test = examples.select(self.round.validation), examples.select(self.round.test)
         train, entities = examples.select(self.round.train).without_unknown_entities()
-
-        def of_all_entities(matrix: Scores) -> Scores:
-            return widen(matrix, entities, len(examples.vocabulary))
-
         if not train.tags.nnz:
             raise InputError(f"Round {self.round.number} has no tag to train on. Tag more entries.")
         if len(validation) and not trainer.gives_probabilities:  # the study's protocol holds nothing else out
             fitted = trainer.fit(train, validation=validation)
         else:
             fitted = trainer.fit(train)
+        measured = partial(self._measure, validation, test, entities, start)
+        result = measured(fitted)
+        if self.with_outlook:
+            result = result._replace(outlook=Outlook.of_untagged(fitted.for_untagged, train))
+        if self.judge is None:
+            return result
+        judged, taught, judgement = self.judge.consult(trainer, fitted, test.entries)
+        by_taught = measured(taught or fitted)
+        with_judge = JudgedRound(measured(taught or fitted, judged), by_taught, judged.is_rated, judgement)
+        return result._replace(with_judge=with_judge)
+
+    def _measure(
+        self,
+        validation: Examples,
+        test: Examples,
+        entities: Ints,
+        start: float,
+        fitted: FitResult,
+        judged: Judged | None = None,
+    ) -> RoundResult:
+        """Measure a model that knows these entities, with any ratings of the test entries blended in."""
+
+        def of_all_entities(matrix: Scores) -> Scores:
+            return widen(matrix, entities, len(test.vocabulary))
+
+        trainer, train = self.trainer, fitted.examples
         pipeline, held_out = fitted.for_tagged, fitted.held_out
         known_scores = pipeline.score(test.entries)
+        if judged is not None:
+            known_scores = judged.in_place_of(known_scores)
         scores, by_predict = (
             of_all_entities(known_scores),
             of_all_entities(pipeline.thresholds.tags(known_scores)),
@@ -99,9 +144,8 @@ class Trial:
             values = measure_round(test.tags, scores, predicted, entities, thresholds)
         seconds = time.perf_counter() - start
         log.info("Round %d of %s: Tag F1 %.3f.", self.round.number, trainer.method.name, values["tag_f1"])
-        outlook = Outlook.of_untagged(fitted.for_untagged, train) if self.with_outlook else None
         has_one_score = gives_one_score(pipeline, test.entries)
-        return RoundResult(scores, predicted, values, seconds, outlook, has_one_score)
+        return RoundResult(scores, predicted, values, seconds, None, has_one_score)
 
 
 def gives_one_score(pipeline: Pipeline, entries: Entries) -> bool:

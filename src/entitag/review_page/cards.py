@@ -24,6 +24,7 @@ def entry_card(session: Session, position: int, wanted: str = "") -> Json:
         for at in places
         if not pending.doubtful[at] and session.journal.spelled(name := pending.name(at)) == name
     }
+    ratings = {pending.name(at): pending.rating(at) for at in places}
     names = list(known.tags)
     for name, chance in chances.items():
         has_room = chance >= LEAST_OFFERED and len(names) < MOST_CHOICES
@@ -42,6 +43,7 @@ def entry_card(session: Session, position: int, wanted: str = "") -> Json:
         choice |= {
             "origin": origin(name),
             "probability": chances.get(name),
+            "judge_rating": ratings.get(name),
             "ticked": name in known.tags or is_likely,
         }
     return card | {"checked": known.checked, "skipped": NOTHING_ELSE in skipped}
@@ -75,6 +77,7 @@ def pair_card(session: Session, place: int, whole: bool) -> Json:
         "is_whole": (start, end) == (0, len(text)),
         "reason": _described(text, reason),
         "probability": chance,
+        "judge_rating": pending.rating(place),
         "ticked": chance >= LIKELY,
         "tags": journal.entry(position).known.tags,
         "skipped": bool(pending.skipped[place]),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from entitag.tagging.tagger import Tagger
 
 LEAST_PROBABILITY, MOST_PER_ENTRY = 0.05, 15
-_ARRAYS = ("rows", "columns", "probabilities", "doubtful", "named", "is_open", "skipped")
+_ARRAYS = ("rows", "columns", "probabilities", "doubtful", "named", "ratings", "is_open", "skipped")
 
 
 @dataclass
@@ -32,8 +32,10 @@ class Pending:
         unchecked: Whether the probabilities come from the names alone.
         doubtful: Whether the pair is a tag that looks wrong.
         named: Whether the entry names the entity.
+        ratings: A judge's rating of the pair, from 0 to 1, or NaN if it gave none.
         is_open: Whether nobody has decided on the pair.
         skipped: Higher for a pair that was skipped later, and 0 for one that was not.
+        judgement: Sentences on what a judge was asked, if there is one.
     """
 
     names: list[str]
@@ -44,8 +46,10 @@ class Pending:
     probabilities: Floats
     doubtful: Bools
     named: Bools
+    ratings: Floats
     is_open: Bools
     skipped: Ints
+    judgement: str = ""
 
     @classmethod
     def fit(cls, tagger: "Tagger", journal: Journal) -> "Pending":
@@ -58,12 +62,15 @@ class Pending:
             named = unpack_mentions(entries.read_by(tagger.example_index_.kernel.reader).mentions)[:2]
             is_named = is_tag(pairs, from_pairs(*named, np.ones(len(named[0]), bool), pairs.shape))
             is_doubtful = np.full(pairs.nnz, kind == "doubtful")
-            parts.append((rows[pair_rows(pairs)], pairs.indices, pairs.data, is_doubtful, is_named))
+            ratings = tagger.judge_ratings(rows, pairs)
+            parts.append((rows[pair_rows(pairs)], pairs.indices, pairs.data, is_doubtful, is_named, ratings))
         whole = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
         arrays = (array[whole[0] < len(journal.corpus)] for array in whole)  # without the taught documents
-        return cls._of(
+        pending = cls._of(
             journal, tagger.vocabulary_.names, min(tagger.threshold_, 1), tagger.unchecked_, arrays
         )
+        pending.judgement = str(tagger.judgement_ or "")
+        return pending
 
     @classmethod
     def of_rows(cls, found: Sequence[tuple[int, TagRow]], journal: Journal) -> "Pending":
@@ -80,6 +87,7 @@ class Pending:
             np.array([s.probability for s in pairs.values()], float),
             np.array([s.kind == "doubtful" for s in pairs.values()], bool),
             np.array([bool(s.evidence.matches) for s in pairs.values()], bool),
+            np.array([s.judge_rating for s in pairs.values()], float),
         )
         return cls._of(journal, list(column), 0, False, arrays)
 
@@ -92,10 +100,20 @@ class Pending:
         unchecked: bool,
         arrays: Iterable[np.ndarray],
     ) -> "Pending":
-        rows, columns, probabilities, doubtful, named = arrays
+        rows, columns, probabilities, doubtful, named, ratings = arrays
         is_open, skipped = np.ones(len(rows), bool), np.zeros(len(rows), int)
         pending = cls(
-            names, threshold, unchecked, rows, columns, probabilities, doubtful, named, is_open, skipped
+            names,
+            threshold,
+            unchecked,
+            rows,
+            columns,
+            probabilities,
+            doubtful,
+            named,
+            ratings,
+            is_open,
+            skipped,
         )
         pending._sort()
         for position in np.unique(rows).tolist():
@@ -118,6 +136,10 @@ class Pending:
     def name(self, place: int) -> str:
         """The entity of a pair."""
         return self.names[self.columns[place]]
+
+    def rating(self, place: int) -> float | None:
+        """A judge's rating of a pair, if it gave one."""
+        return None if np.isnan(self.ratings[place]) else float(self.ratings[place])
 
     def update(self, position: int, entry: EntryState, time: int) -> None:
         """Open and close an entry's pairs by what is now known of it."""

@@ -11,6 +11,7 @@ EXCERPT = 600  # characters from the start of a text
 CONTEXT = 150  # characters on each side of a later match
 
 _QUOTED = re.compile(r'("(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")(?: \((-?\d\.\d+)\))?')
+_RATED = re.compile(r"the judge rated it ([01]\.\d+)$")
 
 
 def as_object(evidence: Evidence, unlike: bool = False) -> dict[str, Any]:
@@ -18,6 +19,7 @@ def as_object(evidence: Evidence, unlike: bool = False) -> dict[str, Any]:
     return {
         "matches": [{"text": m.text, "start": int(m.start), "end": int(m.end)} for m in evidence.matches],
         "similar": [{"id": s.id, "similarity": round(float(s.similarity), 4)} for s in evidence.similar],
+        **({} if evidence.rating is None else {"judge_rating": round(evidence.rating, 4)}),
         **({"unlike": True} if unlike else {}),
     }
 
@@ -28,12 +30,19 @@ def from_cell(cell: Any) -> Evidence:
         return Evidence(
             tuple(Match(str(m["text"]), int(m["start"]), int(m["end"])) for m in cell["matches"]),
             tuple(SimilarEntry(str(s["id"]), float(s["similarity"])) for s in cell["similar"]),
+            _rating(cell.get("judge_rating")),
         )
     found = [(json.loads(quoted), number) for quoted, number in _QUOTED.findall(str(cell or ""))]
+    rated = _RATED.search(str(cell))
     return Evidence(
         tuple(Match(text, 0, 0) for text, number in found if not number),
         tuple(SimilarEntry(text, float(number)) for text, number in found if number),
+        _rating(rated and rated[1]),
     )
+
+
+def _rating(written: Any) -> float | None:
+    return None if written is None else float(written)
 
 
 def excerpt(text: str, matches: Sequence[Match]) -> str:

@@ -1,7 +1,7 @@
 """Finding the evidence for suggestions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated
 
@@ -41,13 +41,22 @@ class ExampleIndex:
         )
 
     def suggestions(
-        self, entries: Entries, pairs: Scores, kind: Kind, vocabulary: Vocabulary
+        self,
+        entries: Entries,
+        pairs: Scores,
+        kind: Kind,
+        vocabulary: Vocabulary,
+        ratings: Floats | None = None,
     ) -> list[list[Suggestion]]:
         """Turn each entry's scored pairs into suggestions with evidence, best first.
 
         For any kind but `new`, the entries must be the examples, and none is cited as its own evidence.
+        `ratings` are a judge's for the pairs, with NaN where it gave none.
         """
         evidence = self._evidence(entries, pairs, own_rows=kind != "new")
+        if ratings is not None:
+            for at in np.flatnonzero(~np.isnan(ratings)).tolist():
+                evidence[at] = replace(evidence[at], rating=float(ratings[at]))
         entities = vocabulary.entities
         columns, values = pairs.indices.tolist(), pairs.data.tolist()
 

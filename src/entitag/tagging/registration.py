@@ -1,4 +1,4 @@
-"""Making an embedder, a method or a file format available by name, without packaging it."""
+"""Making an embedder, a judge, a method or a file format available by name, without packaging it."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,6 +8,8 @@ from entitag.corpus.formats.records import installed_formats
 from entitag.embedding.embedder import Embedder
 from entitag.embedding.lookup import installed_embedders
 from entitag.errors import InputError
+from entitag.judges.judge import Judge
+from entitag.judges.lookup import installed_judges
 from entitag.methods.registry import installed_methods
 from entitag.plugins import Catalogue
 from entitag.scoring.method import Method
@@ -16,19 +18,20 @@ Offer = TypeVar("Offer")
 
 _CATALOGUES: dict[type, Callable[[], Catalogue[Any]]] = {
     Embedder: installed_embedders,
+    Judge: installed_judges,
     Method: installed_methods,
     Format: installed_formats,
 }
 
 
 def register(offer: Offer) -> Offer:
-    """Make an embedder, method or format available by its name in this process, as a plugin would.
+    """Make an embedder, judge, method or format available by name in this process, as a plugin would.
 
     Registering a name again replaces the earlier offer, so a notebook cell can be run again. The names of
     built-in and installed ones cannot be taken.
 
     Args:
-        offer: A subclass of `Embedder`, `Method` or `Format`, or a `Method` object with its settings.
+        offer: A subclass of `Embedder`, `Judge`, `Method` or `Format`, or a `Judge` or `Method` object.
 
     Returns:
         The offer, so that `register` also works as a class decorator.
@@ -41,4 +44,4 @@ def register(offer: Offer) -> Offer:
             except (AttributeError, TypeError, ValueError) as error:
                 raise InputError(f"{kind.__name__} cannot be registered: {error}.") from error
             return offer
-    raise InputError(f"register takes a subclass of Embedder, Method or Format, not {offer!r:.60}.")
+    raise InputError(f"register takes a subclass of Embedder, Judge, Method or Format, not {offer!r:.60}.")

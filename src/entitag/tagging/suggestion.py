@@ -33,19 +33,20 @@ class SimilarEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """Why an entity was suggested."""
+    """Why an entity was suggested. `rating` is a judge's, from 0 to 1, if one rated the pair."""
 
     matches: tuple[Match, ...] = ()
     similar: tuple[SimilarEntry, ...] = ()
+    rating: float | None = None
 
     def as_sentence(self, unlike: bool = False) -> str:
         """The evidence for a person to read: `says "Pan"; similar to entry "m012" (0.71)`."""
         words = ", ".join(dict.fromkeys(_quoted(match.text) for match in self.matches))
         entries = ", ".join(f"{_quoted(entry.id)} ({entry.similarity:.2f})" for entry in self.similar)
         caution = "the entry looks unlike the tagged ones" if unlike else ""
-        return "; ".join(
-            filter(None, [caution, words and f"says {words}", entries and f"similar to entry {entries}"])
-        )
+        rated = "" if self.rating is None else f"the judge rated it {self.rating:.2f}"
+        parts = [caution, words and f"says {words}", entries and f"similar to entry {entries}", rated]
+        return "; ".join(filter(None, parts))
 
 
 def _quoted(text: str) -> str:
@@ -59,7 +60,7 @@ class Suggestion:
     Attributes:
         entity: The entity's name.
         probability: The calibrated probability that the tag is right.
-        evidence: The matched words and the most similar tagged entries.
+        evidence: The matched words, the most similar tagged entries, and any rating by a judge.
         kind: `new` for an untagged entry, `missing` for a tagged one, `existing` for a tag that the entry
             already has, and `doubtful` for one that it has and that looks wrong.
         id: The entry's id, or its position if it was given without one.
@@ -72,6 +73,11 @@ class Suggestion:
     kind: Kind = "new"
     id: str = field(default="", compare=False)
     notation: str = field(default="", compare=False)
+
+    @property
+    def judge_rating(self) -> float | None:
+        """A judge's rating from 0 to 1, which the probability takes into account. None if it gave none."""
+        return self.evidence.rating
 
 
 def with_kinds(
@@ -126,7 +132,7 @@ class SuggestionTable(Tabular, list[EntrySuggestions]):
 
     As a data frame, it has a row for each suggestion, with the columns `id`, `entity`, `probability`, `kind`,
     `evidence` (a sentence), `text`, `tags` (those that the entry has), `matches` and `similar`. If a
-    suggested entity has a `notation`, that is a column too.
+    suggested entity has a `notation`, or a suggestion has a `judge_rating`, that is a column too.
     """
 
     @overload
@@ -158,7 +164,8 @@ class SuggestionTable(Tabular, list[EntrySuggestions]):
 
 def _main_columns(rows: list[tuple[EntrySuggestions, Suggestion]]) -> dict[str, list[Any]]:
     notation = ["notation"] if any(s.notation for _, s in rows) else []
-    fields = ("id", "entity", *notation, "probability", "kind")
+    rating = ["judge_rating"] if any(s.judge_rating is not None for _, s in rows) else []
+    fields = ("id", "entity", *notation, "probability", *rating, "kind")
     return {name: [getattr(s, name) for _, s in rows] for name in fields} | {
         "evidence": [s.evidence.as_sentence(entry.unlike) for entry, s in rows],
         "text": [entry.text for entry, _ in rows],

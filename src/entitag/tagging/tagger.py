@@ -19,9 +19,12 @@ from entitag.corpus.relabelling import Relabelled
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EntitagError, InputError
+from entitag.judges.judge import Judge
+from entitag.judges.lookup import judge_run
+from entitag.judges.run import JUDGE_LIMIT, JudgeRun
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Seed, UntaggedSample
-from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix
+from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix, values_at
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
 from entitag.storable import model_part
@@ -31,6 +34,10 @@ from entitag.tagging import missing_tags
 from entitag.tagging.checks import CheckedSuggestions, with_checks
 from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names, warn_if_unnamed
+from entitag.tagging.judging.consultation import Judged
+from entitag.tagging.judging.judgement import Judgement
+from entitag.tagging.judging.notice import announce_fit
+from entitag.tagging.judging.opinion import SecondOpinion
 from entitag.tagging.outlook import Outlook
 from entitag.tagging.pipeline import Assessment, FitResult, Pipeline, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
@@ -102,6 +109,9 @@ class Tagger(BaseEstimator):
             fitted or loaded tagger follows a change of it at once.
         per_entity_thresholds: Let each entity have its own threshold, where that clearly helps.
         target_precision: Choose the threshold so that this share of the tags is right, not for the best F1.
+        judge: "provider:model" or a `Judge`, to rate entries while fitting. Its ratings teach the model, and
+            are blended into the probabilities of `fit_suggest`. The fitted model never calls it.
+        judge_limit: The most entries to send to the judge in one fit.
 
     Attributes:
         classes_: The entity of each column of `predict_proba`. After `fit` on a matrix of 0 and 1, these are
@@ -112,6 +122,7 @@ class Tagger(BaseEstimator):
         outlook_: What to expect for the untagged entries that `fit` was given; None without any, or after
             `load`.
         unchecked_: Whether no entry was tagged, so that nothing has checked the probabilities.
+        judgement_: What the judge was asked and what came of it, or None.
         indicator_names_: The columns of the matrix that `fit` was given as tags, if it was.
         text_inputs_: Which parts of an entry the model reads.
         threshold_: The probability from which an entity is a tag.
@@ -119,7 +130,9 @@ class Tagger(BaseEstimator):
 
     indicator_names_: list[str] | None
     _vocabulary: Vocabulary
+    judgement_: Judgement | None
     _file: MappedFile | None = None
+    _judged: Judged | None = None
 
     def __init__(
         self,
@@ -132,6 +145,8 @@ class Tagger(BaseEstimator):
         label_language: str | None = None,
         per_entity_thresholds: bool = False,
         target_precision: float | None = None,
+        judge: str | Judge | JudgeRun | None = None,
+        judge_limit: int = JUDGE_LIMIT,
     ) -> None:
         self.embedder = embedder
         self.method = method
@@ -141,6 +156,8 @@ class Tagger(BaseEstimator):
         self.label_language = label_language
         self.per_entity_thresholds = per_entity_thresholds
         self.target_precision = target_precision
+        self.judge = judge
+        self.judge_limit = judge_limit
 
     def fit(
         self,
@@ -264,7 +281,8 @@ class Tagger(BaseEstimator):
         for rows, entries, (pairs, on_topic), kind in self._fit_candidates(
             corpus, threshold, doubtful, limit, checks
         ):
-            found = self.example_index_.suggestions(entries, pairs, kind, self.vocabulary_)
+            ratings = self.judge_ratings(rows, pairs)
+            found = self.example_index_.suggestions(entries, pairs, kind, self.vocabulary_, ratings)
             for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
                 suggestions[row] += (s for s in own if s.entity not in known[row].automatic)
                 suggestions[row].on_topic = chance
@@ -281,6 +299,12 @@ class Tagger(BaseEstimator):
     ) -> list[ScoredPairs]:
         """Fit and suggest as `fit_suggest` does, but return sparse matrices and look for no evidence."""
         return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit, checks)
+
+    def judge_ratings(self, rows: Ints, pairs: Scores) -> Floats:
+        """The judge's rating of each pair that `fit_candidates` gave for these rows; NaN for none."""
+        if self._judged is None:
+            return np.full(pairs.nnz, np.nan)
+        return values_at(self._judged.ratings[rows], pairs, np.nan)
 
     def fit_sample(
         self, corpus: Corpus, *, checks: CheckedSuggestions | None = None
@@ -316,7 +340,8 @@ class Tagger(BaseEstimator):
         if may_lack_tags.any():
             # A spot check corrects only the untagged entries' probabilities, and their threshold with them.
             own = fitted.for_untagged.thresholds if threshold is None else Thresholds(threshold)
-            missing = _best(own.passing(missing_tags.absent_tags(examples, held_out)), limit)
+            absent = self._with_judge(missing_tags.absent_tags(examples, held_out), rows)
+            missing = _best(own.passing(absent), limit)
             add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
         if doubtful:
             accepted = tag_matrix([known[row].accepted for row in rows], self.vocabulary_.names)
@@ -329,7 +354,7 @@ class Tagger(BaseEstimator):
         )
         others = np.setdiff1d(np.arange(len(corpus)), done)
         for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
-            assessment = self._tags(entries, corpus.select(part), threshold, limit)
+            assessment = self._tags(entries, corpus.select(part), threshold, limit, part)
             found.append(ScoredPairs(part, entries, assessment, "new"))
         return found
 
@@ -381,7 +406,7 @@ class Tagger(BaseEstimator):
         tagger.embedder_, tagger._vocabulary = restored, saved.vocabulary
         tagger.pipeline_, tagger.example_index_ = saved.pipeline, saved.example_index
         tagger.outlook_, tagger.indicator_names_ = None, saved.indicator_names
-        tagger.text_inputs_, tagger._file = saved.text_inputs, file
+        tagger.text_inputs_, tagger._file, tagger.judgement_ = saved.text_inputs, file, None
         return tagger
 
     @property
@@ -430,6 +455,9 @@ class Tagger(BaseEstimator):
         method = get_method(self.method)
         trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
         listed = Relabelled.of(as_vocabulary(self.vocabulary), self.label_language).vocabulary
+        run = None if self.judge is None else judge_run(self.judge, self.judge_limit)
+        if run:
+            announce_fit(run, corpus, listed)
         examples, rows = trainer.examples(corpus, self.embedder, listed, self.language, self.random_state)
         name = examples.entries.embedder.name if examples.entries.embedder else "words alone"
         log.info(
@@ -439,8 +467,9 @@ class Tagger(BaseEstimator):
             len(examples.vocabulary),
             name,
         )
-        fitted = trainer.fit(examples, every_row=every_row)
-        pipeline = fitted.for_untagged
+        fitted = trainer.fit(examples, every_row=every_row or run is not None)
+        opinion = SecondOpinion.of(run, trainer, fitted, corpus, rows) if run else None
+        pipeline = opinion.pipeline if opinion else fitted.for_untagged
         if checks:
             pipeline = with_checks(pipeline, checks, examples, self.target_precision)
         if pipeline.thresholds.overall == np.inf:
@@ -449,6 +478,8 @@ class Tagger(BaseEstimator):
             warnings.warn(UNCHECKED, stacklevel=3)
         log.info("Chose the threshold %.3f.", pipeline.thresholds.overall)
         self.indicator_names_ = self._file = None
+        self.judgement_ = opinion.judgement if opinion else None
+        self._judged = opinion.corrected_as(pipeline) if opinion else None
         self.text_inputs_ = TextInputs.of(corpus.texts)
         self.example_index_ = ExampleIndex.of(examples, method)
         self.embedder_, self._vocabulary = examples.entries.embedder, examples.vocabulary
@@ -491,11 +522,23 @@ class Tagger(BaseEstimator):
             return Assessment(stack([], len(self.vocabulary_)), np.empty(0))
         return self.pipeline_.assess(entries)
 
+    def _with_judge(self, scores: Scores, rows: Ints | None) -> Scores:
+        """Blend the judge's ratings into the scores of these rows of the corpus that was fitted on."""
+        return (
+            scores if self._judged is None or rows is None else self._judged.select(rows).in_place_of(scores)
+        )
+
     def _tags(
-        self, entries: Entries, corpus: Corpus, threshold: float | None, limit: int | None
+        self,
+        entries: Entries,
+        corpus: Corpus,
+        threshold: float | None,
+        limit: int | None,
+        rows: Ints | None = None,
     ) -> Assessment:
         _check_choice(threshold, limit)
         scores, on_topic = self._assess(entries)
+        scores = self._with_judge(scores, rows)
         if corpus.rejected is not None:
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
         thresholds = self.pipeline_.thresholds if threshold is None else Thresholds(threshold)

@@ -1,8 +1,13 @@
 """entitag embedders"""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from entitag.terminal import table
+
+if TYPE_CHECKING:
+    from entitag.plugins import Catalogue
 
 
 @click.command()
@@ -10,7 +15,11 @@ def embedders() -> None:
     """List the embedders, and what each still needs."""
     from entitag.embedding.lookup import installed_embedders
 
-    plugins = installed_embedders()
+    list_providers("Embedder", installed_embedders())
+
+
+def list_providers(title: str, plugins: "Catalogue[Any]") -> None:
+    """Print a table of embedders or judges."""
     rows = []
     for provider, kind in sorted(plugins.offers.items(), key=lambda item: (item[1].hosted, item[0])):
         try:
@@ -19,4 +28,4 @@ def embedders() -> None:
             status = f"broken: {error}"
         rows.append([provider, "hosted" if kind.hosted else "here", kind.default_model, status])
     rows += [[name, "", "", f"broken: {fault}"] for name, fault in plugins.broken.items()]
-    click.echo(table(["Embedder", "Runs", "Default model", "Status"], rows))
+    click.echo(table([title, "Runs", "Default model", "Status"], rows))

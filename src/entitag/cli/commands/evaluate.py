@@ -13,6 +13,7 @@ from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
 from entitag.cli.options.corpus import corpus_options, given
 from entitag.cli.options.embedder import announce_cost, chosen_embedders, embedder_options, load_model
+from entitag.cli.options.judge import chosen_judge, judge_options
 from entitag.cli.options.method import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.options.training import fitting_texts
 from entitag.cli.shared import (
@@ -52,6 +53,7 @@ FOR_A_MODEL = {"model", "embedder", "vectors", "dry_run", "seed", "json_path", "
     help=f"{METHOD_HELP} Repeat it to compare several.",
 )
 @method_options
+@judge_options
 @click.option("--finetune", is_flag=True, help="Also try an embedder that is fine-tuned in each round.")
 @click.option(
     "--as-published", is_flag=True, help="Follow the study's protocol, with its own representations."
@@ -102,11 +104,13 @@ def _cross_validate(
     language: str,
     seed: int,
     scheduler: str | None,
+    judge: str | None,
     **settings: Any,
 ) -> "tuple[Evaluation, list[str]]":
     """Evaluate, and also return the arguments that make `suggest` and `fit` use the best configuration."""
     chosen = method_settings.apply(list(dict.fromkeys(methods)))
     openings = all(method.embeds_openings or not method.uses_vectors for method in chosen)
+    settings["judge"] = chosen_judge(judge, dry_run)
     import entitag
     from entitag.cli.commands.fit import fit
     from entitag.words.detection import Languages
@@ -137,7 +141,11 @@ def _cross_validate(
     best = evaluation.best.examples.entries.embedder or "none"
     spelling = next((words for words, own in zip(spellings, embedders, strict=True) if own == best), [])
     left_out = {"embedder", "vectors", "target_precision", "per_entity_thresholds"}
-    return evaluation, _typed(fit, left_out | method_settings.unused_by(evaluation.best.method)) + spelling
+    if evaluation.best.without_judge is None:
+        left_out |= {"judge", "judge_limit"}
+    return evaluation, _typed(
+        fit, left_out | method_settings.unused_by((evaluation.best.without_judge or evaluation.best).method)
+    ) + spelling
 
 
 def _score_model(

@@ -7,12 +7,14 @@ import click
 
 from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
+from entitag.cli.options.judge import judge_options
 from entitag.cli.options.training import open_for_fitting, training_options
 from entitag.cli.shared import OUTPUT_FILE, force_option, note
 
 
 @click.command(cls=GroupedHelp)
 @training_options
+@judge_options
 @click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The model file to write.")
 @force_option
 def fit(output: Path, force: bool, **options: Any) -> None:

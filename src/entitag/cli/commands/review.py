@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from entitag.cli.grouped_help import GroupedHelp
+from entitag.cli.options.judge import judge_options
 from entitag.cli.options.training import open_for_fitting, training_options
 from entitag.cli.shared import note
 from entitag.errors import InputError, import_extra
@@ -53,6 +54,7 @@ def _file_to_review(command: Callable[..., Any]) -> Callable[..., Any]:
 )
 @_file_to_review
 @training_options
+@judge_options
 def review(suggestions: Path | None, import_only: bool, port: int, browser: bool, **options: Any) -> None:
     """Tag CORPUS on a local page, which suggests, learns from your decisions, and exports.
 
@@ -64,6 +66,8 @@ def review(suggestions: Path | None, import_only: bool, port: int, browser: bool
     source, language = options["source"], options["language"]
     if not source.log.files:
         raise InputError("With --no-decisions, name a file for the new decisions with --log.")
+    if suggestions and options["judge"]:
+        raise click.UsageError("A file is reviewed as it is, so give --judge to the command that writes it.")
     source.log.check_usable()
     if import_only:
         n_new = Collection(source, language=language).decide(suggestions)
@@ -80,6 +84,8 @@ def review(suggestions: Path | None, import_only: bool, port: int, browser: bool
         collection = open_for_fitting(tags_the_rest=True, **options)
         note("Learning from the tags ...")
         session = Session.learning(collection)
+        if session.pending.judgement:
+            note(session.pending.judgement)
     with closing(session):
         if session.n_lost:
             note(f"Left out: {session.n_lost:,} of the suggestions, whose entry is gone or has another text.")

@@ -8,6 +8,7 @@ import click
 
 from entitag._util.outputs import check_outputs
 from entitag.cli.grouped_help import GroupedHelp
+from entitag.cli.options.judge import judge_options
 from entitag.cli.options.training import open_for_fitting, training_options
 from entitag.cli.shared import force_option, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
@@ -15,6 +16,7 @@ from entitag.cli.unlike_entries import UnlikeEntries
 
 @click.command(cls=GroupedHelp)
 @training_options
+@judge_options
 @suggestion_options
 @click.option("--doubtful", is_flag=True, help="Also list existing tags that look wrong.")
 @force_option

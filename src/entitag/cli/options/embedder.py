@@ -28,7 +28,7 @@ def embedder_options(multiple: bool) -> Decorator:
             help=kinds + (" Repeat it to compare several." if multiple else ""),
         ),
         click.option("--vectors", type=INPUT_FILE, help="Precomputed vectors: an .npz of ids and vectors."),
-        click.option("--dry-run", is_flag=True, help="Say how much would have to be embedded, and stop."),
+        click.option("--dry-run", is_flag=True, help="Say how much would be embedded or sent, and stop."),
     )
 
 

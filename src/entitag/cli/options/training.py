@@ -8,6 +8,7 @@ import click
 
 from entitag.cli.options.corpus import corpus_options
 from entitag.cli.options.embedder import announce_cost, chosen_embedders, embedder_options
+from entitag.cli.options.judge import chosen_judge
 from entitag.cli.options.method import METHOD, METHOD_HELP, MethodSettings, method_options
 from entitag.cli.shared import language_option, seed_option, threshold_options, together
 
@@ -39,11 +40,14 @@ def open_for_fitting(
     method_settings: MethodSettings,
     language: str,
     seed: int,
-    **thresholds: Any,
+    judge: str | None = None,
+    **settings: Any,
 ) -> "Collection":
-    """Read the collection that `training_options` describe, and announce what embedding it would cost."""
+    """Read the collection that `training_options` describe, and announce what fitting it would cost."""
     from entitag.collection.collection import Collection
+    from entitag.judges.run import JudgeRun
     from entitag.review.taught import training_corpus
+    from entitag.tagging.judging.notice import announce_fit
     from entitag.words.detection import Languages
 
     [chosen] = method_settings.apply([method])
@@ -53,12 +57,15 @@ def open_for_fitting(
         method=chosen,
         language=language,
         random_state=seed,
-        **thresholds,
+        judge=chosen_judge(judge, dry_run),
+        **settings,
     )
     languages = Languages.of(language, training_corpus(collection.journal).texts)
     embedders = chosen_embedders(embedder, vectors, languages.name) if chosen.uses_vectors else ["none"]
     collection.tagger.set_params(embedder=embedders[0])
-    texts = fitting_texts(collection, chosen, languages, seed, tags_the_rest)
+    if isinstance(run := collection.tagger.judge, JudgeRun):
+        announce_fit(run, training_corpus(collection.journal), collection.journal.vocabulary)
+    texts = fitting_texts(collection, chosen, languages, seed, tags_the_rest or run is not None)
     announce_cost(embedders, texts, dry_run, chosen.embeds_openings)
     return collection
 

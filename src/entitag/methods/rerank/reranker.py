@@ -10,10 +10,10 @@ from entitag._util.arrays import Ints
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.local.torch_models import import_torch
 from entitag.errors import InputError
+from entitag.judges.cross_encoder import CrossEncoderJudge
+from entitag.judges.passages import PASSAGE_WORDS, Passages
 from entitag.methods.registry import get_method
 from entitag.methods.rerank.blend import Blend
-from entitag.methods.rerank.cross_encoder import PairScorer
-from entitag.methods.rerank.passages import Passages
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, is_tag, keep, ranks, stack, with_values
 from entitag.scoring.method import HELD_OUT_BLOCKS, HeldOut, Method
@@ -52,17 +52,17 @@ class Rerank(Method):
     train: bool
     passage_words: int
     first_: Annotated[Method, FITTED]
-    scorer_: PairScorer
+    scorer_: CrossEncoderJudge
     passages_: Passages
     blend_: Blend
 
     def __init__(
         self,
         first: str | Method = "learned",
-        cross_encoder: str = "cross-encoder/ms-marco-MiniLM-L6-v2",
+        cross_encoder: str = CrossEncoderJudge.default_model,
         top: int = 50,
         train: bool = False,
-        passage_words: int = 48,
+        passage_words: int = PASSAGE_WORDS,
     ) -> None:
         self.first = first
         self.cross_encoder = cross_encoder
@@ -100,7 +100,7 @@ class Rerank(Method):
             if not isinstance(value := getattr(self, setting), Integral) or int(value) < 1:
                 raise InputError(f"{setting} must be a whole number from 1 up, not {value!r}.")
         import_torch()
-        self.scorer_, self.first_ = PairScorer(str(self.cross_encoder)), get_method(self.first)
+        self.scorer_, self.first_ = CrossEncoderJudge(str(self.cross_encoder)), get_method(self.first)
         self.passages_ = Passages(examples.reader, self.passage_words)
         rows, scores = self.first_.fit_held_out(examples, every_row=every_row)
         scored, candidates = examples.select(rows), self._candidates(scores)
@@ -146,7 +146,7 @@ class Rerank(Method):
         curated = np.flatnonzero(examples.known.is_measurable)
         return [curated[examples.select(curated).blocks(max(n_blocks, -(-len(curated) // BLEND_ENTRIES)))[0]]]
 
-    def _trained(self, examples: Examples, candidates: Scores) -> PairScorer:
+    def _trained(self, examples: Examples, candidates: Scores) -> CrossEncoderJudge:
         rng = np.random.default_rng(examples.random_state)
         wrong = keep(candidates, examples.known.is_no(candidates))
         priority = (ranks(wrong) < WORST_MISTAKES) + rng.random(wrong.nnz)
@@ -156,6 +156,6 @@ class Rerank(Method):
             self.passages_.pairs(examples.entries.texts, training_pairs),
             rng.permutation(training_pairs.nnz),
         )
-        scorer = PairScorer(str(self.cross_encoder))
+        scorer = CrossEncoderJudge(str(self.cross_encoder))
         scorer.train([pairs[at] for at in order], is_tag(training_pairs, examples.tags)[order])
         return scorer

@@ -1,5 +1,5 @@
 // A whole entry with a list of tags to tick: by entry, in an audit, and to correct an earlier one.
-import { $, element, percent } from "/shared/dom.js";
+import { $, element, percent, rated } from "/shared/dom.js";
 import { completion } from "./completion.js";
 import { firstMarkLink, head, link, reason, text, tick } from "./parts.js";
 
@@ -14,7 +14,7 @@ export function entryScreen({ cards: [card], left }, app, note) {
     const at = list.children.length;
     const why = choice.reason && (choice.origin !== "tag" || choice.reason.kind === "name") && reason(choice.reason);
     const label = [element("b", element("bdi", choice.entity)), why && element("span.soft", why)];
-    const aside = ORIGINS[choice.origin] ?? (choice.probability ? percent(choice.probability) : "");
+    const aside = ORIGINS[choice.origin] ?? (choice.probability ? percent(choice.probability) + rated(choice) : "");
     const row = tick({ id: `choice-${at}`, key: at < 9 ? String(at + 1) : "", ticked: choice.ticked, name: choice.entity }, label, aside);
     const light = (on) => () => body.querySelectorAll("mark").forEach((mark) => mark.classList.toggle("lit", on && mark.of.includes(at)));
     list.append(Object.assign(row, { title: choice.about ?? "", onmouseenter: light(true), onmouseleave: light(false) }));

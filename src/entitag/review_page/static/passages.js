@@ -1,5 +1,5 @@
 // One entity, and a screen of passages to tick.
-import { counted, element, number, percent } from "/shared/dom.js";
+import { counted, element, number, percent, rated } from "/shared/dom.js";
 import { head, link, text, tick } from "./parts.js";
 import { get } from "./server.js";
 
@@ -11,7 +11,7 @@ export function passagesScreen(screen, app) {
       passage.replaceChildren(text((await get("text", { id, entity })).pieces, "span.text"));
       open.remove();
     }));
-    const aside = [element("bdi", id), ` · ${percent(card.probability)}`, element("br"), !card.is_whole && open];
+    const aside = [element("bdi", id), ` · ${percent(card.probability)}${rated(card)}`, element("br"), !card.is_whole && open];
     return tick({ id: `passage-${at}`, key: String.fromCharCode(65 + at), ticked: card.ticked, name: `${id} ${entity}` }, [passage], aside);
   });
 

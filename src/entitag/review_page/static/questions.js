@@ -1,5 +1,5 @@
 // One question at a time: a suggestion, a doubtful tag or an edge.
-import { counted, element, percent } from "/shared/dom.js";
+import { counted, element, percent, rated } from "/shared/dom.js";
 import { firstMarkLink, head, reason, text } from "./parts.js";
 
 /** The three answers. `yes` and `no` are each a button's label, and the same once it is done. */
@@ -15,7 +15,7 @@ export const quoted = ({ id, pieces }) => element("div", element("p.soft", "Entr
 export function suggestionScreen({ cards: [card], entity, about, similar, left, view }, app) {
   const { question, tags } = card, body = text(card.pieces), isDoubt = view === "doubts";
   const title = isDoubt ? ["Keep the tag ", element("bdi", entity), "?"] : ["Is this about ", element("bdi", entity), "?"];
-  const note = [`${percent(card.probability)} likely`, ...about, card.skipped && "You skipped this before"].filter(Boolean).join(" · ");
+  const note = [`${percent(card.probability)} likely${rated(card)}`, ...about, card.skipped && "You skipped this before"].filter(Boolean).join(" · ");
   const labels = isDoubt ? [["Keep tag", "Kept"], ["Remove tag", "Removed"]] : [];
   return {
     parts: [

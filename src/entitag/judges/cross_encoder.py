@@ -6,15 +6,22 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from entitag._util.arrays import Bools, Floats
+from entitag.corpus.languages import AUTO
+from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.local import torch_models
 from entitag.embedding.local.sources import Repository, model_source
-from entitag.errors import ModelFileError
-from entitag.methods.rerank.passages import Pair
+from entitag.errors import ModelFileError, install_command, is_installed
+from entitag.judges.judge import Judge, Question, Ratings
+from entitag.judges.passages import PASSAGE_WORDS, Pair, Passages
+from entitag.scoring.matrix import tag_matrix
 from entitag.storable import model_part
 from entitag.terminal import progress
+from entitag.words.detection import Languages
+from entitag.words.text_reader import TextReader
 
 # One pass must do, so the rate is high. The lowest layers hold general language, and cost most to train.
 BATCH, LEARNING_RATE, FROZEN_SHARE = 32, 1e-4, 1 / 3
@@ -22,18 +29,40 @@ RELEVANT_LABELS = ("entailment", "relevant")
 
 
 @model_part("pair-scorer")
-class PairScorer:
-    """A cross-encoder at a fixed revision, with the weights that training changed. Its scores are cached."""
+class CrossEncoderJudge(Judge):
+    """A cross-encoder at a fixed revision, with the weights that training changed. Its scores are cached.
+
+    Args:
+        model: A folder, or a repository on the model hub. Its own code is never run.
+    """
+
+    provider = "cross-encoder"
+    default_model = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reads_examples = gives_probabilities = False
 
     model: str
     identity: str
     weights: dict[str, Floats]
 
-    def __init__(self, model: str) -> None:
-        source = model_source(model)
+    def __init__(self, model: str | None = None) -> None:
+        source = model_source(model or self.default_model)
         self.model = source.identity if isinstance(source, Repository) else source.name
         self.identity = source.identity
         self.weights = {}
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"{self.provider}:{self.model.partition('@')[0]}"
+
+    @classmethod
+    def needs(cls) -> list[str]:
+        return [] if is_installed("sentence_transformers") else [install_command("sentence-transformers")]
+
+    def settings(self) -> dict[str, object]:
+        return {"weights": self._fingerprint}
+
+    def rate(self, questions: list[Question]) -> list[Ratings]:
+        return [expit(self.scores(_pairs(question))).tolist() for question in questions]
 
     def scores(self, pairs: list[Pair]) -> Floats:
         """The log-odds that each passage is about its entity."""
@@ -87,6 +116,15 @@ class PairScorer:
             {name: torch.tensor(array) for name, array in self.weights.items()}, strict=False
         )
         return encoder
+
+
+def _pairs(question: Question) -> list[Pair]:
+    """The card of each candidate, with the passage of the entry that bears on it."""
+    vocabulary = Vocabulary(question.candidates)
+    reader = TextReader.current(vocabulary, Languages.of(AUTO, [question.text]))
+    return Passages(reader, PASSAGE_WORDS).pairs(
+        [question.text], tag_matrix([vocabulary.names], vocabulary.names)
+    )
 
 
 def _log_odds(encoder: Any, pairs: list[Pair], at_once: int) -> Any:

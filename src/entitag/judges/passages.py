@@ -10,6 +10,7 @@ from entitag.words.text_reader import LanguageReader, TextReader
 
 Pair = tuple[str, str]
 
+PASSAGE_WORDS = 48
 #: Shorter words of a name or description say little about where an entry speaks of the entity.
 MIN_KEYWORD_LETTERS = 4
 

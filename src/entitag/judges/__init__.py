@@ -1,0 +1,1 @@
+"""Judges, which rate how well some candidate entities fit an entry: the contract, the cache and our own."""

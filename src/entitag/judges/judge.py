@@ -1,0 +1,136 @@
+"""The base class of judges, and the questions that they are asked."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlencode
+
+import numpy as np
+
+from entitag.corpus.vocabulary import Entity
+
+BYTES_PER_TOKEN = 4
+
+#: A judge's answer to one question: for each candidate, a number from 0 to 1 or None.
+Ratings = Sequence[float | None]
+
+
+class Example(NamedTuple):
+    """A tagged entry that is similar to the one in question, and shows how the curator tags."""
+
+    id: str
+    text: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which of some entities is this entry about?
+
+    Attributes:
+        id: The entry's id.
+        text: Its text.
+        candidates: The entities to rate, in the order of their names.
+        examples: Similar tagged entries, the most similar first. None is the entry itself or a near copy.
+    """
+
+    id: str
+    text: str
+    candidates: tuple[Entity, ...]
+    examples: tuple[Example, ...] = ()
+
+
+class Judge:
+    """Rates how well candidate entities fit entries. A subclass needs only a `name` and `rate`.
+
+    Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
+
+    Args:
+        model: For a judge with a `provider`, the model's name. The default is its `default_model`.
+        **options: Settings that change the ratings. They become part of `name`.
+    """
+
+    # No attribute here is annotated, since a model file would then hold it for the cross-encoder.
+
+    #: What messages call the judge. It also keys the cache, so change it when the ratings would change.
+    name = ""
+    #: What users write before the colon, for a judge that offers several models.
+    provider = ""
+    #: The model to use when the user names none.
+    default_model = ""
+    #: The options that a name may carry, as in "provider:model?concurrency=4", and how to read each.
+    name_options = dict[str, Any]()  # noqa: RUF012
+    #: Whether texts leave this machine.
+    hosted = False
+    #: Whether the questions should come with examples.
+    reads_examples = True
+    #: Whether a rating is about the probability of the tag, and not only a score to rank by.
+    gives_probabilities = True
+    #: The most questions that `rate` is given. Its answers are cached after each call.
+    batch_size = 16
+    #: How many threads may call `rate` at once.
+    concurrency = 1
+    #: The tokens that the judge's service has reported so far, if it reports any.
+    n_tokens = 0
+
+    def __init__(self, model: str | None = None, **options: object) -> None:
+        if self.provider:
+            self.model = model or self.default_model
+            query = urlencode({key: value for key, value in sorted(options.items()) if value is not None})
+            self.name = f"{self.provider}:{self.model}?{query}".removesuffix("?").removesuffix(":")
+
+    def rate(self, questions: list[Question]) -> Sequence[Ratings | None]:
+        """Return a list for each question, with a number from 0 to 1, or None, for each candidate.
+
+        None in place of a whole list says that the question could not be put, so that a later run tries
+        again. An exception stops the run.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must implement rate.")
+
+    def settings(self) -> dict[str, object]:
+        """Return every setting that changes the ratings, as JSON values. Never include an API key."""
+        return {"name": self.name}
+
+    def estimate_tokens(self, question: Question) -> int:
+        """About how many tokens it takes to ask and answer a question."""
+        cards = (entity.card for entity in question.candidates)
+        return count_tokens(question.text, *cards, *(example.text for example in question.examples))
+
+    @classmethod
+    def class_for(cls, model: str) -> "type[Judge]":
+        """The class that serves a model of this provider."""
+        return cls
+
+    @classmethod
+    def needs(cls) -> list[str]:
+        """What the user must still install or set, for `entitag judges` to show."""
+        return []
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self  # clones of an estimator share the loaded model
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the settings only, and leave out cached properties such as a loaded model or client."""
+        loaded = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in loaded}
+
+
+def count_tokens(*texts: str) -> int:
+    """Estimate the tokens in some texts, without a tokenizer."""
+    return math.ceil(sum(len(text.encode(errors="replace")) for text in texts) / BYTES_PER_TOKEN)
+
+
+def valid_ratings(answer: object, question: Question) -> list[float | None] | None:
+    """An answer as plain numbers, or None unless it has a number from 0 to 1, or None, for each candidate."""
+    answer = answer.tolist() if isinstance(answer, np.ndarray) else answer
+    if not isinstance(answer, list | tuple) or len(answer) != len(question.candidates):
+        return None
+    if all(r is None or (isinstance(r, Real | np.bool_) and 0 <= float(r) <= 1) for r in answer):
+        return [None if rating is None else float(rating) for rating in answer]
+    return None
