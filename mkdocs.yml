@@ -19,6 +19,7 @@ nav:
       - evaluation.md
       - checking.md
       - vocabulary.md
+      - Languages: languages.md
       - graph.md
   - For librarians:
       - annif.md

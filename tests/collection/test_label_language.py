@@ -1,6 +1,7 @@
 """The labels that are shown are in a language of their own, and nothing else depends on it."""
 
 import csv
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -9,6 +10,7 @@ from entitag import Collection, InputError, Tagger, read_corpus, read_vocabulary
 from entitag.cli import main
 from entitag.review.decisions import Decision, EdgeSubject
 from entitag.review.feedback import edge_verdicts
+from entitag.review_page.session import Session
 from entitag.serving import create_app
 
 # The English `gift` is a present, and the Swedish one is poison. Two concepts are `bank` only in English.
@@ -186,3 +188,8 @@ def test_a_model_keeps_and_answers_to_the_language_that_was_named(tmp_path, lang
     assert client.get("/v1/projects/p").json["language"] == language
     answer = client.post("/v1/projects/p/suggest", data={"text": text, "language": language})
     assert answer.json["results"][0]["evidence"]["matches"][0]["text"] == text.split()[-1]
+
+
+def test_the_review_page_suggests_in_the_label_language(corpus, options):
+    with closing(Session.learning(Collection(corpus, label_language="sv", **options))) as session:
+        assert {"gåva", "häger"} <= set(session.pending.names)

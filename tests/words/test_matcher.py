@@ -196,6 +196,6 @@ PIECES = st.lists(
 def test_any_name_can_be_looked_for_in_any_text(name, other, language):
     assume(name.strip())
     reader, text = TextReader.current(Vocabulary([name]), Languages((language,))), f"{name} {other}"
-    matches = reader.matcher.find(text)
+    matches = reader.find(text)
     assert all(0 <= start < end <= len(text) for _, start, end in matches)
     assert unpack_mentions(reader.read([text]).mentions)[2]["count"].sum() == len(matches)
