@@ -1,5 +1,6 @@
 import sys
 import unicodedata
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -170,14 +171,17 @@ def test_a_variation_selector_does_not_hide_a_name(selector):
     assert found(["葛飾"], f"葛{selector}飾区") == [("葛飾", f"葛{selector}飾")]
 
 
-@pytest.mark.parametrize("language", ["english", "arabic", "turkish", "vietnamese"])
-def test_no_character_in_unicode_has_an_empty_stem_or_hides_the_name_before_it(language):
+@pytest.mark.parametrize(
+    ("language", "by_script"), [("en", False), ("en", True), ("ar", True), ("tr", True), ("vi", True)]
+)
+def test_no_character_in_unicode_has_an_empty_stem_or_hides_the_name_before_it(language, by_script):
     characters = [
         character
         for character in map(chr, range(sys.maxunicode + 1))
         if unicodedata.category(character) not in ("Cn", "Co")  # unassigned, or for private use
     ]
     rules, text = WordRules.current(language), " ".join(f"Hera {character}" for character in characters)
+    rules = replace(rules, orthography=replace(rules.orthography, by_script=by_script))
     assert all(rules.words([text]).stems[0])
     matches = NameMatcher(Vocabulary(["Hera"]), rules).find(text)
     assert [text[start:end] for _, start, end in matches] == ["Hera"] * len(characters)
