@@ -85,6 +85,14 @@ def test_without_a_vocabulary_the_commonest_thesaurus_is_named_and_another_can_b
     assert read_corpus(path, tags_column="650").tags[1] == ["Animal tracks", "Heron", "otter"]
 
 
+@pytest.mark.parametrize("column", ["lcsh$a", "650a"])
+def test_main_headings_alone_can_be_the_tags(path, column):
+    catalogue = [["245 00$aA", "650 #0$aRivers$zScotland.", "650 #0$aRivers$xMaps."], ["245 00$aB"]]
+    assert read_corpus(save(path, catalogue), tags_column=column).tags == [["Rivers"], []]
+    written = after(path, catalogue, accept=[("2", "Rivers")], reject=[("1", "Rivers")], tags_column=column)
+    assert written == [["245 00$aA"], ["245 00$aB", "650 #0$aRivers."]]
+
+
 def test_any_field_is_a_column(path):
     catalogue = [["245 00$aOtters", "505 0#$tHolts --$tPups", "999 ##$c17$d18"]]
     corpus = read_corpus(save(path, catalogue), text_columns=["title", "505"], id_column="999c")
@@ -262,6 +270,7 @@ def test_xml_keeps_its_wrapper_prefix_layout_and_encoding(tmp_path, encoding):
         ("a.mrc", legacy(b"A") + legacy(b"B")[:-5], "record 2.*cut short"),
         ("a.mrc", b"=LDR  00000nam", "record 1.*not MARC"),
         ("a.mrc", legacy(b"\xe9").replace(b"nam  ", b"nam a"), "record 1.*not UTF-8"),
+        ("a.mrc", legacy("выдра".encode("cp1251")), "not MARC-8.*encoding"),
         ("a.xml", "<collection>\n<record></collection>", "line 2.*cannot be read"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities of its own"),
         ("a.xml", "<rss><item>Otters</item></rss>", "no MARC 21 record"),

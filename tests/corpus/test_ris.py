@@ -36,6 +36,10 @@ def test_titles_abstracts_and_keywords(read):
     assert read("a.ris", LIBRARY, tags_column="notes").tags == [["Lent out"], []]
 
 
+def test_labels_that_were_copied_from_a_page(read):
+    assert read("a.ris", LIBRARY.replace("TI  - ", "TI \xa0–\xa0")).texts == read("a.ris", LIBRARY).texts
+
+
 @pytest.mark.parametrize(("second", "ids"), [("b", ["a", "b"]), ("a", ["1", "2"])])
 def test_ids_are_used_if_they_are_distinct(read, second, ids):
     assert (

@@ -1,5 +1,6 @@
 """RIS, in which reference managers export and import their references."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import IO, Any, NamedTuple
@@ -14,6 +15,7 @@ from entitag.errors import InputError
 START, END, KEYWORD = "TY", "ER", "KW"
 #: The fields that each column is read from: the first of them that a reference has.
 COLUMNS = {"id": ["ID"], "title": ["TI", "T1"], "abstract": ["AB", "N2"], "author": ["AU", "A1"]}
+_LABEL = re.compile(r"^(\w\w)\s\s[-–—]")  # a page or a word processor may have changed the spaces and dash
 
 
 class Line(NamedTuple):
@@ -95,7 +97,7 @@ def _references(text: Iterable[str], source: Source) -> Iterator[list[Line]]:
     for number, line in enumerate(text, 1):
         limits.check_size(size := size + len(line), limits.CORPUS_BYTES, f"{source.path}: the file", "bytes")
         mark, content, _ = line_parts(line)
-        field, value = parse_line(content)
+        field, value = parse_line(_LABEL.sub(r"\1  -", content))
         if field == START and lines:
             raise InputError(
                 f"{source.path}, line {number}: a reference begins, but no `ER  -` ended the last."

@@ -21,7 +21,7 @@ from entitag.corpus.formats.marc.headings import (
     without_closing_punctuation,
 )
 from entitag.corpus.formats.marc.revising import OTHER_SCRIPT, ColumnStyle, revised
-from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection
+from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection, code_in
 from entitag.errors import InputError, option
 from entitag.terminal import first_few
 
@@ -53,8 +53,8 @@ class Marc(Format):
         del data
         if not any(cells["title"] for _, cells, _, _ in entries):
             raise InputError(f"{source.path}: there is no MARC 21 record with a title (field 245) in it.")
-        selection = Selection([heading for entry in entries for heading in entry[2]], source.vocabulary)
-        tags_columns = source.named.get("tags_column") or [SUBJECTS]
+        tags_columns, headings = _tags_columns(source), [h for entry in entries for h in entry[2]]
+        selection = Selection(headings, source.vocabulary, tags_columns)
         _tell_choice(source, selection, tags_columns)
         unused = [] if any(cells["id"] for _, cells, _, _ in entries) else ["id"]
         for number, cells, headings, automatic in entries:
@@ -69,7 +69,7 @@ class Marc(Format):
             headings += headings_in(fields)
             if number in by_number:
                 edited[number] = fields
-        selection = Selection(headings, source.vocabulary)
+        selection = Selection(headings, source.vocabulary, _tags_columns(source))
         columns = {change.column for edit in edits for change in edit.tags}
         styles, revisions = {column: ColumnStyle(selection, column) for column in columns}, {}
         for number, fields in edited.items():
@@ -78,6 +78,10 @@ class Marc(Format):
             except InputError as error:
                 raise InputError(f"{by_number[number].record.place}: {error}") from error
         file.writelines(_container(data).rewritten(data, source, revisions))
+
+
+def _tags_columns(source: Source) -> Sequence[str]:
+    return source.named.get("tags_column") or [SUBJECTS]
 
 
 def _container(data: bytes) -> ModuleType:
@@ -127,7 +131,8 @@ def _tag_cells(
 def _tell_choice(source: Source, selection: Selection, columns: Sequence[str]) -> None:
     """Say which thesaurus gives the tags, and which others the catalogue has."""
     counts = selection.counts
-    chosen = selection.thesauri if list(columns) == [SUBJECTS] else list(columns)
+    codes = list(map(code_in, columns))
+    chosen = selection.thesauri if codes == [SUBJECTS] else codes
     others = [code for code, _ in counts.most_common() if code not in chosen]
     message = f"{source.path}: the tags are the headings from {' and '.join(chosen) or 'the vocabulary'}."
     if others:

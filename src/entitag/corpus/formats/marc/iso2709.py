@@ -16,6 +16,8 @@ MARC8 = "marc-8"
 # Some systems write a line break after each record, or pad the file.
 _RECORD = re.compile(rb"(?:\xef\xbb\xbf|[\s\0\x1a])*+([^\x1d]+\x1d?)?")
 _CHARACTER_REFERENCE = re.compile(r"&#x((?:10|[0-9a-fA-F])?[0-9a-fA-F]{4});")
+# In MARC-8 these are four accents on one letter. In Windows' Cyrillic, Greek or Hebrew they are a word.
+_ACCENTS = re.compile(rb"[\xe0-\xff]{4}")
 
 
 def read(data: bytes, source: Source) -> Iterator[MarcRecord]:
@@ -102,6 +104,8 @@ def _text(value: bytes, encoding: str) -> str:
         return value.decode(encoding)
     from pymarc import marc8_to_unicode
 
+    if b"\x1b" not in value and _ACCENTS.search(value):
+        raise UnicodeError
     is_plain = value.isascii() and b"\x1b" not in value
     text = value.decode() if is_plain else marc8_to_unicode(value, hide_utf8_warnings=True)
     return _CHARACTER_REFERENCE.sub(lambda found: chr(int(found[1], 16)), text)

@@ -22,7 +22,7 @@ from entitag.corpus.formats.marc.headings import (
     links,
     machine_generated_links,
 )
-from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection
+from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection, code_in
 from entitag.errors import InputError
 
 OTHER_SCRIPT = "880"  # a field that repeats another in a different script, tied to it by subfield 6
@@ -35,11 +35,12 @@ class ColumnStyle:
 
     def __init__(self, selection: Selection, column: str) -> None:
         own = [heading for heading in selection.headings if selection.is_in(column, heading)]
-        is_code = column.lower() != SUBJECTS and column not in SUBJECT_FIELDS
+        code = code_in(column)
+        is_source = code.lower() != SUBJECTS and code not in SUBJECT_FIELDS
         sources = [heading.source for heading in own if heading.source != UNSPECIFIED]
-        self._usual = _commonest(sources, column if is_code else UNSPECIFIED)
+        self._usual = _commonest(sources, code if is_source else UNSPECIFIED)
         self._style = cache(
-            lambda source: HeadingStyle(selection, column, source, [h for h in own if h.source == source])
+            lambda source: HeadingStyle(selection, code, source, [h for h in own if h.source == source])
         )
 
     def field(self, tag: NewTag, neighbours: Sequence[Heading]) -> Field:

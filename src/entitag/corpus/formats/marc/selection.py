@@ -13,6 +13,7 @@ from entitag.corpus.vocabulary import Vocabulary
 SUBJECTS = "subjects"
 #: The column of those that are marked as machine-generated.
 FROM_MODEL = "tags_from_model"
+_MAIN_HEADING = re.compile(r"(\$|(?<=^\d{3}))a$")
 
 
 class Selection:
@@ -20,22 +21,26 @@ class Selection:
 
     Args:
         headings: All those of the catalogue.
+        columns: The columns of tags. With `$a` after them, as in `lcsh$a`, subdivisions are left out.
     """
 
-    def __init__(self, headings: Sequence[Heading], vocabulary: Vocabulary) -> None:
+    def __init__(self, headings: Sequence[Heading], vocabulary: Vocabulary, columns: Sequence[str]) -> None:
+        self._main_only = any(map(_MAIN_HEADING.search, columns))
         self.headings, self._vocabulary, self.names = headings, vocabulary, EntityNames.of(vocabulary)
         self._uris = {_without_scheme(entity.uri): entity.uri for entity in vocabulary if entity.uri}
 
     def is_in(self, column: str, heading: Heading) -> bool:
         """Whether a heading belongs in a column: `SUBJECTS`, a thesaurus's code or a field's number."""
-        if column.lower() != SUBJECTS:
-            return column.lower() in (heading.source.lower(), heading.thesaurus, heading.field.number)
+        if (code := code_in(column).lower()) != SUBJECTS:
+            return code in (heading.source.lower(), heading.thesaurus, heading.field.number)
         if heading.thesaurus in self.thesauri or self._listed_uri(heading):
             return True
         return heading.thesaurus == UNSPECIFIED and not heading.uris and bool(self._listed_text(heading))
 
     def tag(self, heading: Heading) -> str:
         """The heading's text, or its URI if the vocabulary would not find the same entity by the text."""
+        if self._main_only and heading.main != heading:  # its URI is that of the whole
+            return self._listed_text(heading.main) or heading.main.texts[0]
         uri, text = self._listed_uri(heading), self._listed_text(heading)
         if uri and (not text or self.names(text) != self.names(uri)):
             return uri
@@ -81,6 +86,11 @@ class Selection:
         whole = heading.texts
         forms = (*whole, *(text.replace("--", " -- ") for text in whole), *heading.main.texts)
         return next(filter(self.names.listed, dict.fromkeys(forms)), None)
+
+
+def code_in(column: str) -> str:
+    """The thesaurus or the field that a column names."""
+    return _MAIN_HEADING.sub("", column)
 
 
 def _are_mostly_within(uris: list[list[str]], namespaces: set[str]) -> bool:

@@ -167,6 +167,9 @@ def _parse_yaml(text: str) -> tuple[Any, Any]:
         loader = yaml.BaseLoader(text)
         root = loader.get_single_node()
         return root, root and loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ValueError(shown(f"{error.problem}, in its line {line}")) from error
     except yaml.YAMLError as error:
         raise ValueError(shown(str(error))) from error
 
