@@ -1,4 +1,4 @@
-"""Floors for the default tagger on research corpora: cross-validated, and on the untagged rest."""
+"""Floors for the default tagger on unlike research corpora: interviews, questions and catalogue titles."""
 
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +12,7 @@ from entitag.tagging.outlook import forecast
 
 # The least Tag F1 and MAP, and the most calibration error. Each leaves room for another seed or processor.
 FLOORS = {"cosmere": (0.715, 0.835, 0.03), "cooking": (0.62, 0.74, 0.025)}
+MIXED_FLOOR = 0.17  # Tag F1 by words alone, learned from one fold
 # The least Tag F1 on the rest, by words alone. Two were tagged at random, and two were not.
 REST_FLOORS = {
     "cooking, narrowed": 0.54,
@@ -64,3 +65,12 @@ def test_a_target_precision_holds_on_a_rest_with_a_dominant_tag(corpora, battery
     rest = battery["reuters, dominant tag"].build(corpora).rest(target_precision=0.8)
     assert rest.right[rest.probabilities >= rest.threshold].mean() >= 0.8
     assert rest.n_tags > rest.n_true / 2
+
+
+def test_a_mix_of_languages_reaches_its_floor_with_no_setting(corpora):
+    vocabulary = entitag.read_vocabulary(corpora / "finna-vocabulary.ttl")
+    corpus = entitag.read_corpus(corpora / "finna-mixed.jsonl.gz", vocabulary=vocabulary)
+    train, test = (corpus.select(np.flatnonzero(np.equal(corpus.folds, fold))) for fold in (2, 1))
+    tagger = entitag.Tagger("none", vocabulary=vocabulary).fit(train)
+    assert sorted(tagger.languages_) == ["en", "fi", "sv"]
+    assert tagger.score(test) >= MIXED_FLOOR

@@ -62,10 +62,12 @@ def first_language(setting: str | Sequence[str]) -> str:
 
 @lru_cache(maxsize=1024)
 def languages_in(cell: str) -> tuple[str, ...]:
-    """The codes of the known languages in a cell such as `fin`, `en_US`, `Swedish` or `fi; sv`."""
+    """The two-letter codes of the languages in a cell such as `fin`, `en_US`, `Swedish` or `fi; sv`."""
     words = re.findall(r"[^\s,;|/()\[\]'\"]+", re.sub(r"\(.*?\)", "", cell[:200].lower()))
-    codes = (_BY_ANY_NAME.get(re.split("[-_]", word)[0]) for word in words)
-    return tuple(dict.fromkeys(filter(None, codes)))
+    primaries = (re.split("[-_]", word)[0] for word in words)
+    codes = (_BY_ANY_NAME.get(primary) or _registered(primary) for primary in primaries)
+    # Nearly any three letters, such as `cpp` and `css`, are the code of some small language.
+    return tuple(dict.fromkeys(code for code in codes if code and len(code) == 2))
 
 
 def language_tag(language: str) -> str:

@@ -76,20 +76,16 @@ class Entity:
         if not any(self.labels) and not any(self.alt_labels):
             return self
         ranked = best_first(self.labels.items(), language)
-        labels = ranked + [(tag, text) for tag, texts in self.alt_labels.items() for text in texts]
         name = ranked[0][1] if self.label in self.labels.values() else self.label
-        unsuited = {text for _, text in labels} - {t for tag, t in labels if suits_language(tag, language)}
-        own = self.aliases if name == self.label else ()  # in their order, where the language is the same
-        aliases = dict.fromkeys([*own, *(text for _, text in labels), *self.aliases])
-        notes = (
-            text
-            for tag, text in best_first(self.descriptions.items(), language)
-            if suits_language(tag, language)
-        )
-        description = (
-            next(notes, "") if self.description in ("", *self.descriptions.values()) else self.description
-        )
-        return Entity(name, tuple(a for a in aliases if a != name and a not in unsuited), description)
+        labels = ranked + [(tag, text) for tag, texts in self.alt_labels.items() for text in texts]
+        suited = [text for tag, text in labels if suits_language(tag, language)]
+        others = {name, *(text for _, text in labels if text not in suited)}
+        aliases = tuple(text for text in dict.fromkeys([*self.aliases, *suited]) if text not in others)
+        description = self.description
+        if not description or description in self.descriptions.values():
+            notes = best_first(self.descriptions.items(), language)
+            description = next((text for tag, text in notes if suits_language(tag, language)), "")
+        return Entity(name, aliases, description)
 
     @property
     def all_names(self) -> list[str]:

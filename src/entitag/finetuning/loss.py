@@ -30,7 +30,7 @@ class ContrastiveLoss:
         # An entity without a tagged entry would only ever be pushed away.
         self.columns, names = (
             np.flatnonzero(counts),
-            [entity.card for entity in examples.reader.main.entities],
+            examples.reader.main.cards,
         )
         self.names, self.rarity = [names[column] for column in self.columns], 1 / counts[self.columns]
         with import_torch().no_grad():

@@ -57,7 +57,7 @@ class Passages:
 
 def _cards_with_keywords(reader: LanguageReader) -> list[tuple[str, list[str]]]:
     """Each entity's card, and those of its stems that are long enough to search for."""
-    cards = [entity.card for entity in reader.entities]
+    cards = reader.cards
     stems = reader.rules.words(cards).stems
     keywords = ([stem for stem in card if len(stem) >= MIN_KEYWORD_LETTERS] for card in stems)
     return list(zip(cards, keywords, strict=True))

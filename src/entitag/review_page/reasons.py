@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -15,7 +15,6 @@ from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
 from entitag.words.detection import Languages, LanguageSetting
-from entitag.words.matcher import NameMatcher
 from entitag.words.rules import STOP_WORD, WordRules
 from entitag.words.text_reader import TextReader
 from entitag.words.tokens import STOP
@@ -92,9 +91,9 @@ class Keywords:
 
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
         """The reason for each entity in one text."""
-        rules = self.reader.for_text(text).rules
+        reader = replace(self.reader, vocabulary=Vocabulary(entities)).for_text(text)
+        rules, matcher = reader.rules, reader.matcher
         words, spans, named = rules.words([text]), rules.spans(text), defaultdict(list)
-        matcher = NameMatcher([entity.in_language(rules.language) for entity in entities], rules)
         for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
             named[column].append((spans[first][0], spans[end - 1][1]))
         return [

@@ -1,10 +1,12 @@
 """Finding the languages of a collection, and the language of each entry among those."""
 
 import logging
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -25,13 +27,22 @@ log = logging.getLogger(__name__)
 Guess = dict[str, float]  # the probability of each language
 
 SAMPLE_SIZE, READ_CHARACTERS, N_GUESSES = 400, 300, 8
+# The rest of the sample is skipped if its first entries are English, but for this share.
+FIRST_LOOK, FOREIGN_AT_FIRST_LOOK = 100, 0.02
 LEAST_SHARE = 0.04  # of the entries, for a language to be one of the collection's
 LEAST_OUTSIDE_ENGLISH = 0.1  # with fewer such entries, the English embedder is better as well as smaller
 ENOUGH_ENTRIES, SHARE_OF_FEW = 5, 0.2  # in a small collection, a language must reach one of these too
-SURE = 0.8
+SURE = 0.8  # a probability that short or garbled texts seldom reach
+OTHER_VARIETY = 0.9  # so that Bokmål goes to `no` rather than `nn`, where a model has both
 ROUNDS = 5
+FEWEST_CHARACTERS = 20  # a shorter passage says little about its language
+_PASSAGE = re.compile(rf"[^.!?=\n]{{{FEWEST_CHARACTERS},}}")
 # The detector often confuses these with a language whose rules serve them well.
-_READ_AS = {"bs": "hr", "sh": "hr", "ms": "id", "arz": "ar", "wuu": "zh", "yue": "zh"}
+_READ_AS = {
+    "als": "de", "arz": "ar", "bh": "hi", "bs": "hr", "eml": "it",
+    "ms": "id", "sh": "hr", "tl": "fil", "wuu": "zh", "yue": "zh",
+}  # fmt: skip
+_VARIETIES = {"no": ["no", "nb", "nn"]}
 
 
 @model_part("languages")
@@ -58,13 +69,13 @@ class Languages:
             return cls(named)
         rows = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLE_SIZE), replace=False)
         sample = [texts[row] for row in rows if texts[row].strip()]
-        guesses = list(map(_guess, sample))
-        reads_column = _column_holds_languages(sample, guesses)
+        reads_column = _column_holds_languages(sample)
         if named:
             return cls(named, (1 / len(named),) * len(named), reads_column)
-        if reads_column:
-            guesses = [_declared(text) or guess for text, guess in zip(sample, guesses, strict=True)]
-        shares = _common_languages(guesses)
+        counts = _count_entries(sample[:FIRST_LOOK], reads_column)
+        if counts.total() - counts["en"] > FOREIGN_AT_FIRST_LOOK * len(sample[:FIRST_LOOK]):
+            counts = _count_entries(sample, reads_column)
+        shares = _common_languages(counts, len(sample))
         return cls(tuple(shares), tuple(shares.values()), reads_column)
 
     @property
@@ -85,17 +96,12 @@ class Languages:
             return self.tags[0]
         if self.reads_column and (cell := as_tag(language_cell(text)[:READ_CHARACTERS])) in self.tags:
             return cell  # which may be a language that the detector does not know
-        declared = self._among_own(_declared(text)) if self.reads_column else []
-        chances = declared if np.count_nonzero(declared) == 1 else self._among_own(_guess(text))
+        declared = _declared(text) if self.reads_column else {}
+        chances = [_chance(declared, tag) for tag in self.tags]
+        if not any(chances) or len(declared) > 1:
+            guess = _guess(text)
+            chances = [_chance(guess, tag) for tag in self.tags]
         return self.tags[int(np.argmax(np.multiply(chances, self.shares)))]
-
-    def _among_own(self, guess: Guess) -> list[float]:
-        """A guess's probability for each of `tags`. Another variety of a language counts for less."""
-        return [
-            guess.get(tag)
-            or sum(p for other, p in guess.items() if language_code(other) == language_code(tag)) / 2
-            for tag in self.tags
-        ]
 
 
 LanguageSetting = str | Sequence[str] | Languages
@@ -110,23 +116,55 @@ def found_languages(setting: LanguageSetting, texts: Sequence[str]) -> Languages
     return languages
 
 
-def _common_languages(guesses: list[Guess]) -> dict[str, float]:
+def is_written_in(passage: str, language: str) -> bool:
+    """Whether a passage is long enough to tell, and more likely in this language than in all others."""
+    return len(passage) >= FEWEST_CHARACTERS and _chance(_guess(passage), language) > 1 / 2
+
+
+def _count_entries(texts: list[str], reads_column: bool) -> Counter[str]:
+    """The number of entries in each language, by the view of them that shows the most."""
+    views = zip(*(_views(text, reads_column) for text in texts), strict=True)
+    return reduce(or_, map(_count, views), Counter[str]())
+
+
+def _views(text: str, reads_column: bool) -> list[Guess]:
+    """Three views of an entry: its opening, and its first and its last passage.
+
+    The passages show a second language, as in a title with its translation. A mere name is no passage.
+    """
+    if reads_column and (declared := _declared(text)):
+        return [declared] * 3
+    ends = (
+        text if len(text) <= 2 * READ_CHARACTERS else f"{text[:READ_CHARACTERS]}\n{text[-READ_CHARACTERS:]}"
+    )
+    passages = [found for found in _PASSAGE.findall(ends) if not _is_name(found)]
+    if len(passages) < 2:
+        return [_guess(text), {}, {}]
+    return [_guess(text), _guess(passages[0]), _guess(passages[-1])]
+
+
+def _is_name(passage: str) -> bool:
+    n_capitalised = sum(word[0].isupper() for word in passage.split())
+    return n_capitalised > len(passage.split()) / 2
+
+
+def _common_languages(counts: Counter[str], n_entries: int) -> dict[str, float]:
     """The languages that enough entries are in, with their shares, commonest first. By default, English."""
-    counts = _count(guesses)
-    least = max(LEAST_SHARE * len(guesses), min(ENOUGH_ENTRIES, SHARE_OF_FEW * len(guesses)))
+    least = max(LEAST_SHARE * n_entries, min(ENOUGH_ENTRIES, SHARE_OF_FEW * n_entries))
     common = {tag: count for tag, count in counts.most_common() if count >= least}
-    if sum(common.values()) - common.get("en", 0) <= LEAST_OUTSIDE_ENGLISH * len(guesses):
+    n_foreign = sum(common.values()) - common.get("en", 0)
+    if n_foreign <= LEAST_OUTSIDE_ENGLISH * n_entries or n_foreign <= min(1, counts["en"]):
         return {"en": 1.0}
     return {tag: count / sum(common.values()) for tag, count in common.items()}
 
 
-def _count(guesses: list[Guess]) -> Counter[str]:
+def _count(guesses: Sequence[Guess]) -> Counter[str]:
     """Estimate the number of entries in each language. An entry counts only as far as the detector is sure.
 
     In each round, an entry goes to the language that is likeliest in view of the last round's counts. So a
     Swedish title that looks half Danish stays Swedish, unless there are clearly Danish ones too.
     """
-    counts: Any = defaultdict(lambda: 1)
+    counts: Any = Counter({tag for guess in guesses for tag in guess})
     for _ in range(ROUNDS):
         prior, counts = counts, Counter()
         for guess in filter(None, guesses):
@@ -135,16 +173,24 @@ def _count(guesses: list[Guess]) -> Counter[str]:
     return counts
 
 
-def _column_holds_languages(texts: list[str], guesses: list[Guess]) -> bool:
+def _column_holds_languages(texts: list[str]) -> bool:
     """Whether the `language` column gives the language of the texts.
 
     It may instead hold programming languages, or the spoken language of films that are described in English.
     """
-    cells = [(_declared(t), guess) for t, guess in zip(texts, guesses, strict=True) if language_cell(t)]
-    if 2 * sum(bool(declared) for declared, _ in cells) <= len(cells):
-        return False
-    foreign = [guess.get("en", 0) >= SURE for declared, guess in cells if declared and "en" not in declared]
-    return 2 * sum(foreign) <= len(foreign)
+    filled = list(filter(language_cell, texts))
+    declared = list(filter(_declared, filled))
+    foreign = [text for text in declared if "en" not in _declared(text)]
+    n_english = sum(_guess(text).get("en", 0) >= SURE for text in foreign)
+    return len(declared) > len(filled) / 2 and n_english <= len(foreign) / 2
+
+
+def _chance(guess: Guess, tag: str) -> float:
+    """A guess's probability for a language. Another variety, such as `no` for `nn`, counts for less."""
+    code = language_code(tag)
+    return guess.get(tag) or OTHER_VARIETY * sum(
+        guess.get(other, 0) for other in _VARIETIES.get(code, [code])
+    )
 
 
 def _declared(text: str) -> Guess:
@@ -153,13 +199,12 @@ def _declared(text: str) -> Guess:
 
 
 def _guess(text: str) -> Guess:
-    """The likeliest languages of a text's opening. Those that entitag does not know count as `mul`."""
+    """The likeliest languages of a text's opening."""
     opening = text[:READ_CHARACTERS].lower().encode(errors="ignore").decode()  # no lone surrogates
     guess: Guess = defaultdict(float)
     if any(map(str.isalpha, opening)):
         for found in _detector().detect(opening, k=N_GUESSES):
-            known = languages_in(_READ_AS.get(found["lang"], found["lang"]))
-            guess[known[0] if known else "mul"] += found["score"]
+            guess[_READ_AS.get(found["lang"], found["lang"])] += found["score"]
     return dict(guess)
 
 

@@ -13,8 +13,8 @@ from entitag.words.stop_words import STOP_WORDS
 from entitag.words.tokens import Words
 
 STOP_WORD = "_"  # starts a stop word's stem and no other, so `are` is not taken for the stem of `Ares`
-# English gains nothing from character n-grams. In the others, each character or syllable is a word already.
-_NO_GRAMS = {"en", "ja", "th", "vi", "zh"}
+# In these, each character or syllable is a word already. English gains from n-grams only beside others.
+_NO_GRAMS = {"ja", "th", "vi", "zh"}
 GRAM_LETTERS = 4
 
 
@@ -49,17 +49,21 @@ class WordRules:
     root_letters: int = 5
 
     @classmethod
-    def current(cls, language: str) -> "WordRules":
-        """The rules of a new model."""
+    def current(cls, language: str, in_a_mix: bool = False) -> "WordRules":
+        """The rules of a new model, for a language that is alone or one of several."""
         code = language_code(language)
-        stop_words, gram_letters = STOP_WORDS.get(code, "").split(), 0 if code in _NO_GRAMS else GRAM_LETTERS
+        has_grams = code not in _NO_GRAMS and (code != "en" or in_a_mix)
+        stop_words, gram_letters = STOP_WORDS.get(code, "").split(), GRAM_LETTERS if has_grams else 0
         morphology, orthography = Morphology.current(language), Orthography.current(language)
         return cls(language, morphology, orthography, tuple(stop_words), gram_letters)
 
     def words(self, texts: Sequence[str], lemmatise: bool = True) -> Words:
-        """The texts' tokens and stems. A token that the stemmer would erase is its own stem."""
-        written, stop_words = list(map(self.orthography.tokeniser.tokens, texts)), set(self.stop_words)
-        distinct = list(set(chain.from_iterable(written)))
+        """The texts' tokens and stems."""
+        return self.stemmed(list(map(self.orthography.tokeniser.tokens, texts)), lemmatise)
+
+    def stemmed(self, written: list[list[str]], lemmatise: bool = True) -> Words:
+        """Some texts' tokens with their stems. A token that the stemmer would erase is its own stem."""
+        distinct, stop_words = list(set(chain.from_iterable(written))), set(self.stop_words)
         lowered = list(map(self.orthography.lower, distinct))
         bare = lowered
         if self.orthography.by_script:

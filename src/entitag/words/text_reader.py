@@ -17,8 +17,8 @@ from entitag.errors import ModelFileError
 from entitag.storable import model_part
 from entitag.terminal import progress
 from entitag.words.detection import Languages
-from entitag.words.matcher import NameMatcher
 from entitag.words.mentions import match_matrix, mention_matrix, renumber_matches
+from entitag.words.mixed_matcher import MixedMatcher
 from entitag.words.name_parts import NameParts
 from entitag.words.rules import WordRules
 from entitag.words.terms import context_weights, term_weights
@@ -58,18 +58,23 @@ class Reading:
 class LanguageReader(Memo):
     """Reads texts of one language, for the names that a vocabulary's entities have in that language."""
 
-    def __init__(self, vocabulary: Vocabulary, rules: WordRules) -> None:
-        self._vocabulary, self.rules = vocabulary, rules
+    def __init__(self, reader: "TextReader", language: str, rules: WordRules) -> None:
+        self._reader, self._language, self.rules = reader, language, rules
 
     @property
     def entities(self) -> list[Entity]:
         """The entities, with their names in this language."""
-        return self._vocabulary.in_language(self.rules.language)
+        return self._reader.vocabulary.in_language(self._language)
 
-    @cached_property
-    def matcher(self) -> NameMatcher:
-        """The matcher for the names, built on first use."""
-        return NameMatcher(self.entities, self.rules)
+    @property
+    def cards(self) -> list[str]:
+        """Each entity's `card` in this language."""
+        return [entity.card for entity in self.entities]
+
+    @property
+    def matcher(self) -> MixedMatcher:
+        """The matcher for texts in this language."""
+        return self._reader.matchers[self._language]
 
     @cached_property
     def parts(self) -> NameParts:
@@ -85,7 +90,7 @@ class LanguageReader(Memo):
         terms, matches = term_weights(words, self.rules), match_matrix(words, self.matcher)
         if any(contexts := list(map(context_of, texts))):
             terms += context_weights(self.rules.words(contexts), self.rules)
-        return Reading(terms, matches, self.parts.in_texts(texts, words), len(self._vocabulary))
+        return Reading(terms, matches, self.parts.in_texts(texts, words), len(self.entities))
 
 
 @model_part("text-reader", shares=("entities",))
@@ -106,7 +111,8 @@ class TextReader:
     @classmethod
     def current(cls, vocabulary: Vocabulary, languages: Languages) -> "TextReader":
         """The reader of a new model."""
-        return cls(vocabulary, languages, tuple(map(WordRules.current, languages.tags)))
+        rules = (WordRules.current(tag, in_a_mix=len(languages.tags) > 1) for tag in languages.tags)
+        return cls(vocabulary, languages, tuple(rules))
 
     def check_usable(self) -> None:
         """Refuse a model file that lacks the rules or the share of a language."""
@@ -116,8 +122,16 @@ class TextReader:
     @cached_property
     def by_language(self) -> dict[str, LanguageReader]:
         """The reader of each language, under its tag."""
-        readers = (LanguageReader(self.vocabulary, rules) for rules in self.rules)
-        return dict(zip(self.languages.tags, readers, strict=True))
+        pairs = zip(self.languages.tags, self.rules, strict=True)
+        return {tag: LanguageReader(self, tag, rules) for tag, rules in pairs}
+
+    @cached_property
+    def matchers(self) -> dict[str, MixedMatcher]:
+        """The matcher of each language, under its tag. They are built on first use."""
+        matchers: dict[str, MixedMatcher] = {}
+        for tag, own in self.by_language.items():
+            matchers[tag] = MixedMatcher(own.entities, own.rules, matchers)
+        return matchers
 
     @property
     def main(self) -> LanguageReader:
@@ -126,8 +140,8 @@ class TextReader:
 
     @property
     def described(self) -> Vocabulary:
-        """The entities as an embedder is given them."""
-        return Vocabulary(self.main.entities)
+        """The entities in all the languages, as an embedder is given them."""
+        return Vocabulary(entity for own in self.by_language.values() for entity in own.entities)
 
     def for_text(self, text: str) -> LanguageReader:
         """The reader of a text's language."""

@@ -1,7 +1,7 @@
 """Matching entries with entities' names by words and vectors, which needs no tagged entry."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Annotated
 
 import numpy as np
@@ -25,7 +25,7 @@ class NameIndex:
 
     Attributes:
         words: Each root's share of each name in the root's language, rare roots counting more.
-        vectors: The names' centred vectors, of length 1.
+        vectors: The names' centred vectors, of length 1. Each is the mean over the model's languages.
         usage: How the collection's texts use the names. Format 1 lacks this and the directions.
     """
 
@@ -45,7 +45,8 @@ class NameIndex:
             words.append(_shares(own.parts.of_names, own_frequency, share * len(examples.texts)))
         vectors = directions = None
         if embedder is not None and embedder.embeds_any_text:
-            vectors = embedder.embed([entity.card for entity in reader.main.entities])
+            translations = (embedder.embed(own.cards) for own in reader.by_language.values())
+            vectors = reduce(np.add, translations)
             vectors = vectors - vectors.mean(axis=0)
             lengths = np.sqrt(np.vecdot(vectors, vectors))
             vectors /= np.maximum(lengths, 1e-12)[:, None]  # in place: it can be large
