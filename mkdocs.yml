@@ -21,6 +21,7 @@ nav:
       - vocabulary.md
       - Languages: languages.md
       - graph.md
+      - publishing.md
   - For librarians:
       - annif.md
       - scaling.md

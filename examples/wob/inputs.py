@@ -1,7 +1,7 @@
 """From Arcanum's entries and the study's two data files to a corpus and labelled cases."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,11 +24,15 @@ def study_file(site: Site, name: str) -> Path:
     return site.folder / name
 
 
-def read_dump(dump: Path, tag_types: Path) -> Corpus:
-    """The entries as the study reads them: lines and note without HTML or speakers, and entities as tags."""
+def read_types(tag_types: Path) -> dict[str, str]:
+    """The type of each tag that is an entity."""
     with _expecting(tag_types, "the study's tag types"):
-        types = json.loads(tag_types.read_bytes())
-        entities = {tag for tag, facts in types.items() if facts["type"] not in ("meta", "book")}
+        types = {tag: facts["type"] for tag, facts in json.loads(tag_types.read_bytes()).items()}
+    return {tag: kind for tag, kind in types.items() if kind not in ("meta", "book")}
+
+
+def read_dump(dump: Path, entities: Container[str]) -> Corpus:
+    """The entries as the study reads them: lines and note without HTML or speakers, and entities as tags."""
     with _expecting(dump, "a JSON list of Arcanum entries (for other files, use --corpus)"):
         entries = {str(entry["id"]): entry for entry in json.loads(dump.read_bytes())}
         records = [

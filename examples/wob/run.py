@@ -47,6 +47,12 @@ REPRESENTATIONS = ["kmeans", "gmm-diag", "gmm-full", "kde"]
     show_default="wob in entitag's cache",
     help="Where downloads are kept.",
 )
+@click.option(
+    "--site",
+    type=click.Path(file_okay=False, path_type=Path),
+    show_default="site in the folder of --data",
+    help="Where the archive is published.",
+)
 @click.option("--arcanum-url", default=arcanum.LIVE_SITE, help="Where Arcanum is.")
 @click.option("--study-url", default=inputs.STUDY_DATA, help="Where the study's data files are.")
 @click.option(
@@ -60,13 +66,16 @@ def main(
     entity: str | None,
     language: str,
     dry_run: bool,
+    data: Path | None,
+    site: Path | None,
     **sources: Any,
 ) -> None:
-    """Run the Words of Brandon study, and print its tables beside its published figures."""
+    """Run the Words of Brandon study, print its tables beside its published figures, and publish its site."""
     specs = [*names, *published.MODELS.values()] if study_models else names or ["local"]
     embedders = list({e.name: e for e in (entitag.get_embedder(spec, language) for spec in specs)}.values())
     chosen = list(dict.fromkeys(["kmeans", *methods, *["rerank"] * rerank]))
-    corpus, cases, about_cases = load(language, **sources)
+    data = data or entitag.cache_folder() / "wob"
+    corpus, types, cases, about_cases = load(language, data, **sources)
 
     frequent = [name for name, _ in Counter(tag for tags in corpus.tags for tag in tags).most_common()]
     if not frequent:
@@ -120,6 +129,36 @@ def main(
     click.echo(tables.discovery(found))
     click.echo(tables.rankings(old, judged))
 
+    note("Publishing the site...")
+    title = None if sources["corpus_file"] else "Words of Brandon"
+    free = next((embedder for embedder in embedders if not embedder.hosted), "none")
+    try:
+        publish(corpus, types, free, language, site or data / "site", title)
+    except entitag.MissingExtraError as error:
+        note(f"No site was published. {error}")
+
+
+def publish(
+    corpus: entitag.Corpus,
+    types: dict[str, str],
+    embedder: entitag.Embedder | str,
+    language: str,
+    folder: Path,
+    title: str | None,
+) -> None:
+    """Write the archive and its graph, with the likely suggestions marked as unreviewed."""
+    shareable = corpus.shareable()
+    entries = zip(shareable.ids, shareable.texts, shareable.tags, strict=True)
+    used = sorted({tag for tags in corpus.tags for tag in tags})
+    collection = entitag.Collection(
+        [{"id": id, "text": text, "tags": tags} for id, text, tags in entries],
+        vocabulary=entitag.Vocabulary(entitag.Entity(name, type=types.get(name, "")) for name in used),
+        embedder=embedder,
+        language=language,
+    )
+    collection.publish(folder, title=title, accept_above=0.5)
+    note(f"The site is in {folder}")
+
 
 def announce_cost(embedders: list[entitag.Embedder], texts: list[str]) -> None:
     """Say how much each embedder has yet to embed."""
@@ -132,23 +171,22 @@ def announce_cost(embedders: list[entitag.Embedder], texts: list[str]) -> None:
 
 def load(
     language: str,
+    data: Path,
     dump: Path | None,
     corpus_file: Path | None,
     cases_file: Path | None,
-    data: Path | None,
     arcanum_url: str,
     study_url: str,
     delay: float,
-) -> tuple[entitag.Corpus, list[study.Case], str]:
-    """The corpus, the disambiguation cases, and a sentence about them."""
+) -> tuple[entitag.Corpus, dict[str, str], list[study.Case], str]:
+    """The corpus, its entities' types, the disambiguation cases, and a sentence about them."""
     if dump and corpus_file:
         raise click.UsageError("Give --dump or --corpus, not both.")
     if corpus_file:
-        corpus = entitag.read_corpus(corpus_file)
+        corpus, types = entitag.read_corpus(corpus_file), {}
     else:
-        data = data or entitag.cache_folder() / "wob"
         study_site = arcanum.Site(study_url, data)
-        tag_types = inputs.study_file(study_site, inputs.TAG_TYPES)
+        types = inputs.read_types(inputs.study_file(study_site, inputs.TAG_TYPES))
         cases_file = cases_file or inputs.study_file(study_site, inputs.CASES)
         if dump is None:
             delay = max(delay, arcanum.POLITE_DELAY) if "coppermind.net" in arcanum_url.lower() else delay
@@ -156,12 +194,14 @@ def load(
             site = arcanum.Site(arcanum_url, data / str(urlsplit(arcanum_url).hostname), delay)
             arcanum.save(dump, arcanum.download_entries(site))
             note(f"The dump is {dump}")
-        corpus = inputs.read_dump(dump, tag_types)
+        corpus = inputs.read_dump(dump, types)
     if cases_file is None:
         cases = study.cases_from_tags(corpus, language=language)
-        return corpus, cases, f"{len(cases)} entries that name an entity, labelled by their own tags."
+        about = f"{len(cases)} entries that name an entity, labelled by their own tags."
+        return corpus, types, cases, about
     cases, n_whole = inputs.read_cases(cases_file, corpus)
-    return corpus, cases, f"{len(cases)} cases: {n_whole} whole entries and {len(cases) - n_whole} snippets."
+    about = f"{len(cases)} cases: {n_whole} whole entries and {len(cases) - n_whole} snippets."
+    return corpus, types, cases, about
 
 
 if __name__ == "__main__":

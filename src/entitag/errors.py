@@ -9,6 +9,7 @@ from types import ModuleType
 _FLAGS = {
     "text_columns": "text_column",
     "context_columns": "context_column",
+    "show_columns": "show_column",
     "n_folds": "folds",
     "random_state": "seed",
 }

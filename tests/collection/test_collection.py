@@ -184,5 +184,5 @@ def test_the_example_notebook_runs(sample_path):
     NotebookClient(notebook, resources={"metadata": {"path": sample_path.parent}}).execute()
     shown = [output.data for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
     assert all(len(data["text/plain"]) < 3000 for data in shown)
-    assert any("image/svg+xml" in data for data in shown)
+    assert any("<iframe" in data.get("text/html", "") for data in shown)
     assert shown[-1]["text/plain"].startswith("finished.csv: 306 entries")

@@ -1,19 +1,24 @@
+import copy
 import csv
 import json
+import math
+import pickle
 from collections import defaultdict
+from functools import partial
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from evaluation_support import field_notes
-from hypothesis import given, strategies as st
-from IPython.core.formatters import DisplayFormatter
-from lxml import etree
+from hypothesis import given, settings, strategies as st
 from review_support import append_to_log
+from scipy.spatial.distance import pdist
 
 from entitag import Corpus, Entity, InputError, Suggestion, Vocabulary, graph as graphs
 from entitag.corpus.tables import write_table
+from entitag.graph.explorer import Explorer
 from entitag.review.decisions import Decision, EdgeSubject
 from entitag.review.log import log_path
 
@@ -157,27 +162,48 @@ def test_bad_options_get_a_message(cli, files, options, message):
     assert message in run.stderr
 
 
-def picture_of(network):
-    """The picture's texts, and the strokes of its edges."""
-    picture = etree.fromstring(DisplayFormatter().format(network)[0]["image/svg+xml"])
-    edges = [path.get("stroke") for path in picture.iterfind("{*}path") if path.get("fill") == "none"]
-    return [text.text for text in picture.iterfind("{*}text")], edges
+def test_a_filtered_frame_of_suggestions_makes_a_graph():
+    corpus = corpus_of([["otter"]] * 3, rejected=[[], [], ["heron"]])
+    rows = [
+        (id, *rest) for id in corpus.ids for rest in [("heron", 0.9, "missing"), ("lynx", 0.2, "missing")]
+    ]
+    frame = pd.DataFrame([*rows, ("000", "wren", 0.9, "doubtful")], columns=["id", "entity", "p", "kind"])
+    graph = graphs.build_graph(corpus, frame[frame.p > 0.5])
+    assert list(graph.edges(data="entries")) == [("heron", "otter", ["000", "001"])]
+    assert list(graphs.build_graph(corpus, frame[frame.p > 1])) == ["otter"]
+    with pytest.raises(InputError, match="row 1: no entry has the id 'x'"):
+        graphs.build_graph(corpus, frame.assign(id="x"))
+    with pytest.raises(InputError, match="'id' and 'entity'"):
+        graphs.build_graph(corpus, frame[["id", "p"]])
 
 
-def test_a_notebook_shows_the_strongest_edges_of_both_kinds():
-    tags = [[f"a{n}", f"b{n}"] for n in range(30) for _ in range(n + 2)] + [[], []]
-    corpus = Corpus([str(row) for row in range(len(tags))], [""] * len(tags), tags)
-    network = graphs.build_graph(corpus, [[] if own else ["Io", "Argus"] for own in tags])
-    assert repr(network) == "<Graph of 62 entities and 31 edges, 1 of them novel>"
-    texts, edges = picture_of(network)
-    assert {"a29", "b10", "Io", "Argus"} <= set(texts)
-    assert "a9" not in texts
-    assert sorted(map(edges.count, set(edges))) == [1, 20]
-    assert picture_of(network.subgraph(["Io", "Argus"]))[1] == edges[-1:]
-    assert picture_of(network.subgraph([]))[1] == []
+@pytest.mark.parametrize(
+    "derive", [lambda g: g, nx.Graph.copy, copy.deepcopy, lambda g: g.subgraph(["otter", "heron"])]
+)
+def test_the_writers_of_networkx_accept_the_graph(derive, tmp_path):
+    graph = derive(graphs.build_graph(corpus_of([["otter", "heron", "lynx"]] * 2)))
+    for write, read in [
+        (nx.write_graphml, nx.read_graphml),
+        (nx.write_graphml_xml, nx.read_graphml),
+        (nx.write_gexf, nx.read_gexf),
+        (partial(graphs.write_graph, force=True), nx.read_gexf),
+    ]:
+        write(graph, tmp_path / "graph.gexf")
+        assert json.loads(read(tmp_path / "graph.gexf").edges["otter", "heron"]["entries"]) == ["000", "001"]
+    assert graph.edges["otter", "heron"]["entries"] == ["000", "001"]
+    assert b"text 000" not in pickle.dumps(graph.copy())
 
 
-def test_names_in_the_picture_stay_text():
-    names = ["<script>x</script>", "$a_1$ & b", "bell\x07\uffff"]
-    texts, _ = picture_of(graphs.build_graph(Corpus(["1", "2"], ["", ""], [names, names])))
-    assert {"<script>x</script>", "$a_1$ & b", r"bell\x07\uffff"} <= set(texts)
+@given(st.integers(0, 90), st.floats(0, 0.3), st.integers(0, 9))
+@settings(max_examples=12)
+def test_every_node_gets_a_place_of_its_own(n_nodes, density, seed):
+    places = Explorer(nx.gnp_random_graph(n_nodes, density, seed)).places
+    assert places.shape == (n_nodes, 2)
+    assert np.abs(places).max(initial=0) < 1.1
+    assert pdist(places).min(initial=1) > 0.01
+
+
+def test_linked_nodes_lie_near_each_other():
+    explorer = Explorer(nx.connected_caveman_graph(10, 3))
+    lengths = [math.dist(explorer.places[a], explorer.places[b]) for a, b, _ in explorer.edges]
+    assert np.mean(lengths) < pdist(explorer.places).mean() / 2

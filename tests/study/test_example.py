@@ -62,7 +62,7 @@ def example(monkeypatch):
     return __import__("arcanum"), __import__("inputs")
 
 
-def test_the_whole_study(site, run):
+def test_the_whole_study(site, run, tmp_path):
     with FakeProviders() as providers:
         done = run(
             site, "--embedder", "local", "--embedder", "openai", "--entity", "Echo", **providers.environment
@@ -77,6 +77,8 @@ def test_the_whole_study(site, run):
         "Nemo",
     ]:
         assert words in done.stdout
+    assert "Words of Brandon" in (tmp_path / "site/index.html").read_text()
+    assert len(list(tmp_path.glob("site/entries/*"))) == len(site.entries)
 
 
 def test_any_corpus_file_needs_no_download(site, run, sample_path):
@@ -108,9 +110,8 @@ def test_a_download_resumes_and_gives_the_corpus(site, example, sample, tmp_path
     arcanum.save(tmp_path / "dump.json", arcanum.download_entries(arcanum.Site(site.url, tmp_path)))
     assert not received.intersection(site.paths)
 
-    corpus = inputs.read_dump(
-        tmp_path / "dump.json", inputs.study_file(arcanum.Site(site.url, tmp_path), inputs.TAG_TYPES)
-    )
+    types = inputs.read_types(inputs.study_file(arcanum.Site(site.url, tmp_path), inputs.TAG_TYPES))
+    corpus = inputs.read_dump(tmp_path / "dump.json", types)
     assert [text.split() for text in corpus.texts] == [text.split() for text in sample.texts]
     assert corpus.tags == [sorted(tags) for tags in sample.tags]
 

@@ -142,7 +142,9 @@ def test_later_changes_to_the_analysis_reach_only_new_models(tagger, path, sampl
     texts = ["The road was long and hot. " * 9 + "Then the god of the sea shook the earth. " * 20]
     before = tagger.rank(texts, threshold=0)
     current = WordRules.current
-    monkeypatch.setattr(WordRules, "current", lambda language, in_a_mix: replace(current(language), opening_words=5))
+    monkeypatch.setattr(
+        WordRules, "current", lambda language, in_a_mix: replace(current(language), opening_words=5)
+    )
     monkeypatch.setattr(type(tagger.embedder_), "opening_characters", 200)
     assert Tagger.load(path).rank(texts, threshold=0) == before
     assert Tagger().fit(sample).rank(texts, threshold=0) != before

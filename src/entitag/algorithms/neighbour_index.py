@@ -44,7 +44,7 @@ class NeighbourIndex:
         for term in np.flatnonzero(np.diff(postings.indptr) > MOST_POSTINGS):
             start, end = postings.indptr[term : term + 2]
             kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
-        return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else _clusters(vectors)))
+        return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else clusters(vectors)))
 
     def among(self, allowed: Bools) -> "NeighbourIndex":
         """Return the index restricted to the allowed entries."""
@@ -62,10 +62,8 @@ class NeighbourIndex:
         if vectors is None or training_vectors is None or self.centres is None or self.members is None:
             return found
         indices, indptr = self.members.indices, self.members.indptr
-        for row, clusters in enumerate(
-            top_columns(rowwise_product(vectors, self.centres.T), PROBED_CLUSTERS)
-        ):
-            rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in clusters])
+        for row, probed in enumerate(top_columns(rowwise_product(vectors, self.centres.T), PROBED_CLUSTERS)):
+            rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in probed])
             nearest = top_columns((training_vectors[rows] @ vectors[row])[None], BY_VECTORS)[0]
             found[row] = np.concatenate([found[row], rows[nearest]])
         return found
@@ -75,7 +73,7 @@ class NeighbourIndex:
         return csr_matrix(self.postings)
 
 
-def _clusters(vectors: Floats) -> tuple[Floats, csr_array]:
+def clusters(vectors: Floats) -> tuple[Floats, csr_array]:
     """Cluster the vectors by k-means, and return the centres and a matrix of each cluster's members."""
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits

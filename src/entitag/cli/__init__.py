@@ -15,7 +15,7 @@ from entitag.errors import EntitagError, naming_flags
 from entitag.terminal import printable
 
 COMMANDS = [
-    "review", "evaluate", "suggest", "audit", "export", "discover", "vocabulary", "init",
+    "review", "evaluate", "suggest", "audit", "export", "publish", "discover", "vocabulary", "init",
     "fit", "tag", "serve", "graph", "sweep", "finetune", "embedders", "judges", "methods", "cache",
 ]  # fmt: skip
 

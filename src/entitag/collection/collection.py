@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from entitag._util.files import StrPath
@@ -26,13 +27,15 @@ from entitag.review.spot_check import SIZE, CheckedPrecision, SpotCheck
 from entitag.review.spot_check_file import ModelState
 from entitag.review.suggestions_file import read_suggestions
 from entitag.review.taught import migrate_learned_file, training_corpus
-from entitag.tagging.suggestion import EntrySuggestions, Suggestion, SuggestionTable
+from entitag.tagging.suggestion import EntrySuggestions, SuggestionTable
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
     import networkx as nx
 
+    from entitag.collection.search import EntrySearch, FoundEntries
     from entitag.evaluation.cross_validation import Evaluation
+    from entitag.graph.suggested import Suggested
     from entitag.judges.judge import Judge
     from entitag.tagging.tagger import Tagger
 
@@ -91,6 +94,7 @@ class Collection(Tabular):
 
             self._tagger_options["judge"] = judge_run(judge, judge_limit)
         self.language: str = self._tagger_options.get("language", "auto")
+        self._last_search: EntrySearch | None = None
         if not is_prepared:
             self._current()
 
@@ -295,7 +299,7 @@ class Collection(Tabular):
 
     def graph(
         self,
-        suggestions: Sequence[Iterable[Suggestion | str]] | None = None,
+        suggestions: "Suggested | None" = None,
         *,
         curated_only: bool = False,
         min_weight: int = 2,
@@ -303,7 +307,8 @@ class Collection(Tabular):
         """The graph of the entities that share entries, as `entitag.graph.build_graph` describes it.
 
         Args:
-            suggestions: Further tags for each entry. By default, those of `suggest`.
+            suggestions: Further tags for each entry, or a data frame of suggestions, which may be filtered.
+                By default, those of `suggest`.
             curated_only: Make no suggestions, and use only the tags as decided.
             min_weight: How many entries must carry both entities of an edge.
         """
@@ -312,6 +317,61 @@ class Collection(Tabular):
         suggestions = self.suggest() if suggestions is None and not curated_only else suggestions
         return build_graph(
             self.corpus, suggestions, vocabulary=self.journal.vocabulary, min_weight=min_weight
+        )
+
+    def search(self, text: str, limit: int | None = None) -> "FoundEntries":
+        """Find entries by words and meaning, as a table of `id`, `score`, `text` and `tags`, best first.
+
+        An entry with this id comes first. Then come all entries that have every word and quoted phrase, with
+        scores from 1 to 2. Unless the text has quotes or there is no embedder, the ten others that are
+        nearest in meaning follow, with scores under 1.
+        """
+        from entitag.collection.search import FoundEntries
+
+        return FoundEntries(self.corpus, *self._search().search(text, limit))
+
+    def similar(self, id: object, limit: int | None = 10) -> "FoundEntries":
+        """The entries that are most like this one in words and meaning, as a table like that of `search`."""
+        from entitag.collection.search import FoundEntries
+
+        return FoundEntries(self.corpus, *self._search().similar(self._position(id), limit))
+
+    def publish(
+        self,
+        folder: StrPath,
+        *,
+        title: str | None = None,
+        introduction: str = "",
+        show_columns: str | Sequence[str] = (),
+        accept_above: float | None = None,
+        min_weight: int = 2,
+        templates: StrPath | None = None,
+        force: bool = False,
+    ) -> None:
+        """Write a static site with a page for each entry and entity, a search, and the graph.
+
+        Args:
+            folder: Its last site is replaced, and files that entitag did not write stay.
+            title: By default, the name of the corpus.
+            introduction: Markdown for the first page.
+            show_columns: Further columns to show on the pages of the entries.
+            accept_above: Also show every suggestion of this probability and up, marked as unreviewed.
+            min_weight: How many entries must carry both entities of an edge.
+            templates: A folder of templates that replace entitag's own.
+            force: Replace files that are in the site's way, and are not entitag's own untouched output.
+        """
+        from entitag.collection.publishing import publish_collection
+
+        publish_collection(
+            self,
+            Path(folder),
+            title=title,
+            introduction=introduction,
+            columns=[show_columns] if isinstance(show_columns, str) else show_columns,
+            accept_above=accept_above,
+            min_weight=min_weight,
+            templates=Path(templates) if templates else None,
+            force=force,
         )
 
     def export(
@@ -374,6 +434,15 @@ class Collection(Tabular):
             migrate_learned_file(journal, path.with_name(path.name.replace(".decisions.", ".learned.")))
         log_decisions(journal)
         return journal
+
+    def _search(self) -> "EntrySearch":
+        """The search of the texts as they are now."""
+        from entitag.collection.search import EntrySearch
+
+        corpus = self._current().corpus
+        if self._last_search is None or self._last_search.corpus is not corpus:
+            self._last_search = EntrySearch(corpus, self.tagger, self.language)
+        return self._last_search
 
     def _seed(self) -> int | None:
         """The seed for a sample. Unless the user has given one, every sample is another."""

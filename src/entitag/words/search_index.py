@@ -94,6 +94,11 @@ def phrases_of(query: str) -> list[Phrase]:
     return list(dict.fromkeys(filter(None, phrases)))
 
 
+def has_quotes(query: str) -> bool:
+    """Whether a query puts any words in quotes."""
+    return any(quoted for quoted, _ in _TERM.findall(query))
+
+
 def match_spans(text: str, phrases: Sequence[Phrase]) -> list[tuple[int, int]]:
     """Where each occurrence of these phrases starts and ends in a text, in order."""
     spans = [(start, end) for start, end in _TOKENISER.spans(text) if lower(text[start:end]) != STOP]

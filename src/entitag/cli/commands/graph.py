@@ -22,7 +22,7 @@ FITTING = ["embedder", "vectors", "dry_run", "method", "per_entity_thresholds", 
     "outputs",
     type=OUTPUT_FILE,
     multiple=True,
-    help="A .graphml file, or a table of edges such as .csv; repeatable.",
+    help="An .html page to explore, a .graphml or .gexf file, or a table of edges such as .csv; repeatable.",
 )
 @click.option(
     "--suggestions", type=INPUT_FILE, help="Take the suggested tags from this file, and do not fit."
