@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
+from fake_providers import FakeProviders
 from hypothesis import given, strategies as st
 from lxml import html
 
@@ -190,3 +191,31 @@ def test_the_command_takes_a_title_an_introduction_and_templates(cli, notes, tmp
 def test_a_collection_without_tags_can_be_published(tmp_path):
     site = publish([{"id": "a", "title": "Alone", "description": "One entry."}], tmp_path / "site")
     assert texts(page(site, "entries/a.html"), "//h1|//article/p") == ["Entry a", "Alone", "One entry."]
+
+
+def test_a_guessed_column_is_shown_once_it_is_named(tmp_path):
+    comment = (
+        "<p>Book {} tells of an <b>otter</b> that went down the river, and of all that it met then.</p>"
+    )
+    rows = [{"id": id, "title": f"Book {id}", "comments": comment.format(id), "tags": []} for id in "abc"]
+    site = publish(rows, tmp_path / "site", show_columns=["comments"])
+    assert texts(page(site, "entries/a.html"), "//dd")[0].startswith("Book a tells of an otter that")
+
+
+def test_names_are_linked_in_texts_without_spaces(tmp_path):
+    rows = [{"id": "a", "text": "昨日、東京でカワウソを見ました。", "tags": ["東京", "カワウソ"]}]
+    site = publish([*rows, {"id": "b", "text": "今日は雨が降っています。", "tags": []}], tmp_path / "site")
+    assert texts(page(site, "entries/a.html"), "//p[@lang='ja']/a") == ["東京", "カワウソ"]
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_a_hosted_embedder_is_announced_and_gets_only_what_is_published(cli, tmp_path, monkeypatch):
+    remark = "Number {} is a confidential remark about the donor, which nobody outside the office may read."
+    rows = [[*row, remark.format(row[0])] for row in ROWS]
+    write_table(path := tmp_path / "notes.csv", ["id", "description", "tags", "remark"], rows)
+    with FakeProviders() as providers:
+        for name, value in providers.environment.items():
+            monkeypatch.setenv(name, value)
+        run = cli("publish", path, "-o", tmp_path / "site", "--embedder", "openai")
+    assert "4 texts" in run.stderr
+    assert sorted(providers.texts) == sorted(row[1] for row in ROWS)

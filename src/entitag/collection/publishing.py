@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from entitag.collection.search import entry_vectors
 from entitag.collection.source import CorpusSource
+from entitag.corpus.cells import plain_text
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.entry_text import context_of, layouts_of
+from entitag.corpus.prose import is_html
 from entitag.corpus.reading import read_corpus
 from entitag.errors import InputError, option
 from entitag.publishing.folder import check_site_folder, updating
@@ -77,7 +79,8 @@ def _cells(collection: "Collection", column: str) -> dict[str, str]:
     source = collection.source
     options: dict[str, Any] = source.options | {"context_columns": [column]}
     corpus = read_corpus(source.data, vocabulary=source.listed(collection.language), **options)
-    return dict(zip(corpus.ids, map(context_of, corpus.texts), strict=True))
+    cells = (plain_text(cell) if is_html(cell) else cell for cell in map(context_of, corpus.texts))
+    return dict(zip(corpus.ids, cells, strict=True))
 
 
 def _warn_of_private_columns(corpus: Corpus, shown: Sequence[str]) -> None:

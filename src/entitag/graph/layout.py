@@ -29,7 +29,7 @@ def positions(weights: csr_array) -> Floats:
     if n_nodes < 2:
         return places
     places[:n_leading] = _spread_evenly(weights[:n_leading, :n_leading])
-    spots = _sunflower(2 * n_nodes)
+    spots = _sunflower(5 * n_nodes // 4)
     spots[cdist(places[:n_leading], spots).argsort(axis=1)[:, :2]] = np.inf
     spots = np.concatenate([spots, 1.05 * _sunflower(4 * n_nodes)[-n_leading:]])  # so that they never run out
     for node in range(n_leading, n_nodes):

@@ -1,7 +1,7 @@
 // Draws nodes and edges on a canvas that can be moved and zoomed, and tells what is clicked.
 
 const MOST_LIVE_EDGES = 500;  // with more, a gesture moves the last picture, which is drawn again at its end
-const MOST_LABELS = 150, LONGEST_LABEL = 26, LABEL_HEIGHT = 16, MOST_ZOOM = 40;
+const MOST_LABELS = 150, UNCOVERED_NODES = 40, LONGEST_LABEL = 26, LABEL_HEIGHT = 16, MOST_ZOOM = 40;
 
 class Drawing {
   /** `onPick` gets the clicked node or edge, and `onMove` the view after a gesture. */
@@ -142,28 +142,30 @@ class Drawing {
     context.setLineDash([]);
   }
 
-  /** Label the most important nodes first, each below or above itself where that covers no other label. */
+  /** Label the most important nodes first, each on a side where that covers no label and no leading node. */
   drawLabels(context, theme, litNodes, stageBox) {
     Object.assign(context, {
       font: `500 ${stageBox[2] < 500 ? 11.5 : 13}px ${theme("--sans")}`, textBaseline: "middle", lineJoin: "round",
       fillStyle: theme("--ink"), strokeStyle: theme("--page"), lineWidth: 4,
     });
-    const taken = [], isLit = (node) => !litNodes || litNodes.has(node);
+    const taken = this.nodes.slice(0, UNCOVERED_NODES).map(({ left, top, radius }) => [left - radius, top - radius, left + radius, top + radius]);
+    const isLit = (node) => !litNodes || litNodes.has(node);
     for (const node of this.nodes.toSorted((a, b) => isLit(b) - isLit(a))) {
       node.labelBox = null;
-      if (taken.length >= MOST_LABELS || !overlap(stageBox, [node.left, node.top, node.left, node.top])) continue;
+      if (taken.length >= UNCOVERED_NODES + MOST_LABELS || !overlap(stageBox, [node.left, node.top, node.left, node.top])) continue;
       const letters = [...node.label];
       const label = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : node.label;
       const width = context.measureText(label).width + 6;
       const left = Math.max(0, Math.min(node.left - width / 2, stageBox[2] - width));
-      node.labelBox = [node.top + node.radius + 1, node.top - node.radius - LABEL_HEIGHT - 1]
-        .map((top) => [left, top, left + width, top + LABEL_HEIGHT])
-        .find((box) => !taken.some((other) => overlap(box, other)));
+      const gap = node.radius + 1, level = node.top - LABEL_HEIGHT / 2;
+      node.labelBox = [[left, node.top + gap], [left, node.top - gap - LABEL_HEIGHT], [node.left + gap, level], [node.left - gap - width, level]]
+        .map(([x, y]) => [x, y, x + width, y + LABEL_HEIGHT])
+        .find((box) => box[0] >= 0 && box[2] <= stageBox[2] && !taken.some((other) => overlap(box, other)));
       if (!node.labelBox) continue;
       taken.push(node.labelBox);
       context.globalAlpha = isLit(node) ? 1 : 0.75;
-      context.strokeText(label, left + 3, node.labelBox[1] + LABEL_HEIGHT / 2);
-      context.fillText(label, left + 3, node.labelBox[1] + LABEL_HEIGHT / 2);
+      context.strokeText(label, node.labelBox[0] + 3, node.labelBox[1] + LABEL_HEIGHT / 2);
+      context.fillText(label, node.labelBox[0] + 3, node.labelBox[1] + LABEL_HEIGHT / 2);
     }
   }
 }

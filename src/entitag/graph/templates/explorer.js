@@ -55,7 +55,7 @@ function filtered() {
     edge.a.edges.push(edge);
     edge.b.edges.push(edge);
   }
-  return { nodes, edges };
+  return { nodes, edges, passes };
 }
 
 const across = (edge, node) => edge.a === node ? edge.b : edge.a;
@@ -87,12 +87,14 @@ function neighbourhood(centre, edges) {
 }
 
 function render() {
-  const { nodes, edges } = filtered(), detail = Object.hasOwn(LIMITS, state.get("show")) ? state.get("show") : "overview";
+  const { nodes, edges, passes } = filtered(), detail = Object.hasOwn(LIMITS, state.get("show")) ? state.get("show") : "overview";
   const [mostNodes, mostEach, mostNeighbours] = LIMITS[detail], centre = nodes[numbers.get(state.get("entity"))];
   const edge = centre?.edges.find((own) => across(own, centre).name === state.get("with"));
   const shown = centre
     ? neighbourhood(centre, centre.edges.filter((own, rank) => rank < mostNeighbours || own === edge))
-    : overview(nodes, mostNodes, mostEach);
+    : (detail === "all" && !state.has("weight")) || !graph.edges.length
+      ? [nodes.filter((node) => (node.size || !node.suggested) && passes(node)).slice(0, mostNodes), edges]  // also those without an edge
+      : overview(nodes, mostNodes, mostEach);
   const view = state.get("view")?.split("_").map(Number);
   drawing.show(...shown, edge, view?.length === 3 && view.every(Number.isFinite) && view[0] > 0 ? view : undefined);
 
@@ -214,7 +216,7 @@ function setUpControls() {
 
   byId("detail").onchange = ({ target }) => change({ show: target.value, view: null });
   byId("weight").max = WEIGHTS.length - 1;
-  byId("weight").oninput = ({ target }) => change({ weight: WEIGHTS[target.value] }, "replaceState");
+  byId("weight").oninput = ({ target }) => change({ weight: target.valueAsNumber ? WEIGHTS[target.value] : null }, "replaceState");
   byId("unread-choice").hidden = !graph.nodes.some((node) => node.suggested);
   byId("unread").onchange = ({ target }) => change({ unreviewed: target.checked ? null : "no" });
   byId("types").hidden = graph.types.length < 2;
