@@ -1,7 +1,7 @@
 """From Arcanum's entries and the study's two data files to a corpus and labelled cases."""
 
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def read_types(tag_types: Path) -> dict[str, str]:
     return {tag: kind for tag, kind in types.items() if kind not in ("meta", "book")}
 
 
-def read_dump(dump: Path, entities: Container[str]) -> Corpus:
+def read_dump(dump: Path, entities: Collection[str]) -> Corpus:
     """The entries as the study reads them: lines and note without HTML or speakers, and entities as tags."""
     with _expecting(dump, "a JSON list of Arcanum entries (for other files, use --corpus)"):
         entries = {str(entry["id"]): entry for entry in json.loads(dump.read_bytes())}
@@ -39,7 +39,7 @@ def read_dump(dump: Path, entities: Container[str]) -> Corpus:
             {
                 "id": entry["id"],
                 "text": "<br>".join([*(line["text"] for line in entry["lines"]), entry["note"] or ""]),
-                "tags": sorted(entities.intersection(entry["tags"])),
+                "tags": sorted(set(entities).intersection(entry["tags"])),
             }
             for entry in entries.values()
         ]

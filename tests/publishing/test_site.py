@@ -194,9 +194,7 @@ def test_a_collection_without_tags_can_be_published(tmp_path):
 
 
 def test_a_guessed_column_is_shown_once_it_is_named(tmp_path):
-    comment = (
-        "<p>Book {} tells of an <b>otter</b> that went down the river, and of all that it met then.</p>"
-    )
+    comment = "<p>Book {} tells of an <b>otter</b> that went down the river, and of all that it met then.</p>"
     rows = [{"id": id, "title": f"Book {id}", "comments": comment.format(id), "tags": []} for id in "abc"]
     site = publish(rows, tmp_path / "site", show_columns=["comments"])
     assert texts(page(site, "entries/a.html"), "//dd")[0].startswith("Book a tells of an otter that")
