@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
+from scipy.sparse import csr_array
 
 from entitag.tagging.outlook import forecast
 from entitag.tagging.relevance.share import on_topic_share
+from entitag.tagging.thresholds import Thresholds
 
 N_TAGGED, N_UNTAGGED = 1000, 4000
 
@@ -43,3 +45,12 @@ def test_a_forecast_is_a_range_around_the_mean_probability(probabilities):
 def test_a_forecast_says_that_it_is_one():
     assert str(forecast([0.85, 0.98])) == "a forecast of 77% to 100%, not checked"
     assert str(forecast([])) == "no forecast, as there are no suggestions"
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, unique=True), st.floats(0, 1))
+def test_a_raised_threshold_keeps_the_most_pairs_that_reach_the_precision(probabilities, precision):
+    scores = csr_array([probabilities])
+    passing = Thresholds(0.0).raised_to(precision, scores).passing(scores).data
+    assert passing.sum() >= precision * len(passing) - 1e-9
+    if len(passing) < scores.nnz:
+        assert np.sort(scores.data)[-len(passing) - 1 :].mean() < precision + 1e-9

@@ -54,7 +54,7 @@ class Thresholds:
         short = np.cumsum(descending) < precision * np.arange(1, len(descending) + 1)
         if not short.any():
             return self
-        least = max(self.overall, float(min(precision, descending[short.argmax()])))
+        least = max(self.overall, float(descending[: short.argmax()].min(initial=precision)))
         return Thresholds(least, None if self.per_entity is None else np.maximum(self.per_entity, least))
 
     def tags(self, scores: Scores) -> Tags:
