@@ -19,10 +19,10 @@ from entitag.review import read_decisions
 from entitag.terminal import table
 
 LEVELS = (0.5, 0.6, 0.7, 0.75, 0.8)
-BULK = 0.9
-# The lowest probability, and whether the entity must be named. Passages with a name are the quickest to read.
-ROUNDS = [(0.3, True), (0.15, True), (0.5, False), (0.05, True), (0.3, False), (0.15, False), (0.05, False)]
-KEYS_TO_FILTER = 7  # a click on the box, four characters, Enter, and a click on "Named in the text"
+BULK = 0.9  # which the page offers first
+# The lowest percentage, and whether the entity must be named. Passages with a name are the quickest to read.
+ROUNDS = [(30, True), (15, True), (50, False), (5, True), (30, False), (15, False), (5, False)]
+KEYS_TO_FILTER = 6  # clicks on "Filter", on "Named in the text" and on the box, two digits, and Enter
 
 
 class Curator:
@@ -66,29 +66,31 @@ def one_by_one(curator):
 
 
 def in_bulk(curator, log):
-    offers = curator.page.get("screen", view="bulk", kind="new")["offers"]
-    offer = next(offer for offer in offers if offer["least"] == BULK)
-    curator.page.post("bulk", least=BULK, count=offer["count"], controls={"kind": "new"})
-    curator.keys += 5  # two views, the menu of kinds, and the button
+    screen = curator.page.get("screen", view="bulk", kind="new")
+    offer = next(offer for offer in screen["offers"] if offer["least"] == BULK)
+    for example in screen["examples"]:
+        curator.read([*example["pieces"], {"text": f" {example['entity']}"}])
+    curator.page.post("bulk", **screen["chosen"], controls={"kind": "new"})
+    curator.keys += 7  # "Finish", "Filter", two for the menu of kinds, the button, "Review" and "By entity"
     n_right = sum(d.subject.entity in curator.truth[d.subject.entry.id] for d in read_decisions(log))
     curator.gain(offer["count"], n_right)
-    print(f"In bulk: {offer['count']} tags, {offer['count'] - n_right} wrong ({offer['precision']}).")
+    print(f"In bulk: {offer['count']} tags, {offer['count'] - n_right} wrong ({offer['note']}).")
 
 
-def by_entity(curator):
+def by_entity(curator, n_shown):
     for least, named in ROUNDS:
         curator.page.wait_for_model()
         curator.keys += KEYS_TO_FILTER
         controls = {"view": "entities", "kind": "new", "least": least, "named": "yes" if named else ""}
         while not curator.is_done and (screen := curator.page.get("screen", **controls))["cards"]:
             curator.read([{"text": screen["entity"]}])
-            for card in screen["cards"]:
+            for card in screen["cards"][:n_shown]:
                 curator.read(card["pieces"])
                 if not card["is_whole"] and not any(piece.get("mark") == "name" for piece in card["pieces"]):
                     curator.keys += 1
                     curator.read(curator.page.get("text", **card["question"])["pieces"])
                 curator.keys += card["ticked"] != curator.knows(card)
-            curator.decide(screen["cards"])
+            curator.decide(screen["cards"][:n_shown])
 
 
 def main():
@@ -98,6 +100,7 @@ def main():
         "--empty", type=Path, help="a file with the ids of the entries that truly have no tag"
     )
     parser.add_argument("--embedder", default="local")
+    parser.add_argument("--shown", type=int, default=20, help="how many passages fit into the window")
     options = parser.parse_args()
 
     corpus = read_truth(options.corpus, options.empty)
@@ -119,8 +122,9 @@ def main():
             one_by_one(cards := Curator(Page(address), truth))
         log.unlink()
         with serving("review", path, *settings, "--log", log) as (_, address):
-            in_bulk(ours := Curator(Page(address), truth), log)
-            by_entity(ours)
+            (ours := Curator(Page(address), truth)).page.wait_for_model()
+            in_bulk(ours, log)
+            by_entity(ours, options.shown)
 
     rows = []
     for level in (level for level in LEVELS if level in cards.curve and level in ours.curve):

@@ -3,14 +3,22 @@
 import csv
 import shutil
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 from browser_support import serious_violations
+from letters import Letters
+from page_support import click, go, open_page, press, says, shows
 from playwright.sync_api import expect
 
 import entitag
+from entitag.methods.learned import Learned
 from entitag.review import apply_decisions
+from entitag.review_page.checks import extend_spot_check
+from entitag.review_page.fitting import would_wait_for_vectors
+from entitag.review_page.screens import SCREENS
+from entitag.review_page.session import Session
 
 
 @pytest.fixture
@@ -18,21 +26,10 @@ def corpus(sample_path, tmp_path):
     return shutil.copy(sample_path, tmp_path / "myths.csv")
 
 
-@pytest.fixture
-def server(page, start_review, corpus, sample_path):
+def test_from_a_corpus_to_an_export(page, start_review, corpus, sample, sample_path):
     names = sample_path.with_name("myths-vocabulary.csv")
-    process, address = start_review(corpus, "--vocabulary", names, "--embedder", "none")
-    page.goto(f"{address}&kind=new")
-    expect(page.locator("#left")).to_have_text("60 left")
-    return process
-
-
-def go(page, view):
-    page.get_by_role("button", name=view, exact=True).click()
-    expect(page.locator("[aria-current=true]")).to_have_text(view)
-
-
-def test_from_a_corpus_to_an_export(page, server, corpus, sample):
+    server, address = start_review(corpus, "--vocabulary", names, "--embedder", "none")
+    open_page(page, address, "view=entries&kind=new")
     page.keyboard.type("hercul\n")
     expect(page.locator("#choices [value=Heracles]")).to_be_checked()
     page.keyboard.type("Zues\n")
@@ -47,12 +44,17 @@ def test_from_a_corpus_to_an_export(page, server, corpus, sample):
     expect(page.locator("#model")).to_contain_text("has learned", timeout=60_000)
     assert (page.locator("main").inner_html(), page.locator("#choice-0").is_checked()) == before
 
-    go(page, "In bulk")
-    page.get_by_role("button", name="Accept all from 0.5").click()
-    page.get_by_role("button", name="Take them back").click()
+    go(page, "Finish", "In bulk")
+    page.click("#accept")
+    click(page, "Take back")
+    says(page, "Taken back: Accepted")
     expect(page.locator("#done")).to_contain_text("1 of 60")
-    page.get_by_role("button", name="Accept all from 0.7").click()
-    expect(page.locator("#last")).to_contain_text("in bulk")
+    page.get_by_label("From 70% up").check()
+    expect(page.locator("#examples h3")).to_contain_text("From 70% up")
+    expect(page.locator("#examples .quote")).to_have_count(6)
+    page.click("#accept")
+    says(page, "in bulk, from 70% up")
+    go(page, "Finish", "Export")
     with page.expect_download() as download:
         page.click("#export")
     download.value.save_as(output := corpus.with_name(download.value.suggested_filename))
@@ -72,86 +74,111 @@ def test_from_a_corpus_to_an_export(page, server, corpus, sample):
         time.sleep(0.1)
 
 
-def test_an_audit_holds_its_entries_back_and_shows_its_estimate(page, server):
-    go(page, "Audit")
+def test_an_audit_holds_its_entries_back_and_shows_its_estimate(page, browse):
+    browse("view=audit")
     page.click("#draw")
-    expect(page.locator("#choices :checked")).to_have_count(0)
     expect(page.locator("#left")).to_have_text("60 left")
-    page.keyboard.press("0")
+    expect(page.locator("#choices :checked")).to_have_count(0)
+    press(page, "0")
     expect(page.locator("#estimate")).to_contain_text("Audit of 1: precision")
-    go(page, "By entry")
-    page.get_by_role("button", name="Clear the filters").click()
-    page.select_option("[name=kind]", "decided")
+    browse("view=entries&kind=decided")
     expect(page.locator("#left")).to_have_text("1 left")
+    browse("view=table&state=audit")
+    shows(page, "59 entries")
+    expect(page.locator("main .tag")).to_have_count(0)
+    page.locator("td.id a").first.click()
+    shows(page, "The open audit holds this entry back")
 
 
-def test_every_view_is_accessible_and_every_passage_has_a_reason(page, server):
+def test_every_view_is_accessible_and_fits_a_narrow_window(page, browse, myths):
+    myths.accept("001", "Zeus")
+    page.set_viewport_size({"width": 400, "height": 800})
+    for view in (*SCREENS.keys() - {"edges", "entries"}, "entries"):
+        browse(f"view={view}&id=003&kind=new")
+        assert (view, serious_violations(page)) == (view, [])
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400, view
     page.keyboard.type("he")
     expect(page.locator("#add-list")).to_be_visible()
+    click(page, "Filter")
     assert serious_violations(page) == []
-    for view in ("One by one", "In bulk", "Doubtful tags", "Spot check", "Audit", "By entity"):
-        go(page, view)
-        assert serious_violations(page) == []
+    press(page, "?")
+    expect(page.locator("#help")).to_contain_text("No tag applies")
+    expect(page.locator("#help mark")).to_have_count(3)
+    assert serious_violations(page) == []
+
+
+def test_every_passage_has_a_reason_and_an_entity_can_be_set_aside(page, browse):
+    browse("view=entities&least=5")
     expect(page.locator(".passage:not(:has(mark))")).to_have_count(0)
     aside = page.locator("main h2").inner_text()
-    page.keyboard.press("-")
+    press(page, "-")
     expect(page.locator("main h2")).not_to_have_text(aside)
-    page.get_by_role("button", name="Bring back").click()
+    page.get_by_text("Other entities").click()
+    click(page, "Bring back")
     expect(page.locator("main h2")).to_have_text(aside)
 
 
-def test_a_spot_check_hides_the_probability_and_lets_the_bulk_view_accept(page, server, corpus):
-    go(page, "Spot check")
+def test_a_spot_check_hides_the_probability_and_lets_the_bulk_view_accept(page, browse, myths):
+    browse("view=check")
     page.click("#draw")
-    expect(page.locator("#left")).to_contain_text("left")
     n_drawn = int(page.locator("#left").inner_text().split()[0])
     expect(page.locator("main .head")).not_to_contain_text("%")
     for left in range(n_drawn, n_drawn - 40, -1):
         expect(page.locator("#left")).to_have_text(f"{left} left")
-        page.keyboard.press("a")
+        press(page, "a")
     expect(page.locator("#estimate")).to_contain_text("40 of 40 were right")
-    go(page, "In bulk")
+    go(page, "Finish", "In bulk")
     expect(page.locator("main")).to_contain_text("a forecast of")
-    page.get_by_role("button", name="Accept at 80% precision").click()
-    expect(page.locator("#last")).to_contain_text("in bulk")
-    assert any(entitag.Collection(corpus).corpus.automatic)
+    page.get_by_label("At 80% precision").check()
+    expect(page.locator("#examples h3")).to_contain_text("At 80% precision")
+    page.click("#accept")
+    says(page, "in bulk, at a checked precision of 80%")
+    assert any(myths.corpus.automatic)
 
 
-def test_an_open_audit_does_not_hold_back_a_bulk_step_and_can_be_ended(page, server):
-    go(page, "Audit")
+def test_an_open_audit_does_not_hold_back_a_bulk_step_and_can_be_ended(page, browse):
+    browse("view=audit")
     page.click("#draw")
     expect(page.locator("#left")).to_have_text("60 left")
-    go(page, "In bulk")
-    expect(page.get_by_role("button", name="Accept all from 0.5")).to_be_enabled()
-    go(page, "Audit")
+    browse("view=bulk&kind=new")
+    expect(page.locator("#accept")).to_be_enabled()
+    expect(page.locator("#examples .quote")).to_have_count(0)
+    go(page, "Check", "Audit")
     page.click("#end")
     expect(page.locator("#draw")).to_be_visible()
-    go(page, "By entry")
+    browse("view=entries&kind=new")
     expect(page.locator("#left")).to_have_text("60 left")
 
 
-def test_context_is_learned_from_and_never_highlighted(page, start_review, tmp_path):
-    books = [("Heron", "otter"), ("Reed", "heron")] * 20 + [("Heron", "")]
-    rows = (f"Field notes part {n},{author},{tag}\n" for n, (author, tag) in enumerate(books))
-    (path := tmp_path / "books.csv").write_text("title,author,tags\n" + "".join(rows))
-    _, address = start_review(path, "--context-column", "author", "--embedder", "none")
-    page.goto(f"{address}&kind=new")
-    expect(page.locator("#choices [value=otter]")).to_be_checked()
-    expect(page.locator("#choices [value=heron]:checked")).to_have_count(0)
-    expect(page.locator("mark", has_text="Heron")).to_have_count(0)
+def test_the_first_card_does_not_wait_for_the_vectors(corpus, tmp_path, monkeypatch):
+    monkeypatch.setenv("ENTITAG_CACHE_DIR", str(tmp_path / "cache"))
+    collection = entitag.Collection(corpus, embedder=Letters(), method=Learned())
+    with closing(Session.learning(collection)) as session:
+        assert (session.is_provisional, session.is_fitting) == (True, True)
+        assert len(session.new_suggestions()) > 30
+        with pytest.raises(entitag.InputError, match="still being embedded"):
+            extend_spot_check(session, new=True)
+        while session.is_provisional and not session.fitting.failure:
+            time.sleep(0.1)
+            session.catch_up()
+        assert session.n_fits == 2
+    assert not would_wait_for_vectors(collection.tagger, collection.journal)
 
 
 def test_a_name_that_is_accepted_on_the_page_gets_suggestions(cli, page, start_review, sample_path, tmp_path):
     corpus = shutil.copy(sample_path, tmp_path / "myths.csv")
-    page.goto(start_review(corpus, "--embedder", "none")[1] + "&view=names")
+    open_page(page, start_review(corpus, "--embedder", "none")[1], "view=names")
     names = []
-    for key, said in [("a", "Made the entity"), ("a", "is now a name of"), ("r", "Dismissed")]:
+    for key, said in [("a", "Made the entity"), ("a", "a name of"), ("r", "Dismissed")]:
         names.append(name := page.locator("h2 bdi").first.inner_text())
-        page.keyboard.press(key)
-        expect(page.locator("#last")).to_contain_text(said)
+        press(page, key)
+        says(page, said)
+        if len(names) == 1:
+            shows(page, f"entries name {name}")
+            press(page, "Backspace", then="left")
         expect(page.locator("h2 bdi").first).not_to_have_text(name)
     expect(page.locator("#model")).to_contain_text("has learned", timeout=60_000)
-    page.goto(page.url.replace("view=names", f"view=entities&least=0.05&entity={names[0]}"))
+    page.goto(page.url.replace("view=names", f"view=entities&least=5&entity={names[0]}"))
     expect(page.locator(".passage mark").first).to_have_text(names[0])
 
     cli("vocabulary", corpus, "-o", tmp_path / "names.ttl")
@@ -166,7 +193,8 @@ def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, samp
     corpus, sample = shutil.copy(sample_path, tmp_path / "myths.csv"), tmp_path / "audit.csv"
     assert cli("audit", corpus, "-o", sample, "--sample-size", 2, "--embedder", "none").exit_code == 0
     rows = list(csv.DictReader(sample.read_text(encoding="utf-8-sig").splitlines()))
-    page.goto(start_review(corpus, sample)[1])
+    open_page(page, start_review(corpus, sample)[1])
+    press(page, "Enter")
     for left, entry in zip((2, 1), dict.fromkeys(row["id"] for row in rows), strict=True):
         expect(page.locator("#left")).to_have_text(f"{left} left")
         expect(page.locator("#choices :checked")).to_have_count(0)
@@ -178,7 +206,8 @@ def test_an_audit_on_the_page_from_start_to_export(cli, page, start_review, samp
             page.locator("#add").fill("ares")
             page.keyboard.press("Enter")
             expect(page.locator("#choices [value=Ares]")).to_be_checked()
-        page.press("#confirm", "Enter")
+        page.focus("#confirm")
+        press(page, "Enter")
     expect(page.locator("main")).to_contain_text("Of the suggested tags, 100% (95% interval")
 
     n_suggested = sum(row["suggested"] == "1" for row in rows)

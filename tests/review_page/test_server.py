@@ -3,7 +3,11 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
+from pathlib import Path
+from queue import SimpleQueue
 from urllib.parse import unquote
+from urllib.request import url2pathname
 
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
@@ -14,13 +18,16 @@ from entitag.review.journal import Journal, StaleError
 from entitag.review.log import DecisionLog
 from entitag.review_page.api import create_app
 from entitag.review_page.cards import pieces
+from entitag.review_page.controls import Controls
 from entitag.review_page.reasons import Keywords, Reason
+from entitag.review_page.screens import SCREENS
 from entitag.review_page.session import Session
+from entitag.web.token import opened_in_browser
 
-
-@pytest.fixture
-def log(tmp_path):
-    return tmp_path / "log.jsonl"
+CONTROLS = [field.name for field in fields(Controls)]
+TYPED = st.sampled_from(
+    ["otter", "007", "-1", "80", "1e99", "nan", '"', "named", "decided", "-text", "id", " "]
+)
 
 
 def journal_of(corpus, log):
@@ -76,6 +83,23 @@ def test_without_the_token_nothing_is_read_decided_or_exported(client, accept, l
         assert (reply.status_code, reply.headers["Referrer-Policy"]) == (200, "no-referrer")
 
 
+def test_the_browser_is_opened_through_a_private_file(monkeypatch):
+    opened = SimpleQueue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with opened_in_browser("http://127.0.0.1:1/?token=secret"):
+        path = Path(url2pathname((address := opened.get(timeout=10)).removeprefix("file://")))
+        assert "secret" not in address
+        assert "url=http://127.0.0.1:1/?token=secret" in path.read_text()
+        assert os.name == "nt" or path.parent.stat().st_mode & 0o077 == 0
+    assert not path.exists()
+
+
+@given(st.sampled_from(sorted(SCREENS)), st.dictionaries(st.sampled_from(CONTROLS), TYPED, max_size=4))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+def test_no_address_is_a_server_error(client, view, controls):
+    assert client.get("/api/screen", query_string={"view": view, **controls}).status_code < 500
+
+
 def test_forms_and_frames_are_refused(client, accept):
     assert client.post("/api/decide", data=accept).status_code == 415
     with client.get("/") as page:
@@ -94,7 +118,9 @@ def test_repeated_and_stale_requests_change_nothing(client, accept, log):
     first, second = (client.post("/api/decide", json=accept) for _ in range(2))
     assert (first.status_code, second.status_code, len(read_decisions(log))) == (200, 409, 1)
     assert [client.post("/api/undo", json=first.json).status_code for _ in range(2)] == [200, 409]
-    assert client.post("/api/bulk", json={"least": 0.5, "count": 99, "controls": {}}).status_code == 409
+    for least, status in [(0.5, 409), (-1, 400)]:
+        offer = {"measure": "probability", "least": least, "count": 99, "controls": {}}
+        assert client.post("/api/bulk", json=offer).status_code == status
     assert client.post("/api/decide", json=[]).status_code == 400
     assert read_decisions(log) == []
 
@@ -145,6 +171,7 @@ FIELDS = [
     "least",
     "count",
     "step",
+    "ids",
 ]
 STEPS = st.tuples(
     st.integers(0, 1),
@@ -176,17 +203,17 @@ def test_tags_accepted_in_bulk_train_nothing(sample, log):
     assert before == after
 
 
-def test_without_a_name_the_telling_words_are_marked():
-    texts = ["It swims and eats fish.", "It swims in the weir.", "It nests in a tree.", "It has a grey wing."]
-    keywords = Keywords.of(
-        Corpus(list("1234"), texts, [["otter"], ["otter"], ["heron"], ["heron"]]), "english"
-    )
-    text = "Today it was swimming near a heron."
+def test_without_a_name_the_telling_words_are_marked_and_none_that_entries_share_by_chance():
+    otters, herons = ["It swims and eats fish.", "It swims in the weir."] * 5, ["It nests in a tree."] * 30
+    texts = [*otters, "Haha, it swims.", "It cannot fly.", "It cannot sing.", *herons, "It cannot dive."]
+    tags = [["otter"]] * 13 + [["heron"]] * 31
+    keywords = Keywords.of(Corpus(list(map(str, range(44))), texts, tags), "english")
+    text = "Haha, it cannot be swimming near a heron."
     found = keywords.reasons(text, [Entity("otter"), Entity("heron"), Entity("lynx")])
-    assert [(kind, text[slice(*spans[0])]) for kind, spans in found] == [
-        ("words", "swimming"),
-        ("name", "heron"),
-        ("opening", "Today it was swimming near a heron"),
+    assert [(kind, [text[start:end] for start, end in spans]) for kind, spans in found] == [
+        ("words", ["swimming"]),
+        ("name", ["heron"]),
+        ("opening", [text[:-1]]),
     ]
 
 
@@ -209,7 +236,7 @@ def test_a_bug_is_the_servers_fault_and_not_the_requests(client, monkeypatch):
 
 
 @given(
-    st.sampled_from(["decide", "bulk", "undo"]),
+    st.sampled_from(["decide", "bulk", "undo", "redo", "tag", "entity"]),
     st.recursive(
         st.sampled_from([None, 1, "accept", "007", "(nothing else)"]),
         lambda inner: (

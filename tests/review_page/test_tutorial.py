@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from page_support import go, open_page, press, says
 from playwright.sync_api import expect
 
 from entitag import read_corpus
@@ -14,19 +15,22 @@ TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 def review(page, address):
     """Take each of the tutorial's steps on the page."""
-    page.goto(address)
-    expect(page.locator("#confirm")).to_be_visible()
-    page.keyboard.press("Enter")
-    expect(page.locator("#last")).to_contain_text("Entry")
-    for view, button, done in [
-        ("By entity", "Confirm", "accepted"),
-        ("New names", "Add ", "ame of|Made the entity"),
-        ("In bulk", "Accept all from 0.9$", "in bulk"),
+    open_page(page, address)
+    press(page, "Enter", then="left")
+    press(page, "Enter")
+    says(page, "Confirmed entry")
+    for stage, view, key, done in [
+        ("Review", "By entity", "Enter", "ccepted"),
+        ("Review", "New names", "a", "name of|Made the entity"),
     ]:
-        page.get_by_role("button", name=view).click()
-        expect(page.locator("[aria-current=true]")).to_have_text(view)
-        page.get_by_role("button", name=re.compile(button)).press("Enter")
-        expect(page.locator("#last")).to_contain_text(re.compile(done))
+        go(page, stage, view)
+        press(page, key)
+        says(page, re.compile(done))
+    expect(page.locator("#model")).not_to_contain_text("On words alone", timeout=120_000)
+    go(page, "Finish", "In bulk")
+    page.click("#accept")
+    says(page, "in bulk")
+    go(page, "Finish", "Export")
     with page.expect_download() as download:
         page.click("#export")
     download.value.save_as(download.value.suggested_filename)

@@ -88,8 +88,10 @@ def describe(journal: Journal, lines: Sequence[Decision]) -> str:
         case DocumentSubject(text):
             what = f"“{opening(text)}”" if len(lines) == 1 else counted(len(lines), "document")
             return f"Taught the server {what}"
-        case _ if len(lines) > 1:
+        case _ if len(lines) > 2:
             return f"Recorded {counted(len(lines), 'decision')}"
+        case _ if len(lines) == 2:
+            return ". ".join(describe(journal, [line]) for line in lines)
         case NameSubject() as subject:
             return _on_name(subject, last.verdict)
         case SampleSubject(name, size):

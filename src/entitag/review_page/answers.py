@@ -4,13 +4,10 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from entitag._util.arrays import Ints
 from entitag.corpus import limits
 from entitag.corpus.naming import EntityNames
-from entitag.corpus.tag_cells import clean_names
-from entitag.errors import InputError
-from entitag.review.bulk import accept_in_bulk
-from entitag.review.decisions import NOTHING_ELSE, Cut, Decision, EdgeSubject, NameSubject, Via
+from entitag.review.decisions import NOTHING_ELSE, Decision, EdgeSubject, NameSubject, Via
+from entitag.review.entity_changes import adding, usable_name
 from entitag.review.journal import Journal, StaleError
 from entitag.review.replay import entity_of
 from entitag.review.spot_check import SpotCheck
@@ -34,11 +31,10 @@ def about(journal: Journal, subject: EdgeSubject | NameSubject) -> Question:
     """The question whether an edge is real, or whether a name belongs in the vocabulary."""
     latest = journal.latest(subject)
     seen = latest.verdict if latest and latest.verdict != "skip" else None
-    return (
-        {"edge": list(subject), "seen": seen}
-        if isinstance(subject, EdgeSubject)
-        else {**vars(subject), "seen": seen}
-    )
+    if isinstance(subject, EdgeSubject):
+        return {"edge": list(subject), "seen": seen}
+    is_entity = subject.name in journal.entities.by_name
+    return {"name": subject.name, "entity": subject.entity, "is_entity": is_entity, "seen": seen}
 
 
 def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[Decision]:
@@ -46,22 +42,29 @@ def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[De
     return [decision for answer in answers for decision in _decisions(session, answer)]
 
 
-def in_bulk(session: Session, places: Ints, cut: Cut) -> list[Decision]:
-    """The decisions that accept these suggestions unread."""
-    pending = session.pending
-    return accept_in_bulk(
-        session.journal, ((int(pending.rows[at]), pending.name(at)) for at in places.tolist()), cut
-    )
+def _with_probabilities(session: Session, position: int, decisions: list[Decision]) -> Iterator[Decision]:
+    """The decisions on an entry, each with its suggestion's probability if it has one."""
+    for decision in decisions:
+        place = session.pending.place_of(position, entity_of(decision))
+        chance = None if place is None else round(float(session.pending.probabilities[place]), 4)
+        yield decision._replace(probability=chance)
 
 
 def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
     expect(answer, {"question": dict, "verdict": {"accept", "reject", "skip"}})
     journal, question, verdict = session.journal, answer["question"], answer["verdict"]
     if "id" not in question:
-        subject = _edge(question) if "edge" in question else _name(session, expect(question, {"name": str}))
+        subject = (
+            _edge(question)
+            if "edge" in question
+            else _name(session, expect(question, {"name": str}), verdict)
+        )
         if "seen" in question and about(journal, subject)["seen"] != question["seen"]:
             raise StaleError("This was decided elsewhere in the meantime.")
-        yield Decision(subject, verdict)
+        if isinstance(subject, NameSubject) and verdict == "accept" and "edited" in answer:
+            yield from _under_another_name(journal, subject, answer)
+        else:
+            yield Decision(subject, verdict)
         return
 
     expect(question, {"id": str, "entity": str})
@@ -84,7 +87,7 @@ def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
     for name in map(entity_of, decisions):
         if name != NOTHING_ELSE and name not in known.tags and not _is_entity(session, name, position):
             raise StaleError(f"{name!r} is no entity now.")
-    yield from decisions
+    yield from _with_probabilities(session, position, decisions)
 
 
 def _edge(question: Question) -> EdgeSubject:
@@ -106,13 +109,30 @@ def _is_entity(session: Session, name: str, position: int) -> bool:
     return listed is not None or name in session.pending.column or name in [*asked, *checked]
 
 
-def _name(session: Session, question: Question) -> NameSubject:
-    names, entity = clean_names([str(question["name"])]), str(question.get("entity", ""))
-    if not names or names[0] == NOTHING_ELSE or names[0] in session.journal.vocabulary.excluded:
-        raise InputError(f"An entity cannot be named {question['name']!r}.")
-    if entity and entity not in session.journal.entities.by_name:
+def _name(session: Session, question: Question, verdict: str) -> NameSubject:
+    """The name that a question is about. One that is accepted must still be free to become what was asked."""
+    journal, entity = session.journal, str(question.get("entity", ""))
+    name = usable_name(journal, question["name"])
+    if entity and entity not in journal.entities.by_name:
         raise StaleError(f"{entity!r} is no entity now.")
-    return NameSubject(names[0], entity)
+    owner = journal.spelled(name)
+    if verdict != "skip" and owner in journal.entities.by_name:
+        if owner != name:
+            raise StaleError(f"{name} is a name of {owner} already.")
+        if not entity or entity == name or question.get("is_entity") is False:
+            raise StaleError(f"{name} is an entity already.")
+    return NameSubject(name, entity)
+
+
+def _under_another_name(journal: Journal, proposed: NameSubject, answer: dict[str, Any]) -> list[Decision]:
+    """A new entity with an edited name. The proposed name becomes its alias, or else is dismissed."""
+    new = adding(journal, expect(answer, {"edited": str, "keeps_old": bool})["edited"])
+    old = (
+        Decision(NameSubject(proposed.name, new.name), "accept")
+        if answer["keeps_old"]
+        else Decision(proposed, "reject")
+    )
+    return [Decision(new, "accept"), *([old] if new != proposed else [])]
 
 
 def _digest(*parts: object) -> str:

@@ -12,19 +12,22 @@ from entitag.collection.collection import Collection
 from entitag.collection.exporting import download
 from entitag.errors import EntitagError, InputError
 from entitag.review.audits import end_audit
-from entitag.review.bulk import accept_in_bulk
 from entitag.review.decided_names import nearest_names
-from entitag.review.decisions import Cut
+from entitag.review.decisions import Cut, Decision
 from entitag.review.journal import StaleError
 from entitag.review.notices import lost_notice
-from entitag.review.spot_check import SpotCheck
-from entitag.review_page.answers import decisions_of, in_bulk
+from entitag.review_page.answers import decisions_of
+from entitag.review_page.bulk import in_bulk
 from entitag.review_page.cards import marked
 from entitag.review_page.checks import extend_spot_check, start_audit
-from entitag.review_page.queues import Controls, Queues
+from entitag.review_page.controls import Controls
+from entitag.review_page.entity_list import consequences, entity_change
 from entitag.review_page.requests import Json, MalformedRequestError, expect
-from entitag.review_page.screens import SCREENS, status
+from entitag.review_page.screens import SCREENS
 from entitag.review_page.session import Session
+from entitag.review_page.steps import record, redo, take_back
+from entitag.review_page.summary import status
+from entitag.review_page.table import selection, tag_entries
 from entitag.web.token import require_token
 
 _STATUS_OF = {StaleError: 409, MalformedRequestError: 400, InputError: 422, EntitagError: 500}
@@ -68,7 +71,7 @@ def create_app(session: Session, collection: Collection, token: str) -> Any:
     @api("GET", "screen")
     def screen(asked: Json) -> Json:
         now = status(session)
-        view = asked["view"] if asked.get("view") in (*now["views"], "correction") else now["views"][0]
+        view = asked["view"] if asked.get("view") in now["views"] else "start"
         return {"view": view, "status": now, **SCREENS[view](session, Controls.parse(asked))}
 
     @api("GET", "text")
@@ -82,38 +85,37 @@ def create_app(session: Session, collection: Collection, token: str) -> Any:
     def names(asked: Json) -> Json:
         found = session.search.names(expect(asked, {"typed": str})["typed"])
         nearest = [] if found else nearest_names(asked["typed"], session.journal.entities)
-        is_known = session.journal.spelled(asked["typed"]) in session.journal.entities.by_name
-        return {"names": list(found.items()), "nearest": nearest, "is_known": is_known}
+        exact = session.journal.entities.by_name.get(session.journal.spelled(asked["typed"]))
+        return {"names": list(found.items()), "nearest": nearest, "exact": exact and exact.name}
 
     @api("POST", "decide")
     def decide(asked: Json) -> Json:
-        decisions = decisions_of(session, expect(asked, {"answers": list})["answers"])
-        return {"step": session.journal.record(decisions, exclusive=True)}
+        return record(session, decisions_of(session, expect(asked, {"answers": list})["answers"]))
+
+    @api("POST", "tag")
+    def tag_selection(asked: Json) -> Json:
+        expect(asked, {"entity": str, "verdict": {"accept", "reject"}})
+        return tag_entries(session, selection(session, asked), asked["entity"], asked["verdict"])
+
+    @api("GET", "entity")
+    def preview_change(asked: Json) -> Json:
+        return {"message": consequences(session, entity_change(session, asked))}
+
+    @api("POST", "entity")
+    def change_entity(asked: Json) -> Json:
+        change = entity_change(session, asked)
+        return record(session, [Decision(change, "accept")]) | {"entity": change.entity or change.name}
 
     @api("POST", "bulk")
-    def accept_above(asked: Json) -> Json:
-        expect(asked, {"controls": dict, "least": int | float, "count": int})
-        controls = Controls.parse(asked["controls"]).from_probability(asked["least"])
-        places = Queues(session, controls, for_bulk=True).in_play
-        if len(places) != asked["count"]:
-            raise StaleError("The suggestions have changed. Here are the new numbers.")
-        return {
-            "step": session.journal.record(
-                in_bulk(session, places, Cut("probability", asked["least"])), exclusive=True
-            )
-        }
-
-    @api("POST", "verified")
-    def accept_verified(asked: Json) -> Json:
-        expect(asked, {"precision": float, "count": int})
-        pairs = SpotCheck.required(session.journal).verified(asked["precision"]).pairs
-        if len(pairs) != asked["count"]:
-            raise StaleError("The checks have changed. Here are the new numbers.")
-        return {
-            "step": session.journal.record(
-                accept_in_bulk(session.journal, pairs, Cut("precision", asked["precision"])), exclusive=True
-            )
-        }
+    def accept_in_bulk(asked: Json) -> Json:
+        expect(
+            asked,
+            {"controls": dict, "measure": {"probability", "precision"}, "least": int | float, "count": int},
+        )
+        if not 0 < asked["least"] <= 1:
+            raise MalformedRequestError(f"A {asked['measure']} is above 0 and at most 1.")
+        cut = Cut(asked["measure"], asked["least"])
+        return record(session, in_bulk(session, Controls.parse(asked["controls"]), cut, asked["count"]))
 
     @api("POST", "spot-check")
     def spot_check(asked: Json) -> Json:
@@ -122,12 +124,15 @@ def create_app(session: Session, collection: Collection, token: str) -> Any:
 
     @api("POST", "end-audit")
     def end(_: Json) -> Json:
-        return {"step": end_audit(session.journal)}
+        return {"step": end_audit(session.journal), "message": "Ended the audit"}
 
     @api("POST", "undo")
     def undo(asked: Json) -> Json:
-        session.journal.undo(expect(asked, {"step": str})["step"])
-        return {}
+        return take_back(session, expect(asked, {"step": str})["step"])
+
+    @api("POST", "redo")
+    def restore(asked: Json) -> Json:
+        return redo(session, expect(asked, {"step": str})["step"])
 
     @api("POST", "audit")
     def draw_audit(_: Json) -> Json:

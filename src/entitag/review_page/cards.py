@@ -1,6 +1,6 @@
 """What the page shows of an entry. Texts go out in pieces, so that the page never builds HTML from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 from typing import get_args
 
@@ -15,25 +15,27 @@ LIKELY = 0.5  # from here on, a suggestion comes ticked
 LEAST_OFFERED, MOST_CHOICES = 0.1, 9  # less likely suggestions fill an entry's list up to this length
 
 
-def entry_card(session: Session, position: int, wanted: str = "") -> Json:
-    """A whole entry, with its tags and its suggestions."""
-    pending, (known, _, skipped, *_) = session.pending, session.journal.entry(position)
+def entry_card(session: Session, position: int, wanted: Container[str] = ()) -> Json:
+    """A whole entry with its tags, also any that review removed, and its best or `wanted` suggestions."""
+    pending, (known, _, skipped, in_file, _) = session.pending, session.journal.entry(position)
     places = pending.best_first(position)
     chances = {
-        name: float(pending.probabilities[at])
+        pending.name(at): float(pending.probabilities[at])
         for at in places
-        if not pending.doubtful[at] and session.journal.spelled(name := pending.name(at)) == name
+        if not pending.doubtful[at] and not session.withdrawn[pending.columns[at]]
     }
     ratings = {pending.name(at): pending.rating(at) for at in places}
-    names = list(known.tags)
+    names = list(dict.fromkeys([*in_file.curated, *known.tags]))
     for name, chance in chances.items():
         has_room = chance >= LEAST_OFFERED and len(names) < MOST_CHOICES
-        if name not in names and (has_room or chance >= pending.threshold or name == wanted):
+        if name not in names and (has_room or chance >= pending.threshold or name in wanted):
             names.append(name)
 
     def origin(name: str) -> str:
         if name in known.tags:
             return "bulk" if name in known.automatic else "accepted" if name in known.accepted else "tag"
+        if name in in_file.curated:
+            return "removed"
         return "rejected" if name in known.rejected or known.checked else "suggested"
 
     card = _with_choices(session, position, names)
@@ -55,9 +57,9 @@ def audit_card(session: Session, position: int) -> Json:
     asked = map(session.journal.spelled, session.audit.sample.asked[session.audited[position]])
     known = session.journal.entry(position).known.without_automatic()
     card = _with_choices(session, position, sorted({*asked, *known.tags} - {NOTHING_ELSE}, key=str.casefold))
-    return card | {
-        "choices": [choice | {"ticked": choice["entity"] in known.tags} for choice in card["choices"]]
-    }
+    for choice in card["choices"]:
+        choice |= {"ticked": choice["entity"] in known.tags}
+    return card
 
 
 def pair_card(session: Session, place: int, whole: bool) -> Json:
@@ -142,4 +144,6 @@ def _passage(text: str, reason: Reason) -> Span:
     def n_near(span: Span) -> int:
         return sum(span[0] - BEFORE <= start <= span[1] + AFTER for start, _ in reason.spans[:50])
 
+    if reason.kind == "opening":
+        return passage_around(text, 0, min(len(text), BEFORE))
     return passage_around(text, *max(reason.spans[:50], key=n_near, default=(0, 0)))

@@ -4,16 +4,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from entitag._util.arrays import Ints
 from entitag.errors import InputError
 from entitag.review.audit import AuditResult, draw_audit
 from entitag.review.audits import audits, keep_audit
+from entitag.review.history import positions_of
 from entitag.review.spot_check import SIZE, SpotCheck
 from entitag.review_page.answers import about_entry
 from entitag.review_page.cards import audit_card, described_entity, marked
-from entitag.review_page.queues import Controls, Queues
+from entitag.review_page.controls import Controls
+from entitag.review_page.queues import Queues
 from entitag.review_page.requests import Json
 from entitag.review_page.session import Session
 from entitag.tagging.suggestion import Suggestion
@@ -25,10 +25,10 @@ def extend_spot_check(session: Session, new: bool) -> None:
     if new or (check := SpotCheck.latest(journal)) is None:
         if session.model is None:
             raise InputError("A spot check is drawn from the model's suggestions. Review the corpus alone.")
-        is_new = pending.is_open & ~pending.doubtful & ~session.has_own_tag[pending.rows]
+        session.check_full_model()
         found = [
             (int(pending.rows[at]), Suggestion(pending.name(at), float(pending.probabilities[at])))
-            for at in np.flatnonzero(is_new & (pending.probabilities >= pending.threshold)).tolist()
+            for at in session.new_suggestions().tolist()
         ]
         check = SpotCheck.draw(journal, found, session.model._replace(threshold=pending.threshold), None)
     check.hand_out(SIZE)
@@ -55,6 +55,7 @@ def check_screen(session: Session, controls: Controls) -> Json:
 def start_audit(session: Session) -> None:
     """Draw a new sample of the untagged entries, to measure the model as it is now."""
     journal, pending = session.journal, session.pending
+    session.check_full_model()
 
     def candidates(rows: Ints) -> Iterator[tuple[list[str], list[str]]]:
         for row in rows.tolist():
@@ -71,6 +72,8 @@ def start_audit(session: Session) -> None:
 def audit_screen(session: Session, controls: Controls) -> Json:
     """The next entry of the open audit, or else the figures of all audits."""
     left, journal = Queues(session, controls).audit, session.journal
+    reopened = positions_of(journal, journal.steps.get(controls.undone, []))
+    left = sorted(left, key=lambda position: position not in reopened)
     finished = [] if left else [session.file_audit] if session.file_audit else audits(journal)
     return {
         "left": len(left),

@@ -10,9 +10,9 @@ import numpy as np
 from entitag._util.arrays import Bools, Floats, Ints
 from entitag.review.journal import Journal
 from entitag.review.replay import EntryState
-from entitag.review.suggestions_file import TagRow
 from entitag.review.training import fit_candidates
 from entitag.scoring.matrix import from_pairs, is_tag, pair_rows
+from entitag.tagging.suggestion import Suggestion
 from entitag.words.mentions import unpack_mentions
 
 if TYPE_CHECKING:
@@ -73,13 +73,12 @@ class Pending:
         return pending
 
     @classmethod
-    def of_rows(cls, found: Sequence[tuple[int, TagRow]], journal: Journal) -> "Pending":
-        """The suggestions of a file, each with the position of its entry."""
+    def of_suggestions(cls, found: Iterable[tuple[int, Suggestion]], journal: Journal) -> "Pending":
+        """Suggestions from a file or an earlier step, each with the position of its entry."""
         column: dict[str, int] = {}
-        names = (journal.spelled(row.subject.entity, row.uri) for _, row in found)
         pairs = {
-            (position, column.setdefault(name, len(column))): row.suggestion
-            for (position, row), name in zip(found, names, strict=True)
+            (position, column.setdefault(suggestion.entity, len(column))): suggestion
+            for position, suggestion in found
         }
         arrays = (
             np.array([position for position, _ in pairs], int),
@@ -129,6 +128,10 @@ class Pending:
         """The places of an entry's pairs."""
         return range(*self.rows.searchsorted([position, position + 1]).tolist())
 
+    def place_of(self, position: int, entity: str) -> int | None:
+        """The place of one pair, if it is there."""
+        return next((place for place in self.of_entry(position) if self.name(place) == entity), None)
+
     def best_first(self, position: int) -> list[int]:
         """The places of an entry's pairs, the likeliest first."""
         return sorted(self.of_entry(position), key=lambda place: -self.probabilities[place])
@@ -152,6 +155,13 @@ class Pending:
                 is_open = not (known.checked or name in known.tags or name in known.rejected)
             self.is_open[place] = is_open and name not in entry.decisions
             self.skipped[place] = time if name in entry.skipped else 0
+
+    def follow_names(self, journal: Journal) -> None:
+        """Give each column its entity's present name, unless another column has that."""
+        listed = journal.entities.by_name
+        for column, name in enumerate(self.names):
+            if name not in listed and (new := journal.spelled(name)) not in self.column:
+                self.names[column], self.column[new] = new, self.column.pop(name)
 
     def keep_decided(self, older: "Pending", changed: Sequence[int]) -> None:
         """Add an older model's pairs that were decided, or whose entry has changed, for an undo to reopen."""

@@ -1,64 +1,16 @@
 """What to ask next, given the page's controls. Whatever was skipped comes last."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Literal
 
 import numpy as np
 
 from entitag._util.arrays import Bools, Floats, Ints, best_of_rows
-from entitag.review_page.requests import MalformedRequestError, expect
+from entitag.review.history import positions_of
+from entitag.review.replay import entity_of
+from entitag.review_page.controls import Controls
 from entitag.review_page.session import Session
 
 PASSAGES = 20  # on a screen
-
-
-@dataclass(frozen=True)
-class Controls:
-    """The page's search, filters and order.
-
-    Attributes:
-        kind: `new` for entries that came untagged, `missing` for the others, or `decided` for earlier work.
-        least: The lowest probability; by default, the model's threshold.
-        named: Only entities that the entry names.
-        prefer: The id of an entry to start with, if it is in the queue.
-        prefer_entity: The same for an entity.
-    """
-
-    search: str = ""
-    entity: str = ""
-    kind: Literal["", "new", "missing", "decided"] = ""
-    least: float | None = None
-    most: float = 1
-    named: bool = False
-    order: Literal["most-sure", "least-sure", "file"] = "most-sure"
-    prefer: str = ""
-    prefer_entity: str = ""
-
-    @classmethod
-    def parse(cls, asked: Mapping[str, str]) -> "Controls":
-        """Read the controls from the page's address, where all is text and an unused one is empty."""
-        types: dict[str, Any] = {"least": _number, "most": _number, "named": bool}
-        given = (field.name for field in fields(cls) if asked.get(field.name))
-        controls = cls(**{name: types.get(name, str.strip)(expect(asked[name], str, name)) for name in given})
-        expect(controls.order, {"most-sure", "least-sure", "file"}, "order")
-        return controls
-
-    def without_entity(self) -> "Controls":
-        """A copy without the filter on one entity."""
-        return replace(self, entity="")
-
-    def from_probability(self, least: float) -> "Controls":
-        """A copy that lets through every probability from this one up."""
-        return replace(self, least=float(least), most=1)
-
-
-def _number(typed: str) -> float:
-    try:
-        return float(typed)
-    except ValueError:
-        raise MalformedRequestError(f"{typed!r:.40} is not a number.") from None
 
 
 class Queues:
@@ -67,14 +19,15 @@ class Queues:
     def __init__(self, session: Session, controls: Controls, for_bulk: bool = False) -> None:
         self._for_bulk = for_bulk
         self._session, self._pending, self._controls = session, session.pending, controls
-        self._preferred = session.journal.positions.get(controls.prefer, -1)
+        self._states = session.entries
+        self._since = len(session.journal.changes) if controls.since is None else controls.since
 
     @cached_property
     def suggestions(self) -> Ints:
         """The places of the open suggestions that pass the controls."""
         pending, controls = self._pending, self._controls
-        least = pending.threshold if controls.least is None else controls.least
-        is_likely = (pending.probabilities >= least) & (pending.probabilities <= controls.most)
+        least = controls.least or (0 if controls.most else pending.threshold)
+        is_likely = (pending.probabilities >= least) & (pending.probabilities <= (controls.most or 1))
         return self._passing(is_likely & ~pending.doubtful)
 
     @cached_property
@@ -98,9 +51,31 @@ class Queues:
         aside = self._columns([name for name in self.set_aside if name != self._controls.entity])
         return self.suggestions[~aside[self._pending.columns[self.suggestions]]]
 
-    def next_pair(self, places: Ints) -> int:
-        """The first of these pairs."""
-        pending = self._pending
+    @cached_property
+    def reopened(self) -> list[tuple[int, str]]:
+        """The entries and entities of the step that was just taken back, without those of an audit."""
+        journal = self._session.journal
+        return [
+            (position, journal.spelled(entity_of(line)))
+            for line in journal.steps.get(self._controls.undone, [])
+            if line.via != "bulk"
+            for position in positions_of(journal, [line])
+            if position not in self.audit
+        ]
+
+    @cached_property
+    def reopened_places(self) -> Ints:
+        """The places of those pairs that are open."""
+        places = (self._pending.place_of(*pair) for pair in self.reopened)
+        return np.array(
+            [place for place in places if place is not None and self._pending.is_open[place]], int
+        )
+
+    def next_pair(self, places: Ints) -> int | None:
+        """The pair that was just reopened, or else the first of these."""
+        pending, places = self._pending, self.reopened_places if len(self.reopened_places) else places
+        if not len(places):
+            return None
         sureness = np.where(
             pending.doubtful[places], 1 - pending.probabilities[places], pending.probabilities[places]
         )
@@ -108,36 +83,47 @@ class Queues:
 
     @cached_property
     def entries(self) -> Ints:
-        """The entries that have an open suggestion or no tag at all. A search finds any other too."""
-        session, controls = self._session, self._controls
+        """The entries that have an open suggestion or no tag at all.
+
+        A search finds any other too, and so does `decided`, but only until it is confirmed again.
+        """
+        session, states, controls = self._session, self._states, self._controls
+        allowed = self._allowed & ~(states.checked & (states.decided > self._since))
         if controls.kind == "decided":
-            found = np.flatnonzero(self._allowed & (session.decided > 0))
+            found = np.flatnonzero(allowed & (states.decided > 0))
             if controls.entity:
                 return found[
                     [controls.entity in session.journal.entry(at).decisions for at in found.tolist()]
                 ]
             return found
-        wanted = np.zeros(len(session.tagged), bool)
+        wanted = np.zeros(len(states), bool)
         wanted[self._pending.rows[self.suggestions]] = True
-        if not (controls.entity or controls.named or controls.least is not None or controls.most < 1):
+        if not (controls.entity or controls.named or controls.least or controls.most):
             if controls.search:
-                wanted |= self._allowed
+                wanted |= allowed
             elif session.fitting:
-                wanted |= self._allowed & ~session.tagged & ~session.checked
+                wanted |= allowed & states.is_untagged
         return np.flatnonzero(wanted)
 
-    def next_entry(self) -> int:
-        """The first of the entries. Those that were decided on come round again, the oldest first."""
-        session, pending, found = self._session, self._pending, self.entries
+    def next_entry(self) -> int | None:
+        """The entry that was just reopened, or whose id was searched for, or else the first one."""
+        states, pending, found = self._states, self._pending, self.entries
+        if self.reopened or not len(found):
+            return self.reopened[0][0] if self.reopened else None
         best = best_of_rows(
-            pending.rows[self.suggestions], pending.probabilities[self.suggestions], len(session.tagged)
+            pending.rows[self.suggestions], pending.probabilities[self.suggestions], len(states)
         )
-        is_done = session.checked[found] | (self._controls.kind == "decided")
-        turns = np.maximum(session.skipped[found], session.decided[found] * is_done)
-        return int(found[self._first(found, turns, best[found])])
+        is_done = states.checked[found] | (self._controls.kind == "decided")
+        turns = np.maximum(states.skipped[found], states.decided[found] * is_done)
+        is_exact = found == self._session.journal.positions.get(self._controls.search, -1)
+        return int(
+            found[self._first(found, np.where(is_exact & (turns <= self._since), -1, turns), best[found])]
+        )
 
     def next_passages(self) -> Ints:
         """A screen of the suggestions of the preferred entity, or else of the one that has the most."""
+        if len(self.reopened_places):
+            return self.reopened_places[:PASSAGES]
         pending, places = self._pending, self.in_play
         if not len(places):
             return places
@@ -150,28 +136,27 @@ class Queues:
     @cached_property
     def audit(self) -> list[int]:
         """The sampled entries that are not finished, in the sample's order."""
-        session = self._session
+        states = self._states
         return sorted(
-            (at for at in session.audited if not session.checked[at]), key=session.skipped.__getitem__
+            (at for at in self._session.audited if not states.checked[at]), key=states.skipped.__getitem__
         )
 
     @cached_property
     def _allowed(self) -> Bools:
         """Whether each entry passes the filters. An audit's do not, as the model's ticks would spoil it."""
         session, controls = self._session, self._controls
-        allowed = np.ones(len(session.tagged), bool)
+        allowed = np.ones(len(self._states), bool)
         allowed[self.audit] = self._for_bulk  # an audit does not show the tags that were accepted in bulk
         if controls.kind in ("new", "missing"):
-            allowed &= session.curated == (controls.kind == "missing")
+            allowed &= self._states.curated == (controls.kind == "missing")
         return allowed & session.search.entries(controls.search) if controls.search else allowed
 
     def _passing(self, wanted: Bools) -> Ints:
-        pending, controls, journal = self._pending, self._controls, self._session.journal
+        pending, controls = self._pending, self._controls
         places = np.flatnonzero(wanted & pending.is_open & (pending.named if controls.named else True))
+        entities = ~self._session.withdrawn
         if controls.entity:
-            entities = self._columns([controls.entity])
-        else:  # a merged entity has suggestions until the next fit
-            entities = ~self._columns([s.name for s in journal.names if journal.spelled(s.name) != s.name])
+            entities &= self._columns([self._session.journal.spelled(controls.entity)])
         return places[entities[pending.columns[places]] & self._allowed[pending.rows[places]]]
 
     def _columns(self, names: list[str]) -> Bools:
@@ -185,5 +170,4 @@ class Queues:
         ]
 
     def _first(self, rows: Ints, turns: Ints, sureness: Floats) -> int:
-        turns = np.where(rows == self._preferred, -1, turns)
         return int(np.where(turns == turns.min(), self._keys(rows, sureness), np.inf).argmin())

@@ -9,8 +9,9 @@ from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import rel_entr
 
-from entitag._util.arrays import Floats, Ints, presence
+from entitag._util.arrays import Bools, Floats, Ints, presence
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
@@ -48,6 +49,7 @@ class Keywords:
     Attributes:
         examples: The positions of some entries for each entity. The rows of `words` are in that order.
         weights: By entity and hashed stem: its rarity, times how much more of the entity's entries have it.
+            A word that they may share by chance has none.
     """
 
     reader: TextReader
@@ -86,7 +88,14 @@ class Keywords:
         shares = together.data / (1 + np.diff(by_entity.indptr))[pair_rows(together)]
         lift = (shares - counts[together.indices] / len(examples)) * rarity[together.indices]
         weights = with_values(together, lift.astype(np.float32))
-        weights = keep(weights, (lift > 0) & (ranks(weights) < MOST_KEYWORDS))
+        n_own, usual = (
+            np.diff(by_entity.indptr)[pair_rows(together)],
+            counts[together.indices] / len(examples),
+        )
+        weights = keep(
+            weights, (lift > 0) & _is_no_chance(together.data, n_own, usual, int(np.count_nonzero(counts)))
+        )
+        weights = keep(weights, ranks(weights) < MOST_KEYWORDS)
         return cls(reader, entity_row, examples, by_entity, words, rarity, weights)
 
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
@@ -138,6 +147,16 @@ class Keywords:
         return Reason(
             "opening", [(spans[0][0], spans[min(end, rules.opening_words) - 1][1])] if spans else []
         )
+
+
+def _is_no_chance(n_having: Floats, n_entries: Ints, usual: Floats, n_words: int) -> Bools:
+    """Whether so many of an entity's entries have a word that chance would do this for hardly any word.
+
+    It is Chernoff's bound on the binomial tail, with Bonferroni's correction for the number of words.
+    """
+    share = n_having / n_entries
+    surprise = n_entries * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+    return (n_having > 1) & (surprise > np.log(max(1, n_words)))
 
 
 def _is_telling(stem: str) -> bool:

@@ -1,14 +1,17 @@
 """A review in progress: the decisions, the suggestions, and the model that keeps them fresh."""
 
 import logging
+import threading
 import time
 from collections.abc import Sequence
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
+from entitag._util.arrays import Ints
 from entitag.collection.background import BackgroundFit
 from entitag.collection.collection import Collection
 from entitag.corpus.vocabulary import Entity
@@ -17,60 +20,61 @@ from entitag.graph.sample import EdgeSample, read_sample
 from entitag.proposals.finder import Proposal, discover
 from entitag.review.audits import Audit, open_audit
 from entitag.review.decided_names import dismissed_names
-from entitag.review.decisions import NOTHING_ELSE, SampleSubject
+from entitag.review.decisions import Decision, NameSubject, SampleSubject
 from entitag.review.feedback import record_typed, typed_decisions
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
+from entitag.review.replay import entity_of
 from entitag.review.suggestions_file import AUDIT, EdgeRow, TagRow, read_suggestions
-from entitag.review_page.fitting import Fitted, fit_for_page
-from entitag.review_page.pending import Pending
+from entitag.review_page.controls import LOWEST_SHARE
+from entitag.review_page.entry_states import EntryStates
+from entitag.review_page.fitting import Fitted, PageFit, would_wait_for_vectors
+from entitag.review_page.pending import LEAST_PROBABILITY, Pending
 from entitag.review_page.reasons import Keywords
 from entitag.review_page.search import Search
+from entitag.tagging.suggestion import Suggestion
 
 log = logging.getLogger(__name__)
 
 # The model is fitted again after so many decisions, or after fewer and a pause of so many seconds.
 BATCH, PAUSE = 20, 5
 MOST_FOR_NAMES = 20_000  # entries
+MOST_ALIASES = 10  # that a search for an entity's names uses
 
 
 class Session:
     """What one server asks about. It is not safe for threads.
 
     Attributes:
-        tagged: Whether each entry has a tag.
-        curated: Whether its file gave it one.
-        checked: Whether its tags are known to be all.
-        decided: For each entry, higher if it was decided on later, and 0 if it never was.
-        skipped: For each entry, higher if it was skipped later, and 0 if it is not skipped.
-        has_own_tag: Whether it has a tag that was not accepted in bulk.
+        entries: What is known of each entry.
+        withdrawn: For each column of `pending`, whether its entity was merged or excluded since the fit.
+        file_name: The file of suggestions that is being reviewed, if any.
         file_audit: The audit's sample that is being reviewed as a file, if any.
         edges: The edges to review.
         n_lost: How many suggestions of a file are for entries that the corpus no longer has.
         n_fits: How often the model was fitted.
         fitting: What fits the model again. A review of a file has none.
+        is_provisional: Whether the suggestions come from words alone, while the vectors are being made.
     """
 
     def __init__(
-        self, journal: Journal, fitted: Fitted, fitting: BackgroundFit[Fitted] | None = None
+        self, journal: Journal, fitted: Fitted, search: Search, fitting: BackgroundFit[Fitted] | None = None
     ) -> None:
-        self.journal, self.fitting, (self.pending, self.keywords, self.model) = journal, fitting, fitted
-        self.search = Search(journal)
-        known = journal.corpus.known()
-        self.tagged = np.array([bool(entry.tags) for entry in known], bool)
-        self.curated = np.array([bool(entry.curated) for entry in known], bool)
-        self.checked = np.array([entry.checked for entry in known], bool)
-        self.decided, self.skipped = np.zeros(len(known), int), np.zeros(len(known), int)
-        self.has_own_tag = np.array([bool(entry.without_automatic().tags) for entry in known], bool)
+        self.journal, self.search, self.fitting = journal, search, fitting
+        self.pending, self.keywords, self.model, self.is_provisional = fitted
+        self.entries = EntryStates(journal)
+        self.file_name = ""
         self.file_audit: Audit | None = None
         self._open_audit = open_audit(journal)
         self.edges: list[EdgeRow] = []
         self.edge_sample: EdgeSample | None = None
         self.described: dict[str, Entity] = {}
+        self._spellings: dict[str, tuple[str, ...]] = {}
         self.n_lost, self.n_fits = 0, int(fitting is not None)
         self._results: list[Fitted] = []
         self._n_seen = self._n_unlearned = 0
         self._last_change = time.monotonic()
+        self._follow_names()
         self._note_changes()
         self._n_learned, self._n_unlearned = self._n_seen, 0
 
@@ -78,14 +82,21 @@ class Session:
     def learning(cls, collection: Collection) -> "Session":
         """A review that makes its own suggestions."""
         results: list[Fitted] = []
-        fit = partial(fit_for_page, collection.tagger, collection.journal)
+        tagger, journal = collection.tagger, collection.journal
+        fit = PageFit(tagger, journal, words_first=would_wait_for_vectors(tagger, journal))
         fitting = BackgroundFit("The model", fit, results.append, keep_process=True)
+        search = Search(journal)
+        indexing = threading.Thread(target=search.prepare, daemon=True)  # while this process would only wait
         try:
-            session = cls(collection.journal, fitting.run(), fitting)
+            indexing.start()
+            fitted = fitting.run()
+            indexing.join()
+            session = cls(journal, fitted, search, fitting)
         except BaseException:
             fitting.close()
             raise
         session._results = results
+        session.catch_up()
         return session
 
     @classmethod
@@ -106,10 +117,13 @@ class Session:
         asked = [
             (at, row) for at, row in found if not (is_audit or row.is_typed or row.subject.entity in excluded)
         ]
-        session = cls(
-            journal, Fitted(Pending.of_rows(asked, journal), Keywords.of(journal.reviewed(), language))
+        named = (
+            (at, replace(row.suggestion, entity=journal.spelled(row.subject.entity, row.uri)))
+            for at, row in asked
         )
-        session.n_lost = len(tags) - len(found)
+        pending = Pending.of_suggestions(named, journal)
+        session = cls(journal, Fitted(pending, Keywords.of(journal.reviewed(), language)), Search(journal))
+        session.file_name, session.n_lost = path.name, len(tags) - len(found)
         for _, row in asked:  # the model that wrote the file may have known more than this vocabulary does
             entity = session.described.get(name := row.subject.entity) or session.entity(name)
             said = (match.text for match in row.suggestion.evidence.matches)
@@ -127,6 +141,42 @@ class Session:
         """All that is known of an entity."""
         return self.described.get(name) or self.journal.entities.by_name.get(name) or Entity(name)
 
+    def names_of(self, name: str) -> list[str]:
+        """The ways in which texts write an entity: its label, its aliases, and what `discover` has seen."""
+        entity = self.entity(name)
+        return [entity.label, *entity.aliases[:MOST_ALIASES], *self._spellings.get(name, ())]
+
+    def new_suggestions(self) -> Ints:
+        """The places of the open suggestions, from the threshold up, for entries that nobody tagged."""
+        pending = self.pending
+        is_new = pending.is_open & ~pending.doubtful & ~self.entries.has_own_tag[pending.rows]
+        is_likely = (pending.probabilities >= pending.threshold) & ~self.withdrawn[pending.columns]
+        return np.flatnonzero(is_new & is_likely)
+
+    @property
+    def least_probability(self) -> float:
+        """The lowest probability that the filters can ask for."""
+        return LEAST_PROBABILITY if self.fitting else LOWEST_SHARE
+
+    def check_full_model(self) -> None:
+        """Refuse to measure or to accept unread what a better model is about to replace."""
+        if self.is_provisional:
+            raise InputError(
+                "The entries are still being embedded. Try again once the model has their vectors."
+            )
+
+    def reopen(self, decided: Sequence[tuple[int, Decision]]) -> None:
+        """Bring back the suggestions of a step that was taken back, even if an earlier server made them."""
+        gone = [
+            (position, Suggestion(name, line.probability, kind="doubtful" if line.curated else "new"))
+            for position, line in decided
+            if line.probability is not None
+            and self.pending.place_of(position, name := self.journal.spelled(entity_of(line))) is None
+        ]
+        if gone:
+            self.pending.keep_decided(Pending.of_suggestions(gone, self.journal), [at for at, _ in gone])
+            self._follow_names()
+
     @property
     def is_fitting(self) -> bool:
         """Whether the model is learning from the latest decisions, or its result has yet to be taken in."""
@@ -139,7 +189,8 @@ class Session:
         while self._results:
             self._adopt(self._results.pop(0))
         has_paused = time.monotonic() - self._last_change > PAUSE
-        if self.fitting and not self.is_fitting and self._n_unlearned >= (1 if has_paused else BATCH):
+        is_due = self.is_provisional or self._n_unlearned >= (1 if has_paused else BATCH)
+        if self.fitting and not self.is_fitting and is_due:
             self._n_learned, self._n_unlearned = self._n_seen, 0
             self.fitting.request()
 
@@ -162,6 +213,7 @@ class Session:
             language=",".join(self.keywords.reader.languages.tags),
             dismissed=dismissed,
         )
+        self._spellings = {proposal.name: proposal.spellings for proposal in found}
         aliases = {proposal.name for proposal in found.aliases}
         entities = [proposal for proposal in found if proposal.name not in aliases]
         return [p for turn in zip_longest(entities, found.duplicates, found.aliases) for p in turn if p]
@@ -179,25 +231,42 @@ class Session:
     def _note_changes(self) -> None:
         changes = self.journal.changes
         latest = {topic: number for number, topic in enumerate(changes[self._n_seen :], self._n_seen + 1)}
+        self._n_seen = len(changes)
+        if self.journal.entities is not self._followed:
+            self._follow_names()
+        for position in self.entries.affected_by(
+            [topic for topic in latest if isinstance(topic, NameSubject)]
+        ):
+            self.entries.update(position, entry := self.journal.entry(position), None)
+            self.pending.update(position, entry, self._n_seen)
         for topic, number in latest.items():
             if isinstance(topic, SampleSubject):
                 self._open_audit = open_audit(self.journal)
                 continue
             if isinstance(topic, int):
-                entry = self.journal.entry(topic)
-                self.tagged[topic], self.checked[topic] = bool(entry.known.tags), entry.known.checked
-                self.has_own_tag[topic] = bool(entry.known.without_automatic().tags)
-                self.decided[topic] = number if entry.decisions else 0
-                self.skipped[topic] = number if NOTHING_ELSE in entry.skipped else 0
+                self.entries.update(topic, entry := self.journal.entry(topic), number)
                 self.pending.update(topic, entry, number)
             self._n_unlearned += 1
             self._last_change = time.monotonic()
-        self._n_seen = len(changes)
+
+    def _follow_names(self) -> None:
+        journal, entities = self.journal, self.journal.entities
+
+        def is_withdrawn(name: str) -> bool:  # a file may suggest entities that the corpus does not have
+            return bool(self.fitting) or entities.left_out(name) or journal.spelled(name) != name
+
+        self.pending.follow_names(journal)
+        listed, self._followed = entities.by_name, entities
+        self.withdrawn = np.array(
+            [name not in listed and is_withdrawn(name) for name in self.pending.names], bool
+        )
 
     def _adopt(self, fitted: Fitted) -> None:
         changed = _entries(self.journal.changes[self._n_learned :])
+        fitted.pending.follow_names(self.journal)
         fitted.pending.keep_decided(self.pending, changed)
-        self.pending, self.keywords, self.model = fitted
+        self.pending, self.keywords, self.model, self.is_provisional = fitted
+        self._follow_names()
         for position in changed:
             self.pending.update(position, self.journal.entry(position), self._n_seen)
         self.n_fits += 1

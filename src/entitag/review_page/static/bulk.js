@@ -1,27 +1,37 @@
-// Accepting suggestions unread: as many as a spot check vouches for, or everything above a probability.
-import { counted, element, number, percent } from "/shared/dom.js";
-import { link, notice } from "./parts.js";
+// Accepting suggestions unread: as many as a spot check vouches for, or everything from a probability up.
+import { counted, element } from "/shared/dom.js";
+import { stepsTable } from "./history.js";
+import { anchor, head, readPercentage, text } from "./parts.js";
 
-const table = (titles, rows) => element("table",
-  element("thead", element("tr", titles.map((title) => element("th", title)))),
-  element("tbody", rows.map((cells) => element("tr", cells.map((cell) => element("td", cell))))));
+const asPercent = (share) => Number((100 * share).toFixed(2));
+const describe = (measure, least) => (measure === "precision" ? `At ${asPercent(least)}% precision` : `From ${asPercent(least)}% up`);
 
-export function bulkScreen({ offers, verified, steps }, app) {
-  const button = (label, count, path, body) => element("button",
-    { disabled: !count, onclick: () => app.act(path, { ...body, count }, `Accepted ${counted(count, "tag")} in bulk`) }, label);
-  const checked = verified.map(({ precision, count, advice }) =>
-    [button(`Accept at ${percent(precision)} precision`, count, "verified", { precision }), number(count), advice || "Checked, with 90% confidence"]);
-  const forecast = offers.map(({ least, count, precision }) =>
-    [button(`Accept all from ${least}`, count, "bulk", { least, controls: app.controls() }), number(count), precision]);
-  const earlier = steps.map(([step, count]) =>
-    element("p", `${counted(count, "tag")} accepted in bulk. `, link("Take them back", () => app.undo(step, `Took back ${counted(count, "tag")}`))));
+export function bulkScreen({ offers, verified, chosen, examples, steps, status }, app) {
+  const choose = (changes) => app.go(app.href({ cut: "", verified: "", ...changes }), { replace: true, moveOn: false });
+  const option = (measure, control, usualNote) => ({ least, count, note }) => element("li", element("label.offer",
+    element("input", {
+      type: "radio", name: "offer", id: `${measure}-${asPercent(least)}`, checked: measure === chosen.measure && least === chosen.least,
+      onchange: () => choose({ [control]: asPercent(least) }),
+    }),
+    element("b", describe(measure, least)), element("span", counted(count, "tag")), element("span.soft", note || usualNote)));
+  const own = element("input", { type: "number", id: "cut", min: Math.round(100 * status.least), max: 100, step: "any" });
+  own.onchange = () => readPercentage(own) && choose({ cut: own.value });
+  const example = ({ id, entity, pieces }) => element("div.quote",
+    element("p.soft", element("span.tag.automatic", element("bdi", entity)), " on entry ", element("bdi", id)), text(pieces, "p.text.passage"));
+  const accept = () => app.record("bulk", { ...chosen, controls: app.controls() });
   return {
-    parts: [notice("Accept the surest suggestions unread",
-      element("p.soft", "They stay marked as the model's, and it does not learn from them."),
-      element("h3", "As many as the spot check vouches for"),
-      verified.length ? table(["Precision", "Tags", "Evidence"], checked) : element("p", link("Start with a spot check", () => app.look({ view: "check" }))),
-      element("h3", "From a probability up"),
-      element("p.soft", "The filters apply, and “Probability from” adds a row."),
-      table(["Probability", "Tags", "Their precision"], forecast), earlier)],
+    parts: [
+      head("Accept the surest suggestions unread", "They stay marked as the model's, and it does not learn from them."),
+      element("section.panel",
+        element("h3", "As many as a spot check vouches for"),
+        verified.length ? element("ul", verified.map(option("precision", "verified", "Checked, with 90% confidence")))
+          : element("p.soft", "Nothing has been checked yet. ", status.views.includes("check") && anchor("Start with a spot check", app.href({ view: "check" }))),
+        element("h3", "From a probability up"),
+        element("ul", offers.map(option("probability", "cut", "")), element("li", element("label.offer.own", "Or from ", own, " %")))),
+      element("section.panel", { id: "examples" }, element("h3", `${describe(chosen.measure, chosen.least)}: examples at random`),
+        examples.length ? examples.map(example) : element("p.soft", chosen.count ? "The audit holds back all of these entries." : "No suggestion is waiting there.")),
+      steps.length > 0 && element("div.panel.wide.sheet", stepsTable(steps, app)),
+    ],
+    actions: [{ id: "accept", label: `Accept ${counted(chosen.count, "tag")}`, tone: "accept", isOff: () => !chosen.count, run: accept }],
   };
 }

@@ -1,4 +1,4 @@
-// A box that completes the names and aliases of entities.
+// A box that completes the names and aliases of entities. Its list takes its own room, and so covers nothing.
 import { element } from "/shared/dom.js";
 import { get } from "./server.js";
 
@@ -22,6 +22,7 @@ export function completion(id, label, { onPick, onReply = () => {}, onLeave }) {
       return option;
     }));
     list.hidden = !names.length;
+    if (names.length) list.scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-expanded", !list.hidden);
     input.setAttribute("aria-activedescendant", list.hidden ? "" : `${id}-${active}`);
   }
@@ -40,7 +41,7 @@ export function completion(id, label, { onPick, onReply = () => {}, onLeave }) {
   }
 
   input.oninput = () => (asking = ask());
-  input.onblur = () => show([]);
+  input.closeList = () => show([]);
   input.onkeydown = async (event) => {
     const step = { ArrowDown: 1, ArrowUp: names.length - 1 }[event.key];
     if (event.isComposing || !(event.key === "Enter" || (step !== undefined && names.length))) return;

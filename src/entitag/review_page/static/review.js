@@ -1,190 +1,180 @@
-// The page's state: the controls, the screen, and this tab's own decisions.
-import { $, counted, element, number } from "/shared/dom.js";
-import { completion } from "./completion.js";
-import { listen } from "./keys.js";
-import { link } from "./parts.js";
-import { get, post, request } from "./server.js";
+// The page's state: its address, the screen, and this tab's own steps.
+import { $, element } from "/shared/dom.js";
+import { drawFilters, listenToFilters } from "./filters.js";
+import { drawActions, drawNavigation, drawStatus, showHelp } from "./frame.js";
+import { guardNewScreen, listen } from "./input.js";
+import { anchor, notice } from "./parts.js";
+import { get, post } from "./server.js";
+import { forgetTicks, keepTicks, ticksOnScreen } from "./ticks.js";
 import { VIEWS } from "./views.js";
 
-const POLL = 2000, DOUBLE_CLICK = 350; // milliseconds
-const address = new URLSearchParams(location.search); // so that the controls survive a reload
-const form = $("controls");
-let shown = { actions: [] }, view = address.get("view"), log = "";
-let busy = false, lastAsked = 0, lastEntity = "";
+const POLL = 2000, KEPT_STEPS = 500; // milliseconds; steps that this tab can undo
+let shown = { actions: [] }, busy = false, lastAsked = 0, lastEntity = "", outage = null;
 
-const steps = () => JSON.parse(sessionStorage.getItem(log) ?? "[]");
-const keep = (kept) => sessionStorage.setItem(log, JSON.stringify(kept.slice(-1000)));
+const address = () => Object.fromEntries(new URLSearchParams(location.search));
+const steps = () => JSON.parse(sessionStorage.getItem(shown.status?.log) ?? "[]");
+const keep = (kept) => sessionStorage.setItem(shown.status.log, JSON.stringify(kept.slice(-KEPT_STEPS)));
+const remember = (state) => history.replaceState({ ...history.state, ...state }, "");
 
 const app = {
-  controls: () => Object.fromEntries([...address].filter(([name]) => VIEWS[view]?.controls.includes(name) ?? true)),
-  isFiltered: () => Object.keys(app.controls()).some((name) => name !== "order"),
+  view: () => (Object.hasOwn(VIEWS, address().view) ? address().view : "start"),
+  about: (view = app.view()) => VIEWS[view],
+  controls: () => Object.fromEntries(Object.entries(address()).filter(([name]) => app.about().controls.includes(name))),
   focus: () => $("work").focus({ preventScroll: true }),
-  clear: () => app.look(Object.fromEntries(VIEWS.entries.controls.map((name) => [name, ""]))),
+  isBusy: () => busy || $("work").hasAttribute("aria-busy"),
+  redrawActions: () => drawActions(shown.actions),
+  tell: (...parts) => $("last").replaceChildren(element("span", parts)),
+  back: () => (history.state?.isInner ? history.back() : app.go("?view=table")),
 
-  /** Change some controls, or the view. */
-  look(changes) {
-    for (const [name, value] of Object.entries(changes)) value ? address.set(name, value) : address.delete(name);
-    history.replaceState(null, "", `?${address}`);
-    [view, lastEntity] = [address.get("view") ?? view, ""];
-    fillControls();
-    return app.attempt(load);
+  /** The address with some controls changed. Another view gets the filters only if both are about the suggestions. */
+  href({ view = app.view(), ...changes }) {
+    const isCarried = view === app.view() || (VIEWS[view].sharesFilters && app.about().sharesFilters);
+    const controls = Object.entries({ ...(isCarried ? app.controls() : {}), page: "", ...changes })
+      .filter(([name, value]) => value && VIEWS[view].controls.includes(name) && !(name === "kind" && value === "decided" && view !== "entries"));
+    return `?${new URLSearchParams([["view", view], ...controls])}`;
+  },
+
+  /** Show another address. The browser's Back button returns to this one, unless it is replaced. */
+  go(href, { replace = false, extra = {}, moveOn = true } = {}) {
+    remember({ scroll: scrollY });
+    if (replace || href === location.search) history.replaceState({ isInner: history.state.isInner }, "", href);
+    else history.pushState({ isInner: true }, "", href);
+    lastEntity = "";
+    return app.attempt(() => load(extra, moveOn));
   },
 
   /** Run some work, and show its failure. Returns whether it went well. */
   async attempt(work, prefix = "") {
     try {
-      $("error").hidden = true;
+      [$("error").hidden, outage] = [true, null];
       await work();
       return true;
     } catch (error) {
-      Object.assign($("error"), { hidden: false, textContent: prefix + error.message });
+      showError(error, prefix);
       return false;
     }
   },
 
-  /** Save a step, and then run `next`. Until that is over, no key or click decides anything. */
-  async record(path, body, label, { id = "", entity = "", next = () => {}, onStale = () => {} } = {}) {
-    if (busy || $("work").hasAttribute("aria-busy")) return false;
+  /** Save a step, and then run `next` with the server's reply. Until that is over, nothing else decides anything. */
+  async record(path, body, { id = "", next = () => load({}, true), onStale = () => load() } = {}) {
+    if (app.isBusy()) return false;
     busy = true;
+    let reply;
     const isSaved = await app.attempt(async () => {
-      const { step } = await post(path, body).catch(async (error) => {
-        if (error.status === 409) {
-          onStale();
-          await showWhatChanged(id);
-        }
+      const ticks = ticksOnScreen();
+      reply = await post(path, body).catch(async (error) => {
+        if (error.status === 409) await onStale();
         throw error;
       });
-      if (step) keep([...steps(), { step, label, id, entity }]);
-      tell(label, id);
+      if (reply.step) keep([...steps(), { step: reply.step, href: location.search, ticks }]);
+      const open = id || reply.id;
+      app.tell(element("bdi", reply.message), " ", open && anchor(id ? "Correct" : "Open the entry", app.href({ view: "entry", id: open })));
     }, "Not saved. ");
-    if (isSaved) await app.attempt(next);
+    if (isSaved) await app.attempt(() => next(reply));
     busy = false;
     return isSaved;
   },
 
-  act: (path, body, label, about) => app.record(path, body, label, { ...about, next: () => load({}, true) }),
-
-  decide(answers, label, id, entity) {
-    lastEntity = entity ?? "";
-    return app.act("decide", { answers }, label, { id, entity });
+  /** Record the answers on a screen, and show the next one. */
+  decide(answers, { id, entity = "", next } = {}) {
+    const isWholeEntry = answers.some(({ ticked }) => ticked);
+    lastEntity = entity;
+    return app.record("decide", { answers }, {
+      id,
+      next(reply) {
+        forgetTicks(answers.filter(({ verdict }) => verdict !== "skip").map(({ question }) => question.id));
+        return next ? next(reply) : app.view() === "entry" ? app.back() : load({}, true);
+      },
+      onStale() {
+        if (!isWholeEntry) return load();
+        forgetTicks([id]);
+        return app.view() === "audit" ? load() : app.go(app.href({ view: "entry", id }));
+      },
+    });
   },
 
-  /** Take back one of this tab's steps, and show its entry or entity again if the controls let it through. */
-  async undo(step, label) {
-    const own = steps().find((kept) => kept.step === step) ?? {};
-    const next = () => load({ prefer: own.id ?? "", prefer_entity: own.entity ?? "" }, true);
+  /** Take back a step. With `own`, this tab's record of it, its screen returns as it was left. */
+  undo(step, own) {
     const forget = () => keep(steps().filter((kept) => kept.step !== step));
-    await app.record("undo", { step }, label, { next: () => (forget(), next()), onStale: forget });
+    return app.record("undo", { step }, {
+      next(reply) {
+        forget();
+        keepTicks(own?.ticks ?? reply.ticks);
+        if (own && own.href !== location.search) return app.go(own.href, { extra: { undone: step } });
+        return load(own ? { undone: step } : {}, Boolean(own));
+      },
+      onStale: () => (forget(), load()),
+    });
   },
 };
 
-const undoLast = {
-  id: "undo", label: "Undo", key: "Ctrl+Z", otherKey: "u",
-  run: () => steps().slice(-1).forEach(({ step, label }) => app.undo(step, `Undone: ${label}`)),
-};
-
-function tell(label = "", id = "") {
-  const correct = id && link("Correct", () => app.attempt(() => load({ view: "correction", prefer: id }, true)));
-  $("last").replaceChildren(element("span", element("bdi", label), " ", correct));
-}
-
-/** Draw the screen as it is now, with the ticks that were set on passages that are still open. */
-async function showWhatChanged(id) {
-  const boxes = () => [...document.querySelectorAll(".passages input")];
-  const ticks = new Map(boxes().map((box) => [box.value, box.checked]));
-  const isEntry = id && ["entries", "correction"].includes(shown.view);
-  await load(isEntry ? { view: "correction", prefer: id } : {});
-  for (const box of boxes()) box.checked = ticks.get(box.value) ?? box.checked;
+function showError(error, prefix = "") {
+  outage = [0, 403].includes(error.status) ? { wasUnsaved: Boolean(prefix) } : null;
+  if (shown.status) Object.assign($("error"), { hidden: false, textContent: prefix + error.message });
+  else $("work").replaceChildren(notice(error.status === 403 ? "This page is locked" : "The page cannot be shown", element("p", error.message)));
 }
 
 async function load(extra = {}, moveOn = false) {
-  const asked = ++lastAsked;
+  const asked = ++lastAsked, since = history.state?.since ?? "";
   $("work").setAttribute("aria-busy", true);
-  const screen = await get("screen", { ...app.controls(), view, prefer_entity: lastEntity, ...extra })
+  const screen = await get("screen", { ...app.controls(), view: app.view(), prefer_entity: lastEntity, since, ...extra })
     .finally(() => asked === lastAsked && $("work").removeAttribute("aria-busy"));
   if (asked !== lastAsked) return;
-  if (screen.view !== "correction") view = screen.view;
-  const { draw, empty } = VIEWS[screen.view];
-  const drawn = screen.cards?.length === 0 ? { parts: empty(screen, app) } : draw(screen, app);
-  const back = { id: "back", label: "Back", key: "Backspace", run: () => app.attempt(() => load({}, true)) };
-  const own = (drawn.actions ?? []).filter(({ id }) => screen.view !== "correction" || id !== "skip");
-  const undo = screen.view === "entities" ? { ...undoLast, otherKey: undefined } : undoLast;
-  shown = { ...drawn, view: screen.view, actions: [...own, ...(screen.view === "correction" ? [back] : []), undo] };
-  drawStatus(screen.status);
-  drawFrame(screen.status.views);
-  $("work").replaceChildren(...drawn.parts);
-  if (moveOn || document.activeElement === document.body) app.focus();
-  if (moveOn) innerHeight < 600 || innerWidth < 600 ? $("work").scrollIntoView() : scrollTo(0, 0);
+  const { view, status } = screen, { draw, empty, isLive } = VIEWS[view], isEmpty = screen.cards?.length === 0;
+  if (view !== app.view()) history.replaceState(history.state, "", `?view=${view}`);
+  if (since === "") remember({ since: status.n_changes });
+  drawNavigation(app, status);
+  drawFilters(app, status);
+  const drawn = isEmpty ? empty(screen, app) : draw(screen, app);
+  const undo = {
+    id: "undo", label: "Undo", key: "Ctrl+Z", otherKey: view === "entities" ? undefined : "u",
+    isOff: () => !steps().length, run: () => app.undo(steps().at(-1).step, steps().at(-1)),
+  };
+  shown = { ...drawn, status, isLive: isLive || isEmpty, actions: [...(drawn.actions ?? []), undo] };
+  const focused = $("work").contains(document.activeElement) && document.activeElement.id;
+  $("work").className = view;
+  $("work").replaceChildren(...drawn.parts.filter(Boolean));
+  drawStatus(status);
+  app.redrawActions();
+  if (moveOn) {
+    guardNewScreen();
+    app.focus();
+    // In a low window, a card starts at the top, and the header is a scroll away.
+    scrollTo(0, screen.cards?.length && innerHeight < 600 ? $("work").offsetTop : 0);
+  } else if (document.activeElement === document.body) ($(focused) ?? $("work")).focus({ preventScroll: true });
+  shown.onScroll?.();
 }
 
-function drawFrame(views) {
-  $("views").replaceChildren(...views.map((name) => {
-    const tab = element("button", { onclick: () => app.look({ view: name }) }, VIEWS[name].title);
-    tab.setAttribute("aria-current", name === view);
-    return tab;
-  }));
-  $("actions").replaceChildren(...shown.actions.map(({ id, label, key, tone, run }) =>
-    element(tone ? `button.${tone}` : "button", { id, onclick: run, disabled: id === "undo" && !steps().length }, label, element("kbd", key))));
-  const { controls } = VIEWS[shown.view];
-  $("filters").hidden = !controls.length;
-  for (const control of form.elements) (control.closest("label, #entity-box") ?? control).hidden = !controls.includes(control.name || "entity");
-  form.elements.kind.lastElementChild.disabled = view !== "entries";
-  if (view !== "entries" && address.get("kind") === "decided") app.look({ kind: "" });
-}
-
-function drawStatus(status) {
-  const { n_entries, n_curated, n_done, audit } = status;
-  log = status.log;
-  Object.assign($("progress"), { max: n_entries - n_curated || 1, value: n_entries > n_curated ? n_done - n_curated : 1 });
-  $("done").textContent = `${number(n_done - n_curated)} of ${counted(n_entries - n_curated, "untagged entry", "untagged entries")} now tagged or confirmed.`;
-  $("estimate").textContent = audit ? `Audit of ${audit.n_reviewed}: precision ${audit.precision}, recall ${audit.recall}.`
-    : status.spot_check && `Precision of the suggestions: ${status.spot_check}.`;
-  $("model").textContent = status.failure ? `The model could not learn: ${status.failure}`
-    : status.is_fitting ? "Learning from your decisions …"
-    : status.unchecked ? "No entry is tagged yet, so the probabilities are unchecked."
-    : status.n_fits > 1 ? "The model has learned from your decisions." : "";
-  Object.assign(form.elements.least, { min: status.least, placeholder: status.threshold.toFixed(2) });
-}
-
-function fillControls() {
-  for (const control of form.elements) {
-    const value = address.get(control.name || "entity") ?? "";
-    if (control.type === "checkbox") control.checked = Boolean(value);
-    else if (control.value !== value) control.value = value;
+/** Follow the model and other tabs. A card never changes by itself, and nothing else does while it is in use. */
+async function poll() {
+  const status = await get("status").catch((error) => void (error.status < 404 && !outage && showError(error)));
+  if (!status) return;
+  if (outage) {
+    app.tell("The server answers again.", outage.wasUnsaved && " Your last decision was not saved, so make it again.");
+    [$("error").hidden, outage] = [true, null];
   }
+  const hasChanged = status.n_changes !== shown.status?.n_changes || status.n_fits !== shown.status.n_fits;
+  const isIdle = !app.isBusy() && !document.querySelector("main table:hover, main :focus, dialog[open]");
+  if (!shown.status || (shown.isLive && hasChanged && isIdle)) await load().catch(showError);
+  else drawStatus(status);
 }
 
-async function download() {
-  const response = await request("export", { method: "POST" }), disposition = response.headers.get("Content-Disposition");
-  const name = decodeURIComponent((/filename\*=UTF-8''(.+)/.exec(disposition) ?? /filename="?([^"]+)/.exec(disposition))[1]);
-  element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
-  tell(`Exported ${name} to your downloads. ${decodeURIComponent(response.headers.get("Entitag-Notice"))}`.trim());
-}
-
-$("entity-box").append(completion("entity", "All entities", {
-  onPick: (entity) => app.look({ entity }),
-  onReply: (typed) => typed || app.look({ entity: "" }),
-  onLeave: app.focus,
-}));
-form.onsubmit = (event) => event.preventDefault();
-form.onchange = ({ target }) => {
-  if (target.name) app.look({ [target.name]: target.type === "checkbox" ? target.checked && "yes" : target.value.trim() });
-  else fillControls();
-};
-$("export").onclick = () => app.attempt(download);
-// The second click of a double click would land on a screen that nobody has read.
-let lastClick = { timeStamp: -Infinity };
 document.addEventListener("click", (event) => {
-  if (!event.detail || !event.target.closest("button")) return;
-  const isNear = Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < 5;
-  if (event.detail > 1 || (isNear && event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK)) event.stopPropagation();
-  else lastClick = event;
-}, true);
-// After a click, Space must scroll, and not click again.
-document.addEventListener("click", (event) => event.detail && document.activeElement.matches("button, main [type=checkbox]") && app.focus(), true);
-const narrow = matchMedia("(max-width: 52rem)");
-(narrow.onchange = () => ($("filters").open = !narrow.matches))();
+  const link = event.target.closest("a[href^='?']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  app.go(link.getAttribute("href"));
+});
+history.scrollRestoration = "manual";
+addEventListener("popstate", async () => {
+  document.querySelector("dialog[open]")?.close();
+  lastEntity = "";
+  if (await app.attempt(() => load({}, true))) scrollTo(0, history.state?.scroll ?? scrollY);
+});
+for (const event of ["scroll", "resize"]) addEventListener(event, () => shown.onScroll?.(), { passive: true });
+$("open-help").onclick = () => showHelp(shown);
+remember({});
 listen(() => shown, app);
-fillControls();
+listenToFilters(app);
 app.attempt(load);
-setInterval(() => get("status").then(drawStatus, () => {}), POLL);
+setInterval(poll, POLL);

@@ -14,7 +14,9 @@ export async function request(path, { headers, ...options } = {}) {
       throw Object.assign(new Error("The server does not answer. Start entitag review again, and open the address that it prints."), { status: 0 });
     });
   if (given && response.status !== 403) localStorage.setItem("token", given);
+  const wasWrong = given && response.status === 403;
   given = null;
+  if (wasWrong) return request(path, { headers, ...options }); // an old address, where the browser may know the new token
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server refused (${response.status}).`), { status: response.status });

@@ -1,35 +1,47 @@
-// The ways to review: what each is called, which controls it has, and what it shows when nothing is left.
-import { counted, element } from "/shared/dom.js";
+// The curator's path: its stages, and each stage's views with their controls.
+import { element } from "/shared/dom.js";
 import { bulkScreen } from "./bulk.js";
-import { auditSummary, checkScreen, checkSummary, endAudit } from "./checks.js";
+import { auditScreen, auditSummary, checkScreen, checkSummary } from "./checks.js";
+import { finished } from "./endings.js";
 import { entryScreen } from "./entry.js";
+import { historyScreen } from "./history.js";
 import { nameScreen } from "./names.js";
-import { link, notice } from "./parts.js";
+import { anchor, notice } from "./parts.js";
 import { entityList, passagesScreen } from "./passages.js";
 import { edgeScreen, suggestionScreen } from "./questions.js";
+import { exportScreen, startScreen } from "./summary.js";
+import { tableScreen } from "./table.js";
+import { vocabularyScreen } from "./vocabulary.js";
 
-const ALL = ["search", "entity", "kind", "order", "least", "most", "named"];
+export const STAGES = [
+  { title: "Look over", views: ["start", "table", "vocabulary", "history"] },
+  { title: "Review", views: ["entries", "entities", "suggestions", "doubts", "names", "edges"] },
+  { title: "Check", views: ["check", "audit"] },
+  { title: "Finish", views: ["bulk", "export"] },
+];
 
-function finished(screen, app) {
-  if (app.isFiltered()) return [notice("Nothing is left under these filters", link("Clear the filters", app.clear))];
-  const held = screen.n_held && element("p", `${counted(screen.n_held, "entry", "entries")} of the audit's sample are held back until you finish or end it, under Audit.`);
-  return [notice("All done", held, element("p", "Export gives your file with the new tags. The decisions stay in ", element("code", screen.status.log), "."))];
+const queue = { controls: ["search", "entity", "kind", "order", "least", "most", "named"], sharesFilters: true, empty: finished("Nothing is left") };
+
+function noEntry({ is_held }, app) {
+  const why = element("p", "Its suggestions would spoil the audit's figures. ", anchor("Go on with the audit, or end it", app.href({ view: "audit" })));
+  return { parts: [is_held ? notice("The open audit holds this entry back", why) : notice("No entry has this id")] };
 }
 
-function auditScreen(screen, app) {
-  const drawn = entryScreen(screen, app, "A random entry. Add any tag that is missing.");
-  return { ...drawn, actions: [...drawn.actions, ...(screen.can_end ? [endAudit(app)] : [])] };
-}
-
+/** `draw` makes a screen, and `empty` one that has no card. A view that `isLive` follows other tabs by itself. */
 export const VIEWS = {
-  entries: { title: "By entry", controls: ALL, draw: entryScreen, empty: finished },
-  correction: { controls: [], draw: entryScreen, empty: () => [notice("This entry cannot be changed here")] },
-  entities: { title: "By entity", controls: ALL, draw: passagesScreen, empty: (screen, app) => [...finished(screen, app), entityList(screen, app)] },
-  suggestions: { title: "One by one", controls: ALL, draw: suggestionScreen, empty: finished },
-  bulk: { title: "In bulk", controls: ["search", "entity", "kind", "least", "named"], draw: bulkScreen },
-  doubts: { title: "Doubtful tags", controls: ["search", "entity", "order"], draw: suggestionScreen, empty: () => [notice("No tag is left that looks wrong")] },
+  start: { title: "Summary", controls: [], draw: startScreen, isLive: true },
+  table: { title: "Entries", controls: ["search", "entity", "having", "state", "sort", "page"], draw: tableScreen, isTable: true },
+  entry: { title: "Entry", parent: "table", controls: ["id"], draw: entryScreen, empty: noEntry },
+  vocabulary: { title: "Entities", controls: ["search", "sort", "page"], draw: vocabularyScreen, isTable: true, searches: "Search names and aliases" },
+  history: { title: "History", controls: ["page"], draw: historyScreen, isLive: true },
+  entries: { ...queue, title: "By entry", draw: entryScreen },
+  entities: { ...queue, title: "By entity", draw: passagesScreen, empty: (screen, app) => ({ parts: [...queue.empty(screen, app).parts, entityList(screen, app)] }) },
+  suggestions: { ...queue, title: "One by one", draw: suggestionScreen },
+  doubts: { ...queue, title: "Doubtful tags", controls: ["search", "entity", "order"], draw: suggestionScreen, empty: finished("No tag is left that looks wrong") },
+  names: { title: "New names", controls: [], draw: nameScreen, empty: finished("No name is left to propose") },
+  edges: { title: "Edges", controls: [], draw: edgeScreen, empty: ({ estimate }) => ({ parts: [notice("All done", element("p", estimate))] }) },
   check: { title: "Spot check", controls: [], draw: checkScreen, empty: checkSummary },
   audit: { title: "Audit", controls: [], draw: auditScreen, empty: auditSummary },
-  names: { title: "New names", controls: [], draw: nameScreen, empty: () => [notice("No name is left to propose")] },
-  edges: { title: "Edges", controls: [], draw: edgeScreen, empty: ({ estimate }) => [notice("All done", element("p", estimate))] },
+  bulk: { title: "In bulk", controls: ["search", "entity", "kind", "named", "cut", "verified"], sharesFilters: true, draw: bulkScreen },
+  export: { title: "Export", controls: [], draw: exportScreen, isLive: true },
 };

@@ -14,6 +14,3 @@ export function element(kind, ...parts) {
   for (const part of parts.flat()) if (part) node.append(part);
   return node;
 }
-
-// Marks a suggestion whose probability takes a judge's rating into account.
-export const rated = ({ judge_rating }) => (judge_rating == null ? "" : ` · the judge rated it ${judge_rating.toFixed(2)}`);

@@ -1,0 +1,78 @@
+"""Accepting suggestions unread: the offers, examples of what one would accept, and the step itself."""
+
+import numpy as np
+
+from entitag.review.bulk import accept_in_bulk
+from entitag.review.decisions import Cut, Decision
+from entitag.review.journal import StaleError
+from entitag.review.spot_check import SpotCheck
+from entitag.review_page.cards import marked
+from entitag.review_page.controls import Controls
+from entitag.review_page.queues import Queues
+from entitag.review_page.requests import Json
+from entitag.review_page.session import Session
+from entitag.review_page.steps import step_row
+from entitag.tagging.outlook import forecast
+
+CUTS, PRECISIONS, USUAL = (0.95, 0.9, 0.8, 0.7, 0.6, 0.5), (0.95, 0.9, 0.8), 0.9
+N_EXAMPLES = 6
+
+
+def bulk_screen(session: Session, controls: Controls) -> Json:
+    """The offers, and examples of the chosen one."""
+    pending, check = session.pending, SpotCheck.latest(session.journal)
+    vouched = {precision: check.verified(precision) for precision in PRECISIONS} if check else {}
+    if controls.verified in vouched or (not controls.cut and USUAL in vouched and vouched[USUAL].pairs):
+        chosen = Cut("precision", controls.verified if controls.verified in vouched else USUAL)
+    else:
+        chosen = Cut("probability", max(controls.cut or USUAL, session.least_probability))
+
+    def offer(least: float) -> Json:
+        places = Queues(session, controls.from_probability(least), for_bulk=True).in_play
+        precision = "unknown" if pending.unchecked else str(forecast(pending.probabilities[places]))
+        return {"least": least, "count": len(places), "note": precision if len(places) else ""}
+
+    cuts = {*CUTS, chosen.least} if chosen.measure == "probability" else set(CUTS)
+    pairs = (
+        vouched[chosen.least].pairs if chosen.measure == "precision" else _pairs(session, controls, chosen)
+    )
+    return {
+        "offers": list(map(offer, sorted(cuts, reverse=True))),
+        "verified": [{"least": p, "count": len(v.pairs), "note": v.advice} for p, v in vouched.items()],
+        "chosen": chosen._asdict() | {"count": len(pairs)},
+        "examples": _examples(session, pairs),
+        "steps": [step_row(session, step) for step, n in session.entries.bulk_counts.items() if n > 0],
+    }
+
+
+def in_bulk(session: Session, controls: Controls, cut: Cut, count: int) -> list[Decision]:
+    """The decisions that accept an offer, unless it no longer has the number of tags that was shown."""
+    session.check_full_model()
+    if len(pairs := _pairs(session, controls, cut)) != count:
+        raise StaleError("The suggestions have changed. Here are the new numbers.")
+    return accept_in_bulk(session.journal, pairs, cut)
+
+
+def _pairs(session: Session, controls: Controls, cut: Cut) -> list[tuple[int, str]]:
+    if cut.measure == "precision":
+        return SpotCheck.required(session.journal).verified(cut.least).pairs
+    pending, places = (
+        session.pending,
+        Queues(session, controls.from_probability(cut.least), for_bulk=True).in_play,
+    )
+    names = map(pending.names.__getitem__, pending.columns[places].tolist())
+    return list(zip(pending.rows[places].tolist(), names, strict=True))
+
+
+def _examples(session: Session, pairs: list[tuple[int, str]]) -> list[Json]:
+    """A few of the pairs at random. None is of an entry that an audit holds back."""
+    corpus, held = session.journal.corpus, set(Queues(session, Controls()).audit)
+    drawn = np.random.default_rng(0).permutation(len(pairs))[: N_EXAMPLES + len(held)]
+    return [
+        {
+            "id": corpus.ids[at],
+            "entity": name,
+            "pieces": marked(session, corpus.texts[at], [name], whole=False),
+        }
+        for at, name in [pairs[number] for number in drawn if pairs[number][0] not in held][:N_EXAMPLES]
+    ]
