@@ -1,6 +1,7 @@
 """What a judge is asked, what its ratings change, and what they cost."""
 
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -117,7 +118,8 @@ def test_a_crash_loses_no_answer():
     assert sorted(first.ids + second.ids) == sorted(TRUTH.ids)
 
 
-def test_other_examples_keep_a_rating_and_another_text_or_description_does_not():
+def test_other_examples_keep_a_rating_and_another_text_or_description_does_not(caplog):
+    caplog.set_level("INFO")
     suggest(Oracle(TRUTH))
     suggest(judge := Oracle(TRUTH), with_first_tagged(TRUTH, 60))
     assert judge.ids == []
@@ -125,6 +127,7 @@ def test_other_examples_keep_a_rating_and_another_text_or_description_does_not()
     assert judge.ids == ["n89"]
     suggest(judge := Oracle(TRUTH), vocabulary=[entitag.Entity("wren", description="a small bird")])
     assert {tuple(entity.name for entity in question.candidates) for question in judge.asked} == {("wren",)}
+    assert sum(map(int, re.findall(r"(\d+) more requests?, about", caplog.text))) == len(judge.asked)
 
 
 def test_an_unusable_answer_leaves_the_local_probabilities_and_is_counted():
@@ -243,6 +246,12 @@ def test_evaluate_gives_the_gain_and_the_tokens_within_the_limit():
     assert evaluation.to_dict()["results"][1]["judgement"]["n_tokens"] > 0
     evaluate(with_first_tagged(TRUTH, 70), again := Oracle(TRUTH), judge_limit=300)
     assert again.asked == []
+
+
+def test_a_collection_s_evaluation_takes_a_lower_limit(tmp_path):
+    write_notes(path := tmp_path / "notes.csv")
+    collection_of(path, judge := Oracle(TRUTH)).evaluate(judge_limit=20)
+    assert 0 < len(judge.asked) <= 20
 
 
 def test_a_round_shows_and_weighs_only_its_training_folds_whatever_is_cached():

@@ -12,7 +12,13 @@ from entitag.terminal import printable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-_SHOWN_ONCE = ("entitag.corpus", "entitag.collection", "entitag.review", "entitag.tagging.judging")
+_SHOWN_ONCE = (
+    "entitag.corpus",
+    "entitag.collection",
+    "entitag.review",
+    "entitag.judges",
+    "entitag.tagging.judging",
+)
 
 
 class _Output(click.Path):

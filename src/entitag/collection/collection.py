@@ -89,6 +89,7 @@ class Collection(Tabular):
             else CorpusSource(source, decisions or None, more, decisions is False, **given)
         )
         self._tagger_options, self._require_tags = self.source.defaults | options, require_tags
+        self._tagger_options["judge_limit"] = judge_limit
         if judge is not None:
             from entitag.judges.lookup import judge_run
 

@@ -1,5 +1,6 @@
 """Finding judges by name."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -38,8 +39,8 @@ def get_judge(spec: str | Judge, **options: Any) -> Judge:
 
 
 def judge_run(judge: str | Judge | JudgeRun, limit: int) -> JudgeRun:
-    """Start a run of a judge with this limit. A run that has been started is returned as it is."""
-    return judge if isinstance(judge, JudgeRun) else JudgeRun(get_judge(judge), limit)
+    """Start a run of a judge with this limit. A run that has been started keeps what it has spent."""
+    return replace(judge, limit=limit) if isinstance(judge, JudgeRun) else JudgeRun(get_judge(judge), limit)
 
 
 def _build(spec: str, options: dict[str, Any]) -> Judge:

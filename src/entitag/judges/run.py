@@ -1,5 +1,6 @@
 """Asking a judge within a limit, and never for what is cached."""
 
+import logging
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -11,10 +12,12 @@ from entitag.embedding.parallel import run_batches
 from entitag.errors import InputError, JudgeError, option
 from entitag.judges.cache import RatingCache, Record, digest, entity_key, entry_key
 from entitag.judges.judge import Judge, Question, valid_ratings
-from entitag.terminal import progress
+from entitag.terminal import counted, progress
 
 if TYPE_CHECKING:
     from tqdm import tqdm
+
+log = logging.getLogger(__name__)
 
 JUDGE_LIMIT = 2000
 
@@ -58,6 +61,10 @@ class JudgeRun:
         """How many more questions may be sent."""
         return max(0, self.limit - self._cache.spent(self.id))
 
+    def announce(self, cost: str) -> None:
+        """Tell the user what is about to be sent. For a hosted judge, no logging need be set up."""
+        log.log(logging.WARNING if self.judge.hosted else logging.INFO, f"{self.judge.name}: {cost}")
+
     def are_cached(self, texts: Iterable[str]) -> list[bool]:
         """Whether each text has been asked about, with whatever examples. To an exact run, none has."""
         keys = list(map(entry_key, texts))
@@ -80,6 +87,12 @@ class JudgeRun:
             if run != self.id and new and (not ratings or {entity.name for entity in new} & set(names)):
                 wanted.setdefault(key, replace(question, candidates=new))
         sent, tokens_before = list(wanted.items())[: self.n_left], self.judge.n_tokens
+        if again := [question for key, question in sent if key in records]:
+            self.announce(
+                f"{counted(len(again), 'more request')}, about "
+                f"{sum(map(self.judge.estimate_tokens, again)):,} tokens, for entries that an earlier run "
+                "asked about, and that have new candidates or got no reply."
+            )
         records |= self._send(sent, records)
         n_tokens = self.judge.n_tokens - tokens_before or sum(self.judge.estimate_tokens(q) for _, q in sent)
         return Answers(

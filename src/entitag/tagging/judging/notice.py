@@ -1,6 +1,5 @@
 """Saying what a judge will be sent, before any model is fitted and anything is sent."""
 
-import logging
 from collections.abc import Sequence
 from itertools import compress
 from typing import TypeVar
@@ -16,8 +15,6 @@ from entitag.scoring.pairs import KnownPairs
 from entitag.tagging.judging.consultation import n_to_weigh
 from entitag.tagging.judging.questions import N_EXAMPLES, n_candidates, sent_text
 from entitag.terminal import counted
-
-log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
@@ -45,9 +42,8 @@ def announce(run: JudgeRun, n_entries: int, corpus: Corpus, listed: Vocabulary) 
         check_shareable(corpus.texts, judge.name)
     n_tokens = n_entries and round(n_entries * _mean_tokens(run, corpus, listed))
     examples = f" Up to {N_EXAMPLES} similar tagged entries are sent with it." * judge.reads_examples
-    log.log(
-        logging.WARNING if judge.hosted and n_entries else logging.INFO,
-        f"{judge.name}: at most {counted(n_entries, 'request')}, about {n_tokens:,} tokens, are not cached. "
+    run.announce(
+        f"at most {counted(n_entries, 'request')}, about {n_tokens:,} tokens, are not cached. "
         f"Each holds an entry's text and candidates.{examples} The limit is {run.limit:,} in all.",
     )
 
