@@ -30,6 +30,7 @@ nav:
       - python.md
       - api.md
       - providers.md
+      - judges.md
       - tuning.md
       - plugins.md
       - methods.md
