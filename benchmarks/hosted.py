@@ -4,7 +4,6 @@ python benchmarks/hosted.py [--provider openai]... [--texts 16000]
 """
 
 import os
-import random
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ import entitag
 from entitag.terminal import table
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from fake_providers import PROVIDERS, FakeProviders, vector_of
+from fake_providers import PROVIDERS, FakeProviders, slow_and_flaky, vector_of
 
 LATENCY = 0.2
 FAILING_SHARE = 0.1
@@ -25,16 +24,7 @@ FAILING_SHARE = 0.1
 
 def timed(server: FakeProviders, embedder: entitag.Embedder, texts: list[str]) -> tuple[float, int]:
     """The seconds and the requests that it takes to get every vector, right and in order."""
-    dice = random.Random(0)  # every run meets the same faults
-
-    def slow_and_flaky(request):
-        roll = dice.random()
-        time.sleep(LATENCY)
-        if roll < FAILING_SHARE / 2:
-            return request.error(429, headers={"Retry-After": "1"})
-        return request.error(503) if roll < FAILING_SHARE else None
-
-    server.interfere, server.requests = slow_and_flaky, []
+    server.interfere, server.requests = slow_and_flaky(LATENCY, FAILING_SHARE), []
     _ = embedder.client  # importing the SDK is no part of either time
     start = time.perf_counter()
     vectors = embedder.embed(texts)

@@ -14,7 +14,9 @@ import sys
 import tempfile
 import time
 import uuid
+import zlib
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -31,11 +33,14 @@ from entitag.tagging.judging.blend import RatingBlend, fixed_blend
 from entitag.terminal import table
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from fake_providers import FakeJudges
+from fake_providers import FakeJudges, slow_and_flaky
 from judge_support import AtRandom, Backwards, Oracle, with_first_tagged
 
 BEST_RATING, FOLDS = 9, 5
 N_ENTRIES, N_SCORED = 4000, 1500
+POOR_JUDGE_SETTINGS = [
+    ("reuters", 100), ("cooking", 100), ("cosmere", 100), ("cooking", 1000), ("cooking, narrowed", 400),
+]  # fmt: skip
 LATENCY, FAILING_SHARE = 1, 0.1
 
 
@@ -125,8 +130,12 @@ def teaching(corpora: Path) -> str:
 def useless(corpora: Path) -> str:
     """Tag F1 on 1,000 untagged entries, of which at most 400 are rated, with stand-ins for poor judges."""
     rows = []
-    for name, n_tagged in [("reuters", 100), ("cooking", 100), ("cosmere", 100), ("cooking", 1000)]:
-        truth = first_entries(corpora, name, n_tagged + 1000)
+    for name, n_tagged in POOR_JUDGE_SETTINGS:
+        truth = first_entries(corpora, name.removesuffix(", narrowed"), n_tagged + 2000)
+        if name.endswith("narrowed"):  # about half of the entries are then about nothing in the vocabulary
+            kept = [[tag for tag in tags if zlib.crc32(tag.encode()) % 4 == 0] for tags in truth.tags]
+            truth = replace(truth, tags=kept)
+        truth, later = truth.select(range(n_tagged + 1000)), truth.select(range(n_tagged + 1000, len(truth)))
         given, rest, figures = (
             with_first_tagged(truth, n_tagged),
             truth.select(range(n_tagged, len(truth))),
@@ -137,37 +146,29 @@ def useless(corpora: Path) -> str:
             tagger = tagger_for(truth, judge=judge, judge_limit=500)
             found = tagger.fit_suggest(given)[n_tagged:]
             figures.append(tag_f1(rest, [[s.entity for s in own] for own in found]))
-        unrated = rest.select(row for row, id in enumerate(rest.ids) if id not in set(judge.ids))
-        figures += [tag_f1(unrated, own.predict(unrated)) for own in (tagger_for(truth).fit(given), tagger)]
-        rows.append([name, n_tagged, *figures])
-    judges = ["No judge", "At random", "Backwards", "Noisy", "Unrated, before", "Taught by noisy"]
+        figures += [tag_f1(later, own.predict(later)) for own in (tagger_for(truth).fit(given), tagger)]
+        rows.append([name, sum(map(bool, given.tags)), *figures])
+    judges = ["No judge", "At random", "Backwards", "Noisy", "1,000 later entries", "Those, taught by noisy"]
     return table(["Corpus", "Tagged", *judges], rows)
 
 
 def speed(corpora: Path, n_entries: int = 2000) -> str:
     """Questions through a slow and flaky loopback server. In turn, each request would take a second."""
-    candidates, dice = tuple(entitag.Entity(f"name {n}") for n in range(25)), random.Random(0)
+    candidates = tuple(entitag.Entity(f"name {n}") for n in range(25))
     questions = [
         entitag.Question(str(n), f"Entry {n}. " + "A heron waits. " * 40, candidates)
         for n in range(n_entries)
     ]
 
-    def slow_and_flaky(request):
-        roll = dice.random()
-        time.sleep(LATENCY)
-        if roll < FAILING_SHARE / 2:
-            return request.error(429, headers={"Retry-After": "1"})
-        return request.error(503) if roll < FAILING_SHARE else None
-
     rows = []
     with FakeJudges() as server:
         os.environ.update(server.environment)
-        server.interfere = slow_and_flaky
+        server.interfere = slow_and_flaky(LATENCY, FAILING_SHARE)
         for label in ("First run", "Rerun"):
             server.requests, start = [], time.perf_counter()
             answers = JudgeRun(entitag.get_judge("openai:chat")).ask(questions, [[]] * n_entries)
             seconds, n_requests = time.perf_counter() - start, len(server.requests)
-            ratio = f"{n_requests * LATENCY / seconds:.1f}"
+            ratio = f"{n_requests * LATENCY / seconds:.1f}" if n_requests else ""
             rows.append([label, sum(map(bool, answers.ratings)), n_requests, f"{seconds:.1f}", ratio])
     return table(["", "Rated", "Requests", "Seconds", "Times as fast as one at a time, at least"], rows)
 

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import random
 import re
+import time
 import zlib
 from typing import NamedTuple
 
@@ -33,6 +35,20 @@ def vector_of(text, dimensions=16):
     """The vector that the server gives a text."""
     vector = np.random.default_rng(zlib.crc32(text.encode())).normal(size=dimensions)
     return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def slow_and_flaky(latency, failing_share):
+    """An `interfere` function that delays every request and fails some. Each meets the same faults."""
+    dice = random.Random(0)
+
+    def interfere(request):
+        roll = dice.random()
+        time.sleep(latency)
+        if roll < failing_share / 2:
+            return request.error(429, headers={"Retry-After": "1"})
+        return request.error(503) if roll < failing_share else None
+
+    return interfere
 
 
 class Request(NamedTuple):

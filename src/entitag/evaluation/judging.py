@@ -1,13 +1,13 @@
 """A judge in one round of an evaluation. All that it is shown or weighed on comes from the training folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from entitag.judges.run import JudgeRun
 from entitag.scoring.entries import Entries, Examples
 from entitag.tagging.judging.consultation import Consultation, Judged, n_to_weigh
 from entitag.tagging.judging.judgement import Judgement
-from entitag.tagging.judging.teaching import with_ratings
+from entitag.tagging.judging.teaching import with_method_of, with_ratings
 from entitag.tagging.pipeline import FitResult, Trainer
 
 
@@ -42,6 +42,7 @@ class RoundJudge:
             rated = consultation.rate(sample.entries, fitted.for_untagged.score(sample.entries), size)
             if examples := with_ratings(fitted.examples, sample.entries, sample.rows, rated):
                 taught = trainer.fit(examples)
+                taught = replace(taught, for_tagged=with_method_of(taught, fitted.for_tagged))
         return RoundOpinion(
             consultation.rate(test, fitted.for_tagged.score(test)), taught, consultation.judgement
         )

@@ -15,7 +15,7 @@ from entitag.tagging.calibration import Correction
 from entitag.tagging.judging.consultation import Consultation, Judged, stable_sample
 from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.judging.questions import sent_text
-from entitag.tagging.judging.teaching import with_ratings
+from entitag.tagging.judging.teaching import with_method_of, with_ratings
 from entitag.tagging.pipeline import FitResult, Pipeline, Trainer
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,10 @@ class SecondOpinion:
         if taught := with_ratings(
             examples, entries.select(untagged), rows[untagged], judged.select(untagged)
         ):
-            pipeline = trainer.fit(taught).for_untagged
+            refitted = trainer.fit(taught)
+            # Where some entries seemed off topic, the ratings may have shown them to be about new subjects.
+            has_topic = pipeline.relevance is not None and pipeline.relevance.topic is not None
+            pipeline = refitted.for_untagged if has_topic else with_method_of(refitted, pipeline)
         if trainer.target_precision is not None:
             thresholds = pipeline.thresholds.raised_to(trainer.target_precision, judged.probabilities)
             pipeline = replace(pipeline, thresholds=thresholds)

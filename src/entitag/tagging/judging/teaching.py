@@ -9,15 +9,19 @@ from entitag.scoring.entries import Entries, Examples, UntaggedSample
 from entitag.scoring.matrix import Tags, keep, stack, values_at, with_values
 from entitag.scoring.pairs import KnownPairs
 from entitag.tagging.judging.consultation import Judged
+from entitag.tagging.pipeline import FitResult, Pipeline
 
-#: A rated pair teaches a yes from the first blended probability up, and a no below the second.
-YES, NO = 0.6, 0.2
+#: A rated pair counts as accepted from this blended probability up, and else as rejected. Most true tags
+#: that a cut drops lie among the many unlikely pairs, so a cut at a half would teach too few tags.
+ACCEPTED = 0.4
 
 
 def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judged) -> Examples | None:
-    """Add rated entries to the examples as partly reviewed ones. None if the ratings teach nothing.
+    """Add the rated entries that have a likely tag to the examples, as partly reviewed ones.
 
-    Such entries train a model. Its calibration and thresholds are still chosen on the curator's tags.
+    They train a model, whose calibration and thresholds are still chosen on the curator's tags. The other
+    entries are left out, because a method learns from those on topic, and the relevance stage allows for
+    the rest. Returns None if there is nothing to add.
 
     Args:
         examples: What the curator's tags and decisions say.
@@ -27,8 +31,8 @@ def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judge
     """
     chances = values_at(judged.probabilities, judged.ratings)
     rated: Tags = with_values(judged.ratings, np.ones(len(chances), bool))
-    yes, no = keep(rated, chances >= YES), keep(rated, chances < NO)
-    taught = np.flatnonzero(np.diff(yes.indptr) + np.diff(no.indptr))
+    yes, no = keep(rated, chances >= ACCEPTED), keep(rated, chances < ACCEPTED)
+    taught = np.flatnonzero(np.diff(yes.indptr))
     if not len(taught):
         return None
     own, known, width = examples.entries, examples.known, len(examples.vocabulary)
@@ -45,6 +49,14 @@ def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judge
         untagged=_without(examples.untagged, rows[taught]),
         **vars(pairs),
     )
+
+
+def with_method_of(taught: FitResult, pipeline: Pipeline) -> Pipeline:
+    """The pipeline with the taught method. Its relevance stage stays, as learned from the curator's tags."""
+    own, thresholds = taught.for_tagged, pipeline.thresholds
+    if taught.target_precision is not None and own.thresholds.overall > thresholds.overall:
+        thresholds = own.thresholds
+    return replace(pipeline, method=own.method, calibration=own.calibration, thresholds=thresholds)
 
 
 def _without(sample: UntaggedSample | None, rows: Ints) -> UntaggedSample | None:
