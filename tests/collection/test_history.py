@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, strategies as st
@@ -54,6 +55,17 @@ def test_a_renamed_entity_keeps_all_else_and_is_exported_under_its_new_name(hero
     assert exported_tags(heroes, tmp_path)[:2] == [f"{name};Zeus", name]
     heroes.rename_entity(name, "Heracles")
     assert exported_tags(heroes, tmp_path)[:2] == ["Heracles;Zeus", "Heracles"]
+
+
+def test_a_new_name_in_one_language_leaves_the_others_alone(tmp_path):
+    (path := tmp_path / "birds.csv").write_text("id,text,tags\n1,A grey bird.,heron\n2,It waits.,\n")
+    heron = Entity("heron", uri="https://example.org/1", labels={"en": "heron", "sv": "häger"})
+    in_swedish = Collection(path, vocabulary=[replace(heron, name="häger")])
+    in_swedish.rename_entity("häger", "gråhäger")
+    in_swedish.accept("2", "gråhäger")
+    in_english = Collection(path, vocabulary=[heron])
+    assert in_english.corpus.tags == [["heron"], ["heron"]]
+    assert in_english.vocabulary.by_name["heron"].labels == {"en": "heron", "sv": "gråhäger"}
 
 
 def test_a_change_that_makes_no_sense_is_refused(heroes):

@@ -34,9 +34,10 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
     for subject in accepted:
         name, owner = current(subject.name), current(subject.entity or subject.name)
         if subject.change == "rename" and (owner == name or owner not in entities):
-            entities[subject.entity] = _renamed(entities.pop(name, Entity(name)), subject.entity)
-            merged_into[name] = subject.entity
-            merged_into.pop(subject.entity, None)
+            renamed = _renamed(entities.pop(name, Entity(name)), subject.as_shown, subject.entity)
+            entities[renamed.name] = renamed
+            merged_into |= dict.fromkeys([name, subject.entity], renamed.name)
+            del merged_into[renamed.name]
             continue
         entity = entities.setdefault(owner, Entity(owner))
         if subject.change == "exclude":
@@ -54,12 +55,18 @@ def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) ->
     )
 
 
-def _renamed(entity: Entity, name: str) -> Entity:
-    """The entity under a new name, also in each language that had the old one. That becomes an alias."""
-    labels = {tag: name if text == entity.label else text for tag, text in entity.labels.items()}
+def _renamed(entity: Entity, old: str, name: str) -> Entity:
+    """The entity with a new name in each language that had the old one, which becomes an alias.
+
+    If the old one is its label in another language than that of its name, only that label changes.
+    """
+    old = old if old in entity.labels.values() else entity.label
+    labels = {tag: name if text == old else text for tag, text in entity.labels.items()}
     alt_labels = dict(entity.alt_labels)
-    for tag in (tag for tag, text in entity.labels.items() if text == entity.label):
-        alt_labels[tag] = tuple(text for text in (*alt_labels.get(tag, ()), entity.label) if text != name)
+    for tag in (tag for tag, text in entity.labels.items() if text == old):
+        alt_labels[tag] = tuple(text for text in (*alt_labels.get(tag, ()), old) if text != name)
+    if old != entity.label:
+        return replace(entity, labels=labels, alt_labels=alt_labels)
     aliases = tuple(alias for alias in dict.fromkeys([*entity.aliases, entity.name]) if alias != name)
     return replace(entity, name=name, aliases=aliases, labels=labels, alt_labels=alt_labels)
 

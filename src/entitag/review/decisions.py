@@ -1,7 +1,7 @@
 """What a decision is, and which of several decisions stand."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -54,11 +54,13 @@ class NameSubject:
 
     Attributes:
         change: With `rename`, the entity `name` is now called `entity`. With `exclude`, it is left out.
+        as_shown: The `name` as it was when the decision was made, which may be in another language.
     """
 
     name: str
     entity: str = ""
     change: NameChange = ""
+    as_shown: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -162,8 +164,8 @@ class Decision(NamedTuple):
                 return self._replace(subject=TagSubject(entry, entity))
             case EdgeSubject(), [_, _]:
                 return self._replace(subject=EdgeSubject(*sorted(names)), keys=())
-            case NameSubject(_, _, change), [name, entity]:
-                return self._replace(subject=NameSubject(name, entity, change))
+            case NameSubject(shown, _, change), [name, entity]:
+                return self._replace(subject=NameSubject(name, entity, change, shown))
         return self
 
     @property

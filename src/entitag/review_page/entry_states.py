@@ -60,7 +60,9 @@ class EntryStates:
         self._note_tags(position, known)
         self.n_removed[position] = sum(tag not in known.tags for tag in entry.undecided.curated)
         self.bulk_counts.subtract(self._bulk_steps.pop(position, ()))
-        if steps := [entry.decisions[tag].step for tag in known.automatic if tag in entry.decisions]:
+        if steps := [
+            d.step for tag, d in entry.decisions.items() if d.via == "bulk" and tag in known.automatic
+        ]:
             self._bulk_steps[position] = steps
             self.bulk_counts.update(steps)
         if time is not None:

@@ -22,6 +22,7 @@ export function bulkScreen({ offers, verified, chosen, examples, steps, status }
   return {
     parts: [
       head("Accept the surest suggestions unread", "They stay marked as the model's, and it does not learn from them."),
+      status.is_provisional && element("p.warning.wide", "The entries are still being embedded. These numbers will change, so nothing can be accepted yet."),
       element("section.panel",
         element("h3", "As many as a spot check vouches for"),
         verified.length ? element("ul", verified.map(option("precision", "verified", "Checked, with 90% confidence")))
@@ -32,6 +33,7 @@ export function bulkScreen({ offers, verified, chosen, examples, steps, status }
         examples.length ? examples.map(example) : element("p.soft", chosen.count ? "The audit holds back all of these entries." : "No suggestion is waiting there.")),
       steps.length > 0 && element("div.panel.wide.sheet", stepsTable(steps, app)),
     ],
-    actions: [{ id: "accept", label: `Accept ${counted(chosen.count, "tag")}`, tone: "accept", isOff: () => !chosen.count, run: accept }],
+    actions: [{ id: "accept", label: `Accept ${counted(chosen.count, "tag")}`, tone: "accept", isOff: () => !chosen.count || status.is_provisional, run: accept }],
+    isLive: status.is_provisional,
   };
 }

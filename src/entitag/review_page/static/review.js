@@ -130,7 +130,7 @@ async function load(extra = {}, moveOn = false) {
     id: "undo", label: "Undo", key: "Ctrl+Z", otherKey: view === "entities" ? undefined : "u",
     isOff: () => !steps().length, run: () => app.undo(steps().at(-1).step, steps().at(-1)),
   };
-  shown = { ...drawn, status, isLive: isLive || isEmpty, actions: [...(drawn.actions ?? []), undo] };
+  shown = { ...drawn, status, isLive: isLive || isEmpty || drawn.isLive, actions: [...(drawn.actions ?? []), undo] };
   const focused = $("work").contains(document.activeElement) && document.activeElement.id;
   $("work").className = view;
   $("work").replaceChildren(...drawn.parts.filter(Boolean));
