@@ -74,3 +74,5 @@ def test_a_mix_of_languages_reaches_its_floor_with_no_setting(corpora):
     tagger = entitag.Tagger("none", vocabulary=vocabulary).fit(train)
     assert sorted(tagger.languages_) == ["en", "fi", "sv"]
     assert tagger.score(test) >= MIXED_FLOOR
+    alone = [tagger.rank([text], threshold=0)[0] for text in test.texts[:20]]
+    assert alone == tagger.rank(test.texts[:20], threshold=0)

@@ -134,6 +134,11 @@ class TextReader:
         return matchers
 
     @property
+    def is_mixed(self) -> bool:
+        """Whether there are several languages."""
+        return len(self.rules) > 1
+
+    @property
     def main(self) -> LanguageReader:
         """The reader of the first language."""
         return self.by_language[self.languages.tags[0]]
@@ -167,7 +172,7 @@ class TextReader:
         if len(texts) > TEXTS_AT_ONCE:
             starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
             return Reading.stack([self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts])
-        if len(self.rules) == 1:
+        if not self.is_mixed:
             return self.main.read(texts)
         groups, order = self._grouped(texts)
         pieces = [reader.read(own) for reader, own in groups.items()]

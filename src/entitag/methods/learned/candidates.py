@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, row_cells, top_columns
 from entitag.algorithms.kernel import Profiles
 from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.hierarchy import Hierarchy
@@ -14,7 +15,7 @@ from entitag.methods.learned.label_statistics import LabelStatistics, by_promine
 from entitag.methods.learned.name_index import NameIndex
 from entitag.methods.learned.ridge import Regression
 from entitag.methods.learned.usage import Usage
-from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks, with_values
+from entitag.scoring.matrix import Scores, from_pairs, keep, pair_keys, ranks, values_at_cells, with_values
 from entitag.words.mentions import unpack_mentions
 from entitag.words.name_parts import IN_OPENING
 from entitag.words.text_reader import TextReader
@@ -23,8 +24,17 @@ from entitag.words.text_reader import TextReader
 # many gained nothing.
 BY_RIDGE, BY_CENTROID, BY_NAME, BY_ASSOCIATION, BY_LINK = 28, 8, 8, 6, 6
 BY_RIDGE_PER_TAG = 8  # where entries have many tags
+BY_NAME_IN_A_MIX = 24  # each of several languages has fewer examples, so names must find more
 COVERAGE_WEIGHT = 0.5  # of a name's coverage when it is added to its cosine, which seldom exceeds 0.5
 LEAST_SCORE = 1e-4  # a lower score is no evidence, and would only break ties
+
+
+class HeldParts(NamedTuple):
+    """Parts of names that occur in entries: for each, its pair, its column, and its share of the name."""
+
+    pairs: Ints
+    columns: Ints
+    shares: Floats
 
 
 class Candidates:
@@ -74,7 +84,7 @@ class Candidates:
             mentioned,
             self._linked_to_mentioned(),
             self._best(regression.scores, regression.entities, n_by_ridge),
-            self._best(by_name, np.arange(self.n_entities), BY_NAME),
+            self._best(by_name, np.arange(self.n_entities), BY_NAME_IN_A_MIX if reader.is_mixed else BY_NAME),
             self._best(self.balanced_associations, statistics.tagged, BY_ASSOCIATION),
         ]
         if profiles.vectors is not None:
@@ -114,6 +124,14 @@ class Candidates:
         return self.names.weighted_coverage(
             with_values(parts, parts.data == IN_OPENING), self.rows, self.columns
         )
+
+    @cached_property
+    def held_parts(self) -> HeldParts:
+        """The parts of each pair's name that its entry holds."""
+        shares = self.names.by_entity
+        pairs, cells = row_cells(shares, self.columns)
+        is_held = values_at_cells(self.profiles.name_parts, self.rows[pairs], shares.indices[cells]) > 0
+        return HeldParts(pairs[is_held], shares.indices[cells[is_held]], shares.data[cells[is_held]])
 
     @cached_property
     def name_spreads(self) -> Floats:

@@ -20,9 +20,9 @@ from entitag.words.mentions import earliness
 
 pair_features = feature = FeatureSet[Candidates]()
 
-#: The groups that new fits leave out, because `benchmarks/ablation.py` shows no loss. They remain because
-#: released models or the prior use them.
-RETIRED = frozenset({"entry", "first pass", "title", "any name"})
+#: The groups that new fits of one language leave out; `benchmarks/ablation.py` can put each back. They remain
+#: because released models, the prior or a mix of languages use them.
+RETIRED = frozenset({"entry", "first pass", "title", "any name", "held parts"})
 #: The group that only the local ridge can compute.
 NEIGHBOURS = "neighbours"
 #: The group that needs a vocabulary with links.
@@ -32,6 +32,9 @@ HIERARCHY = "hierarchy"
 FOR_MANY_ENTITIES = frozenset(
     {"name form", "usage", "directions", "ambiguity", "opening parts", "shared words"}
 )
+#: Those of `RETIRED` that a model of several languages and many entities uses. Each language then has few
+#: examples of an entity, so more rests on its name.
+FOR_A_MIX = frozenset({"entry", "title", "any name", "held parts"})
 
 BASE_FLOOR, BASE_RANGE = 0.003, 0.97  # keep the base probability from 0 and 1, so networks can overrule it
 RIDGE_POWER = 1.3  # a low ridge score overstates the chance of a tag
@@ -269,6 +272,32 @@ def ridge_of_shared_words(pairs: Candidates) -> Floats:
     words = np.unique(pairs.rows[owners] * shares.shape[1] + shares.indices[cells], return_inverse=True)[1]
     of_words = np.bincount(words, scores[owners])[words]
     return np.sqrt(np.maximum(np.bincount(owners, of_words * shares.data[cells], len(scores)) - scores, 0))
+
+
+@feature("held parts")
+def unrivalled_coverage(pairs: Candidates) -> Floats:
+    """The name's coverage, where a part counts for less if a longer or more complete name also holds it."""
+    owners, columns, shares = pairs.held_parts
+    claims = (pairs.name_coverage**2 * np.sqrt(np.bincount(owners, minlength=len(pairs.rows))))[owners]
+    distinct, part = np.unique(pairs.rows[owners] * pairs.names.words.shape[0] + columns, return_inverse=True)
+    strongest = np.full(len(distinct), np.finfo(np.float32).tiny, claims.dtype)
+    np.maximum.at(strongest, part, claims)
+    return np.bincount(owners, shares * claims / strongest[part], len(pairs.rows))
+
+
+@feature("held parts")
+def entry_coverage(pairs: Candidates) -> Floats:
+    """The root of the share of the entry's parts of names that are parts of this name."""
+    n_own = np.bincount(pairs.held_parts.pairs, minlength=len(pairs.rows))
+    return np.sqrt(n_own / (1 + np.diff(pairs.profiles.name_parts.indptr))[pairs.rows])
+
+
+@feature("held parts")
+def held_rarity(pairs: Candidates) -> Floats:
+    """How much the name's parts in the entry say, by how few other names have them."""
+    owners, columns, _ = pairs.held_parts
+    n_names = pairs.names.words.indptr[columns + 1] - pairs.names.words.indptr[columns]
+    return np.log1p(np.bincount(owners, np.log(pairs.n_entities / n_names), len(pairs.rows)))
 
 
 @feature("usage")

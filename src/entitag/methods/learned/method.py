@@ -13,7 +13,14 @@ from entitag.algorithms.cooccurrence import context_features
 from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.methods.learned.candidates import Candidates
-from entitag.methods.learned.features import FOR_MANY_ENTITIES, HIERARCHY, NEIGHBOURS, RETIRED, pair_features
+from entitag.methods.learned.features import (
+    FOR_A_MIX,
+    FOR_MANY_ENTITIES,
+    HIERARCHY,
+    NEIGHBOURS,
+    RETIRED,
+    pair_features,
+)
 from entitag.methods.learned.hierarchy import Hierarchy
 from entitag.methods.learned.label_statistics import LabelStatistics
 from entitag.methods.learned.name_index import NameIndex
@@ -158,6 +165,8 @@ class Learned(Method):
             unused.add(HIERARCHY)
         if len(self.statistics_.tagged) < MANY_ENTITIES:
             unused |= FOR_MANY_ENTITIES
+        elif self.kernel_.reader.is_mixed:
+            unused -= FOR_A_MIX
         return pair_features.names(without=unused) + context_features.names(without=unused)
 
     def _targets(self, examples: Examples) -> csr_array:
