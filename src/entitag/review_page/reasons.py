@@ -85,16 +85,13 @@ class Keywords:
         entity_row = {name: row for row, name in enumerate(carriers)}
         by_entity = presence((tags[position] for position in examples), entity_row).T.tocsr()
         together = by_entity.astype(np.float32) @ words
-        shares = together.data / (1 + np.diff(by_entity.indptr))[pair_rows(together)]
-        lift = (shares - counts[together.indices] / len(examples)) * rarity[together.indices]
-        weights = with_values(together, lift.astype(np.float32))
-        n_own, usual = (
-            np.diff(by_entity.indptr)[pair_rows(together)],
-            counts[together.indices] / len(examples),
-        )
-        weights = keep(
-            weights, (lift > 0) & _is_no_chance(together.data, n_own, usual, int(np.count_nonzero(counts)))
-        )
+        owners, n_own = pair_rows(together), np.diff(by_entity.indptr)
+        # An entity whose entries are twice as long as others has two chances at every word.
+        lengths = (by_entity @ np.diff(indptr)) / np.maximum(1, n_own) / max(1, indptr[-1] / len(examples))
+        usual = 1 - (1 - counts[together.indices] / len(examples)) ** lengths[owners]
+        lift = (together.data / (1 + n_own[owners]) - usual) * rarity[together.indices]
+        is_no_chance = _is_no_chance(together.data, n_own[owners], usual, int(np.count_nonzero(counts)))
+        weights = keep(with_values(together, lift.astype(np.float32)), (lift > 0) & is_no_chance)
         weights = keep(weights, ranks(weights) < MOST_KEYWORDS)
         return cls(reader, entity_row, examples, by_entity, words, rarity, weights)
 
