@@ -12,7 +12,7 @@ export function text(pieces, kind = "p.text") {
 
 export function reason({ kind, words }) {
   const quoted = words.flatMap((word, at) => [at ? ", " : "", "“", element("bdi", word), "”"]);
-  return { name: ["Says ", ...quoted], words: ["Not named, but has ", ...quoted], opening: ["Not named; alike as a whole"] }[kind];
+  return { name: ["Says ", ...quoted], words: ["Not named, but has ", ...quoted], opening: ["Not named, and no word stands out"] }[kind];
 }
 
 export function head(title, note, left) {
