@@ -91,6 +91,11 @@ def test_a_few_foreign_entries_leave_a_collection_english(sample, monkeypatch):
     assert TextReader.current(entitag.Vocabulary(), languages).read(texts).terms.nnz
 
 
+def test_plain_english_needs_no_detector(sample, monkeypatch):
+    monkeypatch.setattr(detection, "_detector", None)
+    assert Languages.of("auto", sample.texts).tags == ("en",)
+
+
 @pytest.mark.parametrize(
     "texts",
     [

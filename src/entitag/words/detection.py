@@ -21,6 +21,7 @@ from entitag.corpus.languages import (
     named_languages,
 )
 from entitag.storable import model_part
+from entitag.words.stop_words import STOP_WORDS
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,10 @@ OTHER_VARIETY = 0.9  # so that Bokmål goes to `no` rather than `nn`, where a mo
 ROUNDS = 5
 FEWEST_CHARACTERS = 20  # a shorter passage says little about its language
 _PASSAGE = re.compile(rf"[^.!?=\n]{{{FEWEST_CHARACTERS},}}")
+# The English stop words, without short or shared ones, which other languages have too.
+_ONLY_ENGLISH = {word for word in STOP_WORDS["en"].split() if len(word) > 2}.difference(
+    *(words.split() for code, words in STOP_WORDS.items() if code != "en")
+)
 # The detector often confuses these with a language whose rules serve them well.
 _READ_AS = {
     "als": "de", "arz": "ar", "bh": "hi", "bs": "hr", "eml": "it",
@@ -72,6 +77,8 @@ class Languages:
         reads_column = _column_holds_languages(sample)
         if named:
             return cls(named, (1 / len(named),) * len(named), reads_column)
+        if not reads_column and _is_plainly_english(sample):
+            return cls()
         counts = _count_entries(sample[:FIRST_LOOK], reads_column)
         if counts.total() - counts["en"] > FOREIGN_AT_FIRST_LOOK * len(sample[:FIRST_LOOK]):
             counts = _count_entries(sample, reads_column)
@@ -123,24 +130,34 @@ def is_written_in(passage: str, language: str) -> bool:
 
 def _count_entries(texts: list[str], reads_column: bool) -> Counter[str]:
     """The number of entries in each language, by the view of them that shows the most."""
-    views = zip(*(_views(text, reads_column) for text in texts), strict=True)
+    views = zip(*(_guesses(text, reads_column) for text in texts), strict=True)
     return reduce(or_, map(_count, views), Counter[str]())
 
 
-def _views(text: str, reads_column: bool) -> list[Guess]:
-    """Three views of an entry: its opening, and its first and its last passage.
+def _guesses(text: str, reads_column: bool) -> list[Guess]:
+    if reads_column and (declared := _declared(text)):
+        return [declared] * 3
+    return list(map(_guess, _views(text)))
+
+
+def _views(text: str) -> tuple[str, str, str]:
+    """An entry's opening, and its first and its last passage if it has several.
 
     The passages show a second language, as in a title with its translation. A mere name is no passage.
     """
-    if reads_column and (declared := _declared(text)):
-        return [declared] * 3
-    ends = (
-        text if len(text) <= 2 * READ_CHARACTERS else f"{text[:READ_CHARACTERS]}\n{text[-READ_CHARACTERS:]}"
-    )
+    opening = text[:READ_CHARACTERS]
+    ends = text if len(text) <= 2 * READ_CHARACTERS else f"{opening}\n{text[-READ_CHARACTERS:]}"
     passages = [found for found in _PASSAGE.findall(ends) if not _is_name(found)]
-    if len(passages) < 2:
-        return [_guess(text), {}, {}]
-    return [_guess(text), _guess(passages[0]), _guess(passages[-1])]
+    return (opening, passages[0], passages[-1]) if len(passages) > 1 else (opening, "", "")
+
+
+def _is_plainly_english(texts: list[str]) -> bool:
+    """Whether so many entries have English stop words that the detector need not even be loaded."""
+    doubtful = (
+        [bool(view) and _ONLY_ENGLISH.isdisjoint(view.lower().split()) for view in _views(text)]
+        for text in texts
+    )
+    return all(sum(view) <= LEAST_OUTSIDE_ENGLISH * len(texts) for view in zip(*doubtful, strict=True))
 
 
 def _is_name(passage: str) -> bool:

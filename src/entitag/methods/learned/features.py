@@ -282,7 +282,7 @@ def unrivalled_coverage(pairs: Candidates) -> Floats:
     distinct, part = np.unique(pairs.rows[owners] * pairs.names.words.shape[0] + columns, return_inverse=True)
     strongest = np.full(len(distinct), np.finfo(np.float32).tiny, claims.dtype)
     np.maximum.at(strongest, part, claims)
-    return np.bincount(owners, shares * claims / strongest[part], len(pairs.rows))
+    return np.bincount(owners, shares * claims / strongest[part], len(pairs.rows)).astype(np.float32)
 
 
 @feature("held parts")
