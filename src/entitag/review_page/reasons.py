@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -18,7 +19,7 @@ from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
 from entitag.words.detection import Languages, LanguageSetting
 from entitag.words.rules import STOP_WORD, WordRules
 from entitag.words.text_reader import TextReader
-from entitag.words.tokens import STOP
+from entitag.words.tokens import STOP, Words
 
 N_HASHES = 2**20
 # The tagged entries that are read in all, the least and most for one entity, and how much of each.
@@ -26,7 +27,7 @@ MOST_EXAMPLES, FEWEST_EACH, MOST_EACH, READ_CHARACTERS = 20_000, 3, 100, 3000
 N_BACKGROUND = 3000  # entries of any kind, which show how common a word is
 MOST_KEYWORDS, MOST_MARKED, LEAST_SHARE = 400, 5, 0.25
 NAME_WEIGHT = 1.5  # of a word of the entity's name or description, against one that all its entries have
-N_SIMILAR = 3
+N_SIMILAR, N_CACHED = 3, 128
 
 Span = tuple[int, int]
 Mark = Literal["name", "words", "opening"]
@@ -99,7 +100,7 @@ class Keywords:
         """The reason for each entity in one text."""
         reader = replace(self.reader, vocabulary=Vocabulary(entities)).for_text(text)
         rules, matcher = reader.rules, reader.matcher
-        words, spans, named = rules.words([text]), rules.spans(text), defaultdict(list)
+        (words, spans), named = _read(rules, text), defaultdict(list)
         for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
             named[column].append((spans[first][0], spans[end - 1][1]))
         return [
@@ -114,7 +115,7 @@ class Keywords:
         if name not in self.entity_row:
             return []
         rows = self.by_entity[[self.entity_row[name]]].indices
-        words, stems = self.words[rows], self.reader.words([text], READ_CHARACTERS).stems[0]
+        words, stems = self.words[rows], set(_read(self.reader.for_text(text).rules, text)[0].stems[0])
         squares, owners = self.rarity[words.indices] ** 2, pair_rows(words)
         shared = np.bincount(owners, squares * np.isin(words.indices, list(map(_hashed, stems))), len(rows))
         similarity = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
@@ -144,6 +145,12 @@ class Keywords:
         return Reason(
             "opening", [(spans[0][0], spans[min(end, rules.opening_words) - 1][1])] if spans else []
         )
+
+
+@lru_cache(N_CACHED)
+def _read(rules: WordRules, text: str) -> tuple[Words, list[Span]]:
+    """A text's words and their places. An entry's cards, and the examples beside them, repeat their texts."""
+    return rules.words([text]), rules.spans(text)
 
 
 def _is_no_chance(n_having: Floats, n_entries: Ints, usual: Floats, n_words: int) -> Bools:
