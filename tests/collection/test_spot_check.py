@@ -63,8 +63,8 @@ def test_the_checks_give_the_precision_and_correct_later_probabilities(path, tru
     assert precision.low < real < precision.high < precision.low + 0.3
     cut = checked.probability.median()
     assert collection.precision(cut).checked == (checked.probability >= cut).sum()
-    with pytest.raises(InputError, match="says nothing of"):
-        collection.precision(0.001)
+    with pytest.warns(UserWarning, match="says nothing of"):
+        assert collection.precision(0.001) == precision
 
     after = new_suggestions(collection)
     assert before.probability.mean() - real > 0.3

@@ -1,6 +1,7 @@
 """A spot check: random suggestions for the untagged entries, answered yes or no, and what they vouch for."""
 
 import math
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -146,9 +147,10 @@ class SpotCheck:
         least, n_all = threshold or 0, self.file.size
         if threshold is not None:
             if threshold < round(self.file.model.threshold, 2) - 0.005:
-                raise InputError(
+                warnings.warn(
                     f"The spot check was drawn from the suggestions of {self.file.model.threshold:.2f} and "
-                    f"up, so it says nothing of those from {threshold}."
+                    "up. This is their precision, and it says nothing of less likely ones.",
+                    stacklevel=3,
                 )
             n_all = sum(drawn.suggestion.probability >= least for drawn in self.file.by_rank)
         answers = [state == "right" for d, state in self.answered() if d.suggestion.probability >= least]

@@ -11,7 +11,8 @@ from entitag.tagging.suggestion import SuggestionTable
 
 if TYPE_CHECKING:
     from entitag.tagging.checks import CheckedSuggestions
-    from entitag.tagging.tagger import ScoredPairs, Tagger
+    from entitag.tagging.scored_pairs import ScoredPairs
+    from entitag.tagging.tagger import Tagger
 
 
 def fit(tagger: "Tagger", journal: Journal) -> "Tagger":

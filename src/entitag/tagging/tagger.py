@@ -3,9 +3,9 @@
 import logging
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -24,13 +24,11 @@ from entitag.judges.lookup import judge_run
 from entitag.judges.run import JUDGE_LIMIT, JudgeRun
 from entitag.methods.registry import get_method
 from entitag.scoring.entries import Entries, Seed, UntaggedSample
-from entitag.scoring.matrix import Scores, best_first, keep, pair_rows, ranks, stack, tag_matrix, values_at
+from entitag.scoring.matrix import Scores, best_first, keep, ranks, stack, tag_matrix, values_at
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
-from entitag.storable import model_part
 from entitag.storage.mapping import MappedFile
 from entitag.storage.model_file import read_model, write_model
-from entitag.tagging import missing_tags
 from entitag.tagging.checks import CheckedSuggestions, with_checks
 from entitag.tagging.example_index import ExampleIndex
 from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names, warn_if_unnamed
@@ -39,10 +37,12 @@ from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.judging.notice import announce_fit
 from entitag.tagging.judging.opinion import SecondOpinion
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Assessment, FitResult, Pipeline, Trainer
+from entitag.tagging.pipeline import Assessment, FitResult, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
+from entitag.tagging.saved_tagger import SavedTagger
+from entitag.tagging.scored_pairs import ScoredPairs, example_pairs, untagged_parts
 from entitag.tagging.scorers import scorer
-from entitag.tagging.suggestion import EntrySuggestions, Kind, SuggestionTable, with_kinds
+from entitag.tagging.suggestion import EntrySuggestions, SuggestionTable, with_kinds
 from entitag.tagging.text_inputs import TextInputs
 from entitag.tagging.thresholds import Thresholds, check_share
 
@@ -52,41 +52,6 @@ UNCHECKED = (
     "No entry is tagged, so the probabilities come from the names alone. They are unchecked until you have "
     "reviewed some entries."
 )
-
-
-@model_part("tagger")
-@dataclass(frozen=True)
-class SavedTagger:
-    """What a model file holds: a tagger's settings, and what it learned."""
-
-    embedder: RecordedEmbedder | None
-    method: str | Method
-    vocabulary: Vocabulary
-    random_state: int | None
-    language: str
-    label_language: str | None
-    per_entity_thresholds: bool
-    target_precision: float | None
-    pipeline: Pipeline
-    example_index: ExampleIndex
-    indicator_names: list[str] | None
-    text_inputs: TextInputs
-
-
-class ScoredPairs(NamedTuple):
-    """Suggestions of one kind for some entries of a corpus, as a sparse matrix.
-
-    Attributes:
-        rows: The entries' positions in the corpus.
-        entries: Those entries.
-        assessment: The probabilities of the suggested pairs, and each entry's chance of being on topic.
-        kind: The kind of all these suggestions.
-    """
-
-    rows: Ints
-    entries: Entries
-    assessment: Assessment
-    kind: Kind
 
 
 class UnfittedError(EntitagError, NotFittedError):
@@ -329,31 +294,14 @@ class Tagger(BaseEstimator):
     ) -> list[ScoredPairs]:
         _check_choice(threshold, limit)
         fitted, rows = self._fit(corpus, checks, every_row=True)
-        examples, held_out = fitted.examples, fitted.held_out.scores
-        known, found = corpus.known(), list[ScoredPairs]()
+        # A spot check corrects only the untagged entries' probabilities, and their threshold with them.
+        own = fitted.for_untagged.thresholds if threshold is None else Thresholds(threshold)
 
-        def add(pairs: Scores, kind: Kind) -> None:
-            found.append(ScoredPairs(rows, examples.entries, Assessment(pairs, np.ones(len(rows))), kind))
+        def choose_missing(absent: Scores) -> Scores:
+            return _best(own.passing(self._with_judge(absent, rows)), limit)
 
-        has_tag = np.diff(examples.tags.indptr) > 0
-        may_lack_tags = has_tag & ~np.array([known[row].checked for row in rows], bool)
-        if may_lack_tags.any():
-            # A spot check corrects only the untagged entries' probabilities, and their threshold with them.
-            own = fitted.for_untagged.thresholds if threshold is None else Thresholds(threshold)
-            absent = self._with_judge(missing_tags.absent_tags(examples, held_out), rows)
-            missing = _best(own.passing(absent), limit)
-            add(keep(missing, may_lack_tags[pair_rows(missing)]), "missing")
-        if doubtful:
-            accepted = tag_matrix([known[row].accepted for row in rows], self.vocabulary_.names)
-            add(missing_tags.doubtful_tags(examples, held_out, accepted), "doubtful")
-
-        # Fitting has scored a sample of the untagged entries already.
-        scored = [(examples.untagged.rows, examples.untagged.entries)] if examples.untagged else []
-        done = np.concatenate(
-            [rows[has_tag | examples.complete], corpus.crowded(), *(part for part, _ in scored)]
-        )
-        others = np.setdiff1d(np.arange(len(corpus)), done)
-        for part, entries in [*scored, (others, Entries.of(corpus, others, self.embedder_))]:
+        found = list(example_pairs(fitted, rows, corpus, choose_missing, doubtful))
+        for part, entries in untagged_parts(fitted.examples, rows, corpus):
             assessment = self._tags(entries, corpus.select(part), threshold, limit, part)
             found.append(ScoredPairs(part, entries, assessment, "new"))
         return found
