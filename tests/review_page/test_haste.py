@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from page_support import click, go, open_page, press, says, served, shows, ticks, verdicts
 from playwright.sync_api import expect
+from waiting import eventually
 
 from entitag import Collection, Suggestion, read_corpus
 from entitag.review import read_decisions, write_suggestions
@@ -42,7 +43,7 @@ def test_a_key_that_is_pressed_twice_decides_once(page, visit, corpus_path, view
     page.wait_for_timeout(500)
     assert len(Collection(corpus_path).history()) == 1
     page.keyboard.press(key)  # after a look at the screen, the same key decides again
-    page.wait_for_function("JSON.parse(Object.values(sessionStorage)[0]).length === 2")
+    eventually(lambda: page.evaluate("JSON.parse(Object.values(sessionStorage)[0]).length") == 2)
 
 
 def test_own_tags_go_only_after_a_question_and_can_be_seen_and_restored(page, visit, corpus_path, log):

@@ -5,9 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
+from waiting import eventually
 
 from entitag import Collection, InputError, Tagger, read_corpus
 from entitag.collection.background import BackgroundFit
@@ -45,13 +45,6 @@ def client_of(folder):
 def has_learned(client):
     results = client.post("/v1/projects/greek/suggest", data={"text": QUESTION, "limit": 1}).json["results"]
     return [result["label"] for result in results] == ["Grey Sisters"]
-
-
-def eventually(check):
-    deadline = time.monotonic() + 120
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_what_is_taught_trains_everything_is_never_exported_and_needs_no_file_times(folder, sample):

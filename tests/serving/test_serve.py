@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,6 +12,7 @@ import requests
 from annif_client import AnnifClient
 from browser_support import serious_violations
 from playwright.sync_api import expect
+from waiting import eventually
 
 from entitag import Entity, InputError, Tagger
 from entitag.embedding.cache import VectorCache
@@ -50,13 +50,6 @@ def start(model):
     for process in started:
         process.kill()
         process.communicate()
-
-
-def eventually(check):
-    deadline = time.monotonic() + 90
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_annifs_client_gets_the_librarys_results(start, tagger, sample):
