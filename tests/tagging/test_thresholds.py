@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from entitag import InputError, metrics
 from entitag.scoring.matrix import from_dense, with_values
-from entitag.tagging.calibration import Calibration
+from entitag.tagging.calibration import Calibration, Correction
 from entitag.tagging.thresholds import choose_thresholds
 
 
@@ -72,3 +72,10 @@ def test_a_target_precision_leaves_a_margin_for_a_small_sample():
     precisions = [metrics.precision(truth, t.tags(scores)) for t in chosen if np.isfinite(t.overall)]
     assert len(precisions) > 50
     assert np.mean(np.greater_equal(precisions, 0.8)) > 0.8
+
+
+def test_answers_on_sure_suggestions_do_not_lift_the_unsure_ones():
+    correction = Correction.of_answers(np.linspace(0.9, 0.99, 20), np.arange(20) < 17)
+    assert correction.of(np.array(0.97)) < 0.95
+    assert correction.of(np.array(0.05)) < 0.1
+    assert correction.followed_by(correction.inverse()).of(np.array(0.3)) == pytest.approx(0.3)

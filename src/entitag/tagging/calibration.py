@@ -14,8 +14,9 @@ from entitag.scoring.matrix import Scores, Tags, is_tag, keep, with_values
 from entitag.storable import Shape, model_part
 
 REACH = 4  # so many times the range of the seen scores beyond them, the odds have halved or doubled
-# An audit's verdicts count against a prior that the log-odds are right within about a half.
-AUDIT_PENALTY = 4
+# The standard deviations of a correction's prior. They do not depend on how much the checked probabilities
+# vary, or answers on sure suggestions alone could move the unsure ones far.
+SHIFT_SPREAD, SLOPE_SPREAD = 0.5, 0.25
 LEAST_AUDITED = 0.02  # less likely pairs would outnumber the rest, and decide no tag
 LEAST_SLOPE = 0.25  # whatever the verdicts, a likelier pair stays likelier
 
@@ -70,8 +71,17 @@ class Correction:
     def of_answers(cls, probabilities: Floats, is_right: Bools, weights: Floats | float = 1) -> "Correction":
         """Learn from suggestions that were drawn at random and answered, with a prior of no change."""
         log_odds = logit(np.clip(probabilities, LEAST_AUDITED, 1 - LEAST_AUDITED))
-        loss = log_loss(is_right, log_odds, weights)
-        change = Logistic.fit(FeatureTable.of({"log_odds": log_odds}), loss, AUDIT_PENALTY, AUDIT_PENALTY)
+        of_answers = log_loss(is_right, log_odds, weights)
+
+        def loss(changes: Floats) -> tuple[float, Floats]:
+            # The last two rows stand at the log-odds 0 and 1, and so give the shift and the change of slope.
+            total, gradient = of_answers(changes[:-2])
+            shift, slope = changes[-2], changes[-1] - changes[-2]
+            prior = (shift / SHIFT_SPREAD) ** 2 / 2 + (slope / SLOPE_SPREAD) ** 2 / 2
+            of_slope = slope / SLOPE_SPREAD**2
+            return total + prior, np.append(gradient, [shift / SHIFT_SPREAD**2 - of_slope, of_slope])
+
+        change = Logistic.fit(FeatureTable.of({"log_odds": np.append(log_odds, [0, 1])}), loss, 0, 0)
         return cls(max(1 + float(change.weights[0]), LEAST_SLOPE), change.bias)
 
     def of(self, probabilities: Floats) -> Floats:
