@@ -104,6 +104,14 @@ def test_a_tag_that_is_deleted_from_an_export_stays_deleted(file, export, column
     assert tags_of(again) == read_corpus(again).tags == [["otter"], [], ["lynx"]]
 
 
+def test_most_tags_can_be_deleted_from_an_export_without_review_columns(file, table):
+    Collection(file.path).accept(0, "otter")
+    in_bulk(Collection(file.path), "wild")
+    Collection(file.path).export(output := file.path.with_name("out.csv"), review_columns=False)
+    table(output).write([row | {"tags": "otter" * (row["id"] == "0")} for row in table(output).read()])
+    assert tags_of(output) == [["otter"], [], []]
+
+
 def test_an_undo_reaches_what_was_exported(file, export):
     file.edit(2, tags="weir")
     Collection(file.path).confirm(2, ["lynx"])

@@ -284,14 +284,18 @@ class Journal:
     def _find_exports(self) -> dict[str, ExportedSteps | None]:
         """For each of the corpus's files, the export that it is, if any."""
         evidence, has_columns = dict[str, dict[str, float]](), self.corpus.accepted is not None
+        reviewed = set[str]()
         undone_at = {d.subject.step: d.time for d in self._source if isinstance(d.subject, StepSubject)}
         for position in (topic for topic in self._lines if isinstance(topic, int)):
-            lines = by_entity(self._lines[position], self.spelled)
-            own = evidence.setdefault(self._file_of(position), {})
-            for step, gain in steps_shown(self._in_file(position), lines, undone_at, has_columns):
+            lines, known = by_entity(self._lines[position], self.spelled), self._in_file(position)
+            own = evidence.setdefault(file := self._file_of(position), {})
+            for step, gain in steps_shown(known, lines, undone_at, has_columns):
                 own[step] = own.get(step, 0) + gain
+            added = (d for tag in known.tags for d in lines.get(tag, ()) if d.before == "none")
+            if has_columns or any(decision.verdict == "accept" for decision in added):
+                reviewed.add(file)
         return {
-            file: find_export(self.log, own, self.paths.get(file), has_columns)
+            file: find_export(self.log, own, self.paths.get(file), file in reviewed)
             for file, own in evidence.items()
         }
 

@@ -31,7 +31,7 @@ def export_record(log: DecisionLog, lines: Sequence[Decision], path: Path | None
 
 
 def find_export(
-    log: DecisionLog, evidence: Mapping[str, float], path: Path | None, has_columns: bool
+    log: DecisionLog, evidence: Mapping[str, float], path: Path | None, shows_review: bool
 ) -> ExportedSteps | None:
     """The export that explains a file best, if any explains it better than none.
 
@@ -39,7 +39,7 @@ def find_export(
         log: The decisions on the corpus.
         evidence: For each step, how many of its changes the file shows, less those that the file lacks.
         path: Where the file is.
-        has_columns: Whether it has columns that record a review. If so, its path alone settles the matter.
+        shows_review: Whether it has review columns or a tag from review. If so, its path settles the matter.
     """
     exports = _exports(log.lines)
     undoes = {d.step: d.subject.step for d in log.lines if isinstance(d.subject, StepSubject)}
@@ -49,7 +49,7 @@ def find_export(
             -evidence.get(undoes[own], 0) if own in undoes else evidence.get(own, 0) for own in export.steps
         )
     if path and (here := [step for step, export in exports.items() if export.path == _relative(path, log)]):
-        scores[here[-1]] += float("inf") if has_columns else PATH_WEIGHT
+        scores[here[-1]] += float("inf") if shows_review else PATH_WEIGHT
     if not (best := max(scores, key=scores.__getitem__)):
         return None
     steps = _steps_of(exports, best)
