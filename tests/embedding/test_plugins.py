@@ -87,7 +87,7 @@ def test_a_paid_run_is_announced_and_a_dry_run_sends_nothing(cli, server, sample
     command = ["evaluate", sample_path, "--embedder", "openai", "--method", "kmeans"]
     dry = cli(*command, "--dry-run")
     assert (dry.exit_code, dry.stdout, server.requests) == (0, "", [])
-    notice = cli(*command).stderr.splitlines()[1]
+    [notice] = [line for line in cli(*command).stderr.splitlines() if " texts, about " in line]
     assert notice in dry.stderr
     assert f": {len(server.texts)} texts, about " in notice
     assert ": 0 texts" in cli(*command, "--dry-run").stderr

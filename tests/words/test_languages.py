@@ -216,6 +216,14 @@ def test_discover_knows_the_labels_of_each_language(labels):
     assert proposed.isdisjoint(word for _, words in SENTENCES.values() for word in words)
 
 
+def test_a_command_says_once_which_languages_it_found(cli, tmp_path):
+    entries("fi", "sv").to_csv(corpus := tmp_path / "books.csv", index=False)
+    said = cli("suggest", corpus, "--embedder", "none", "-o", tmp_path / "suggestions.csv").stderr
+    [found] = [line for line in said.splitlines() if line.startswith("The texts are in")]
+    assert "Finnish" in found
+    assert "Swedish" in found
+
+
 def test_commands_detect_the_languages_or_take_them_from_the_settings(cli, labels, tmp_path):
     entries("fi", "sv").to_csv(corpus := tmp_path / "books.csv", index=False)
     said = cli("fit", corpus, "--dry-run", "-o", tmp_path / "model").stderr

@@ -14,6 +14,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _SHOWN_ONCE = (
     "entitag.corpus",
+    "entitag.words.detection",
     "entitag.collection",
     "entitag.review",
     "entitag.judges",
