@@ -12,6 +12,7 @@ from waiting import eventually
 from entitag import Collection, InputError, Tagger, read_corpus
 from entitag.collection.background import BackgroundFit
 from entitag.corpus.tables import write_table
+from entitag.review.taught import taught_documents
 from entitag.serving import create_app
 
 DOCUMENTS = [
@@ -123,3 +124,13 @@ def test_a_killed_fit_is_tried_again_and_closing_spares_other_processes(tmp_path
         fitting.close()
         assert (results, fitting.failure, other.poll()) == ([7], "", None)
         other.communicate(b"\n")
+
+
+@pytest.mark.parametrize("sent", ["http://example.org/otter", "urn:entitag:http%3A%2F%2Fexample.org%2Fotter"])
+def test_a_tag_that_is_a_uri_is_learned_also_as_release_0_2_stored_it(sent, tmp_path):
+    otter = "http://example.org/otter"
+    (path := tmp_path / "zoo.csv").write_text(f"id,text,tags\n1,An otter swims,{otter}\n")
+    document = {"text": "It floats on its back", "subjects": [{"uri": sent}]}
+    (tmp_path / "zoo.learned.jsonl").write_text(json.dumps(document) + "\n")
+    journal = Collection(path, embedder="none").journal
+    assert [list(tags) for tags in taught_documents(journal).tags] == [[otter]]

@@ -19,6 +19,10 @@ LINKS = (*RELATIONS, "replaced_by")
 OWN_URIS = "urn:entitag:"
 
 
+def _uri_made_from(name: str) -> str:
+    return OWN_URIS + quote(name, safe="", errors="replace")
+
+
 @model_part("entity")
 @dataclass(frozen=True)
 class Entity:
@@ -95,8 +99,8 @@ class Entity:
 
     @property
     def stable_uri(self) -> str:
-        """The URI, or else one that is made from the name."""
-        return self.uri or OWN_URIS + quote(self.name, safe="", errors="replace")
+        """The URI, or the name if that is a URI, or else one that is made from the name."""
+        return self.uri or (self.name if URI.fullmatch(self.name) else _uri_made_from(self.name))
 
     @property
     def key(self) -> str:
@@ -172,8 +176,16 @@ class Vocabulary(Memo):
 
     @property
     def names_by_uri(self) -> dict[str, str]:
-        """Each entity's name under its `stable_uri`."""
-        return self.once("by uri", lambda: {entity.stable_uri: entity.name for entity in self.entities})
+        """Each entity's name under its `stable_uri`.
+
+        The learned documents of release 0.2.0 have a URI made from the name even where that is a URI itself.
+        """
+
+        def index() -> dict[str, str]:
+            stored = {_uri_made_from(e.name): e.name for e in self.entities if e.stable_uri == e.name}
+            return stored | {entity.stable_uri: entity.name for entity in self.entities}
+
+        return self.once("by uri", index)
 
     @property
     def names_by_key(self) -> dict[str, str]:
