@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
+import yaml
 from annif_client import AnnifClient
 from browser_support import serious_violations
 from playwright.sync_api import expect
@@ -155,7 +156,7 @@ def test_safe_defaults(cli, model, sample_path):
 @pytest.mark.parametrize(
     ("path", "sent", "status", "words"),
     [
-        ("", {"data": {"text": "x" * 4_000_001}}, 413, "4,000,000 bytes"),
+        ("", {"data": {"text": "x" * 20_000_001}}, 413, "20,000,000 bytes"),
         ("", {"data": {"text": "x", "threshold": "nan"}}, 400, "threshold must be a number"),
         ("", {"data": {"text": "x", "language": "fi"}}, 400, "not supported by vocabulary"),
         ("", {"data": {"limit": "1"}}, 400, "'text' is a required property"),
@@ -205,3 +206,81 @@ def test_the_page(start, browser):
     expect(page.locator("#results")).to_contain_text("<b>🦦 Perseus")
     assert serious_violations(page) == []
     page.close()
+
+
+def test_the_page_drops_a_late_answer_and_explains_failures(start, browser):
+    page, held = browser.new_page(), []
+    page.goto(start()[1])
+    expect(page.locator("#project")).to_have_value("myths")
+
+    def ask(text):
+        page.fill("#text", text)
+        page.click("button")
+
+    page.route("**/suggest", lambda route: held.append(route), times=1)
+    ask("Medusa")
+    expect(page.locator("#said")).to_have_text("Looking for tags…")
+    ask("Perseus")
+    expect(page.locator("#results mark")).to_have_text(["Perseus"])
+    with page.expect_event("requestfinished"):
+        held[0].continue_()
+    page.wait_for_timeout(200)
+    expect(page.locator("#results mark")).to_have_text(["Perseus"])
+
+    page.route("**/suggest", lambda route: route.fulfill(status=401), times=1)
+    ask("Zeus")
+    expect(page.locator("#said")).to_contain_text("did not accept the token")
+    page.route("**/suggest", lambda route: route.abort())
+    ask("Hera")
+    expect(page.locator("#said")).to_contain_text("Check that it is running")
+    page.close()
+
+
+def test_tags_that_are_uris_are_served_as_they_are(sample, tmp_path):
+    uris = [[f"http://example.org/{tag.replace(' ', '_')}" for tag in tags] for tags in sample.tags]
+    tagger = Tagger("none").fit(list(sample.texts), uris)
+    tagger.save(tmp_path / "myths.entitag")
+    reply = create_app(tmp_path / "myths.entitag").test_client().post(SUGGEST, data={"text": TEXT})
+    uri = reply.json["results"][0]["uri"]
+    assert uri in tagger.classes_
+
+
+def test_only_the_named_hosts_are_answered(cli, start, model):
+    assert "--no-token" in cli("serve", model, "--port", "0", "--allow-host", "tags.example.org").stderr
+    address = start("--no-token", "--allow-host", "Tags.Example.org")[1] + "v1/projects"
+    for host, status in [("tags.example.org", 200), ("tags.example.org:8443", 200), ("example.org", 400)]:
+        assert (
+            requests.get(address, headers={"Host": host, "X-Forwarded-For": "192.0.2.1"}).status_code
+            == status
+        )
+    assert (
+        create_app(model).test_client().get("/v1/projects", headers={"Host": "[::1]:5000"}).status_code == 200
+    )
+
+
+def test_only_an_allowed_sites_page_can_call_the_server(start, browser):
+    allowed, other = (start()[1] for _ in range(2))
+    address = start("--token", "s3cret", "--allow-origin", allowed)[1]
+    script = """url => fetch(url, {
+        method: "POST",
+        headers: {Authorization: "Bearer s3cret", "Content-Type": "application/json"},
+        body: JSON.stringify({documents: [{text: "Perseus"}]}),
+    }).then(reply => reply.status, () => "refused")"""
+    page = browser.new_page(bypass_csp=True)  # the servers' own pages stand in for other sites
+    for site, outcome in [(allowed, 200), (other, "refused")]:
+        page.goto(site)
+        assert page.evaluate(script, address + "v1/projects/myths/suggest-batch") == outcome
+    page.close()
+
+
+@pytest.mark.parametrize("origin", ["example.org", "*", "https://example.org/page", "null"])
+def test_what_is_no_origin_is_refused(model, origin):
+    with pytest.raises(InputError, match="is no origin"):
+        create_app(model, allow_origins=[origin])
+
+
+def test_a_batch_of_long_texts_is_accepted_and_the_api_is_described_in_yaml(model):
+    client = create_app(model).test_client()
+    documents = [{"text": "Perseus".ljust(132_000)}] * 32
+    assert len(client.post(f"{SUGGEST}-batch", json={"documents": documents}).json) == 32
+    assert yaml.safe_load(client.get("/v1/openapi.yaml").text) == client.get("/v1/openapi.json").json

@@ -1,10 +1,34 @@
 """Who may use the server."""
 
 import hmac
+import re
 from ipaddress import ip_address
 from typing import Any
 
+from entitag.errors import InputError
+
 OPEN_ENDPOINTS = ("health", "static", "shared")
+_HOST = r"(?:[a-z0-9_.-]+|\[[0-9a-f:.]+\])"
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+def as_host(name: str) -> str:
+    """A host's name as a request has it, without a port."""
+    if not (found := re.fullmatch(rf"({_HOST})(?::\d+)?", name.lower())):
+        raise InputError(f"{name!r} is no host name. Write it as in tags.example.org, in ASCII.")
+    return found[1]
+
+
+def as_origin(address: str) -> str:
+    """A site's address as a browser sends it in the header `Origin`."""
+    if not (found := re.fullmatch(rf"((https?)://{_HOST}(?::\d+)?)/?", address.lower())):
+        raise InputError(f"{address!r} is no origin. Write it as in https://example.org, with no path.")
+    return found[1].removesuffix(_DEFAULT_PORTS[found[2]])
+
+
+def needs_token(request: Any) -> bool:
+    """All requests do, but for those that hold no data. A browser's preflight cannot carry a token."""
+    return request.endpoint not in OPEN_ENDPOINTS and request.method != "OPTIONS"
 
 
 def check_token(request: Any, token: str) -> None:

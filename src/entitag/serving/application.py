@@ -4,10 +4,12 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from entitag import web
 from entitag._util.files import StrPath
@@ -29,6 +31,8 @@ def create_app(
     token: str | None = None,
     no_token: bool = False,
     local_only: bool | None = None,
+    allow_hosts: Sequence[str] = (),
+    allow_origins: Sequence[str] = (),
     embedder: str | None = None,
 ) -> Any:
     """Annif's REST API as an application that any WSGI server can run.
@@ -39,13 +43,18 @@ def create_app(
         token: What every client must send. By default, the variable `ENTITAG_TOKEN`.
         no_token: Do without a token, also for other machines and for `learn`.
         local_only: Answer only this machine. That is so by default, unless there is a token or `no_token`.
+        allow_hosts: The names by which clients reach it, as through a proxy. It then answers to no
+            others but this machine's own. This needs a token or `no_token`.
+        allow_origins: The sites whose pages may call it, such as `https://catalogue.example.org`.
         embedder: The models' provider, if it is hosted.
     """
     token = None if no_token else token or os.environ.get("ENTITAG_TOKEN")
     local_only = not (token or no_token) if local_only is None else local_only
-    if corpora and not (token or no_token):
-        raise InputError(f"`learn` needs a token. Set ENTITAG_TOKEN, or pass {option('no_token', True)}.")
-    app = web.create_app(__name__, "serve", web.LOOPBACK_NAMES if local_only else None)
+    if (corpora or allow_hosts) and not (token or no_token):
+        use = "`learn`" if corpora else "Another host name"
+        raise InputError(f"{use} needs a token. Set ENTITAG_TOKEN, or pass {option('no_token', True)}.")
+    hosts = [*web.LOOPBACK_NAMES, *map(access.as_host, allow_hosts)] if local_only or allow_hosts else None
+    app = web.create_app(__name__, "serve", hosts, list(map(access.as_origin, allow_origins)))
     projects = _open_projects(models, corpora or {}, embedder)
     from flask import g, request
     from werkzeug.exceptions import BadRequest, ServiceUnavailable
@@ -55,7 +64,7 @@ def create_app(
         g.start = time.perf_counter()
         if local_only:
             access.check_local(request)
-        if token and request.endpoint not in access.OPEN_ENDPOINTS:
+        if token and access.needs_token(request):
             access.check_token(request, token)
         for project in projects.values():
             project.follow_files()
@@ -114,6 +123,10 @@ def _add_api(app: Any, projects: dict[str, Project]) -> None:
         return {name: description()["info"][name] for name in ("title", "version")}
 
     app.add_url_rule("/v1/openapi.json", view_func=description)
+
+    @app.get("/v1/openapi.yaml")
+    def description_as_yaml() -> Any:
+        return app.response_class(yaml.safe_dump(description(), sort_keys=False), mimetype="application/yaml")
 
     @app.get("/v1/vocabs")
     def vocabularies() -> Json:

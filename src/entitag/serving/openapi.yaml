@@ -49,7 +49,7 @@ paths:
         content: {application/x-www-form-urlencoded: {schema: {$ref: "#/components/schemas/SuggestForm"}}}
       responses:
         "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
-        "413": &too_large {description: The body is over 4 MB, content: {text/plain: {schema: {type: string}}}}
+        "413": &too_large {description: The body is over 20 MB, content: {text/plain: {schema: {type: string}}}}
         default: *refusal
   /projects/{project_id}/suggest-batch:
     parameters: *project
@@ -181,7 +181,7 @@ components:
             type: object
             required: [uri, label, score, evidence]
             properties:
-              uri: {type: string, description: "The entity's own, or urn:entitag: and its name"}
+              uri: {type: string, description: "The entity's own, its name if that is a URI, or urn:entitag: and its name"}
               label: {type: string}
               notation: {type: [string, "null"]}
               score: {type: number, minimum: 0, maximum: 1, description: The probability that the tag is right}

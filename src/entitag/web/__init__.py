@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+import re
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from entitag.errors import InputError, import_extra
 
 LOOPBACK, LOOPBACK_NAMES = "127.0.0.1", ("127.0.0.1", "localhost", "[::1]")
-BODY_BYTES = 4_000_000
+BODY_BYTES = 20_000_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -21,13 +22,14 @@ _HEADERS = {
 }
 
 
-def create_app(module: str, extra: str, hosts: Sequence[str] | None) -> Any:
+def create_app(module: str, extra: str, hosts: Sequence[str] | None, origins: Sequence[str] = ()) -> Any:
     """An application that other sites' pages cannot use. Its endpoint `page` must hold no data.
 
     Args:
         module: The module whose `static` folder it serves. `/shared` has what all pages use.
         extra: The extra that installs Flask.
         hosts: The names that it answers to, since another site's may be pointed at this machine.
+        origins: The other sites whose pages may use it after all, spelled as in the header `Origin`.
     """
     flask = import_extra("flask", extra)
     from werkzeug.exceptions import HTTPException
@@ -35,8 +37,14 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None) -> Any:
     for kind, extension in [("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")]:
         mimetypes.add_type(kind, extension)  # Windows takes them from its registry, where they can be wrong
     app = flask.Flask(module)
-    app.config.update(TRUSTED_HOSTS=hosts, MAX_CONTENT_LENGTH=BODY_BYTES, MAX_FORM_MEMORY_SIZE=BODY_BYTES)
+    app.config.update(MAX_CONTENT_LENGTH=BODY_BYTES, MAX_FORM_MEMORY_SIZE=BODY_BYTES)
     app.json.sort_keys = False
+
+    @app.before_request
+    def refuse_other_hosts() -> None:
+        """Flask's `TRUSTED_HOSTS` cannot hold an IPv6 address."""
+        if hosts is not None and re.sub(r":\d+$", "", flask.request.host.lower()) not in hosts:
+            flask.abort(400, "This server does not answer to that host name.")
 
     @app.before_request
     def refuse_other_sites() -> None:
@@ -48,12 +56,15 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None) -> Any:
             if site
             else not origin or origin.partition("://")[2] == request.host
         )
-        if not is_own and request.endpoint != "page":
+        if not (is_own or origin in origins or request.endpoint == "page"):
             flask.abort(403, "Pages of other sites may not use this server.")
 
     @app.after_request
     def add_headers(response: Any) -> Any:
         response.headers.update(_HEADERS)
+        if flask.request.origin in origins:
+            response.access_control_allow_origin = flask.request.origin
+            response.access_control_allow_headers = ["Authorization", "Content-Type"]
         return response
 
     @app.errorhandler(HTTPException)
@@ -102,4 +113,4 @@ def create_server(app: Any, extra: str, listener: socket.socket, **settings: Any
     waitress = import_extra("waitress", extra)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
     # A body that is a little too large gets the application's own refusal, which names the limit.
-    return waitress.create_server(app, sockets=[listener], max_request_body_size=4 * BODY_BYTES, **settings)
+    return waitress.create_server(app, sockets=[listener], max_request_body_size=2 * BODY_BYTES, **settings)

@@ -26,6 +26,20 @@ from entitag.errors import InputError
 )
 @click.option("--token", envvar="ENTITAG_TOKEN", show_envvar=True, help="What every client must send.")
 @click.option("--no-token", is_flag=True, help="Let anyone who can reach the server use it.")
+@click.option(
+    "--allow-host",
+    "allow_hosts",
+    metavar="NAME",
+    multiple=True,
+    help="A name by which clients reach the server, as through a proxy. Repeatable.",
+)
+@click.option(
+    "--allow-origin",
+    "allow_origins",
+    metavar="ADDRESS",
+    multiple=True,
+    help="A site whose pages may call the server, such as https://example.org. Repeatable.",
+)
 @click.option("--embedder", metavar="NAME", help="The models' provider, if it is hosted.")
 @click.option(
     "--workers",
@@ -40,6 +54,8 @@ def serve(
     corpora: tuple[Path, ...],
     token: str | None,
     no_token: bool,
+    allow_hosts: tuple[str, ...],
+    allow_origins: tuple[str, ...],
     embedder: str | None,
     workers: int | None,
 ) -> None:
@@ -60,7 +76,9 @@ def serve(
         corpora={model.stem: corpus for model, corpus in zip(models, corpora, strict=False)},
         token=token,
         no_token=no_token,
-        local_only=is_loopback and not token,
+        local_only=is_loopback and not (token or allow_hosts),
+        allow_hosts=allow_hosts,
+        allow_origins=allow_origins,
         embedder=embedder,
     )
     with web.listen(port, host) as listener:
