@@ -12,7 +12,7 @@ from entitag.corpus.formats.joined_tags import any_of, replaced, tag_spans, with
 from entitag.corpus.formats.splicing import line_parts, raw_lines, write_text
 from entitag.errors import InputError
 
-START, END, KEYWORD = "TY", "ER", "KW"
+START, END = "TY", "ER"
 #: The fields that each column is read from: the first of them that a reference has.
 COLUMNS = {"id": ["ID"], "title": ["TI", "T1"], "abstract": ["AB", "N2"], "author": ["AU", "A1"]}
 _LABEL = re.compile(r"^(\w\w)\s\s[-–—]")  # a page or a word processor may have changed the spaces and dash
