@@ -24,7 +24,7 @@ def tagged(cell):
 
 
 def lines(line):
-    made = map(line, TEXTS, TAGS)
+    made = map(line, TEXTS, TAGS, strict=True)
     return "".join((item if isinstance(item, str) else json.dumps(item)) + "\n" for item in made)
 
 

@@ -28,7 +28,7 @@ def shown_result(line):
     """The value in a line's comment, as in `f()  # 0.8`, if it is one."""
     try:
         return ast.literal_eval(line.partition("  # ")[2])
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 

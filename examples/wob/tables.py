@@ -27,7 +27,7 @@ def models(as_published: Evaluation) -> str:
     ours = [(r.embedder, _figures(r)) for r in as_published.results if r.method == "kmeans"]
     theirs = [(f"published: {name}", figures) for name, figures in published.FIGURES.items()]
     formats = ["{:,.0f}".format if column == "Novel edges" else shown for column in published.COLUMNS]
-    rows = [[name, *map(call, formats, figures)] for name, figures in ours + theirs]
+    rows = [[name, *map(call, formats, figures, strict=True)] for name, figures in ours + theirs]
     explanation = "K-means as published. The edge figures add the true tags to the predicted ones."
     return section("Models", explanation, ["Embedder", *published.COLUMNS], rows)
 

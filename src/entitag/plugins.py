@@ -4,11 +4,9 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import entry_points
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pluggy
-
-Offer = TypeVar("Offer")
 
 PROJECT = "entitag"
 
@@ -41,7 +39,7 @@ class Hooks:
         raise NotImplementedError
 
 
-class Catalogue(Generic[Offer]):
+class Catalogue[Offer]:
     """What the installed plugins offer through one hook, by name, and what is wrong with the broken ones.
 
     Args:

@@ -1,10 +1,9 @@
 """The closed list of classes that a model file may hold, and how each says what it saves."""
 
+from annotationlib import get_annotations
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, get_type_hints
-
-T = TypeVar("T", bound=type)
+from typing import Any, NamedTuple, get_type_hints
 
 #: Annotates an attribute that must hold a fitted method. Others may hold an unfitted method, as a setting.
 FITTED = "fitted"
@@ -33,7 +32,7 @@ PARTS: dict[str, Part] = {}
 STORABLE: dict[str, type] = {}
 
 
-def storable(name: str) -> Callable[[T], T]:
+def storable[T: type](name: str) -> Callable[[T], T]:
     """Let a class of your own be saved in model files under a fixed name.
 
     Its public attributes are saved, and set again on loading with no call to `__init__`. They may be JSON
@@ -49,7 +48,7 @@ def storable(name: str) -> Callable[[T], T]:
     return register
 
 
-def model_part(name: str, shares: tuple[str, ...] = ()) -> Callable[[T], T]:
+def model_part[T: type](name: str, shares: tuple[str, ...] = ()) -> Callable[[T], T]:
     """Register one of entitag's classes for model files. Its annotated attributes are saved and checked.
 
     `shares` names the `Shape` sizes that must also agree with the part that holds this one. If the class has
@@ -75,6 +74,6 @@ def _annotations(kind: Any) -> dict[str, Any]:
         name
         for base in kind.__mro__
         if base.__module__.startswith("entitag.")
-        for name in vars(base).get("__annotations__", ())
+        for name in get_annotations(base)
     }
     return {name: hint for name, hint in get_type_hints(kind, include_extras=True).items() if name in own}

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-T = TypeVar("T")
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def progress(steps: Iterable[T] | None, label: str, total: int | None = None, unit: str = "it") -> "tqdm[T]":
+def progress[T](steps: Iterable[T] | None, label: str, total: int | None = None, unit: str = "it") -> tqdm[T]:
     """Return a progress bar on standard error. It shows only on a terminal, and only after a second."""
     from tqdm import tqdm
 

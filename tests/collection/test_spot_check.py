@@ -36,7 +36,7 @@ def collection_at(path, seed=0):
 
 def answer(collection, table, is_right):
     frame = table.to_pandas()
-    frame["decision"] = list(map(is_right, frame.id, frame.entity))
+    frame["decision"] = list(map(is_right, frame.id, frame.entity, strict=True))
     collection.decide(frame)
     return frame
 
@@ -53,7 +53,7 @@ def test_the_checks_give_the_precision_and_correct_later_probabilities(path, tru
     with pytest.raises(InputError, match=r"spot_check\(\)"):
         collection.precision()
     before = new_suggestions(collection)
-    real = np.mean(list(map(is_right, before.id, before.entity)))
+    real = np.mean(list(map(is_right, before.id, before.entity, strict=True)))
     assert list(collection.spot_check(5).to_pandas().id) == list(collection.spot_check().to_pandas().id[:5])
     checked = answer(collection, collection.spot_check(), is_right)
 

@@ -7,7 +7,6 @@ into pieces of a fixed size, which run in parallel.
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
 from joblib import cpu_count
@@ -15,9 +14,6 @@ from threadpoolctl import ThreadpoolController
 
 from entitag._util.shared_context import SharedContext
 from entitag.terminal import progress
-
-Piece = TypeVar("Piece")
-Output = TypeVar("Output")
 
 MOST_THREADS = 8  # each holds a block of rows in memory
 
@@ -29,7 +25,9 @@ one_blas_thread = SharedContext(lambda: _controller().limit(limits=1, user_api="
 
 
 @one_blas_thread()
-def in_parallel(work: Callable[[Piece], Output], pieces: Sequence[Piece], label: str) -> list[Output]:
+def in_parallel[Piece, Output](
+    work: Callable[[Piece], Output], pieces: Sequence[Piece], label: str
+) -> list[Output]:
     """Run `work` on each piece in threads, with a progress bar, and return the results in order."""
     if len(pieces) < 2:
         return [work(piece) for piece in pieces]

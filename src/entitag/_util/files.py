@@ -25,7 +25,7 @@ def writing(path: StrPath) -> Iterator[None]:
     """Tell of a full disk or a read-only folder by the name of the file that the block writes."""
     try:
         yield
-    except (BrokenPipeError, OutputError):
+    except BrokenPipeError, OutputError:
         raise
     except OSError as error:
         raise OutputError(

@@ -40,7 +40,7 @@ class CoOccurrence:
     implies: Annotated[csr_array, Shape("entities", "entities")]
 
     @classmethod
-    def fit(cls, tags: csr_array) -> "CoOccurrence":
+    def fit(cls, tags: csr_array) -> CoOccurrence:
         """Count the co-occurrences in a matrix of tags, which are numbers from 0 to 1."""
         together, n_tags = tags.T.tocsr() @ tags, tags.sum(axis=0)
         together = keep(together, pair_rows(together) != together.indices)
@@ -69,9 +69,7 @@ class Context:
     name_vectors: Floats | None = None
 
     @classmethod
-    def among_likely(
-        cls, pairs: Scores, cooccurrence: CoOccurrence, name_vectors: Floats | None
-    ) -> "Context":
+    def among_likely(cls, pairs: Scores, cooccurrence: CoOccurrence, name_vectors: Floats | None) -> Context:
         """Build the context of untagged entries, in which the other candidates stand in for tags."""
         return cls(pairs, with_values(pairs, expit(pairs.data)), cooccurrence, name_vectors)
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from entitag._util.arrays import Bools, Floats, Ints
 
-Source = TypeVar("Source")
-Compute = Callable[[Source], Floats | Ints | Bools]
+type Compute[Source] = Callable[[Source], Floats | Ints | Bools]
 
 
 @dataclass(frozen=True)
@@ -20,19 +18,19 @@ class FeatureTable:
     values: Floats
 
     @classmethod
-    def of(cls, columns: dict[str, Floats | Ints | Bools]) -> "FeatureTable":
+    def of(cls, columns: dict[str, Floats | Ints | Bools]) -> FeatureTable:
         """Build a table from columns by name."""
         return cls(list(columns), np.array(list(columns.values()), np.float32).T)
 
     @classmethod
-    def join(cls, tables: Sequence["FeatureTable"]) -> "FeatureTable":
+    def join(cls, tables: Sequence[FeatureTable]) -> FeatureTable:
         """Concatenate the rows of tables that have the same features."""
         return cls(tables[0].names, np.concatenate([table.values for table in tables]))
 
-    def __add__(self, other: "FeatureTable") -> "FeatureTable":
+    def __add__(self, other: FeatureTable) -> FeatureTable:
         return FeatureTable(self.names + other.names, np.hstack([self.values, other.values]))
 
-    def __getitem__(self, rows: Bools | Ints) -> "FeatureTable":
+    def __getitem__(self, rows: Bools | Ints) -> FeatureTable:
         return FeatureTable(self.names, self.values[rows])
 
     def columns(self, names: list[str]) -> Floats:
@@ -40,7 +38,7 @@ class FeatureTable:
         return self.values if names == self.names else self.values[:, [*map(self.names.index, names)]]
 
 
-class FeatureSet(Generic[Source]):
+class FeatureSet[Source]:
     """A registry of the functions that compute features from one kind of source, by function name."""
 
     def __init__(self) -> None:

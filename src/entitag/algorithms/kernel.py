@@ -60,7 +60,7 @@ class Profiles(Memo):
         """The number of entries that contain each term."""
         return np.bincount(self.words.indices, minlength=self.words.shape[1])
 
-    def __getitem__(self, rows: Ints | slice) -> "Profiles":
+    def __getitem__(self, rows: Ints | slice) -> Profiles:
         if isinstance(rows, slice) and rows == slice(0, len(self)):
             return self
         vectors = None if self.vectors is None else self.vectors[rows]
@@ -124,7 +124,7 @@ class Kernel:
     index: NeighbourIndex | None
 
     @classmethod
-    def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> "Kernel":
+    def of(cls, examples: Examples, use_vectors: bool = True, openings: bool = False) -> Kernel:
         """Return the kernel over these examples. It is cached, so a method and the tagger share it."""
         use_vectors = use_vectors and examples.entries.embedder is not None
         return examples.once(
@@ -132,7 +132,7 @@ class Kernel:
         )
 
     @classmethod
-    def _fit(cls, examples: Examples, use_vectors: bool, openings: bool) -> "Kernel":
+    def _fit(cls, examples: Examples, use_vectors: bool, openings: bool) -> Kernel:
         entries, reader = examples.entries, examples.reader
         weights = entries.read_by(reader).terms
         terms, counts = np.unique(weights.indices, return_counts=True)

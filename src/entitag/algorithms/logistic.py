@@ -42,14 +42,14 @@ class Logistic:
     @classmethod
     def fit(
         cls, table: FeatureTable, loss: Loss, penalty: float, bias_penalty: float = BIAS_PENALTY
-    ) -> "Logistic":
+    ) -> Logistic:
         """Minimise the loss, plus the penalty times half the squared weights of the standardised features."""
         return cls.fit_with_loss(table, loss, penalty, bias_penalty)[0]
 
     @classmethod
     def fit_with_loss(
         cls, table: FeatureTable, loss: Loss, penalty: float, bias_penalty: float
-    ) -> tuple["Logistic", float]:
+    ) -> tuple[Logistic, float]:
         """Fit as `fit` does, and also return the penalised loss at the minimum."""
         values = table.values.astype(np.float64)
         centre, spread = values.mean(axis=0), values.std(axis=0) + LEAST_SPREAD

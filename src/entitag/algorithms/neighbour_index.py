@@ -37,7 +37,7 @@ class NeighbourIndex:
     members: Annotated[csr_array | None, Shape("clusters", "examples")]
 
     @classmethod
-    def fit(cls, words: csr_array, vectors: Floats | None) -> "NeighbourIndex":
+    def fit(cls, words: csr_array, vectors: Floats | None) -> NeighbourIndex:
         """Index these training entries."""
         postings = words.T.tocsr()
         kept = np.ones(postings.nnz, bool)
@@ -46,7 +46,7 @@ class NeighbourIndex:
             kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
         return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else clusters(vectors)))
 
-    def among(self, allowed: Bools) -> "NeighbourIndex":
+    def among(self, allowed: Bools) -> NeighbourIndex:
         """Return the index restricted to the allowed entries."""
         members = None if self.members is None else keep(self.members, allowed[self.members.indices])
         return replace(

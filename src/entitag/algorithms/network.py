@@ -49,14 +49,15 @@ class Network:
         targets: Floats | Bools,
         weights: Floats | Bools,
         seed: int,
-    ) -> "Network":
+    ) -> Network:
         """Minimise the weighted log loss. Easy negatives are sampled, and weighted up."""
         rng, n_features = np.random.default_rng(seed), len(table.names)
         least = max(LEAST_SAMPLING, min(1, FEWEST_SAMPLED / (len(targets) + 1)))
         chance = np.where(targets == 1, 1, np.clip(SAMPLING * expit(log_odds), least, 1))
         sample = np.flatnonzero((weights > 0) & (rng.random(len(chance)) < chance))
 
-        centre, spread = np.zeros(n_features, np.float32), np.ones(n_features, np.float32)
+        centre: Floats = np.zeros(n_features, np.float32)
+        spread: Floats = np.ones(n_features, np.float32)
         inputs = np.ones((len(sample), n_features + 1), np.float32)
         if len(sample):
             values = table.values[sample]

@@ -22,7 +22,7 @@ class UnlikeEntries:
     n_unlike: int = 0
     _kept: list[tuple[str, float]] = field(default_factory=list)
 
-    def watch(self, batches: "Iterable[SuggestedBatch]") -> "Iterator[SuggestedBatch]":
+    def watch(self, batches: Iterable[SuggestedBatch]) -> Iterator[SuggestedBatch]:
         """Pass the batches on, counting the entries that look unlike the tagged ones."""
         for corpus, suggestions in batches:
             for entry_id, found in zip(corpus.ids, suggestions, strict=True):

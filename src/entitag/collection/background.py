@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import cloudpickle
 
@@ -19,7 +19,6 @@ from entitag.errors import EntitagError
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
 FIRST_WAIT, LONGEST_WAIT = 1, 300  # seconds before a failed fit is tried again; each failure doubles them
 # The child takes over the parent's import path before it imports entitag.
@@ -30,7 +29,7 @@ _CHILD = (
 )
 
 
-class BackgroundFit(Generic[Result]):
+class BackgroundFit[Result]:
     """Runs a function in a child process whenever it is asked to, one run at a time.
 
     A run that fails, even because its process was killed, is logged and tried again.

@@ -69,7 +69,7 @@ class Collection(Tabular):
         self,
         source: Any,
         decisions: StrPath | Literal[False] | None = None,
-        judge: "str | Judge | None" = None,
+        judge: str | Judge | None = None,
         *,
         judge_limit: int = JUDGE_LIMIT,
         more_decisions: Iterable[StrPath] | StrPath = (),
@@ -100,7 +100,7 @@ class Collection(Tabular):
             self._current()
 
     @cached_property
-    def tagger(self) -> "Tagger":
+    def tagger(self) -> Tagger:
         """The model, which `fit` and `suggest` fit."""
         from entitag.tagging.tagger import Tagger
 
@@ -131,7 +131,7 @@ class Collection(Tabular):
         corpus = self.corpus
         return {"id": list(corpus.ids), "text": list(corpus.texts), "tags": list(map(list, corpus.tags))}
 
-    def fit(self) -> "Tagger":
+    def fit(self) -> Tagger:
         """Learn from the tags, the decisions and what the server was taught, and return the model."""
         return training.fit(self.tagger, self._current())
 
@@ -268,7 +268,7 @@ class Collection(Tabular):
         """
         return self._record(bulk.accept_verified(self._current(), precision))
 
-    def evaluate(self, model: "StrPath | Tagger | None" = None, **options: Any) -> "Evaluation":
+    def evaluate(self, model: StrPath | Tagger | None = None, **options: Any) -> Evaluation:
         """Measure by cross-validation how well the curator's own tags can be found.
 
         Args:
@@ -300,11 +300,11 @@ class Collection(Tabular):
 
     def graph(
         self,
-        suggestions: "Suggested | None" = None,
+        suggestions: Suggested | None = None,
         *,
         curated_only: bool = False,
         min_weight: int = 2,
-    ) -> "nx.Graph":
+    ) -> nx.Graph:
         """The graph of the entities that share entries, as `entitag.graph.build_graph` describes it.
 
         Args:
@@ -320,7 +320,7 @@ class Collection(Tabular):
             self.corpus, suggestions, vocabulary=self.journal.vocabulary, min_weight=min_weight
         )
 
-    def search(self, text: str, limit: int | None = None) -> "FoundEntries":
+    def search(self, text: str, limit: int | None = None) -> FoundEntries:
         """Find entries by words and meaning, as a table of `id`, `score`, `text` and `tags`, best first.
 
         An entry with this id comes first. Then come all entries that have every word and quoted phrase, with
@@ -331,7 +331,7 @@ class Collection(Tabular):
 
         return FoundEntries(self.corpus, *self._search().search(text, limit))
 
-    def similar(self, id: object, limit: int | None = 10) -> "FoundEntries":
+    def similar(self, id: object, limit: int | None = 10) -> FoundEntries:
         """The entries that are most like this one in words and meaning, as a table like that of `search`."""
         from entitag.collection.search import FoundEntries
 
@@ -436,7 +436,7 @@ class Collection(Tabular):
         log_decisions(journal)
         return journal
 
-    def _search(self) -> "EntrySearch":
+    def _search(self) -> EntrySearch:
         """The search of the texts as they are now."""
         from entitag.collection.search import EntrySearch
 

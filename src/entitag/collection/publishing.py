@@ -35,7 +35,7 @@ def check_publishing(source: CorpusSource, folder: Path, templates: Path | None,
 
 
 def publish_collection(
-    collection: "Collection",
+    collection: Collection,
     folder: Path,
     *,
     title: str | None,
@@ -63,7 +63,7 @@ def publish_collection(
     )
 
 
-def _with_suggestions(collection: "Collection", least: float) -> Corpus:
+def _with_suggestions(collection: Collection, least: float) -> Corpus:
     """The corpus with the suggestions of this probability and up, as tags that were accepted unread."""
     suggestions, corpus = collection.suggest(threshold=least), collection.corpus
     known = corpus.known()
@@ -74,7 +74,7 @@ def _with_suggestions(collection: "Collection", least: float) -> Corpus:
     return corpus.with_known(known)
 
 
-def _cells(collection: "Collection", column: str) -> dict[str, str]:
+def _cells(collection: Collection, column: str) -> dict[str, str]:
     """A column's cells as text, by id. They are read as a context column's are."""
     source = collection.source
     options: dict[str, Any] = source.options | {"context_columns": [column]}

@@ -52,7 +52,7 @@ class EntrySearch:
         language: The collection's `language` setting.
     """
 
-    def __init__(self, corpus: Corpus, tagger: "Tagger", language: LanguageSetting) -> None:
+    def __init__(self, corpus: Corpus, tagger: Tagger, language: LanguageSetting) -> None:
         self.corpus, self._tagger = corpus, tagger
         self._languages = Languages.of(language, corpus.texts)
 
@@ -100,7 +100,7 @@ class EntrySearch:
         return Similarity(reading.terms, self._vectors)
 
 
-def entry_vectors(tagger: "Tagger", corpus: Corpus, languages: Languages) -> Floats | None:
+def entry_vectors(tagger: Tagger, corpus: Corpus, languages: Languages) -> Floats | None:
     """The vectors that the tagger would use, so that both share one cache. Without an embedder, None."""
     if (embedder := resolve_embedder(tagger.embedder, languages.name)) is None:
         return None

@@ -62,7 +62,7 @@ class CollectionSettings:
     values: dict[str, Any]
 
     @classmethod
-    def read(cls, path: Path) -> "CollectionSettings":
+    def read(cls, path: Path) -> CollectionSettings:
         """The checked settings. Their paths are taken from the file's own folder."""
         try:
             written = tomllib.loads("".join(read_lines(path, "utf-8", MOST_BYTES)))
@@ -74,7 +74,7 @@ class CollectionSettings:
         return cls(path, values)
 
     @classmethod
-    def find(cls, corpus: Sequence[Path]) -> "CollectionSettings | None":
+    def find(cls, corpus: Sequence[Path]) -> CollectionSettings | None:
         """The settings beside a corpus, if they are its own. What is found is logged."""
         if not (path := settings_path(corpus[0])).is_file():
             return None
@@ -87,7 +87,7 @@ class CollectionSettings:
         return settings
 
     @classmethod
-    def create(cls, corpus: Sequence[Path], arguments: Mapping[str, Any]) -> "CollectionSettings":
+    def create(cls, corpus: Sequence[Path], arguments: Mapping[str, Any]) -> CollectionSettings:
         """Settings for these files, which are in one folder."""
         values = {"corpus": tuple(corpus), "decisions": tuple(map(log_path, corpus)), **arguments}
         settings = cls(settings_path(corpus[0]), values)
@@ -132,7 +132,7 @@ class CollectionSettings:
             else None
         )
 
-    def for_corpus(self, paths: Sequence[Path]) -> "CollectionSettings | None":
+    def for_corpus(self, paths: Sequence[Path]) -> CollectionSettings | None:
         """The settings for a corpus, if it is this collection: by its name, or else by its texts.
 
         A copy may have been saved with other columns or in another encoding, and then those are left out.
@@ -154,7 +154,7 @@ class CollectionSettings:
         share, best = max(((shared(settings), settings) for settings in self._ways()), key=lambda way: way[0])
         return best if share >= LEAST_SHARED else None
 
-    def _ways(self) -> Iterator["CollectionSettings"]:
+    def _ways(self) -> Iterator[CollectionSettings]:
         seen = []
         for dropped in (_STORAGE, (), ("encoding",), _COLUMNS + _STORAGE, _COLUMNS):
             if (

@@ -162,7 +162,11 @@ class CorpusSource:
         for batch in read():
             if journal.names:
                 batch = with_one_spelling(batch, journal.vocabulary)
-            yield batch.with_known(list(map(decided.get, batch.ids, batch.known()))) if decided else batch
+            yield (
+                batch.with_known(list(map(decided.get, batch.ids, batch.known(), strict=True)))
+                if decided
+                else batch
+            )
 
     def _own_logs(self) -> dict[str, Path]:
         """The decisions file of each of the corpus's files. It need not exist yet."""

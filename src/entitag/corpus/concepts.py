@@ -37,7 +37,7 @@ class Concept:
         """Its name and its preferred labels."""
         return {self.name, *(text for _, text in self.labels)} - {""}
 
-    def add(self, later: "Concept") -> None:
+    def add(self, later: Concept) -> None:
         """Take what a later file says and this one does not. Another name becomes an alias."""
         self.labels = self.labels + later.labels
         self.alt_labels = self.alt_labels + later.alt_labels

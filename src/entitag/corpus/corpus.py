@@ -59,7 +59,7 @@ class Corpus:
     cell_digests: list[bytes | None] | None = field(default=None, compare=False)
 
     @classmethod
-    def joined(cls, parts: Sequence["Corpus"]) -> "Corpus":
+    def joined(cls, parts: Sequence[Corpus]) -> Corpus:
         """The entries of several corpora, in order."""
         if len(parts) == 1:
             return parts[0]
@@ -81,12 +81,12 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} entries, {sum(map(bool, self.tags)):,} tagged>"
 
-    def select(self, rows: Iterable[int]) -> "Corpus":
+    def select(self, rows: Iterable[int]) -> Corpus:
         """The entries at these positions."""
         rows = list(rows)
         return Corpus(**{name: [column[row] for row in rows] for name, column in self._columns().items()})
 
-    def with_rows_joined(self, groups: Sequence[Sequence[int]]) -> "Corpus":
+    def with_rows_joined(self, groups: Sequence[Sequence[int]]) -> Corpus:
         """An entry for each group of positions: the first, with the tags of all."""
         columns: dict[str, Any] = {
             name: [list(dict.fromkeys(tag for row in rows for tag in column[row])) for rows in groups]
@@ -101,11 +101,11 @@ class Corpus:
         most = max(FEWEST_CROWDED, CROWDED_TIMES * counts[int(USUAL_SHARE * (len(counts) - 1))])
         return [row for row, tags in enumerate(self.tags) if len(tags) > most]
 
-    def tagged(self) -> "Corpus":
+    def tagged(self) -> Corpus:
         """The entries that have a tag."""
         return self.select(row for row, tags in enumerate(self.tags) if tags)
 
-    def shareable(self) -> "Corpus":
+    def shareable(self) -> Corpus:
         """The corpus with only those parts of its texts that may be sent, quoted in a report or published.
 
         That leaves out the columns that were chosen by their content, since they may hold private notes.
@@ -117,26 +117,26 @@ class Corpus:
         none: list[list[str]] = [[]] * len(self)
         marks = (map(bool, getattr(self, name) or [False] * len(self)) for name in MARK_COLUMNS)
         accepted, rejected, automatic, removed = (getattr(self, name) or none for name in TAG_COLUMNS[1:])
-        return list(map(Known, self.tags, accepted, rejected, *marks, automatic, removed))
+        return list(map(Known, self.tags, accepted, rejected, *marks, automatic, removed, strict=True))
 
-    def with_known(self, known: list[Known]) -> "Corpus":
+    def with_known(self, known: list[Known]) -> Corpus:
         """A copy in which these records replace what is known of each entry's tags."""
         columns: dict[str, Any] = {name: [getattr(entry, name) for entry in known] for name in Known._fields}
         unused = (name for name in (*MARK_COLUMNS, "automatic", "removed") if not any(columns[name]))
         columns |= dict.fromkeys(unused)
         return replace(self, **columns)
 
-    def with_hand_edits(self) -> "Corpus":
+    def with_hand_edits(self) -> Corpus:
         """The corpus after `Known.with_hand_edits`, where its file has columns that record a review."""
         if not (self.accepted or self.rejected or self.automatic):
             return self
         return self.with_known([entry.with_hand_edits() for entry in self.known()])
 
-    def without_automatic(self) -> "Corpus":
+    def without_automatic(self) -> Corpus:
         """The corpus without the tags that were accepted in bulk: all that a model may learn from."""
         return self.with_known([e.without_automatic() for e in self.known()]) if self.automatic else self
 
-    def curated(self) -> "Corpus":
+    def curated(self) -> Corpus:
         """The corpus without what came from review: the only tags that a model may be scored on."""
         return replace(
             self.with_known([entry.unaided() for entry in self.known()]), accepted=None, rejected=None

@@ -42,7 +42,7 @@ class EntryIds:
 
     @classmethod
     @contextmanager
-    def on_disk(cls) -> Iterator["EntryIds"]:
+    def on_disk(cls) -> Iterator[EntryIds]:
         """Yield an `EntryIds` that keeps the ids in a temporary file, so that its memory does not grow."""
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
             yield cls(_StoredMapping(database))

@@ -57,20 +57,20 @@ class Known(NamedTuple):
         """
         return self.checked or any(tag in entities for tag in self.curated)
 
-    def unaided(self) -> "Known":
+    def unaided(self) -> Known:
         """What the curator's file says without any review.
 
         If all its tags came from review, that is nothing.
         """
         return Known(self.curated, [], [], self.complete and bool(self.curated or not self.tags))
 
-    def without_automatic(self) -> "Known":
+    def without_automatic(self) -> Known:
         """What is known without the tags that were accepted in bulk."""
         if not self.automatic:
             return self
         return self._replace(tags=[tag for tag in self.tags if tag not in self.automatic], automatic=[])
 
-    def with_hand_edits(self) -> "Known":
+    def with_hand_edits(self) -> Known:
         """Settle what an export's review columns say against its tags, which the curator may have edited.
 
         A tag that was added overrules its rejection. A tag from review that was deleted counts as rejected.
@@ -93,7 +93,7 @@ class Known(NamedTuple):
             "automatic" if entity in self.automatic else "accepted" if entity in self.accepted else "curated"
         )
 
-    def with_state(self, entity: str, state: TagState) -> "Known":
+    def with_state(self, entity: str, state: TagState) -> Known:
         """A copy that says this of the entity. A tag that stays keeps its place."""
 
         def listing(names: Sequence[str], *states: TagState) -> list[str]:

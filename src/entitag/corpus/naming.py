@@ -50,7 +50,7 @@ class EntityNames:
             self._by_case[clean_name(name).casefold()].append(name)
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "EntityNames":
+    def of(cls, vocabulary: Vocabulary) -> EntityNames:
         """Return the `EntityNames` of a vocabulary, which is built once and cached on it."""
         return vocabulary.once("names", lambda: cls(vocabulary))
 

@@ -24,7 +24,7 @@ class Relabelled(NamedTuple):
     new_names: dict[str, str]
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, language: str | None) -> "Relabelled":
+    def of(cls, vocabulary: Vocabulary, language: str | None) -> Relabelled:
         """Name each entity that has a label in the language by that label. With None, nothing changes."""
         if language is None:
             return cls(vocabulary, {})

@@ -64,7 +64,7 @@ class TagStyle:
     marking: Marking | None = None
 
     @classmethod
-    def of(cls, cells: Collection[str], separators: Sequence[str]) -> "TagStyle":
+    def of(cls, cells: Collection[str], separators: Sequence[str]) -> TagStyle:
         """The style that a column's distinct cells show, unless the user has named its separators."""
         markings = [marking for marking in MARKINGS if not separators or marking.enclosure[0]]
         if not separators:

@@ -72,7 +72,7 @@ class Entity:
         own = [label for label in self.labels.items() if is_in_language(label[0], language)]
         return best_first(own, language)[0][1] if own else self.label
 
-    def in_language(self, language: str) -> "Entity":
+    def in_language(self, language: str) -> Entity:
         """The entity with the name, aliases and description that texts in this language would use.
 
         The name may then be that of another entity too.
@@ -109,7 +109,7 @@ class Entity:
             return self.uri
         return f"{self.labels[min(self.labels)]}@{min(self.labels)}"
 
-    def with_links(self, name_of: Callable[[str], str]) -> "Entity":
+    def with_links(self, name_of: Callable[[str], str]) -> Entity:
         """Return the entity with `name_of` applied to each of its links to other entities."""
         links: dict[str, Any] = {
             relation: tuple(map(name_of, targets))
@@ -231,7 +231,7 @@ class Vocabulary(Memo):
         has_uris = self.once("has uris", lambda: any(e.uri and not e.uri.startswith(OWN_URIS) for e in self))
         return has_uris and bool(URI.fullmatch(tag)) and not (tag in self.by_name or tag in self.names_by_uri)
 
-    def with_tags(self, tags: Iterable[Iterable[str]]) -> "Vocabulary":
+    def with_tags(self, tags: Iterable[Iterable[str]]) -> Vocabulary:
         """This vocabulary followed, in sorted order, by the tags that it lacks and does not exclude.
 
         A tag that `is_unlisted_uri` is excluded.

@@ -102,7 +102,7 @@ class Embedder:
         """What the user must still install or set, for `entitag embedders` to show."""
         return []
 
-    def trained_on(self, examples: Any) -> "Embedder":
+    def trained_on(self, examples: Any) -> Embedder:
         """Return the embedder to use with these training `Examples`: this one, or one fine-tuned on them."""
         return self
 
@@ -194,7 +194,7 @@ class Embedder:
         """Validate what `embed_batch` returned, and scale its rows to unit length."""
         try:
             vectors = np.asarray(reply, dtype=np.float32)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             vectors = np.empty((), np.float32)
         if vectors.ndim != 2 and vectors.shape != (0,):
             fault = "something other than rows of numbers of one length"

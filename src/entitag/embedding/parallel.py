@@ -4,17 +4,13 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextvars import ContextVar
-from typing import TypeVar
-
-Batch = TypeVar("Batch")
-Output = TypeVar("Output")
 
 _stop: ContextVar[threading.Event] = ContextVar("stop")
 
 
-def run_batches(
+def run_batches[Batch, Output](
     work: Callable[[Batch], Output], batches: Sequence[Batch], threads: int
-) -> Generator[Output, None, None]:
+) -> Generator[Output]:
     """Run `work` on the batches in threads, and yield each result when it is ready.
 
     After a failure, the batches that are running finish, and no more start.

@@ -81,7 +81,7 @@ class ErrorAnalysis:
         precision = np.where(counts.predicted > 0, counts.precision, np.nan)
         recall = np.where(counts.true > 0, counts.recall, np.nan)
         columns = (self.frequency, precision, recall, counts.f1, wrong, missed)
-        every = map(EntityResult, self.names, *(column.tolist() for column in columns))
+        every = map(EntityResult, self.names, *(column.tolist() for column in columns), strict=True)
         tested = (entity for entity, n in zip(every, counts.true + counts.predicted, strict=True) if n)
         return sorted(tested, key=lambda entity: -entity.n_entries)
 

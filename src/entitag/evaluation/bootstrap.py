@@ -44,7 +44,7 @@ class Interval(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, estimate: float, resampled: Floats, n_units: int, lowest: float = 0) -> "Interval":
+    def around(cls, estimate: float, resampled: Floats, n_units: int, lowest: float = 0) -> Interval:
         """Compute a percentile bootstrap interval, shifted so that the resamples' mean is the estimate.
 
         The shift is needed because a resample lacks some rare entities and edges, which biases the metrics

@@ -62,7 +62,7 @@ class Result(Tabular):
     as_published: bool = False
     rest: Rest | None = None
     n_trained_on: int | None = None
-    without_judge: "Result | None" = None
+    without_judge: Result | None = None
     judgement: Judgement | None = None
     _resamples: dict[str, Floats] = field(default_factory=dict)
 
@@ -149,7 +149,7 @@ class Result(Tabular):
         """Whether the method gives nearly all its candidates one score, so that a threshold does little."""
         return all(result.has_one_score for result in self._round_results)
 
-    def with_judge(self) -> "list[Result]":
+    def with_judge(self) -> list[Result]:
         """The results of this configuration with the judge, and of the model that it taught, if any."""
         if not (rounds := [result.with_judge for result in self._round_results if result.with_judge]):
             return []

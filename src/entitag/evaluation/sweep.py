@@ -178,7 +178,7 @@ def _choose(scores: dict[int, Scores], truth: Tags) -> tuple[list[CentroidChoice
         correct, order = is_tag(matrix, truth), np.argsort(matrix.indices, kind="stable")
         by_column = np.split(order, np.searchsorted(matrix.indices[order], np.arange(1, len(n_true))))
         for column, own in tried.items():
-            curve = sweep(matrix.data[by_column[column]], correct[by_column[column]], n_true[column])
+            curve = sweep(matrix.data[by_column[column]], correct[by_column[column]], int(n_true[column]))
             own.append(CentroidChoice(count, curve.best_cut, curve.best_f1))
     overall = [CentroidChoice(count, curve.best_cut, curve.best_f1) for count, curve in curves.items()]
     return overall, {column: best for column, own in tried.items() if (best := _best(own)).validation_f1}

@@ -36,7 +36,7 @@ class RoundResult(NamedTuple):
     seconds: float
     outlook: Outlook | None
     has_one_score: bool
-    with_judge: "JudgedRound | None" = None
+    with_judge: JudgedRound | None = None
 
 
 class JudgedRound(NamedTuple):

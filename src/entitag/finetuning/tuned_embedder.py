@@ -39,7 +39,7 @@ class FineTuned(SentenceTransformerEmbedder):
         self.options = {name: value for name, value in given.items() if value is not None}
         Embedder.__init__(self, self.model, **self.options)
 
-    def trained_on(self, examples: "Examples") -> Embedder:
+    def trained_on(self, examples: Examples) -> Embedder:
         from entitag.finetuning.training import tune
 
         folder = cache_folder() / "finetuned-1" / self._digest(examples)
@@ -51,7 +51,7 @@ class FineTuned(SentenceTransformerEmbedder):
                     raise
         return SentenceTransformerEmbedder(str(folder))
 
-    def _digest(self, examples: "Examples") -> str:
+    def _digest(self, examples: Examples) -> str:
         """A digest of all that the tuned model depends on."""
         pairs = [*examples.tags.nonzero(), *examples.rejected.nonzero(), examples.complete]
         recipe = [version("entitag"), self.fingerprint, self.options, examples.random_state]

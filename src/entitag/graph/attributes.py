@@ -33,7 +33,7 @@ class EdgeAttributes(dict[str, Any]):
         pairs = super().items()
         return {key: for_xml(value) if isinstance(value, list) else value for key, value in pairs}.items()
 
-    def copy(self) -> "EdgeAttributes":
+    def copy(self) -> EdgeAttributes:
         return EdgeAttributes(self)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -95,7 +95,7 @@ def _ratings(reply: str | None, numbers: list[str]) -> Ratings | None:
     try:
         given = json.loads(reply or "")
         ratings = [given[number] for number in numbers]
-    except (KeyError, RecursionError, TypeError, ValueError):
+    except KeyError, RecursionError, TypeError, ValueError:
         return None
     if all(type(rating) in (int, float) and 0 <= rating <= BEST_RATING for rating in ratings):
         return [rating / BEST_RATING for rating in ratings]

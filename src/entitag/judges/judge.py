@@ -100,7 +100,7 @@ class Judge:
         return count_tokens(question.text, *cards, *(example.text for example in question.examples))
 
     @classmethod
-    def class_for(cls, model: str) -> "type[Judge]":
+    def class_for(cls, model: str) -> type[Judge]:
         """The class that serves a model of this provider."""
         return cls
 

@@ -1,7 +1,7 @@
 """Converting and checking the metrics' arguments, and the weighted form of a metric for bootstrapping."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,11 @@ from entitag._util.arrays import Floats
 from entitag.errors import InputError
 from entitag.scoring.matrix import Scores, Tags, from_pairs, keep
 
-Matrix: TypeAlias = ArrayLike | sparray
+type Matrix = ArrayLike | sparray
 
 #: A metric on fixed data, as a function of the entries' weights. The weights have a row per entry and a
 #: column per resample, and the result has a value per resample.
-Weighted: TypeAlias = Callable[[Floats], Floats]
+type Weighted = Callable[[Floats], Floats]
 
 
 def unweighted(metric: Callable[[Tags, csr_array], Weighted], truth: Tags, other: csr_array) -> float:

@@ -1,21 +1,24 @@
 """How well predicted tags match true ones. A ratio with nothing to divide by is 0."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints
+from entitag._util.arrays import Floats
 from entitag.metrics.arguments import Matrix, Weighted, ratio, unweighted, with_tags
 from entitag.scoring.matrix import Tags, is_tag, keep
 
 
 class Counts(NamedTuple):
-    """Numbers of true tags, of predicted ones, and of those that are both."""
+    """Numbers of true tags, of predicted ones, and of those that are both.
 
-    true: Ints
-    predicted: Ints
-    right: Ints
+    Each is one number, or an array with one for each entity or entry.
+    """
+
+    true: Any
+    predicted: Any
+    right: Any
 
     @property
     def precision(self) -> Floats:

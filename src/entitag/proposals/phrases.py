@@ -34,7 +34,7 @@ class Tokens:
     entry: Ints
 
     @classmethod
-    def of(cls, words: Words) -> "Tokens":
+    def of(cls, words: Words) -> Tokens:
         """Number the tokens and stems of some texts."""
         (forms, form), (stems, stem) = _numbered(words.written), _numbered(words.stems)
         lengths = [len(text) + 1 for text in words.stems]
@@ -71,7 +71,7 @@ class Phrases:
     lengths: Ints
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "Phrases":
+    def of(cls, tokens: Tokens) -> Phrases:
         """Find the recurring phrases, by extending each recurring n-gram one token at a time."""
         starts = np.flatnonzero(tokens.can_border)
         runs = np.zeros(len(starts), np.int64)
@@ -127,7 +127,7 @@ class Phrases:
             for phrase, (first, n) in enumerate(places)
         }
 
-    def share(self, wanted: Bools | Floats) -> Floats:
+    def share(self, wanted: Bools | Ints | Floats) -> Floats:
         """Average a value that is given per occurrence over each phrase. For booleans, that is a share."""
         return np.bincount(self.phrase, wanted, len(self)) / self.counts
 

@@ -46,9 +46,9 @@ class PublishedEntity:
     aliases: Sequence[str]
     link: str
     page: str
-    relations: dict[str, list["PublishedEntity"]] = field(default_factory=dict)
-    neighbours: list[tuple["PublishedEntity", int, int]] = field(default_factory=list)
-    entries: list["PublishedEntry"] = field(default_factory=list)
+    relations: dict[str, list[PublishedEntity]] = field(default_factory=dict)
+    neighbours: list[tuple[PublishedEntity, int, int]] = field(default_factory=list)
+    entries: list[PublishedEntry] = field(default_factory=list)
     colour: str = ""
     in_graph: bool = False
 
@@ -74,7 +74,7 @@ class PublishedEntry:
     tags: list[tuple[PublishedEntity, bool]]
     columns: dict[str, str]
     page: str
-    similar: list["PublishedEntry"] = field(default_factory=list)
+    similar: list[PublishedEntry] = field(default_factory=list)
 
     @property
     def heading(self) -> str:

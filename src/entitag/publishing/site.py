@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from jinja2 import BaseLoader, ChoiceLoader, FileSystemLoader, PackageLoader, PrefixLoader, TemplateError
 from markdown_it import MarkdownIt
@@ -27,8 +27,6 @@ from entitag.publishing.search import write_search_index
 from entitag.terminal import counted, progress
 from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader
-
-Item = TypeVar("Item")
 
 ENTRIES_PER_PAGE, ENTITIES_PER_PAGE = 50, 1000
 ASSETS = ("theme.css", "site.css", "custom.css", "explorer.css", "icon.svg")
@@ -163,7 +161,7 @@ class Site:
             _write(folder / self._node_details(name)["entries"], listing)
 
 
-def _paged(address: str, items: Sequence[Item], size: int) -> Iterator[tuple[str, dict[str, Any]]]:
+def _paged[Item](address: str, items: Sequence[Item], size: int) -> Iterator[tuple[str, dict[str, Any]]]:
     """Split a list over `name.html`, `name.2.html` and so on. Each page gets its `items` and its `number`."""
     starts = range(0, max(1, len(items)), size)
     addresses = [address, *(f"{address.removesuffix('html')}{n}.html" for n in range(2, len(starts) + 1))]

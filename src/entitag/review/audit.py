@@ -101,7 +101,7 @@ class AuditSample(NamedTuple):
 
 def write_audit(
     path: StrPath,
-    tagger: "Tagger",
+    tagger: Tagger,
     corpus: Corpus,
     size: int = SAMPLE_SIZE,
     random_state: int = 0,
@@ -152,7 +152,7 @@ def draw_audit(
     finder = EntryFinder(corpus)
 
     def rows() -> Iterator[list[object]]:
-        for row, (suggested, others) in zip(drawn, candidates(drawn), strict=True):
+        for row, (suggested, others) in zip(drawn.tolist(), candidates(drawn), strict=True):
             entry, text = finder.ref(row), corpus.texts[row][:LONGEST_TEXT]
             for name in [*sorted(suggested + others[:MOST_OTHERS], key=str.casefold), NOTHING_ELSE]:
                 key = row_key(entry, name)
@@ -213,7 +213,7 @@ def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:
 
     if not wholes.any():
         return Estimate(np.nan, np.nan, np.nan)
-    share, n_entries = float(parts.sum() / wholes.sum()), np.count_nonzero(wholes)
+    share, n_entries = float(parts.sum() / wholes.sum()), int(np.count_nonzero(wholes))
     if not unseen:
         return Estimate(share, share, share)
     variance = np.square(parts - share * wholes).sum() / wholes.sum() ** 2 * n_entries / max(n_entries - 1, 1)

@@ -28,7 +28,7 @@ class Audit(NamedTuple):
     is_ended: bool = False
 
     @classmethod
-    def read(cls, journal: Journal, path: Path, name: str = "") -> "Audit":
+    def read(cls, journal: Journal, path: Path, name: str = "") -> Audit:
         """Read a sample's file, and find its entries."""
         sample = read_audit(path)
         found = journal.finder.find(sample.asked)

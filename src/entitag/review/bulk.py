@@ -28,7 +28,7 @@ def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]], cut: Cut)
     ]
 
 
-def accept_above(journal: Journal, tagger: "Tagger", least: float) -> list[Decision]:
+def accept_above(journal: Journal, tagger: Tagger, least: float) -> list[Decision]:
     """Fit, and make the decisions that accept each suggestion of at least this probability."""
     chances: dict[tuple[int, str], float] = {}
     for rows, _, (tags, _), _ in fit_candidates(tagger, journal, threshold=least):
@@ -54,7 +54,7 @@ def accept_verified(journal: Journal, precision: float) -> list[Decision]:
     return accept_in_bulk(journal, pairs, Cut("precision", float(precision)))
 
 
-def describe_precision(journal: Journal, tagger: "Tagger", probabilities: Sequence[float]) -> str:
+def describe_precision(journal: Journal, tagger: Tagger, probabilities: Sequence[float]) -> str:
     """Sentences that give the forecast for some suggestions, and what a spot check has found, if any."""
     from entitag.tagging.outlook import forecast
 

@@ -146,12 +146,12 @@ class Decision(NamedTuple):
                 return first, second
         return ()
 
-    def with_keys(self, vocabulary: Vocabulary) -> "Decision":
+    def with_keys(self, vocabulary: Vocabulary) -> Decision:
         """The decision with the keys that its entities have in the vocabulary."""
         keys = tuple(map(vocabulary.key_of, self.entities))
         return self._replace(keys=keys) if any(keys) else self
 
-    def renamed(self, vocabulary: Vocabulary) -> "Decision":
+    def renamed(self, vocabulary: Vocabulary) -> Decision:
         """The decision with its entities under the names that the vocabulary has for their keys."""
         if not self.keys:
             return self

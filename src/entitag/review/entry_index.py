@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from entitag._util.memo import Memo
 from entitag.corpus.cell_digests import short_digest, unpack_digests
@@ -21,8 +20,6 @@ from entitag.review.identity import (
     variant_digests,
 )
 
-Key = TypeVar("Key", bound=Hashable)
-
 # A column is a key, as an accession number is, if so many rows have a value of their own. A few may be blank.
 LEAST_DISTINCT, MOST_KEYS = 0.9, 3
 
@@ -38,7 +35,7 @@ class EntryIndex(Memo):
         self.corpus, self.by_variants = corpus, by_variants
 
     @cached_property
-    def with_variants(self) -> "EntryIndex":
+    def with_variants(self) -> EntryIndex:
         """The index for references that may have been made when other columns were read."""
         return EntryIndex(self.corpus, by_variants=True) if layouts_of(self.corpus.texts) else self
 
@@ -186,7 +183,7 @@ class EntryIndex(Memo):
         return [None] * len(self.corpus)
 
 
-def _grouped(pairs: Iterable[tuple[Key, int]]) -> dict[Key, list[int]]:
+def _grouped[Key: Hashable](pairs: Iterable[tuple[Key, int]]) -> dict[Key, list[int]]:
     groups: dict[Key, list[int]] = {}
     for key, row in pairs:
         groups.setdefault(key, []).append(row)

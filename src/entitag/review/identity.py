@@ -32,7 +32,7 @@ class EntryRef(NamedTuple):
     context: str = ""
 
     @classmethod
-    def of(cls, corpus: Corpus, row: int) -> "EntryRef":
+    def of(cls, corpus: Corpus, row: int) -> EntryRef:
         """A reference without context to the entry at this position. `EntryFinder.ref` gives a full one."""
         text = corpus.texts[row]
         fingerprint = (corpus.fingerprints[row] if corpus.fingerprints else None) or ""
@@ -69,7 +69,7 @@ class EntryContext(NamedTuple):
     identifiers: list[Identifier]
 
     @classmethod
-    def parse(cls, text: str) -> "EntryContext":
+    def parse(cls, text: str) -> EntryContext:
         """Read what `str` wrote. Anything else raises a `ValueError`."""
         n_copies, next_text, *parts = text.split(".")
         identifiers = []

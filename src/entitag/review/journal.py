@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from entitag.corpus.corpus import TAG_COLUMNS, Corpus
 from entitag.corpus.known import Known
@@ -34,7 +33,6 @@ from entitag.review.replay import EntryState, by_entity, replay, state_of, steps
 
 #: What decisions are filed under: an entry's position, or else their own subject.
 Topic = int | TagSubject | EdgeSubject | NameSubject | DocumentSubject | SampleSubject
-Question = TypeVar("Question", EdgeSubject, NameSubject)
 
 
 class StaleError(InputError):
@@ -136,7 +134,7 @@ class Journal:
         """The decision that stands on an edge or a name, which may be to skip it."""
         return next(reversed(standing(self.lines(topic), self._undone)), None)
 
-    def undecided(self, topics: Iterable[Question]) -> list[Question]:
+    def undecided[Question: (EdgeSubject, NameSubject)](self, topics: Iterable[Question]) -> list[Question]:
         """Those of some edges or names that have no verdict. The skipped come last, oldest first."""
         latest = {topic: self.latest(topic) for topic in topics}
         skipped = {topic: d.time for topic, d in latest.items() if d and d.verdict == "skip"}

@@ -90,7 +90,7 @@ class DecisionLog:
         self._unrecorded += (new := list(decisions))
         self._add(new)
 
-    def including(self, decisions: Iterable[Decision]) -> "DecisionLog":
+    def including(self, decisions: Iterable[Decision]) -> DecisionLog:
         """Another reader of the same files, with further decisions that are not recorded."""
         return DecisionLog(self.files, self._read_only, [*self._unrecorded, *decisions])
 

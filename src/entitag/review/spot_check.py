@@ -74,7 +74,7 @@ class SpotCheck:
         self.journal, self.name, self.file, self.size = journal, name, file, size
 
     @classmethod
-    def all(cls, journal: Journal) -> list["SpotCheck"]:
+    def all(cls, journal: Journal) -> list[SpotCheck]:
         """A collection's spot checks, oldest first, without any whose file was deleted."""
         found, files = [], journal.log.loaded_samples
         for name, size, _ in samples(journal, "spot-check"):
@@ -85,12 +85,12 @@ class SpotCheck:
         return found
 
     @classmethod
-    def latest(cls, journal: Journal) -> "SpotCheck | None":
+    def latest(cls, journal: Journal) -> SpotCheck | None:
         """The spot check that is going on."""
         return next(reversed(cls.all(journal)), None)
 
     @classmethod
-    def required(cls, journal: Journal) -> "SpotCheck":
+    def required(cls, journal: Journal) -> SpotCheck:
         """The spot check that is going on. Without one, the error says how to start it."""
         if (check := cls.latest(journal)) is None:
             how = for_user("spot_check()", "`entitag review`, or `entitag audit --spot-check`")
@@ -100,7 +100,7 @@ class SpotCheck:
     @classmethod
     def draw(
         cls, journal: Journal, new: Iterable[tuple[int, Suggestion]], model: ModelState, seed: int | None
-    ) -> "SpotCheck":
+    ) -> SpotCheck:
         """Start a sample of the suggestions for the untagged entries, each given with its position."""
         ranked = sorted(new, key=lambda pair: -pair[1].probability)
         if not ranked:

@@ -36,7 +36,7 @@ class ModelState(NamedTuple):
     shift: float = 0
 
     @classmethod
-    def of(cls, tagger: "Tagger") -> "ModelState":
+    def of(cls, tagger: Tagger) -> ModelState:
         """The state of a fitted tagger."""
         correction, thresholds = tagger.pipeline_.correction, tagger.pipeline_.thresholds
         lowest = thresholds.overall if thresholds.per_entity is None else thresholds.per_entity.min()
@@ -65,7 +65,7 @@ class SpotCheckFile:
         self.model, self.size, self._drawn, self._path = model, size, drawn, path
 
     @classmethod
-    def open(cls, path: Path) -> "SpotCheckFile":
+    def open(cls, path: Path) -> SpotCheckFile:
         """Read a file's first line."""
         [header] = _lines(path, 0, 1)
         if header.get("format") != FORMAT or header["version"] > VERSION:

@@ -15,26 +15,26 @@ if TYPE_CHECKING:
     from entitag.tagging.tagger import Tagger
 
 
-def fit(tagger: "Tagger", journal: Journal) -> "Tagger":
+def fit(tagger: Tagger, journal: Journal) -> Tagger:
     """Fit a model to be saved. A taught document replaces the entries that have its text."""
     tagger.set_params(vocabulary=journal.vocabulary)
     return tagger.fit(training_corpus(journal, replacing=True), checks=spot_checks(journal))
 
 
-def fit_suggest(tagger: "Tagger", journal: Journal, **options: Any) -> SuggestionTable:
+def fit_suggest(tagger: Tagger, journal: Journal, **options: Any) -> SuggestionTable:
     """Fit, and suggest for each entry of the corpus, with the options of `Tagger.fit_suggest`."""
     tagger.set_params(vocabulary=journal.vocabulary)
     suggestions = tagger.fit_suggest(training_corpus(journal), checks=spot_checks(journal), **options)
     return suggestions[: len(journal.corpus)]
 
 
-def fit_candidates(tagger: "Tagger", journal: Journal, **options: Any) -> list["ScoredPairs"]:
+def fit_candidates(tagger: Tagger, journal: Journal, **options: Any) -> list[ScoredPairs]:
     """As `fit_suggest`, but as matrices. Rows past the end of the corpus are taught documents."""
     tagger.set_params(vocabulary=journal.vocabulary)
     return tagger.fit_candidates(training_corpus(journal), checks=spot_checks(journal), **options)
 
 
-def spot_checks(journal: Journal) -> "CheckedSuggestions | None":
+def spot_checks(journal: Journal) -> CheckedSuggestions | None:
     """The yes and no answers of all spot checks, if there are any."""
     from entitag.tagging.calibration import Correction
     from entitag.tagging.checks import CheckedSuggestions

@@ -49,7 +49,7 @@ class Controls:
     since: int | None = None
 
     @classmethod
-    def parse(cls, asked: Mapping[str, str]) -> "Controls":
+    def parse(cls, asked: Mapping[str, str]) -> Controls:
         """Read the controls from the page's address, where all is text and an unused one is empty."""
         readers: dict[object, Any] = {float | None: _share, int: _whole, int | None: _whole, bool: bool}
         given = {}
@@ -62,11 +62,11 @@ class Controls:
             given["least"], given["most"] = sorted([given["least"], given["most"]])
         return cls(**given)
 
-    def without_entity(self) -> "Controls":
+    def without_entity(self) -> Controls:
         """A copy without the filter on one entity."""
         return replace(self, entity="")
 
-    def from_probability(self, least: float) -> "Controls":
+    def from_probability(self, least: float) -> Controls:
         """A copy that lets through every probability from this one up."""
         return replace(self, least=float(least), most=None)
 

@@ -36,7 +36,7 @@ class PageFit:
         words_first: Whether the next fit does without vectors, so that the first card need not wait for them.
     """
 
-    tagger: "Tagger"
+    tagger: Tagger
     journal: Journal
     words_first: bool
 
@@ -50,7 +50,7 @@ class PageFit:
         return Fitted(pending, keywords, ModelState.of(tagger), is_provisional)
 
 
-def would_wait_for_vectors(tagger: "Tagger", journal: Journal) -> bool:
+def would_wait_for_vectors(tagger: Tagger, journal: Journal) -> bool:
     """Whether a model that can do with words alone would first have to embed most entries on this machine."""
     from entitag.embedding.embedder import Embedder
     from entitag.methods.learned import Learned

@@ -52,7 +52,7 @@ class Pending:
     judgement: str = ""
 
     @classmethod
-    def fit(cls, tagger: "Tagger", journal: Journal) -> "Pending":
+    def fit(cls, tagger: Tagger, journal: Journal) -> Pending:
         """What the tagger suggests once it has learned from the corpus and its decisions."""
         scored = fit_candidates(
             tagger, journal, threshold=LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
@@ -73,7 +73,7 @@ class Pending:
         return pending
 
     @classmethod
-    def of_suggestions(cls, found: Iterable[tuple[int, Suggestion]], journal: Journal) -> "Pending":
+    def of_suggestions(cls, found: Iterable[tuple[int, Suggestion]], journal: Journal) -> Pending:
         """Suggestions from a file or an earlier step, each with the position of its entry."""
         column: dict[str, int] = {}
         pairs = {
@@ -98,7 +98,7 @@ class Pending:
         threshold: float,
         unchecked: bool,
         arrays: Iterable[np.ndarray],
-    ) -> "Pending":
+    ) -> Pending:
         rows, columns, probabilities, doubtful, named, ratings = arrays
         is_open, skipped = np.ones(len(rows), bool), np.zeros(len(rows), int)
         pending = cls(
@@ -163,7 +163,7 @@ class Pending:
             if name not in listed and (new := journal.spelled(name)) not in self.column:
                 self.names[column], self.column[new] = new, self.column.pop(name)
 
-    def keep_decided(self, older: "Pending", changed: Sequence[int]) -> None:
+    def keep_decided(self, older: Pending, changed: Sequence[int]) -> None:
         """Add an older model's pairs that were decided, or whose entry has changed, for an undo to reopen."""
         for name in older.names:
             if self.column.setdefault(name, len(self.names)) == len(self.names):

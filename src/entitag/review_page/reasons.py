@@ -62,7 +62,7 @@ class Keywords:
     weights: csr_array
 
     @classmethod
-    def of(cls, corpus: Corpus, language: LanguageSetting) -> "Keywords":
+    def of(cls, corpus: Corpus, language: LanguageSetting) -> Keywords:
         """Learn from a sample of each entity's entries."""
         reader = TextReader.current(Vocabulary(), Languages.of(language, corpus.texts))
         tags, carriers = corpus.without_automatic().tags, defaultdict(list)

@@ -79,7 +79,7 @@ class Session:
         self._n_learned, self._n_unlearned = self._n_seen, 0
 
     @classmethod
-    def learning(cls, collection: Collection) -> "Session":
+    def learning(cls, collection: Collection) -> Session:
         """A review that makes its own suggestions."""
         results: list[Fitted] = []
         tagger, journal = collection.tagger, collection.journal
@@ -100,7 +100,7 @@ class Session:
         return session
 
     @classmethod
-    def of_file(cls, journal: Journal, path: Path, language: str) -> "Session":
+    def of_file(cls, journal: Journal, path: Path, language: str) -> Session:
         """A review of a suggestions file, an audit's sample or a sample of edges.
 
         What the file's decision column says already is recorded first.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,7 +24,6 @@ from entitag.words.copies import copy_groups, exact_copies, text_key
 from entitag.words.detection import Languages, LanguageSetting, found_languages
 from entitag.words.text_reader import Reading, TextReader
 
-Rows = TypeVar("Rows")
 Seed = int | np.random.RandomState | None
 
 # The size of the untagged sample. A larger one adds little, as the number of examples is then the limit.
@@ -46,21 +45,21 @@ class Entries(Memo):
         self._source: tuple[Entries, Ints] | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, rows: Ints, embedder: Embedder | None = None) -> "Entries":
+    def of(cls, corpus: Corpus, rows: Ints, embedder: Embedder | None = None) -> Entries:
         """The entries at these positions of a corpus."""
         return cls([corpus.texts[row] for row in rows], embedder, [corpus.ids[row] for row in rows])
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def select(self, rows: Ints) -> "Entries":
+    def select(self, rows: Ints) -> Entries:
         """The entries at these positions."""
         ids = None if self.ids is None else [self.ids[row] for row in rows]
         selection = Entries([self.texts[row] for row in rows], self.embedder, ids)
         selection._source = (self, rows)
         return selection
 
-    def feature(self, key: Hashable, compute: Callable[["Entries"], Rows]) -> Rows:
+    def feature[Rows](self, key: Hashable, compute: Callable[[Entries], Rows]) -> Rows:
         """Compute a per-entry feature once for the whole set, and return the rows of this selection.
 
         Each row of the result must depend on its own entry alone, and the result must be indexable by rows.
@@ -117,7 +116,7 @@ class UntaggedSample:
     rows: Ints
     population: int
 
-    def with_embedder(self, embedder: Embedder | None) -> "UntaggedSample | None":
+    def with_embedder(self, embedder: Embedder | None) -> UntaggedSample | None:
         """Return the sample with another embedder, dropping the entries that it has no vector for."""
         texts, ids = self.entries.texts, self.entries.ids or ()
         kept = [at for at, entry_id in enumerate(ids) if embedder is None or embedder.covers(entry_id)]
@@ -163,7 +162,7 @@ class Examples(Memo):
         random_state: Seed = 0,
         most_untagged: int = 0,
         needs_tags: bool = True,
-    ) -> "tuple[Examples, Ints]":
+    ) -> tuple[Examples, Ints]:
         """Return a corpus's entries that have tags or decisions as examples, and their positions in it."""
         if embedder is not None:
             embedder.check_may_read(corpus.texts)  # the entries that are no examples may be embedded later
@@ -271,7 +270,7 @@ class Examples(Memo):
                 "Training needs at least 2 different tagged texts, and does well from a few dozen."
             )
 
-    def with_trained_embedder(self, rows: Ints | None = None) -> "Examples":
+    def with_trained_embedder(self, rows: Ints | None = None) -> Examples:
         """Return the examples with their embedder trained on these rows, or on all, if it is trainable."""
         if (embedder := self.entries.embedder) is None:
             return self
@@ -279,7 +278,7 @@ class Examples(Memo):
         trained = embedder.trained_on(tagged) if len(tagged) else embedder
         return self if trained is embedder else self.with_embedder(trained)
 
-    def with_embedder(self, embedder: Embedder | None) -> "Examples":
+    def with_embedder(self, embedder: Embedder | None) -> Examples:
         """Return the examples with another embedder."""
         entries = Entries(self.entries.texts, embedder, self.entries.ids)
         entries._remembered.update(self.entries._readings)
@@ -287,11 +286,11 @@ class Examples(Memo):
             self, entries=entries, untagged=self.untagged and self.untagged.with_embedder(embedder)
         )
 
-    def tagged(self) -> "Examples":
+    def tagged(self) -> Examples:
         """The examples that have a tag."""
         return self.select(np.flatnonzero(np.diff(self.tags.indptr)))
 
-    def without_unknown_entities(self) -> "tuple[Examples, Ints]":
+    def without_unknown_entities(self) -> tuple[Examples, Ints]:
         """Drop the entities that are neither listed nor tagged, and also return the columns that remain."""
         columns = np.union1d(np.flatnonzero(self.is_listed), self.tags.indices)
         if len(columns) == len(self.vocabulary):
@@ -302,7 +301,7 @@ class Examples(Memo):
             self, vocabulary=vocabulary, tags=self.tags[:, columns], rejected=self.rejected[:, columns]
         ), columns
 
-    def select(self, rows: Ints) -> "Examples":
+    def select(self, rows: Ints) -> Examples:
         """The examples at these positions."""
         return replace(self, entries=self.entries.select(rows), **vars(self.known[rows]))
 

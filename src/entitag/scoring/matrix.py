@@ -14,8 +14,8 @@ from scipy.sparse import csr_array, vstack
 
 from entitag._util.arrays import Bools, Floats, Ints, along_rows, presence, top_columns
 
-Scores: TypeAlias = csr_array
-Tags: TypeAlias = csr_array
+Scores: TypeAlias = csr_array  # noqa: UP040  (model files check annotations against the class itself)
+Tags: TypeAlias = csr_array  # noqa: UP040
 
 #: The most entities that are scored for one entry.
 MAX_CANDIDATES = 1000

@@ -27,7 +27,7 @@ class KnownPairs:
     audited: Bools
 
     @classmethod
-    def of(cls, corpus: Corpus, names: Sequence[str]) -> "KnownPairs":
+    def of(cls, corpus: Corpus, names: Sequence[str]) -> KnownPairs:
         """Collect a corpus's tags and rejections, with a column for each of these entities."""
         known, entities = corpus.known(), set(names)
         return cls(
@@ -37,7 +37,7 @@ class KnownPairs:
             np.array([entry.audited for entry in known], bool),
         )
 
-    def __getitem__(self, rows: Ints | Bools) -> "KnownPairs":
+    def __getitem__(self, rows: Ints | Bools) -> KnownPairs:
         return KnownPairs(self.tags[rows], self.complete[rows], self.rejected[rows], self.audited[rows])
 
     @property

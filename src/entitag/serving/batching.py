@@ -3,12 +3,8 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Generic, TypeVar
 
 from entitag.errors import EntitagError
-
-Question = TypeVar("Question")
-Answer = TypeVar("Answer")
 
 MOST_WAITING = 64
 
@@ -17,7 +13,7 @@ class BusyError(EntitagError):
     """Too many requests are waiting."""
 
 
-class Batcher(Generic[Question, Answer]):
+class Batcher[Question, Answer]:
     """Answers the questions of concurrent callers in batches.
 
     A caller that finds no batch in progress answers for all who wait. There is no worker thread, which a

@@ -30,7 +30,7 @@ def from_fields(fields: Mapping[str, str], schema: str) -> dict[str, Any]:
         try:
             if not math.isfinite(number := _NUMBERS[name](values[name])):
                 raise ValueError
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(f"{name} must be a{' whole' if name == 'limit' else ''} number.") from None
         values[name] = number
     return _checked(values, schema)

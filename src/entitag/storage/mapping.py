@@ -36,7 +36,7 @@ class MappedFile(NamedTuple):
     modified: int
 
     @classmethod
-    def of(cls, path: StrPath) -> "MappedFile | None":
+    def of(cls, path: StrPath) -> MappedFile | None:
         """Describe the file, or return None if it should be read rather than mapped.
 
         Small files gain nothing from mapping, and Windows cannot replace a file that is mapped.

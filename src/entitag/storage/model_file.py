@@ -5,7 +5,7 @@ import struct
 import zipfile
 import zlib
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 from entitag._util.files import StrPath
 from entitag._util.outputs import output_path
@@ -17,8 +17,6 @@ from entitag.storage.mapping import ArrayReader, MappedFile
 from entitag.storage.migration import migrate
 from entitag.storage.stored import Stored
 from entitag.storage.validation import InvalidPart, Validator
-
-Model = TypeVar("Model")
 
 FORMAT = 3
 _INDEX = "model.json"
@@ -41,7 +39,7 @@ def write_model(path: StrPath, model: object, force: bool) -> None:
         encoder.write_arrays(archive)
 
 
-def read_model(path: StrPath, kind: type[Model], mapped: bool) -> tuple[Model, MappedFile | None]:
+def read_model[Model](path: StrPath, kind: type[Model], mapped: bool) -> tuple[Model, MappedFile | None]:
     """Load a model of this class from a file of any format.
 
     The second result describes the file if its arrays are memory-mapped, and is None otherwise.

@@ -30,7 +30,7 @@ class Calibration:
     probabilities: Annotated[Floats, Shape("knots")]
 
     @classmethod
-    def fit(cls, scores: Scores, truth: Tags) -> "Calibration":
+    def fit(cls, scores: Scores, truth: Tags) -> Calibration:
         """Isotonic regression on held-out scores, with its steps joined so that rankings are kept."""
         if not scores.nnz:
             return cls(np.zeros(1), np.full(1, 0.5))
@@ -60,7 +60,7 @@ class Correction:
     shift: float
 
     @classmethod
-    def fit(cls, stated: Scores, truth: Tags) -> "Correction":
+    def fit(cls, stated: Scores, truth: Tags) -> Correction:
         """Learn from randomly drawn entries whose tags are now known. Few verdicts change little."""
         stated = keep(stated, stated.data > LEAST_AUDITED)
         if not stated.nnz:
@@ -68,7 +68,7 @@ class Correction:
         return cls.of_answers(stated.data, is_tag(stated, truth))
 
     @classmethod
-    def of_answers(cls, probabilities: Floats, is_right: Bools, weights: Floats | float = 1) -> "Correction":
+    def of_answers(cls, probabilities: Floats, is_right: Bools, weights: Floats | float = 1) -> Correction:
         """Learn from suggestions that were drawn at random and answered, with a prior of no change."""
         log_odds = logit(np.clip(probabilities, LEAST_AUDITED, 1 - LEAST_AUDITED))
         of_answers = log_loss(is_right, log_odds, weights)
@@ -88,11 +88,11 @@ class Correction:
         """The corrected probabilities."""
         return expit(self.slope * logit(probabilities) + self.shift)
 
-    def followed_by(self, other: "Correction") -> "Correction":
+    def followed_by(self, other: Correction) -> Correction:
         """The correction that applies this one and then another."""
         return Correction(other.slope * self.slope, other.slope * self.shift + other.shift)
 
-    def inverse(self) -> "Correction":
+    def inverse(self) -> Correction:
         """The correction that undoes this one."""
         return Correction(1 / self.slope, -self.shift / self.slope)
 

@@ -33,7 +33,7 @@ class ExampleIndex:
     kernel: Kernel
 
     @classmethod
-    def of(cls, examples: Examples, method: Method) -> "ExampleIndex":
+    def of(cls, examples: Examples, method: Method) -> ExampleIndex:
         """Index the examples. Their vectors are compared only if the method uses vectors."""
         ids = list(map(str, examples.entries.ids or range(len(examples))))
         return cls(

@@ -63,7 +63,7 @@ class Outlook(NamedTuple):
     high: float
 
     @classmethod
-    def of_untagged(cls, pipeline: Pipeline, examples: Examples) -> "Outlook | None":
+    def of_untagged(cls, pipeline: Pipeline, examples: Examples) -> Outlook | None:
         """The outlook for the entries that the examples' untagged sample was drawn from, if there are any."""
         if (sample := examples.untagged) is None:
             return None
@@ -71,7 +71,7 @@ class Outlook(NamedTuple):
         return cls.of(pipeline.thresholds.passing(scores).data, on_topic, sample.population)
 
     @classmethod
-    def of(cls, probabilities: Floats, on_topic: Floats, n_entries: int) -> "Outlook":
+    def of(cls, probabilities: Floats, on_topic: Floats, n_entries: int) -> Outlook:
         """Scale a sample's tag probabilities and on-topic probabilities up to `n_entries` entries."""
         scale = n_entries / len(on_topic)
         n_unlike, n_tags = round(scale * int((on_topic < UNLIKE).sum())), round(scale * len(probabilities))

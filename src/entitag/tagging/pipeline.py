@@ -128,7 +128,7 @@ class Trainer:
     @one_blas_thread()
     def fit(
         self, examples: Examples, *, every_row: bool = False, validation: Examples | None = None
-    ) -> "FitResult":
+    ) -> FitResult:
         """Fit the method, and then calibrate it and choose the thresholds on held-out scores.
 
         Those are out-of-fold scores of the examples: all with `every_row`, and else perhaps a sample. The

@@ -23,7 +23,7 @@ class RecordedEmbedder:
     content: str | None
 
     @classmethod
-    def of(cls, embedder: Embedder) -> "RecordedEmbedder":
+    def of(cls, embedder: Embedder) -> RecordedEmbedder:
         """The record of this embedder."""
         if isinstance(embedder, _Withheld):
             return embedder.record

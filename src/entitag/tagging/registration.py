@@ -1,7 +1,7 @@
 """Making an embedder, a judge, a method or a file format available by name, without packaging it."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from entitag.corpus.formats.interface import Format
 from entitag.corpus.formats.records import installed_formats
@@ -14,8 +14,6 @@ from entitag.methods.registry import installed_methods
 from entitag.plugins import Catalogue
 from entitag.scoring.method import Method
 
-Offer = TypeVar("Offer")
-
 _CATALOGUES: dict[type, Callable[[], Catalogue[Any]]] = {
     Embedder: installed_embedders,
     Judge: installed_judges,
@@ -24,7 +22,7 @@ _CATALOGUES: dict[type, Callable[[], Catalogue[Any]]] = {
 }
 
 
-def register(offer: Offer) -> Offer:
+def register[Offer](offer: Offer) -> Offer:
     """Make an embedder, judge, method or format available by name in this process, as a plugin would.
 
     Registering a name again replaces the earlier offer, so a notebook cell can be run again. The names of

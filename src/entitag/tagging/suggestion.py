@@ -122,7 +122,7 @@ class EntrySuggestions(list[Suggestion]):
         """Whether the entry looks unlike the tagged ones: more likely than not, no entity applies."""
         return self.on_topic < UNLIKE
 
-    def with_suggestions(self, suggestions: Iterable[Suggestion]) -> "EntrySuggestions":
+    def with_suggestions(self, suggestions: Iterable[Suggestion]) -> EntrySuggestions:
         """A list of other suggestions for the same entry."""
         return EntrySuggestions(suggestions, self.on_topic, self.text, self.tags)
 
@@ -138,7 +138,7 @@ class SuggestionTable(Tabular, list[EntrySuggestions]):
     @overload
     def __getitem__(self, key: SupportsIndex) -> EntrySuggestions: ...
     @overload
-    def __getitem__(self, key: slice) -> "SuggestionTable": ...
+    def __getitem__(self, key: slice) -> SuggestionTable: ...
     def __getitem__(self, key: Any) -> Any:
         found = super().__getitem__(key)
         return SuggestionTable(found) if isinstance(key, slice) else found

@@ -214,7 +214,9 @@ class Tagger(BaseEstimator):
             self.vocabulary_.left_out,
         )
         found = [with_kinds(own, known, left_out) for own, known in zip(found, corpus.known(), strict=True)]
-        return SuggestionTable(map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags))
+        return SuggestionTable(
+            map(EntrySuggestions, found, on_topic.tolist(), corpus.texts, corpus.tags, strict=True)
+        )
 
     def fit_suggest(
         self,

@@ -21,7 +21,7 @@ class TextInputs:
     reads_inferred: bool = True
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "TextInputs":
+    def of(cls, texts: Iterable[str]) -> TextInputs:
         """The inputs of a model that is fitted on these texts."""
         return cls(
             list(dict.fromkeys(name.strip() for layout in layouts_of(texts) for name in layout.context))

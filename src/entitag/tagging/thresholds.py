@@ -36,19 +36,19 @@ class Thresholds:
         cuts = np.float64(self.overall) if self.per_entity is None else self.per_entity[scores.indices]
         return keep(scores, scores.data >= cuts)
 
-    def lowered_for(self, probabilities: Scores) -> "Thresholds":
+    def lowered_for(self, probabilities: Scores) -> Thresholds:
         """Lower the thresholds to suit the best F1 that these probabilities predict, if they are higher."""
         n_right = np.cumsum(-np.sort(-probabilities.data.astype(np.float64)))
         best_f1 = (2 * n_right / (np.arange(1, len(n_right) + 1) + n_right[-1:])).max(initial=0)
         return self.times(min(1.0, STEADY_SHARE * max(float(best_f1), LEAST_F1) / self.overall))
 
-    def times(self, factor: float) -> "Thresholds":
+    def times(self, factor: float) -> Thresholds:
         """Multiply every threshold by a factor."""
         return Thresholds(
             self.overall * factor, None if self.per_entity is None else self.per_entity * factor
         )
 
-    def raised_to(self, precision: float, probabilities: Scores) -> "Thresholds":
+    def raised_to(self, precision: float, probabilities: Scores) -> Thresholds:
         """Raise the thresholds until the mean probability of the passing pairs reaches the precision."""
         descending = -np.sort(-self.passing(probabilities).data.astype(np.float64))
         short = np.cumsum(descending) < precision * np.arange(1, len(descending) + 1)

@@ -66,14 +66,14 @@ class Languages:
     reads_column: bool = False
 
     @classmethod
-    def of(cls, setting: "LanguageSetting", texts: Sequence[str]) -> "Languages":
+    def of(cls, setting: LanguageSetting, texts: Sequence[str]) -> Languages:
         """The languages that a `language` setting names or, for `auto`, those of a sample of the texts."""
         if isinstance(setting, Languages):
             return setting
         if len(named := named_languages(setting)) == 1:
             return cls(named)
         rows = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLE_SIZE), replace=False)
-        sample = [texts[row] for row in rows if texts[row].strip()]
+        sample = [texts[row] for row in rows.tolist() if texts[row].strip()]
         reads_column = _column_holds_languages(sample)
         if named:
             return cls(named, (1 / len(named),) * len(named), reads_column)

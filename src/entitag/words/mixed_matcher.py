@@ -25,7 +25,7 @@ class MixedMatcher(NameMatcher):
         matchers: The matcher of each language, under its tag. It may be filled later, and include this one.
     """
 
-    def __init__(self, entities: Iterable[Entity], rules: WordRules, matchers: Mapping[str, "MixedMatcher"]):
+    def __init__(self, entities: Iterable[Entity], rules: WordRules, matchers: Mapping[str, MixedMatcher]):
         super().__init__(entities, rules)
         self._matchers = matchers
 

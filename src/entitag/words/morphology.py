@@ -35,7 +35,7 @@ class Morphology:
     probes: tuple[tuple[str, ...], ...]
 
     @classmethod
-    def current(cls, language: str) -> "Morphology":
+    def current(cls, language: str) -> Morphology:
         """Choose the stemmer and lemmatiser for a new model in this language."""
         code = language_code(language)
         variety = language_tag(language).partition("-")[0]

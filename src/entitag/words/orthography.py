@@ -47,7 +47,7 @@ class Orthography:
     by_script: bool
 
     @classmethod
-    def current(cls, language: str) -> "Orthography":
+    def current(cls, language: str) -> Orthography:
         """The orthography of a new model in this language."""
         code = language_code(language)
         return cls(tuple(_OWN_LETTERS.get(code, "").split()), code in ("az", "tr"), True)

@@ -49,7 +49,7 @@ class WordRules:
     root_letters: int = 5
 
     @classmethod
-    def current(cls, language: str, in_a_mix: bool = False) -> "WordRules":
+    def current(cls, language: str, in_a_mix: bool = False) -> WordRules:
         """The rules of a new model, for a language that is alone or one of several."""
         code = language_code(language)
         has_grams = code not in _NO_GRAMS and (code != "en" or in_a_mix)

@@ -62,7 +62,7 @@ class Spellings:
         hits: Floats | Bools,
         untagged_mentions: csr_array,
         counted: Bools | None = None,
-    ) -> "Spellings":
+    ) -> Spellings:
         """Count the spellings in the training entries' mentions and in those of the untagged entries.
 
         `hits` says which of the `mentions` are tags, and `counted` which of them to count. Names that the

@@ -37,13 +37,13 @@ class Reading:
     n_entities: int
 
     @classmethod
-    def stack(cls, pieces: Sequence["Reading"]) -> "Reading":
+    def stack(cls, pieces: Sequence[Reading]) -> Reading:
         """The texts of several readings, in order."""
         matrices = zip(*((piece.terms, piece.matches, piece.name_parts) for piece in pieces), strict=True)
         terms, matches, name_parts = map(vstack, matrices)
         return cls(terms, matches, name_parts, pieces[0].n_entities)
 
-    def __getitem__(self, rows: Ints | slice) -> "Reading":
+    def __getitem__(self, rows: Ints | slice) -> Reading:
         return Reading(self.terms[rows], self.matches[rows], self.name_parts[rows], self.n_entities)
 
     @cached_property
@@ -58,7 +58,7 @@ class Reading:
 class LanguageReader(Memo):
     """Reads texts of one language, for the names that a vocabulary's entities have in that language."""
 
-    def __init__(self, reader: "TextReader", language: str, rules: WordRules) -> None:
+    def __init__(self, reader: TextReader, language: str, rules: WordRules) -> None:
         self._reader, self._language, self.rules = reader, language, rules
 
     @property
@@ -109,7 +109,7 @@ class TextReader:
     rules: tuple[WordRules, ...]
 
     @classmethod
-    def current(cls, vocabulary: Vocabulary, languages: Languages) -> "TextReader":
+    def current(cls, vocabulary: Vocabulary, languages: Languages) -> TextReader:
         """The reader of a new model."""
         rules = (WordRules.current(tag, in_a_mix=len(languages.tags) > 1) for tag in languages.tags)
         return cls(vocabulary, languages, tuple(rules))
@@ -183,14 +183,14 @@ class TextReader:
         name_parts = block_diag([piece.name_parts for piece in pieces], "csr")
         return Reading(terms, matches, name_parts, len(self.vocabulary))[order]
 
-    def is_within(self, other: "TextReader") -> bool:
+    def is_within(self, other: TextReader) -> bool:
         """Whether the other reader has the same rules, and these entities in the same order among its own."""
         theirs = iter(other.vocabulary)
         return (self.languages, self.rules) == (other.languages, other.rules) and all(
             any(e is entity for e in theirs) for entity in self.vocabulary
         )
 
-    def narrow(self, reading: Reading, wider: "TextReader") -> Reading:
+    def narrow(self, reading: Reading, wider: TextReader) -> Reading:
         """Cut a reading by a reader with more entities down to this vocabulary, without reading again."""
         column = {name: column for column, name in enumerate(self.vocabulary.names)}
         new_columns = np.array([column.get(name, -1) for name in wider.vocabulary.names], np.int32)

@@ -81,7 +81,7 @@ def audit(
 
 
 def _write_spot_check(
-    collection: "Collection", output: Path, size: int | None, new: bool, threshold: float | None, force: bool
+    collection: Collection, output: Path, size: int | None, new: bool, threshold: float | None, force: bool
 ) -> int:
     from entitag.review.spot_check import SIZE
     from entitag.review.suggestions_file import write_entry_suggestions
@@ -91,7 +91,7 @@ def _write_spot_check(
     return write_entry_suggestions(output, rows, journal.vocabulary, force)
 
 
-def _write_entries(collection: "Collection", output: Path, size: int | None, seed: int, force: bool) -> int:
+def _write_entries(collection: Collection, output: Path, size: int | None, seed: int, force: bool) -> int:
     from entitag.review.audit import SAMPLE_SIZE, write_audit
     from entitag.review.audits import keep_audit
 
@@ -103,9 +103,7 @@ def _write_entries(collection: "Collection", output: Path, size: int | None, see
     return size
 
 
-def _show_figures(
-    collection: "Collection", threshold: float | None, estimate: Path | None, end: bool
-) -> None:
+def _show_figures(collection: Collection, threshold: float | None, estimate: Path | None, end: bool) -> None:
     from entitag.review.audit import estimate_audit, is_audit
     from entitag.review.audits import audits, end_audit
     from entitag.review.spot_check import SpotCheck

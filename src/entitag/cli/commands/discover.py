@@ -29,7 +29,7 @@ COLUMNS = ["name", "score", "entries", "spellings", "nearest", "passages"]
 @language_option
 @force_option
 def discover(
-    source: "CorpusSource", output: Path, top: int, aliases: Path | None, language: str, force: bool
+    source: CorpusSource, output: Path, top: int, aliases: Path | None, language: str, force: bool
 ) -> None:
     """Propose entities that CORPUS names and the vocabulary lacks."""
     from entitag.collection.collection import Collection

@@ -18,7 +18,7 @@ def embedders() -> None:
     list_providers("Embedder", installed_embedders())
 
 
-def list_providers(title: str, plugins: "Catalogue[Any]") -> None:
+def list_providers(title: str, plugins: Catalogue[Any]) -> None:
     """Print a table of embedders or judges."""
     rows = []
     for provider, kind in sorted(plugins.offers.items(), key=lambda item: (item[1].hosted, item[0])):

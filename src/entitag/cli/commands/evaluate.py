@@ -67,7 +67,7 @@ FOR_A_MODEL = {"model", "embedder", "vectors", "dry_run", "seed", "json_path", "
 @click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML report to this file.")
 @force_option
 def evaluate(
-    source: "CorpusSource",
+    source: CorpusSource,
     model: Path | None,
     json_path: Path | None,
     report: Path | None,
@@ -92,7 +92,7 @@ def evaluate(
 
 
 def _cross_validate(
-    source: "CorpusSource",
+    source: CorpusSource,
     with_report: bool,
     embedder: tuple[str, ...],
     vectors: Path | None,
@@ -106,7 +106,7 @@ def _cross_validate(
     scheduler: str | None,
     judge: str | None,
     **settings: Any,
-) -> "tuple[Evaluation, list[str]]":
+) -> tuple[Evaluation, list[str]]:
     """Evaluate, and also return the arguments that make `suggest` and `fit` use the best configuration."""
     chosen = method_settings.apply(list(dict.fromkeys(methods)))
     openings = all(method.embeds_openings or not method.uses_vectors for method in chosen)
@@ -125,7 +125,7 @@ def _cross_validate(
         embedders.append(entitag.get_embedder("finetuned", languages.name))
         spellings.append(["--embedder", "finetuned"])
 
-    def announce(used: "list[Embedder]", texts: Iterable[str]) -> None:
+    def announce(used: list[Embedder], texts: Iterable[str]) -> None:
         if with_report and used and not settings["as_published"]:  # it fits with more untagged entries
             texts = chain(texts, *(fitting_texts(collection, method, languages, seed) for method in chosen))
         announce_cost(used, dict.fromkeys(texts), dry_run, openings)
@@ -149,14 +149,14 @@ def _cross_validate(
 
 
 def _score_model(
-    source: "CorpusSource",
+    source: CorpusSource,
     model: Path,
     embedder: tuple[str, ...],
     vectors: Path | None,
     dry_run: bool,
     seed: int,
     **_: Any,
-) -> "tuple[Evaluation, list[str]]":
+) -> tuple[Evaluation, list[str]]:
     """Score a saved model, and also return the arguments that make `tag` apply it to the same corpus."""
     from entitag.cli.commands.tag import tag
     from entitag.collection.collection import Collection

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 )
 @language_option
 @seed_option
-def finetune(source: "CorpusSource", output: Path, language: str, seed: int, **options: Any) -> None:
+def finetune(source: CorpusSource, output: Path, language: str, seed: int, **options: Any) -> None:
     """Fine-tune an embedder on the tagged entries of CORPUS. To see if it pays, use `evaluate --finetune`."""
     import entitag
 

@@ -92,7 +92,7 @@ def review(suggestions: Path | None, import_only: bool, port: int, browser: bool
         _serve(session, collection, port, browser)
 
 
-def _serve(session: "Session", collection: "Collection", port: int, browser: bool) -> None:
+def _serve(session: Session, collection: Collection, port: int, browser: bool) -> None:
     from entitag import web
     from entitag.review_page.api import create_app
     from entitag.web.token import new_token, opened_in_browser

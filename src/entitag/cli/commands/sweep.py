@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option("--json", "json_path", type=OUTPUT_FILE, help="Write every figure to this file.")
 @force_option
 def sweep(
-    source: "CorpusSource",
+    source: CorpusSource,
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,

@@ -37,7 +37,7 @@ BATCH = 2000
 @force_option
 def tag(
     model: Path,
-    source: "CorpusSource",
+    source: CorpusSource,
     output: Path,
     threshold: float | None,
     limit: int | None,

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @corpus_options
 @language_option
 @force_option
-def vocabulary(source: "CorpusSource", output: Path, language: str, force: bool) -> None:
+def vocabulary(source: CorpusSource, output: Path, language: str, force: bool) -> None:
     """Write all entities of CORPUS, with the names that review has added and merged."""
     from entitag.collection.collection import Collection
     from entitag.corpus.vocabulary_writing import vocabulary_format, write_vocabulary

@@ -34,7 +34,7 @@ def embedder_options(multiple: bool) -> Decorator:
 
 def chosen_embedders(
     embedder: str | Sequence[str] | None, vectors: Path | None, language: str
-) -> "list[Embedder | str]":
+) -> list[Embedder | str]:
     """The embedders that the options ask for, with "none" for words alone. The default is the local one."""
     from entitag.embedding.lookup import resolve_embedder
     from entitag.embedding.precomputed import PrecomputedVectors
@@ -48,7 +48,7 @@ def chosen_embedders(
     return [*chosen, PrecomputedVectors.read(vectors)] if vectors else chosen
 
 
-def load_model(path: Path, embedder: str | None, vectors: Path | None) -> "Tagger":
+def load_model(path: Path, embedder: str | None, vectors: Path | None) -> Tagger:
     """Read a saved model, with the embedder or the vectors that the options name."""
     from entitag.embedding.precomputed import PrecomputedVectors
     from entitag.tagging.tagger import Tagger
@@ -59,7 +59,7 @@ def load_model(path: Path, embedder: str | None, vectors: Path | None) -> "Tagge
 
 
 def announce_cost(
-    embedders: "Iterable[Embedder | str | None]", texts: Iterable[str], dry_run: bool, openings: bool = False
+    embedders: Iterable[Embedder | str | None], texts: Iterable[str], dry_run: bool, openings: bool = False
 ) -> None:
     """Say what each hosted embedder would be sent. On a dry run, say it of all embedders, and exit."""
     from entitag.embedding.embedder import Embedder

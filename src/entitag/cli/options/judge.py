@@ -25,7 +25,7 @@ judge_options = together(
 )
 
 
-def chosen_judge(name: str | None, dry_run: bool) -> "Judge | None":
+def chosen_judge(name: str | None, dry_run: bool) -> Judge | None:
     """The judge that the options name, if any. A missing key or extra is found now, before any other work."""
     if name is None:
         if given("judge_limit"):

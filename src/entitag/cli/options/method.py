@@ -69,7 +69,7 @@ class MethodSettings:
     cross_encoder: str | None
     train_reranker: bool
 
-    def apply(self, names: Sequence[str]) -> "list[Method]":
+    def apply(self, names: Sequence[str]) -> list[Method]:
         """The methods of these names, with their settings. A setting that none of them uses is refused."""
         if "rerank" not in names and self._of_rerank():
             raise click.UsageError("The reranking options need --method rerank.")
@@ -85,7 +85,7 @@ class MethodSettings:
         first = self.rerank_first if name == "rerank" else name
         return unused if first in ("kmeans", "hybrid") else unused | {"centroids"}
 
-    def _method(self, name: str) -> "Method":
+    def _method(self, name: str) -> Method:
         from entitag.methods.registry import get_method
 
         settings: dict[str, object] = {}

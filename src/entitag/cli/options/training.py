@@ -32,7 +32,7 @@ training_options = together(
 def open_for_fitting(
     *,
     tags_the_rest: bool,
-    source: "CorpusSource",
+    source: CorpusSource,
     embedder: str | None,
     vectors: Path | None,
     dry_run: bool,
@@ -42,7 +42,7 @@ def open_for_fitting(
     seed: int,
     judge: str | None = None,
     **settings: Any,
-) -> "Collection":
+) -> Collection:
     """Read the collection that `training_options` describe, and announce what fitting it would cost."""
     from entitag.collection.collection import Collection
     from entitag.judges.run import JudgeRun
@@ -71,7 +71,7 @@ def open_for_fitting(
 
 
 def fitting_texts(
-    collection: "Collection", method: "Method", languages: "Languages", seed: int, tags_the_rest: bool = False
+    collection: Collection, method: Method, languages: Languages, seed: int, tags_the_rest: bool = False
 ) -> Iterator[str]:
     """Yield the texts that are embedded to fit a method, and with `tags_the_rest` those of all entries."""
     from entitag.review.taught import training_corpus

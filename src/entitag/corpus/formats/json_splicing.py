@@ -57,7 +57,7 @@ class JsonStyle:
     escapes_slashes: bool = False
 
     @classmethod
-    def of(cls, pieces: Iterable[str]) -> "JsonStyle":
+    def of(cls, pieces: Iterable[str]) -> JsonStyle:
         """The style of a file, from its text in any number of pieces."""
         signs = {(piece.lstrip("\ufeff").isascii(), "\\u" in piece, "\\/" in piece) for piece in pieces}
         is_ascii, has_escapes, has_slashes = zip(*signs, strict=True)

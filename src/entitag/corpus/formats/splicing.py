@@ -27,7 +27,7 @@ class Listing(NamedTuple):
     trail: str
 
     @classmethod
-    def of(cls, text: str, spans: Sequence[tuple[int, int]]) -> "Listing":
+    def of(cls, text: str, spans: Sequence[tuple[int, int]]) -> Listing:
         """Cut a text, given where each of its items starts and ends. There is at least one."""
         gaps = [text[end:start] for (_, end), (start, _) in pairwise(spans)]
         return cls(text[: spans[0][0]], [text[slice(*span)] for span in spans], gaps, text[spans[-1][1] :])

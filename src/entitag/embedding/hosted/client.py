@@ -4,13 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from entitag.embedding.hosted.retries import RequestFailure, Retrier
 from entitag.embedding.hosted.service import Service
 from entitag.errors import EntitagError, import_extra
-
-Reply = TypeVar("Reply")
 
 
 class HostedClient:
@@ -51,7 +49,7 @@ class HostedClient:
         state: Any = super().__getstate__()
         return state | {"_api_key": None}  # another process uses its own environment's key
 
-    def _with_retries(self, request: Callable[[], Reply]) -> Reply:
+    def _with_retries[Reply](self, request: Callable[[], Reply]) -> Reply:
         """Make a request, and return its result or raise its last `RequestFailure`."""
         _ = self.client  # built first, so that a missing key or extra is not reported as a failed request
         return self._retrier.call(request)

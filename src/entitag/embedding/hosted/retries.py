@@ -7,13 +7,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Self, TypeVar
+from typing import Self
 
 import tenacity
 
 from entitag.embedding import parallel
-
-Reply = TypeVar("Reply")
 
 #: The most attempts at a request that fails for another reason than a rate limit.
 ATTEMPTS = 6
@@ -99,7 +97,7 @@ class Retrier:
         self._read = read
         self._n_replies = 0
 
-    def call(self, request: Callable[[], Reply]) -> Reply:
+    def call[Reply](self, request: Callable[[], Reply]) -> Reply:
         """Call `request`, with retries. Return its result, or raise its last `RequestFailure`."""
         replies_seen, stalled_since, n_faults = self._n_replies, 0.0, 0
 

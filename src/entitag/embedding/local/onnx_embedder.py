@@ -92,7 +92,7 @@ class LocalEmbedder(Embedder):
             ) from error
 
     @cached_property
-    def sentence_model(self) -> "SentenceModel":
+    def sentence_model(self) -> SentenceModel:
         """The model, loaded on first use."""
         from entitag.embedding.local.sentence_model import SentenceModel
 

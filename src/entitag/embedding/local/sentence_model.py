@@ -79,7 +79,7 @@ def _network_files(source: ModelSource) -> list[str]:
     return ["model.safetensors", "config.json"]
 
 
-def _network(source: ModelSource) -> "OnnxNetwork | BertNetwork":
+def _network(source: ModelSource) -> OnnxNetwork | BertNetwork:
     main, *_ = map(source.path, files := _network_files(source))
     if files[0].endswith(".onnx"):
         return OnnxNetwork(main)

@@ -55,7 +55,9 @@ def forward(model: Any, inputs: Sequence[Any], output: str, at_once: int) -> Any
     prompt, parts = model.prompts.get(model.default_prompt_name), []
     with mixed_precision(model):
         for start in range(0, len(order), at_once):
-            features = model.preprocess([inputs[at] for at in order[start : start + at_once]], prompt=prompt)
+            features = model.preprocess(
+                [inputs[at] for at in order[start : start + at_once].tolist()], prompt=prompt
+            )
             parts.append(model(batch_to_device(features, model.device))[output].float())
     return torch.cat(parts)[np.argsort(order)]
 

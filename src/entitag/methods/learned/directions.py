@@ -33,7 +33,7 @@ class Directions:
     lengths: Annotated[Floats, Shape("entities")]
 
     @classmethod
-    def fit(cls, entries: Floats, names: Floats) -> "Directions":
+    def fit(cls, entries: Floats, names: Floats) -> Directions:
         """Find the axes from the entries' and the names' centred vectors of length 1.
 
         The mean variance is added in every direction, because the entries may be few.

@@ -23,7 +23,7 @@ class Hierarchy:
     related: csr_array
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Hierarchy":
+    def of(cls, vocabulary: Vocabulary) -> Hierarchy:
         """Return a vocabulary's links, whichever side states them, without those to unknown entities."""
         return vocabulary.once("hierarchy", lambda: cls(*_links(vocabulary)))
 

@@ -76,7 +76,7 @@ class LabelStatistics:
     @classmethod
     def fit(
         cls, examples: Examples, training: Profiles, targets: csr_array, left_out: Ints | None = None
-    ) -> "LabelStatistics":
+    ) -> LabelStatistics:
         """Count the targets, which are tags as numbers from 0 to 1, ignoring the `left_out` examples."""
         document_frequency, is_kept = training.document_frequency, np.ones(len(training), bool)
         if left_out is not None:  # the profiles are too large to copy
@@ -143,7 +143,7 @@ class LabelStatistics:
         return profiles.multiply(profiles.vectors, self.centroids.T)
 
 
-def _shrunk(hits: Floats, trials: Floats, broader: Floats | float) -> Floats:
+def _shrunk(hits: Floats | np.floating, trials: Floats | np.floating, broader: Floats | float) -> Floats:
     """Return the rate of hits, shrunk toward a broader rate."""
     return (hits + PSEUDO_COUNT * broader) / (trials + PSEUDO_COUNT)
 

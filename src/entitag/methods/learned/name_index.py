@@ -35,7 +35,7 @@ class NameIndex:
     directions: Directions | None
 
     @classmethod
-    def fit(cls, examples: Examples, kernel: Kernel) -> "NameIndex":
+    def fit(cls, examples: Examples, kernel: Kernel) -> NameIndex:
         """Index the vocabulary's names, with statistics from the examples and the untagged entries."""
         reader, embedder = kernel.reader, examples.entries.embedder
         readings, words = [entries.read_by(reader) for entries in examples.collection], list[csr_array]()
@@ -51,7 +51,9 @@ class NameIndex:
             lengths = np.sqrt(np.vecdot(vectors, vectors))
             vectors /= np.maximum(lengths, 1e-12)[:, None]  # in place: it can be large
             entries = [kernel.centred_vectors(part) for part in examples.collection if len(part)]
-            directions = Directions.fit(np.concatenate(entries), vectors)  # type: ignore[arg-type]
+            directions = Directions.fit(
+                np.concatenate([part for part in entries if part is not None]), vectors
+            )
         usage = Usage.of(vstack([reading.mentions for reading in readings]), len(reader.vocabulary))
         return cls(vstack(words), vectors, usage, directions)
 
@@ -80,7 +82,7 @@ class NameIndex:
 
 def _shares(parts: csr_array, document_frequency: Ints, n_texts: float) -> csr_array:
     """Each part's share of each name in one language, with a row per part."""
-    n_texts = max(n_texts, document_frequency.max(initial=0))
+    n_texts = max(n_texts, int(document_frequency.max(initial=0)))
     idf = 1 + np.log((1 + n_texts) / (2 + document_frequency))  # names count too
     rarity = idf[parts.indices] ** RARITY_POWER
     shares = rarity / np.bincount(pair_rows(parts), rarity)[pair_rows(parts)]

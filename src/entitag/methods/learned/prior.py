@@ -76,7 +76,7 @@ class Prior:
     weight: float
 
     @classmethod
-    def fit(cls, sample: Iterable[Candidates], with_vectors: bool, weight: float) -> "Prior":
+    def fit(cls, sample: Iterable[Candidates], with_vectors: bool, weight: float) -> Prior:
         """The shipped prior, shifted so that a sample gets about the usual number of tags."""
         shipped = cls(shipped_network(with_vectors), 0.0, weight)
         parts, sizes = zip(

@@ -77,7 +77,7 @@ class ExactRidge:
     @classmethod
     def fit(
         cls, kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
-    ) -> tuple["ExactRidge", HoldOut]:
+    ) -> tuple[ExactRidge, HoldOut]:
         """Fit these entities' targets, and also return the held-out scorer for the given blocks."""
         targets, root = targets[:, entities], _root_of_inverse(kernel, training)
         weights = times_triangle(root, (targets.T.tocsr() @ root).T)
@@ -108,7 +108,7 @@ class LocalRidge:
     targets: Annotated[csr_array, Shape("examples", "tagged entities")]
 
     @classmethod
-    def fit(cls, kernel: Kernel, targets: csr_array, entities: Ints) -> tuple["LocalRidge", HoldOut]:
+    def fit(cls, kernel: Kernel, targets: csr_array, entities: Ints) -> tuple[LocalRidge, HoldOut]:
         """Store these entities' targets, and also return a held-out scorer for any block."""
         ridge = cls(kernel, targets[:, entities])
 

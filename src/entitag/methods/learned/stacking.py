@@ -43,7 +43,7 @@ class CandidateFeatures(NamedTuple):
     prior: Floats
 
     @classmethod
-    def of(cls, candidates: Candidates, features: list[str], prior: Prior | None) -> "CandidateFeatures":
+    def of(cls, candidates: Candidates, features: list[str], prior: Prior | None) -> CandidateFeatures:
         """Compute those of the named features that do not depend on the entry's other candidates."""
         from_prior = np.zeros((len(candidates.rows), 2), np.float32)
         if prior is not None:
@@ -56,7 +56,7 @@ class CandidateFeatures(NamedTuple):
         )
 
     @classmethod
-    def join(cls, batches: Sequence["CandidateFeatures"]) -> "CandidateFeatures":
+    def join(cls, batches: Sequence[CandidateFeatures]) -> CandidateFeatures:
         """Concatenate the features of several batches of entries."""
         base, tables, priors = zip(*batches, strict=True)
         return cls(stack(base, base[0].shape[1]), FeatureTable.join(tables), np.concatenate(priors))
@@ -85,7 +85,7 @@ class StackedClassifier:
         targets: csr_array,
         features: list[str],
         name_vectors: Floats | None,
-    ) -> tuple["StackedClassifier", Scores]:
+    ) -> tuple[StackedClassifier, Scores]:
         """Learn from the held-out candidates of these blocks of examples, and give their probabilities."""
         base, table, _ = candidates
         known, seed = examples.known[np.concatenate(blocks)], examples.random_state

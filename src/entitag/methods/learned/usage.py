@@ -35,7 +35,7 @@ class Usage:
     capitals: PerEntity
 
     @classmethod
-    def of(cls, mentions: csr_array, n_entities: int) -> "Usage":
+    def of(cls, mentions: csr_array, n_entities: int) -> Usage:
         """Count these texts' mentions."""
         _, columns, traits = unpack_mentions(mentions)
         n_naming = np.bincount(columns, minlength=n_entities)

@@ -45,13 +45,13 @@ class Gaussian:
     log_peak: float
 
     @classmethod
-    def axis_aligned(cls, weight: float, mean: Floats, variances: Floats) -> "Gaussian":
+    def axis_aligned(cls, weight: float, mean: Floats, variances: Floats) -> Gaussian:
         """Build a Gaussian with a diagonal covariance."""
         no_axes = np.empty((0, len(mean)), mean.dtype)
         return cls(mean, 1 / variances, no_axes, variances[:0], _log_peak(weight, variances))
 
     @classmethod
-    def rotated(cls, weight: float, mean: Floats, axes: Floats, variances: Floats, rest: float) -> "Gaussian":
+    def rotated(cls, weight: float, mean: Floats, axes: Floats, variances: Floats, rest: float) -> Gaussian:
         """Build a Gaussian with these variances along these axes, and `rest` in all other directions."""
         log_peak = _log_peak(weight, np.append(variances, np.full(len(mean) - len(axes), rest)))
         return cls(mean, np.full_like(mean, 1 / rest), axes, 1 / variances - 1 / rest, log_peak)

@@ -41,7 +41,7 @@ class GMMRepresentation(EntityRepresentation):
     as_published: bool
     space_: Projection | None
     corpus_: Gaussian | None
-    models_: "Annotated[list[list[Gaussian] | PublishedMixture], Shape('tagged entities')]"
+    models_: Annotated[list[list[Gaussian] | PublishedMixture], Shape("tagged entities")]
 
     def __init__(self, covariance: Covariance = "diag", as_published: bool = False) -> None:
         self.covariance = covariance
@@ -61,7 +61,7 @@ class GMMRepresentation(EntityRepresentation):
             self.corpus_ = Gaussian.axis_aligned(len(vectors), vectors.mean(axis=0), np.ones_like(vectors[0]))
         super().fit_entities(vectors, members)
 
-    def fit_entity(self, vectors: Floats) -> "list[Gaussian] | PublishedMixture":
+    def fit_entity(self, vectors: Floats) -> list[Gaussian] | PublishedMixture:
         fit = PublishedMixture.fit if self.as_published else shrunk_mixture
         return fit(vectors, self.covariance, self.random_state_)
 
@@ -71,7 +71,7 @@ class GMMRepresentation(EntityRepresentation):
         points = self.space_(vectors)
         return super().score_entities(points) - self.corpus_.log_density(points)[:, None]
 
-    def score_entity(self, model: "list[Gaussian] | PublishedMixture", vectors: Floats) -> Floats:
+    def score_entity(self, model: list[Gaussian] | PublishedMixture, vectors: Floats) -> Floats:
         return model.score(vectors) if isinstance(model, PublishedMixture) else log_density(model, vectors)
 
     def cuts(self, scores: Scores) -> Floats | None:
@@ -87,7 +87,7 @@ class PublishedMixture:
     mixture: list[Gaussian]
 
     @classmethod
-    def fit(cls, vectors: Floats, covariance: Covariance, random_state: int) -> "PublishedMixture":
+    def fit(cls, vectors: Floats, covariance: Covariance, random_state: int) -> PublishedMixture:
         """Fit with scikit-learn's defaults, as the study does."""
         from sklearn.decomposition import PCA
         from sklearn.mixture import GaussianMixture

@@ -25,7 +25,7 @@ class Blend:
     bias: float
 
     @classmethod
-    def fit(cls, first: Scores, second: Floats, correct: Bools, calibrated: bool) -> "Blend":
+    def fit(cls, first: Scores, second: Floats, correct: Bools, calibrated: bool) -> Blend:
         """Learn from pairs that neither scorer was trained on.
 
         Where `first` holds calibrated log-odds, they stay unchanged unless the fit is better by the BIC.

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from scipy.special import logit
 
-from entitag._util.arrays import Ints
+from entitag._util.arrays import Floats, Ints
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.local.torch_models import import_torch
 from entitag.errors import InputError
@@ -132,7 +132,8 @@ class Rerank(Method):
         return with_values(best, logit(np.clip(best.data, 1e-6, 1 - 1e-6)))
 
     def _cross_encoder_scores(self, entries: Entries, candidates: Scores) -> Scores:
-        step, scores = max(1, PAIRS_AT_ONCE // self.top), [np.empty(0, np.float32)]
+        step = max(1, PAIRS_AT_ONCE // self.top)
+        scores: list[Floats] = [np.empty(0, np.float32)]
         for start in progress(range(0, len(entries), step), "Reranking", unit="batch"):
             rows = slice(start, start + step)
             scores.append(self.scorer_.scores(self.passages_.pairs(entries.texts[rows], candidates[rows])))

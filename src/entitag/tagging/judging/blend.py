@@ -27,7 +27,7 @@ class RatingBlend:
     bias: float
 
     @classmethod
-    def fit(cls, probabilities: Floats, ratings: Floats, is_right: Bools) -> "RatingBlend | None":
+    def fit(cls, probabilities: Floats, ratings: Floats, is_right: Bools) -> RatingBlend | None:
         """Learn from pairs whose tags neither has seen. None unless higher ratings clearly mean more tags."""
         if not len(is_right):
             return None

@@ -40,7 +40,7 @@ class Judged(NamedTuple):
         """Whether each entry was rated."""
         return np.diff(self.ratings.indptr) > 0
 
-    def select(self, rows: Ints) -> "Judged":
+    def select(self, rows: Ints) -> Judged:
         """The entries at these positions."""
         return Judged(self.ratings[rows], self.probabilities[rows])
 

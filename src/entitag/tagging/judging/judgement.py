@@ -33,7 +33,7 @@ class Judgement:
     n_tokens: int = 0
 
     @classmethod
-    def total(cls, parts: Sequence["Judgement"]) -> "Judgement":
+    def total(cls, parts: Sequence[Judgement]) -> Judgement:
         """The sum of the counts for several models, with the judge's mean weight."""
         counts = (field.name for field in fields(cls) if field.name.startswith("n_"))
         return cls(

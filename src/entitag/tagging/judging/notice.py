@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from entitag.scoring.pairs import KnownPairs
 from entitag.tagging.judging.consultation import n_to_weigh
 from entitag.tagging.judging.questions import N_EXAMPLES, n_candidates, sent_text
 from entitag.terminal import counted
-
-Item = TypeVar("Item")
 
 SAMPLE_QUESTIONS = 200  # the tokens are estimated from so many
 
@@ -53,8 +50,10 @@ def _mean_tokens(run: JudgeRun, corpus: Corpus, listed: Vocabulary) -> float:
     rng, entities = np.random.default_rng(0), listed.with_tags(corpus.tags).entities
     tagged = [row for row, tags in enumerate(corpus.tags) if tags]
 
-    def some(items: Sequence[Item], size: int) -> tuple[Item, ...]:
-        return tuple(items[at] for at in rng.choice(len(items), min(size, len(items)), replace=False))
+    def some[Item](items: Sequence[Item], size: int) -> tuple[Item, ...]:
+        return tuple(
+            items[at] for at in rng.choice(len(items), min(size, len(items)), replace=False).tolist()
+        )
 
     def question(text: str) -> Question:
         shown = some(tagged, N_EXAMPLES * run.judge.reads_examples)

@@ -40,7 +40,7 @@ class SecondOpinion:
     @classmethod
     def of(
         cls, run: JudgeRun, trainer: Trainer, fitted: FitResult, corpus: Corpus, example_rows: Ints
-    ) -> "SecondOpinion | None":
+    ) -> SecondOpinion | None:
         """Consult the judge about a model that was fitted on a corpus. None if all entries are tagged."""
         examples, pipeline = fitted.examples, fitted.for_untagged
         if not len(rows := _open_rows(run, fitted, corpus, example_rows)):

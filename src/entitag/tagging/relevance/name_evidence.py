@@ -31,7 +31,7 @@ class NameEvidence:
     classifier: Logistic
 
     @classmethod
-    def fit(cls, examples: Examples) -> "NameEvidence":
+    def fit(cls, examples: Examples) -> NameEvidence:
         """Fit on the examples' known pairs."""
         mentions = examples.entries.read_by(examples.reader).mentions
         rows, columns, traits = unpack_mentions(mentions)

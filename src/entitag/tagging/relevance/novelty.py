@@ -54,7 +54,7 @@ class Novelty:
     deviation: float
 
     @classmethod
-    def fit(cls, examples: Examples, kernel: Kernel) -> "Novelty | None":
+    def fit(cls, examples: Examples, kernel: Kernel) -> Novelty | None:
         """Learn how far held-out tagged entries lie from the others. Return None if there are too few."""
         groups = examples.copies
         tagged = np.flatnonzero(np.diff(examples.tags.indptr))
@@ -89,8 +89,9 @@ class Novelty:
 
     def chances(self, excess: Floats, name_confidence: Floats) -> Floats:
         """Return a factor from 0 to 1 for each entry's probabilities, which is 1 within the onset."""
-        excess = excess - NAME_ALLOWANCE * name_confidence
-        return np.maximum(np.exp(-FALL * np.maximum(excess, 0)), name_confidence**CONFIDENCE_POWER)
+        beyond: Floats = np.maximum(excess - NAME_ALLOWANCE * name_confidence, 0)
+        by_distance: Floats = np.exp(-FALL * beyond)
+        return np.maximum(by_distance, np.power(name_confidence, CONFIDENCE_POWER))
 
     @cached_property
     def _references(self) -> csr_array:

@@ -38,11 +38,11 @@ class Relevance:
     discount: float = 1.0
 
     @classmethod
-    def fit(cls, examples: Examples, kernel: Kernel) -> "Relevance":
+    def fit(cls, examples: Examples, kernel: Kernel) -> Relevance:
         """Fit the parts that need no untagged entries: the name evidence and the novelty detector."""
         return cls(kernel, NameEvidence.fit(examples), Novelty.fit(examples, kernel))
 
-    def with_untagged(self, examples: Examples, held_out: HeldOut, scores: Scores) -> "Relevance":
+    def with_untagged(self, examples: Examples, held_out: HeldOut, scores: Scores) -> Relevance:
         """Return a copy with a topic classifier and a discount, from held-out examples and untagged entries.
 
         `scores` are the probabilities of the untagged sample. Entries that came up in review or in an audit
@@ -51,7 +51,7 @@ class Relevance:
         assert examples.untagged is not None
         untagged, known = examples.untagged.entries, examples.known[held_out.rows]
         curated = known.complete & ~known.audited
-        if min(curated.sum(), len(untagged)) < FEWEST_ENTRIES:
+        if min(int(curated.sum()), len(untagged)) < FEWEST_ENTRIES:
             return self
         rng = np.random.default_rng(examples.random_state)
         # Entries from review are sampled at the same rate as the untagged entries were.

@@ -47,7 +47,7 @@ class _RateRatio(NamedTuple):
     null_variance: float
 
     @classmethod
-    def of(cls, indicator: Floats | Bools, tagged: Bools) -> "_RateRatio":
+    def of(cls, indicator: Floats | Bools, tagged: Bools) -> _RateRatio:
         of_tagged, of_untagged = indicator[tagged].astype(float), indicator[~tagged].astype(float)
         ratio = np.clip(of_untagged.mean() / of_tagged.mean(), LEAST_SHARE, 1)
         variance = _variance_of_log_mean(of_tagged)
@@ -58,7 +58,7 @@ class _RateRatio(NamedTuple):
         )
 
     @classmethod
-    def of_highest(cls, scores: Floats, tagged: Bools) -> "_RateRatio":
+    def of_highest(cls, scores: Floats, tagged: Bools) -> _RateRatio:
         """Take a high score as the indicator.
 
         But for chance, every cut overestimates the share, so the one with the lowest upper bound is the best.
@@ -66,13 +66,13 @@ class _RateRatio(NamedTuple):
         ratios = (cls.of(scores >= cut, tagged) for cut in np.quantile(scores[tagged], 1 - TYPICAL_SHARES))
         return min(ratios, key=lambda ratio: ratio.log + STANDARD_ERRORS * ratio.null_variance**0.5)
 
-    def pooled_with(self, other: "_RateRatio") -> "_RateRatio":
+    def pooled_with(self, other: _RateRatio) -> _RateRatio:
         """Average two estimates, each weighted by the inverse of its variance."""
         weights = np.array([other.variance, self.variance]) / (self.variance + other.variance)
         logs, variances, null_variances = np.array([self, other]).T
         return _RateRatio(weights @ logs, weights**2 @ variances, weights**2 @ null_variances)
 
-    def to_the_power(self, power: float) -> "_RateRatio":
+    def to_the_power(self, power: float) -> _RateRatio:
         """Raise the ratio to a power. It keeps its weight in pooling, and its significance."""
         return _RateRatio(power * self.log, self.variance, power**2 * self.null_variance)
 
@@ -117,4 +117,4 @@ def _variance_of_log_mean(values: Floats) -> float:
     """Return that variance, which is never 0. If all values are 0, it is as if one were not."""
     if not values.any():
         return 1.0
-    return float(max(values.var() / values.mean() ** 2, 1 / len(values)) / len(values))
+    return max(float(values.var() / values.mean() ** 2), 1 / len(values)) / len(values)

@@ -44,7 +44,7 @@ class TopicFeatures:
     vectors: Floats | None
 
     @classmethod
-    def of(cls, probabilities: Scores, reading: Reading, vectors: Floats | None) -> "TopicFeatures":
+    def of(cls, probabilities: Scores, reading: Reading, vectors: Floats | None) -> TopicFeatures:
         """Compute the features of entries whose tags have these probabilities if they are on topic."""
         n_entries, rows, values = probabilities.shape[0], pair_rows(probabilities), probabilities.data
         mention_rows, entities, traits = unpack_mentions(reading.mentions)
@@ -59,11 +59,11 @@ class TopicFeatures:
         }
         return cls(FeatureTable.of(table), reading.terms, vectors)
 
-    def __getitem__(self, rows: Bools) -> "TopicFeatures":
+    def __getitem__(self, rows: Bools) -> TopicFeatures:
         vectors = None if self.vectors is None else self.vectors[rows]
         return TopicFeatures(self.table[rows], self.terms[rows], vectors)
 
-    def __add__(self, more: "TopicFeatures") -> "TopicFeatures":
+    def __add__(self, more: TopicFeatures) -> TopicFeatures:
         return TopicFeatures(
             FeatureTable.join([self.table, more.table]),
             vstack([self.terms, more.terms]),

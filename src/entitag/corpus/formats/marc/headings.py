@@ -73,7 +73,7 @@ class Heading(NamedTuple):
         return list(dict.fromkeys([bare, bare.removesuffix("."), text.rstrip(" ,;:")]))
 
     @property
-    def main(self) -> "Heading":
+    def main(self) -> Heading:
         """The heading without its subdivisions."""
         return self._replace(parts=[part for part in self.parts if part[0] not in SUBDIVISIONS] or self.parts)
 

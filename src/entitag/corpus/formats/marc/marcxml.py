@@ -48,7 +48,7 @@ def rewritten(data: bytes, source: Source, revisions: Mapping[int, Revision]) ->
 
 
 def _splices(
-    parser: "_Parser", record: MarcRecord, spans: list[_Span], revision: Revision
+    parser: _Parser, record: MarcRecord, spans: list[_Span], revision: Revision
 ) -> Iterator[tuple[int, int, bytes]]:
     """Each range of bytes that a revision replaces, and its replacement."""
     ranges, kept = list(map(parser.with_indent, spans)), {f for f in revision if isinstance(f, int)}

@@ -39,12 +39,12 @@ class Note:
             self.opening, self.closing = text[: len(text) - len(self.body)], ""
         self.fields = self.front.fields()
 
-    def with_parts(self, front: str | None = None, body: str | None = None) -> "Note":
+    def with_parts(self, front: str | None = None, body: str | None = None) -> Note:
         """The note with other front matter or another body."""
         parts = self.front.text if front is None else front, self.body if body is None else body
         return Note(self.opening + self.closing.join(parts), self.front.dialect, self.has_inline_tags)
 
-    def with_fences(self, fence: str) -> "Note":
+    def with_fences(self, fence: str) -> Note:
         """The note with empty front matter, if it has none."""
         if self.closing:
             return self

@@ -21,7 +21,7 @@ class FieldStyle(NamedTuple):
     listing: ListStyle = ListStyle()
 
     @classmethod
-    def of(cls, notes: Iterable[Note], column: str) -> "FieldStyle":
+    def of(cls, notes: Iterable[Note], column: str) -> FieldStyle:
         """The commonest style among some notes."""
         styles = Counter[FieldStyle]()
         for front in (note.front for note in notes):

@@ -135,7 +135,7 @@ def _scalar(value: str, quote: str, in_flow: bool) -> str:
         return "'" + value.replace("'", "''") + "'"
     try:
         is_plain = not quote and yaml.safe_load(f"[{value}]" if in_flow else f"- {value}") == [value]
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except yaml.YAMLError, ValueError, RecursionError:
         is_plain = False
     return value if is_plain else json.dumps(value, ensure_ascii=False)
 
