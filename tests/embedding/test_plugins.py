@@ -93,9 +93,8 @@ def test_a_paid_run_is_announced_and_a_dry_run_sends_nothing(cli, server, sample
     assert ": 0 texts" in cli(*command, "--dry-run").stderr
 
 
-def test_the_tutorials_code_works(server, waits, monkeypatch, sample_path, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "entries.csv").write_bytes(sample_path.read_bytes())
+def test_the_tutorials_code_works(server, waits, monkeypatch):
+    monkeypatch.chdir(PLUGIN.parents[1])
     page, names = (PLUGIN.parents[1] / "docs" / "plugins.md").read_text(), {}
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, names)
