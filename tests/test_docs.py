@@ -63,7 +63,7 @@ def matches(shown, printed):
     parts = re.split(NUMBER, " ".join(shown.split()))
     texts = [".*?".join(re.escape(piece.strip()) for piece in text.split("...")) for text in parts[::2]]
     found = re.fullmatch(rf" ?{NUMBER} ?".join(texts), " ".join(printed.split()))
-    return bool(found) and all(map(is_close, parts[1::2], found.groups()))
+    return bool(found) and all(map(is_close, parts[1::2], found.groups(), strict=True))
 
 
 def is_close(shown, printed):
