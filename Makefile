@@ -1,11 +1,9 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
 CORPUS ?= examples/myths.csv
-FLOOR_TESTS ?= tests/corpus tests/embedding tests/evaluation tests/graph tests/metrics tests/proposals tests/words \
-    tests/tagging tests/review tests/review_page tests/report tests/serving tests/methods/test_learned.py --without-extras
 
-.PHONY: demo test lint docs benchmark browser floors
+.PHONY: demo test lint docs benchmark browser wheels
 
 demo: .venv/base
 	$(BIN)/entitag evaluate $(SAMPLE) --method learned --method kmeans --report out/report.html
@@ -32,9 +30,7 @@ floors: .venv/dev
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip install --quiet --python .venv/floors -r .venv/floors.txt -e . \
 	    annif-client hypothesis openpyxl pandas playwright polars psutil pytest
-	.venv/floors/bin/pytest $(FLOOR_TESTS)
-
-benchmark: .venv/dev .venv-annif/ready
+	.venv/floors/bin/pytest $(benchmark: .venv/dev .venv-annif/ready
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --annif .venv-annif/bin/python $(OPTIONS)
 
 # The tests of the pages use the chromium on PATH, or else Playwright's own. They also use Firefox and
@@ -53,9 +49,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-# The tests are pinned to one release of torch, which is by far their largest download.
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]" torch==2.13.0
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ .venv/base
 
 # Annif also needs NLTK's sentence splitter. A copy named by NLTK_DATA is used in place of a download.
