@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.pipeline import Pipeline
-
 from entitag import metrics
 from entitag.corpus.naming import with_one_spelling
 from entitag.corpus.vocabulary import Vocabulary
@@ -40,6 +38,8 @@ class _Scorer:
 
 def _final_tagger(estimator: Any, texts: Texts) -> tuple[Any, Texts]:
     """Find the tagger inside any searches and pipelines, and transform the texts as they would."""
+    from sklearn.pipeline import Pipeline  # which loads much that tagging does not need
+
     if hasattr(estimator, "best_estimator_"):
         return _final_tagger(estimator.best_estimator_, texts)
     if isinstance(estimator, Pipeline):

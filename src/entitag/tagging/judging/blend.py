@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 
 from entitag._util.arrays import Bools, Floats
 from entitag.algorithms.feature_table import FeatureTable
@@ -49,7 +48,9 @@ class RankBlend(RatingBlend):
     """A blend for ratings on an unknown scale. Each counts as the model's probability of the same rank."""
 
     def __call__(self, probabilities: Floats, ratings: Floats) -> Floats:
-        return super().__call__(probabilities, np.sort(probabilities)[rankdata(ratings).astype(int) - 1])
+        ordered = np.sort(ratings)  # equal ratings share the middle one of their ranks
+        ranks = (ordered.searchsorted(ratings, "left") + ordered.searchsorted(ratings, "right") - 1) // 2
+        return super().__call__(probabilities, np.sort(probabilities)[ranks])
 
 
 def fixed_blend(gives_probabilities: bool) -> RatingBlend:
