@@ -28,6 +28,7 @@ from entitag.terminal import table
 
 HERE = Path(__file__).parent
 METRICS = ("tag_f1", "macro_f1", "map_entry", "edge_f1", "f1_at_5")
+SKIPPABLE = ("svm", "embedding", "empty-cache", "cached")
 
 
 def main():
@@ -37,19 +38,18 @@ def main():
     parser.add_argument(
         "--every", type=int, metavar="N", help="run round 0 only, on every Nth held-out entry"
     )
-    parser.add_argument("--skip", action="append", default=[], choices=["svm", "embedding", "empty-cache"])
-    parser.add_argument("--vocabulary", help="a list of further names; all tag names are always given")
+    parser.add_argument("--skip", action="append", default=[], choices=SKIPPABLE)
+    parser.add_argument("--vocabulary", help="a vocabulary file; all tag names are always given too")
     parser.add_argument("--language", default="english")
+    parser.add_argument("--mllm-entries", type=int, metavar="N", help="train MLLM on the first N entries only")
     options = parser.parse_args()
 
     corpus = entitag.read_corpus(options.corpus).curated().tagged()
-    examples, rows = Examples.from_corpus(
-        corpus, None, options.vocabulary and entitag.read_vocabulary(options.vocabulary), options.language
-    )
+    listed = options.vocabulary and entitag.read_vocabulary(options.vocabulary, language=options.language)
+    examples, rows = Examples.from_corpus(corpus, None, listed, options.language)
     rounds = plan_rounds(corpus := corpus.select(rows), examples).rounds
-    if not len(
-        rounds[0].validation
-    ):  # a published split: every system validates on the same training entries
+    # In a split without a validation part, every system validates on the same training entries.
+    if not len(rounds[0].validation):
         rounds = [Round(0, np.delete(rounds[0].train, np.s_[::5]), rounds[0].train[::5], rounds[0].test)]
     if options.every:
         step = slice(None, None, options.every)
@@ -57,8 +57,11 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_job(folder, examples.vocabulary.names, corpus.texts, examples.tags, rounds, options.language)
-        (folder / "names.json").write_text(json.dumps(examples.vocabulary.names))
+        names = examples.vocabulary.names
+        write_job(folder, names, corpus.texts, examples.tags, rounds, options.language, options.mllm_entries)
+        if examples.n_listed < len(examples.vocabulary):
+            options.vocabulary = folder / "names.json"
+            options.vocabulary.write_text(json.dumps(names))
         path = options.corpus if len(rounds) > 1 else write_split(folder, corpus, rounds[0])
         results, latency = run_entitag(folder, path, options), None
         if "svm" not in options.skip:
@@ -77,9 +80,10 @@ def main():
         subprocess.run([sys.executable, HERE / "embedding.py", options.corpus], check=True)
 
 
-def write_job(folder, names, texts, tags, rounds, language):
+def write_job(folder, names, texts, tags, rounds, language, mllm_entries=None):
     job = {
         "language": language_code(language),
+        "mllm_entries": mllm_entries,
         "names": names,
         "texts": texts,
         "tags": [row.tolist() for row in np.split(tags.indices, tags.indptr[1:-1])],
@@ -103,12 +107,14 @@ def write_split(folder, corpus, round):
 
 def run_entitag(folder, path, options):
     entitag.get_embedder("local", options.language).embed_batch(["Downloading the model is not timed."])
-    vocabulary = ["--vocabulary", folder / "names.json", "--language", options.language]
+    vocabulary = ["--vocabulary", options.vocabulary, "--language", options.language]
     results = {}
     runs, cache = {"empty cache": "local", "cached": "local", "words alone": "none"}, folder / "cache"
     if "empty-cache" in options.skip:  # then the usual cache must hold the vectors already
         cache = entitag.cache_folder()
         del runs["empty cache"]
+    if "cached" in options.skip:
+        del runs["cached"]
     for name, embedder in runs.items():
         arguments = ["evaluate", path, "--embedder", embedder, "--json", folder / "out.json", *vocabulary]
         cost = run(*ENTITAG, *arguments, ENTITAG_CACHE_DIR=cache)

@@ -52,15 +52,12 @@ logging.disable(logging.WARNING)
 registry = set_up()
 
 start = time.perf_counter()
-if backend := job.get("only_train"):
-    registry.get_project(backend).train(DocumentList(documents(range(len(job["texts"])))), jobs=JOBS)
-    (folder / "times.json").write_text(json.dumps({"seconds": time.perf_counter() - start}))
-    sys.exit()
 for number, rows in enumerate(job["rounds"]):
     scored = rows["validation"] + rows["test"]
     for name in ("mllm", "omikuji"):
         project = registry.get_project(name)
-        project.train(DocumentList(documents(rows["train"])), jobs=JOBS)
+        train = rows["train"][: job["mllm_entries"] if name == "mllm" else None]
+        project.train(DocumentList(documents(train)), jobs=JOBS)
         project.initialize(parallel=True)
         with multiprocessing.get_context("fork").Pool(JOBS) as pool:
             batches = pool.starmap(score, [(name, scored[at : at + 32]) for at in range(0, len(scored), 32)])
