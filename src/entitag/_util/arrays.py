@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
+# Model files check arrays against these at run time, which the lazy alias `NDArray` would not allow.
+Floats = np.ndarray[tuple[Any, ...], np.dtype[np.floating[Any]]]
+Ints = np.ndarray[tuple[Any, ...], np.dtype[np.integer[Any]]]
+Bools = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
 
 BLOCK_CELLS = 2_000_000
 CACHED_CELLS = 500_000
