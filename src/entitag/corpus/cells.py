@@ -23,6 +23,8 @@ def cell_text(cell: object) -> str:
         return cell if cell.isascii() else cell.encode(errors="replace").decode()
     if cell is None:
         return ""
+    if isinstance(cell, int):
+        return str(cell)
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
     if isinstance(cell, datetime.timedelta):  # in hours, as a spreadsheet reads it back
@@ -46,10 +48,11 @@ def is_missing(value: object) -> bool:
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
 
 
-@lru_cache(maxsize=4096)
 def clean_name(name: str) -> str:
     """Normalise a name's spacing and Unicode form, and remove zero-width spaces."""
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", name)).split())
+    name = name.replace("\u200b", "").replace("\ufeff", "")
+    cleaned = " ".join(unicodedata.normalize("NFC", name).split())
+    return name if cleaned == name else cleaned  # a copy of each name would double a vocabulary's memory
 
 
 @lru_cache(maxsize=4096)

@@ -140,11 +140,6 @@ class Columns(NamedTuple):
     unused: list[str]
     languages: list[str]
 
-    @property
-    def has_details(self) -> bool:
-        """Whether there is more than an id, texts and tags."""
-        return any((self.group, self.fold, self.split, self.known))
-
 
 def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence[str] = ()) -> Columns:
     """The columns that the options name, or else those with the usual names. `texts` may be empty.

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 from entitag.corpus.labels import Label, best_first, suits_language
@@ -53,10 +54,11 @@ class Concept:
         """The concept with the name, the aliases and the description that it has in this language."""
         labels = _first_by_language(self.labels)
         further = [(tag, text) for tag, text in self.labels if labels[tag] != text] + self.alt_labels
-        ranked, name = best_first(labels.items(), language), self.name
+        ranked, name = best_first(labels.items(), language) + further, self.name
         if not name or name in labels.values():
-            name = next((text for _, text in ranked + further), self.uri)
-        aliases = (text for tag, text in ranked + further if text != name and suits_language(tag, language))
+            name = ranked[0][1] if ranked else self.uri
+        aliases = [text for tag, text in ranked if text != name and suits_language(tag, language)]
+        descriptions = [text for tag, text in self.notes if suits_language(tag, language)]
         alt_labels: dict[str, tuple[str, ...]] = {}
         for tag, text in dict.fromkeys(further):
             alt_labels[tag] = (*alt_labels.get(tag, ()), text)
@@ -64,7 +66,7 @@ class Concept:
         return Entity(
             name,
             tuple(dict.fromkeys(aliases)),
-            next((text for tag, text in self.notes if suits_language(tag, language)), ""),
+            descriptions[0] if descriptions else "",
             self.type,
             self.uri,
             self.notation,
@@ -113,9 +115,14 @@ def _by_name(concepts: Iterable[Concept]) -> defaultdict[str, list[Concept]]:
     return found
 
 
-def as_entities(concepts: Iterable[Concept], language: str) -> list[Entity]:
-    """The concepts under distinct names in a language, with links that give those names."""
-    return _linked(list(with_unique_names([concept.entity(language) for concept in concepts])))
+def as_entities(concepts: list[Concept], language: str) -> list[Entity]:
+    """Convert concepts to entities that have distinct names in a language, and links that give those names.
+
+    The list is emptied on the way, so that the entities reuse the memory of the concepts.
+    """
+    concepts.reverse()
+    entities = [concepts.pop().entity(language) for _ in range(len(concepts))]
+    return _linked(list(with_unique_names(entities)))
 
 
 def with_unique_names(entities: Sequence[Entity]) -> Iterator[Entity]:
@@ -124,7 +131,7 @@ def with_unique_names(entities: Sequence[Entity]) -> Iterator[Entity]:
     A deprecated concept gives way to every name and label of a current one.
     """
     current = [entity for entity in entities if not entity.deprecated]
-    uses = Counter((entity.name, entity.deprecated) for entity in entities)
+    uses = Counter(map(attrgetter("name", "deprecated"), entities))
     taken = {n.casefold() for e in current for n in e.all_names} if len(current) < len(entities) else set()
     for e in entities:
         if e.uri and (uses[e.name, e.deprecated] > 1 or (e.deprecated and e.name.casefold() in taken)):

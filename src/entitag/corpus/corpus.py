@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import entry_text
 from entitag.corpus.known import Known
 from entitag.errors import InputError
@@ -117,7 +118,8 @@ class Corpus:
         none: list[list[str]] = [[]] * len(self)
         marks = (map(bool, getattr(self, name) or [False] * len(self)) for name in MARK_COLUMNS)
         accepted, rejected, automatic, removed = (getattr(self, name) or none for name in TAG_COLUMNS[1:])
-        return list(map(Known, self.tags, accepted, rejected, *marks, automatic, removed, strict=True))
+        with no_garbage_collection():
+            return list(map(Known, self.tags, accepted, rejected, *marks, automatic, removed, strict=True))
 
     def with_known(self, known: list[Known]) -> Corpus:
         """A copy in which these records replace what is known of each entry's tags."""
@@ -138,9 +140,11 @@ class Corpus:
 
     def curated(self) -> Corpus:
         """The corpus without what came from review: the only tags that a model may be scored on."""
-        return replace(
-            self.with_known([entry.unaided() for entry in self.known()]), accepted=None, rejected=None
-        )
+        corpus = self
+        if self.accepted or self.automatic:
+            corpus = self.with_known([entry.unaided() for entry in self.known()])
+        review: dict[str, Any] = dict.fromkeys(set(Known._fields) - {"tags", "complete"})
+        return replace(corpus, complete=corpus.complete if any(corpus.complete or ()) else None, **review)
 
     def _columns(self) -> dict[str, list]:  # type: ignore[type-arg]
         return {f.name: column for f in fields(self) if (column := getattr(self, f.name)) is not None}

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from entitag.corpus.entry_reader import ParsedEntry, numbering_advice
+from entitag.corpus.entry_reader import numbering_advice
 from entitag.corpus.entry_text import shareable
+from entitag.corpus.parsed_entries import ParsedEntry
 from entitag.errors import InputError
 
 
@@ -51,17 +52,11 @@ class EntryIds:
         """Whether an earlier row of the file has this id and text. The same id with another text raises."""
         if entry.fingerprint is not None:  # the file has no ids, so its entries are numbered
             return False
-        own = self._remembered(entry)
+        own = _within_file(entry.place), zlib.crc32(shareable(entry.text).encode())
         first = self._seen.setdefault(f"{file}\n{entry.id}", own)
-        if first is not own and shareable(first[1]) != shareable(own[1]):
-            raise repeated_id(entry, first[0].rpartition(", ")[2])
+        if first[1] != own[1]:
+            raise repeated_id(entry, first[0])
         return first is not own
-
-    def _remembered(self, entry: ParsedEntry) -> tuple[str, str]:
-        """An entry's place and text, both shortened if they go to the disk."""
-        if isinstance(self._seen, dict):
-            return entry.place, entry.text
-        return entry.place.rpartition(", ")[2], str(zlib.crc32(shareable(entry.text).encode()))
 
     def across_files(self, entry: ParsedEntry, file: str) -> ParsedEntry:
         """Return the entry, with `file:` before its id if it is numbered or another file has that id.
@@ -86,6 +81,11 @@ class EntryIds:
 def repeated_id(entry: ParsedEntry, first_place: str) -> InputError:
     """The error for two entries with one id."""
     return InputError(
-        f"{entry.place}: the id {entry.id!r} is repeated; it first stands at {first_place}. "
-        + numbering_advice()
+        f"{entry.place}: the id {entry.id!r} is repeated; it first stands at "
+        f"{_within_file(first_place)}. {numbering_advice()}"
     )
+
+
+def _within_file(place: str) -> str:
+    """The `line 12` of `entries.csv, line 12`."""
+    return place.rpartition(", ")[2]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from entitag.corpus import limits
 from entitag.corpus.annotation_tools import as_entries
@@ -20,8 +20,9 @@ from entitag.corpus.formats.frames import TABLE, frame_records
 from entitag.corpus.formats.interface import Record
 from entitag.corpus.formats.records import read_records
 from entitag.corpus.nested import dotted_cells, has_field, with_nested, without_field
+from entitag.corpus.parsed_entries import Details, ParsedEntry
 from entitag.corpus.prose import is_html, prose_columns
-from entitag.corpus.tag_cells import Written, as_list, denied_labels, written_tags
+from entitag.corpus.tag_cells import as_list, denied_labels, written_tags
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.errors import InputError, option
 
@@ -31,27 +32,6 @@ _Shape = tuple[tuple[str, ...], tuple[str, ...]]  # a record's columns, and thos
 def numbering_advice() -> str:
     """How to do without ids."""
     return f"To number the entries instead, use {option('id_column', '')}."
-
-
-class ParsedEntry(NamedTuple):
-    """An entry and its place. Its tags are a cell for each of their columns."""
-
-    place: str
-    id: str
-    text: str
-    tags: tuple[Written, ...]
-    fingerprint: str | None
-    cell_digests: bytes | None
-    group: str | None = None
-    fold: int | None = None
-    split: str | None = None
-    accepted: Written = ""
-    rejected: Written = ""
-    complete: bool = False
-    audited: bool = False
-    confirmed: bool = False
-    automatic: Written = ""
-    tag_columns: Sequence[str] = ()
 
 
 class EntryReader:
@@ -192,23 +172,16 @@ class EntryReader:
         if entry_id is None:
             raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {numbering_advice()}")
         tags = tuple([written_tags(cells[column]) for column in columns.tags])
-        stable = _without_nested_tags(record, columns) if record.nested else cells
-        entry = ParsedEntry(
-            record.place,
-            entry_id,
-            self._text(cells, layout, _language(cells, columns)),
-            tags,
-            _fingerprint(stable, columns, record.supplied) if columns.id is None else None,
-            digest_cells(stable, columns.others) if columns.others else None,
-            tag_columns=columns.tags,
-        )
-        if columns.has_details:
-            entry = _with_details(entry, cells, columns)
+        text = self._text(cells, layout, _language(cells, columns) if columns.languages else "")
+        details = _details(cells, columns)
         if () in tags and (
             denied := [label for name in columns.tags for label in denied_labels(cells[name])]
         ):
-            entry = entry._replace(rejected=tuple(denied))
-        return entry
+            details = details._replace(rejected=tuple(denied))
+        stable = _without_nested_tags(record, columns) if record.nested else cells
+        fingerprint = _fingerprint(stable, columns, record.supplied) if columns.id is None else None
+        digests = digest_cells(stable, columns.others) if columns.others else None
+        return ParsedEntry(record.place, entry_id, text, tags, fingerprint, digests, details)
 
     def _text(self, cells: dict[str, Any], layout: TextLayout, language: str) -> str:
         parts = [
@@ -241,8 +214,8 @@ class EntryReader:
         )
 
 
-def _word(cells: dict[str, Any], column: str | None) -> str | None:
-    return None if column is None else cell_text(cells[column]).strip() or None
+def _word(cells: dict[str, Any], column: str) -> str | None:
+    return cell_text(cells[column]).strip() or None
 
 
 def _language(cells: dict[str, Any], columns: Columns) -> str:
@@ -250,19 +223,18 @@ def _language(cells: dict[str, Any], columns: Columns) -> str:
     return sys.intern(" ".join(item for item in stated if isinstance(item, str)).strip())
 
 
-def _with_details(entry: ParsedEntry, cells: dict[str, Any], columns: Columns) -> ParsedEntry:
-    fold = _word(cells, columns.fold)
+def _details(cells: dict[str, Any], columns: Columns) -> Details:
+    fold = columns.fold and _word(cells, columns.fold)
     if fold and not (len(fold) < 10 and fold.removesuffix(".0").isdecimal()):
         raise InputError(f"the fold {fold!r} is not a whole number. If it is no fold, rename the column.")
     known: dict[str, Any] = {
         role: is_ticked(cells[name], name) if role in MARK_COLUMNS else written_tags(cells[name])
         for role, name in columns.known.items()
     }
-    return entry._replace(
-        group=_word(cells, columns.group),
-        fold=int(float(fold)) if fold else None,
-        split=(_word(cells, columns.split) or "").lower() or None,
-        **known,
+    group = columns.group and _word(cells, columns.group)
+    split = columns.split and _word(cells, columns.split)
+    return Details(
+        tuple(columns.tags), group, int(float(fold)) if fold else None, split and split.lower(), **known
     )
 
 

@@ -55,7 +55,8 @@ class Known(NamedTuple):
 
         A tag that is none of them counts for nothing.
         """
-        return self.checked or any(tag in entities for tag in self.curated)
+        curated = self.curated if self.accepted or self.automatic else self.tags
+        return any(tag in entities for tag in curated) or self.checked
 
     def unaided(self) -> Known:
         """What the curator's file says without any review.

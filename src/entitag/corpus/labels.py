@@ -22,7 +22,7 @@ def as_tag(language: str) -> str:
 
 def best_first(labels: Iterable[Label], language: str) -> list[Label]:
     """Sort labels: the variety asked for, such as `pt-PT`; `pt`; `pt-BR`; those without a tag; the others."""
-    return sorted(labels, key=lambda label: (_distance(label[0], language), label))
+    return [label for _, label in sorted([(_distance(label[0], language), label) for label in labels])]
 
 
 def is_in_language(tag: str, language: str) -> bool:

@@ -20,4 +20,9 @@ HEADER_ROWS = 50  # how far down a table its header may be
 def check_size(size: int, limit: float, what: str, unit: str) -> None:
     """Refuse something that is over its limit. `what` names it and its place."""
     if size > limit:
-        raise InputError(f"{what} is over the limit of {limit:,} {unit}. Split it into smaller parts.")
+        raise exceeded(limit, what, unit)
+
+
+def exceeded(limit: float, what: str, unit: str) -> InputError:
+    """The error for something that is over its limit."""
+    return InputError(f"{what} is over the limit of {limit:,} {unit}. Split it into smaller parts.")

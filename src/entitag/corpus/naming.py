@@ -1,12 +1,11 @@
 """Resolving tags to the names of entities, in the same way for every format and for `Tagger.fit`."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from statistics import multimode
 from typing import NamedTuple
 
 from entitag.corpus.cells import URI, clean_name
@@ -40,14 +39,13 @@ class EntityNames:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         names, listed = [*vocabulary.names, *vocabulary.excluded], [*vocabulary, *vocabulary.inactive]
-        self._current = {entity.name: entity for entity in listed if not entity.deprecated}
+        self._current = [entity for entity in listed if not entity.deprecated]
         self._deprecated = [entity for entity in listed if entity.deprecated]
         self._replacements = vocabulary.replacements
         self._by_uri = {e.uri: self._replacements.get(e.name, e.name) for e in listed if e.uri}
-        self._by_name = {clean_name(name): name for name in names} | {name: name for name in names}
-        self._by_case, self._excluded = defaultdict(list), set(vocabulary.excluded)
-        for name in names:
-            self._by_case[clean_name(name).casefold()].append(name)
+        self._by_name = {clean_name(name): name for name in names}
+        self._by_name.update(zip(names, names, strict=True))
+        self._names, self._excluded = names, set(vocabulary.excluded)
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> EntityNames:
@@ -69,6 +67,8 @@ class EntityNames:
 
     def depends_on_language(self, tag: str) -> bool:
         """Whether the tag may stand for different entities in different languages."""
+        if self.is_uri(tag):
+            return False
         key = _plain(tag).casefold()
         owners = (*self._preferred.get(key, ()), *self._alternative.get(key, ()))
         names = {owner.name for owner in owners if owner.language}
@@ -96,15 +96,18 @@ class EntityNames:
 
     def commonest_language(self, tags: Iterable[str]) -> str | None:
         """The `language_of` most of these distinct tags, or None if no language leads."""
-        leading = multimode(filter(None, map(self.language_of, set(tags))))
+        counts = Counter(filter(None, map(self.language_of, set(tags))))
+        leading = [language for language, count in counts.items() if count == max(counts.values())]
         return leading[0] if len(leading) == 1 else None
 
     def _find(self, tag: str, language: str | None) -> tuple[set[str], bool]:
         """Return the entities that fit the tag best, and whether they have it as an alias."""
+        if not language and (named := self._by_name.get(tag)):
+            return {named}, False
         plain = _plain(tag)
         key = plain.casefold()
         named = self._by_name.get(tag) or self._by_name.get(plain) or self._by_uri.get(plain)
-        alike = [named] if named else self._by_case.get(key, [])
+        alike = (named,) if named else self._by_case.get(key, ())
         if language and all(self._is_named_in_another(name, language) for name in alike):
             for index in (self._preferred, self._alternative):
                 if owners := [o for o in index.get(key, ()) if is_in_language(o.language, language)]:
@@ -117,23 +120,35 @@ class EntityNames:
         return set(), False
 
     def _is_named_in_another(self, name: str, language: str) -> bool:
-        labels = self._current[name].labels if name in self._current else {}
+        labels = self._labels_by_name.get(name, {})
         tags = [tag for tag, text in labels.items() if tag and text == name]
         return bool(tags) and not any(is_in_language(tag, language) for tag in tags)
 
     @cached_property
+    def _labels_by_name(self) -> dict[str, dict[str, str]]:
+        return {entity.name: entity.labels for entity in self._current}
+
+    @cached_property
+    def _by_case(self) -> dict[str, tuple[str, ...]]:
+        names: dict[str, tuple[str, ...]] = {}
+        for name in self._names:
+            key = _folded(name)
+            names[key] = (*names.get(key, ()), name)
+        return names
+
+    @cached_property
     def _aliases(self) -> _Index:
-        return _index((e.name, "", alias) for e in self._current.values() for alias in e.aliases)
+        return _index((e.name, "", alias) for e in self._current for alias in e.aliases)
 
     @cached_property
     def _preferred(self) -> _Index:
-        return _index((e.name, tag, text) for e in self._current.values() for tag, text in e.labels.items())
+        return _index((e.name, tag, text) for e in self._current for tag, text in e.labels.items())
 
     @cached_property
     def _alternative(self) -> _Index:
         return _index(
             (entity.name, language, text)
-            for entity in self._current.values()
+            for entity in self._current
             for language, texts in entity.alt_labels.items()
             for text in texts
         )
@@ -148,7 +163,7 @@ class EntityNames:
 
     @cached_property
     def _notations(self) -> _Index:
-        current = _index((e.name, "", e.notation) for e in self._current.values() if e.notation)
+        current = _index((e.name, "", e.notation) for e in self._current if e.notation)
         former = ((self._replacements.get(e.name, e.name), "", e.notation) for e in self._deprecated)
         return _index(label for label in former if label[2]) | current
 
@@ -158,16 +173,13 @@ class EntityNames:
         Unlisted tags that differ only in case all get their commonest spelling. The tags in `others` are
         mapped too, but do not count toward which spelling is commonest.
         """
-        counts, variants = Counter(tags), defaultdict[str, Counter[str]](Counter)
+        counts, uses = Counter(tags), Counter[str]()
         names = {tag: self(tag) for tag in chain(counts, others)}
         for tag, name in names.items():
-            variants[self._group(name)][name] += counts[tag]
-        commonest = {key: max(uses, key=lambda name: (uses[name], name)) for key, uses in variants.items()}
-        return {tag: commonest[self._group(name)] for tag, name in names.items()}
-
-    def _group(self, name: str) -> str:
-        """Return a key that all spellings of one entity share. Listed names and URIs keep their case."""
-        return f" {name}" if name in self._by_name or URI.fullmatch(name) else name.casefold()
+            if name not in self._by_name and not URI.fullmatch(name):  # those keep their case
+                uses[name] += counts[tag]
+        commonest = {name.casefold(): name for name in sorted(uses, key=lambda name: (uses[name], name))}
+        return {tag: commonest[name.casefold()] if name in uses else name for tag, name in names.items()}
 
 
 def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
@@ -212,7 +224,8 @@ def warn_of_unusable_tags(corpus: Corpus, vocabulary: Vocabulary, again: bool = 
         ),
     }
     for what, is_such in kinds.items():
-        if (tags := [tag for tag, _ in uses.most_common() if is_such(tag)]) and (again or what not in said):
+        if (again or what not in said) and (tags := list(filter(is_such, uses))):
+            tags.sort(key=uses.__getitem__, reverse=True)
             said.add(what)
             n_uses, examples = sum(uses[tag] for tag in tags), first_few(list(map(repr, tags)), N_EXAMPLES)
             warnings.warn(f"{what}: {len(tags):,} in {counted(n_uses, 'tag')} ({examples}).", stacklevel=4)
@@ -221,8 +234,14 @@ def warn_of_unusable_tags(corpus: Corpus, vocabulary: Vocabulary, again: bool = 
 def _index(labels: Iterable[tuple[str, str, str]]) -> _Index:
     index: _Index = {}
     for name, language, text in labels:
-        index.setdefault(clean_name(text).casefold(), []).append(_Owner(name, language, text))
+        index.setdefault(_folded(text), []).append(_Owner(name, language, text))
     return index
+
+
+def _folded(text: str) -> str:
+    """A label as the indexes hold it: normalised and in lower case. If it is so already, it is not copied."""
+    folded = clean_name(text).casefold()
+    return text if folded == text else folded
 
 
 def _best_spelled(owners: list[_Owner], tag: str) -> set[str]:

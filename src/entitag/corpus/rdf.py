@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -36,14 +37,14 @@ class Graph:
 
         self.literals: dict[str, dict[str, list[Label]]] = defaultdict(dict)
         self.links: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for triple in triples:
+        for triple in triples:  # strings that repeat are interned, to be stored once
             subject, value = triple.subject, triple.object
-            subject = subject.value if type(subject) is NamedNode else str(subject)
+            subject = sys.intern(subject.value if type(subject) is NamedNode else str(subject))
             if type(value) is Literal:
-                label = (value.language or "").lower(), value.value
+                label = sys.intern((value.language or "").lower()), value.value
                 self.literals[triple.predicate.value].setdefault(subject, []).append(label)
             else:
-                target = value.value if type(value) is NamedNode else str(value)
+                target = sys.intern(value.value if type(value) is NamedNode else str(value))
                 self.links[triple.predicate.value].setdefault(subject, []).append(target)
 
     def subjects(self, *predicates: str) -> set[str]:

@@ -16,8 +16,9 @@ from entitag.corpus.cells import column_key, missing_column
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.entry_ids import EntryIds
-from entitag.corpus.entry_reader import EntryReader, ParsedEntry
+from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.naming import EntityNames, warn_of_unusable_tags, with_one_spelling
+from entitag.corpus.parsed_entries import ParsedEntry
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
 from entitag.errors import InputError, option
 from entitag.terminal import counted
@@ -62,10 +63,10 @@ def read_corpus(
     with no_garbage_collection():
         for file, reader in open_readers(source, ReadOptions(**options), limits.CORPUS_BYTES, entities):
             entries = with_distinct_ids((entry for entry, _, _ in reader), ids, file)
-            parts.append(Assembly(reader, list(entries), EntityNames.of(entities), file))
-        corpus = join_parts(parts, entities)
+            parts.append(Assembly(reader, entries, EntityNames.of(entities), file))
+        corpus, reader = join_parts(parts, entities), parts[0].reader
+        parts.clear()  # or the garbage collector would first search them
     if require_tags and not any(corpus.tags):
-        reader = parts[0].reader
         if reader.used("tags"):
             cause = f"none of the {len(corpus):,} entries has a tag in {reader.used('tags')[0].strip()!r}."
             cause += f" If another column has the tags, name it with {option('tags_column')}."
@@ -137,10 +138,8 @@ def open_readers(
 
 
 def with_distinct_ids(entries: Iterable[ParsedEntry], ids: EntryIds, file: str) -> Iterator[ParsedEntry]:
-    """The rows of one file. Those that repeat an id must have one text, and are joined later."""
-    for entry in entries:
-        ids.is_repeat(entry, file)
-        yield ids.across_files(entry, file)
+    """The entries of one file, with ids that differ from those of the corpus's earlier files."""
+    return (ids.across_files(entry, file) for entry in entries) if file else iter(entries)
 
 
 def join_parts(parts: Sequence[Assembly], vocabulary: Vocabulary) -> Corpus:

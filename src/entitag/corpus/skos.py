@@ -40,7 +40,7 @@ def read_skos(path: Path, language: str) -> list[Concept]:
     """The concepts that have a label or are deprecated, by their names in this language. Links stay URIs."""
     graph = read_graph(path)
     try:
-        concepts = _described(graph, _concept_nodes(graph), language)
+        concepts = _concepts(graph, _concept_nodes(graph), language)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     unlabelled = {node for node, c in concepts.items() if not (c.labels or c.alt_labels)}
@@ -90,8 +90,8 @@ def _namespace(uri: str) -> str:
     return re.split("[/#:]", uri.rstrip("/")[::-1], maxsplit=1)[-1][::-1]
 
 
-def _described(graph: Graph, nodes: set[str], language: str) -> dict[str, Concept]:
-    """What the graph says of each node. Of its labels and notes, those in this language come first."""
+def _concepts(graph: Graph, nodes: set[str], language: str) -> dict[str, Concept]:
+    """Build the concept of each node. Of its labels and notes, those in this language come first."""
 
     def texts(*properties: str) -> dict[str, list[Label]]:
         """Each node's literals. A resource, such as a SKOS-XL label, gives its own."""
@@ -104,10 +104,11 @@ def _described(graph: Graph, nodes: set[str], language: str) -> dict[str, Concep
         return {node: best_first(own, language) for node, own in found.items() if node in nodes}
 
     def names(*properties: str) -> dict[str, list[Label]]:
-        return {
-            node: [(tag, name) for tag, text in own if (name := checked_name(text))]
-            for node, own in texts(*properties).items()
-        }
+        found = texts(*properties)
+        for labels in found.values():
+            if not all(text and checked_name(text) == text for _, text in labels):
+                labels[:] = [(tag, name) for tag, text in labels if (name := checked_name(text))]
+        return found
 
     preferred, plain = names(*_PREFERRED), names(f"{_RDFS}label")
     concepts = {

@@ -5,11 +5,10 @@ import datetime
 import gzip
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
-
-import simplejson
 
 from entitag._util.files import StrPath
 from entitag._util.outputs import output_path
@@ -182,7 +181,15 @@ def _plain(value: Any) -> object:
     return cell_text(value) if isinstance(value, datetime.timedelta) else str(value)
 
 
-# Unlike the standard library, simplejson writes a Decimal digit for digit.
-_to_json = simplejson.JSONEncoder(
-    ensure_ascii=False, default=_plain, allow_nan=True, namedtuple_as_object=False, encoding="latin-1"
-).encode
+def _to_json(value: object) -> str:
+    return _json_encoder().encode(value)
+
+
+@cache
+def _json_encoder() -> Any:
+    """Unlike the standard library, simplejson writes a Decimal digit for digit."""
+    import simplejson
+
+    return simplejson.JSONEncoder(
+        ensure_ascii=False, default=_plain, allow_nan=True, namedtuple_as_object=False, encoding="latin-1"
+    )

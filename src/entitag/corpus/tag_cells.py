@@ -61,6 +61,8 @@ def tag_items(cell: object) -> list[Any] | None:
 
 def denied_labels(cell: object) -> list[str]:
     """Return the labels that a dictionary of labels sets to false, but only if it sets none to true."""
+    if isinstance(cell, list):
+        return []
     if not isinstance(value := unpacked(cell), Mapping) or "choices" in value or tag_items(value):
         return []
     return clean_names(label for label, flag in value.items() if flag is not None)
@@ -70,17 +72,16 @@ def written_tags(cell: object) -> Written:
     """Read a cell of the tags column: a tuple of names if it lists them, or else its unsplit text."""
     if isinstance(cell, str) and not _LITERAL.fullmatch(cell):
         return cell_text(cell).strip()
-    items = tag_items(cell)
-    return (
-        cell_text(None if is_missing(cell) else cell).strip()
-        if items is None
-        else tuple(map(sys.intern, map(str, map(item_name, items))))  # a million entries share a few names
-    )
+    items = cell if isinstance(cell, list) else tag_items(cell)
+    if items is None:
+        return cell_text(None if is_missing(cell) else cell).strip()
+    # The names are interned because a million entries share a few of them.
+    return tuple([sys.intern(str(item_name(item))) for item in items])
 
 
 def item_name(item: object) -> str:
     """Return the name of a tag in a list, which is a string or an object such as Annif's `{"uri": ...}`."""
-    if not isinstance(item, Mapping):
+    if isinstance(item, str) or not isinstance(item, Mapping):
         return cell_text(item)
     if _NO_SUBJECT.intersection(item) or not any(map(item.get, _NAME_FIELDS)):
         raise InputError(

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from entitag.corpus.cells import URI, clean_name
 from entitag.corpus.joined_tags import Split, inner_marks
+from entitag.corpus.parsed_entries import TagCells
 from entitag.corpus.tag_cells import SEPARATOR, UNLABELLED, Written
 from entitag.corpus.tag_styles import DSPACE_SEPARATOR, MARKINGS, TagStyle
 from entitag.errors import InputError, for_user, option
-
-Cells = tuple[Written, ...]  # one entry's cell in each tags column
 
 # Names seldom contain SEPARATORS. They often contain WEAK_SEPARATORS, so one of those is only suspected if
 # the pieces between look like tags. So is any other mark that the tags hold.
@@ -36,19 +36,18 @@ class TagChecks:
         is_listed: Whether the vocabulary has a name, which settles any doubt about it.
     """
 
-    counts: Counter[Cells]
-    parts: Mapping[Written, list[str]]
+    counts: Counter[TagCells]
+    parts: Mapping[Written, tuple[str, ...]]
     style: TagStyle
-    place_of: Callable[[Cells], str]
+    place_of: Callable[[TagCells], str]
     is_listed: Callable[[str], bool]
 
     def check(self, separator_is_named: bool) -> None:
         """Raise an error that names the first cell in doubt, and the remedy."""
         self._check_vectors()
         self._check_unlabelled()
-        in_text = {tag for cell, parts in self.parts.items() if isinstance(cell, str) for tag in parts}
         for tag in filter(_JSON_PIECE.search, self._unlisted):
-            if tag in in_text or not separator_is_named:
+            if not separator_is_named or tag in self._tags_from_text:
                 raise self._error(
                     tag,
                     "is a piece of JSON or of a list. Write a whole list of names, or the names between "
@@ -99,7 +98,10 @@ class TagChecks:
                     "is several marked tags, but most cells are not written so. Write them all alike. If it "
                     f"is one name, use {option('tag_separator', ';')}.",
                 )
-        if self._n_several and not any(isinstance(cell, str) and cell for cell in self.parts):
+        if not self._unlisted:
+            return
+        are_lists = not any(isinstance(cell, str) and cell for cell in self.parts)
+        if are_lists and any(len(self._of(cells)) > 1 for cells in self.counts):
             return  # every cell is a list and some have several items, so the items are trusted
         splits = self._splits(dict.fromkeys([*SEPARATORS, *WEAK_SEPARATORS, *inner_marks(self._unlisted)]))
         if suspects := list(filter(self._is_separator, splits)):
@@ -125,8 +127,7 @@ class TagChecks:
             return False
         if split.gives_known_tags or (split.mark in WEAK_SEPARATORS and split.gives_fewer_tags):
             return True
-        n_tagged = sum(count for cells, count in self.counts.items() if self._of(cells))
-        is_widespread = split.is_unlike_names and self._n_holding(split) >= WIDESPREAD * n_tagged
+        is_widespread = split.is_unlike_names and self._n_holding(split) >= WIDESPREAD * self._n_tagged
         return (is_widespread or split.gives_fewer_tags) and not split.has_fixed_order
 
     def _n_holding(self, split: Split) -> int:
@@ -136,7 +137,7 @@ class TagChecks:
 
     def _advice(self, split: Split) -> str:
         mark, tag, usual = split.mark, split.holders[0], self.style.separators[0]
-        if not any(isinstance(cell, str) and tag in parts for cell, parts in self.parts.items()):
+        if tag not in self._tags_from_text:
             remedy = "make each an item of the list"
         else:
             has_usual = any(isinstance(cell, str) and usual in cell for cell in self.parts)
@@ -148,7 +149,12 @@ class TagChecks:
 
     @cached_property
     def _tags(self) -> dict[str, None]:
-        return dict.fromkeys(tag for parts in self.parts.values() for tag in parts if tag)
+        return dict.fromkeys(filter(None, chain.from_iterable(self.parts.values())))
+
+    @cached_property
+    def _tags_from_text(self) -> set[str]:
+        """The tags that were split from a text, as opposed to being items of a list."""
+        return {tag for cell, parts in self.parts.items() if isinstance(cell, str) for tag in parts}
 
     @cached_property
     def _unlisted(self) -> list[str]:
@@ -157,6 +163,10 @@ class TagChecks:
     @cached_property
     def _alone(self) -> set[str]:
         return {clean_name(tag).casefold() for tag in self._tags}
+
+    @cached_property
+    def _n_tagged(self) -> int:
+        return sum(count for cells, count in self.counts.items() if self._of(cells))
 
     @cached_property
     def _n_several(self) -> int:

@@ -17,6 +17,7 @@ from entitag.storable import Shape, model_part
 RELATIONS = ("broader", "narrower", "related")
 LINKS = (*RELATIONS, "replaced_by")
 OWN_URIS = "urn:entitag:"
+_FIELD_TYPES = (tuple,) * 5 + (str,) * 4  # of the fields that `Entity` normalises
 
 
 def _uri_made_from(name: str) -> str:
@@ -54,6 +55,10 @@ class Entity:
 
     def __post_init__(self) -> None:
         """Normalise fields that come from a data frame as lists, numbers or missing values."""
+        lists = self.aliases, self.broader, self.narrower, self.related, self.replaced_by
+        texts = self.description, self.type, self.uri, self.notation
+        if tuple(map(type, lists + texts)) == _FIELD_TYPES:
+            return
         for detail in ("aliases", *LINKS):
             if type(names := getattr(self, detail)) is not tuple:
                 names = [names] if isinstance(names, str) else names
@@ -152,9 +157,13 @@ class Vocabulary(Memo):
             entities = sorted(entities, key=str)
         given = [Entity(entity) if isinstance(entity, str) else entity for entity in entities]
         current = {entity.name: entity for entity in given if not entity.deprecated}
-        listed, banned = current | {e.name: e for e in given if e.name not in current}, set(excluded)
+        deprecated = {e.name: e for e in given if e.deprecated and e.name not in current}
+        banned = set(excluded)
         self.entities = [entity for name, entity in current.items() if name not in banned]
-        self.inactive = [entity for name, entity in listed.items() if name in banned or entity.deprecated]
+        self.inactive = [
+            *(entity for name, entity in current.items() if name in banned),
+            *deprecated.values(),
+        ]
         unreplaced = (e.name for e in self.inactive if e.deprecated and e.name not in self.replacements)
         self.excluded = sorted(banned.union(unreplaced))
 

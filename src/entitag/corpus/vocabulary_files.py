@@ -10,11 +10,12 @@ from typing import Any
 from entitag._util.files import StrPath
 from entitag._util.garbage import no_garbage_collection
 from entitag.corpus import limits
-from entitag.corpus.cells import URI, cell_text, clean_name, column_key, is_ticked, missing_column
+from entitag.corpus.cells import URI, cell_text, column_key, is_ticked, missing_column
 from entitag.corpus.columns import find_column
 from entitag.corpus.concepts import Concept, as_entities, joined
 from entitag.corpus.formats import annif
 from entitag.corpus.formats.interface import Record, Source, WantedColumns
+from entitag.corpus.formats.json_files import parse_json
 from entitag.corpus.formats.lines import extension
 from entitag.corpus.formats.records import installed_formats, read_records
 from entitag.corpus.labels import Label, as_tag, best_first
@@ -72,6 +73,8 @@ def read_vocabulary(
         raise InputError("The list of vocabulary files is empty.")
     language = first_language(language)
     with no_garbage_collection():
+        if len(paths) == 1 and (names := _plain_names(_source(paths[0], encoding))):
+            return Vocabulary(names, clean_names(excluded))
         concepts = joined([_read_file(path, language, encoding) for path in paths])
         _check_size(len(concepts), paths[-1])
         return Vocabulary(as_entities(concepts, language), clean_names(excluded))
@@ -98,32 +101,66 @@ def vocabulary_paths(given: object) -> list[Path]:
 def _read_file(path: Path, language: str, encoding: str) -> list[Concept]:
     if extension(path) in RDF_FORMATS:
         return read_skos(path, language)
+    if names := _plain_names(source := _source(path, encoding)):
+        return list(map(Concept, names))
     concepts: dict[tuple[str, str], Concept] = {}
-    for concept in _rows(Source(path, _WANTED, encoding, limit=limits.DOCUMENT_BYTES), language):
+    for concept in _rows(source, language):
         name = concept.name or next((text for _, text in concept.labels), concept.uri)
         if concepts.setdefault((name, concept.uri), concept) != concept:
             raise InputError(f"{concept.place}: {name!r} is listed twice, with different details.")
         _check_size(len(concepts), path)
     if not any(concept.names or concept.links for concept in concepts.values()):
-        raise InputError(f"{path}: there are no entities. A table needs a header row with a 'name' column.")
+        raise _no_entities(path)
     return list(concepts.values())
 
 
 def _check_size(n_concepts: int, path: Path) -> None:
-    limits.check_size(n_concepts, limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
+    if n_concepts > limits.VOCABULARY_ENTITIES:
+        raise limits.exceeded(limits.VOCABULARY_ENTITIES, f"{path}: the vocabulary", "entities")
+
+
+def _no_entities(path: Path) -> InputError:
+    return InputError(f"{path}: there are no entities. A table needs a header row with a 'name' column.")
+
+
+def _source(path: Path, encoding: str) -> Source:
+    return Source(path, _WANTED, encoding, limit=limits.DOCUMENT_BYTES)
+
+
+def _plain_names(source: Source) -> list[str] | None:
+    """The distinct names in a file that has only a name on each line, or a JSON list of names."""
+    items: Iterable[object]
+    if _is_name_per_line(source):
+        unit, items = "line", source.lines()
+    elif source.extension == ".json" and re.match(r'\s*\[\s*"', text := "".join(source.lines())):
+        unit, items = "item", as_list(text) or parse_json(text, source.path)
+    else:
+        return None
+    names = {}
+    for number, item in enumerate(items, 1):
+        try:
+            if name := checked_name(cell_text(item)):
+                names[name] = None
+            elif unit == "item":
+                raise InputError("the name is empty.")
+        except InputError as error:
+            raise InputError(f"{source.path}, {unit} {number}: {error}") from error
+        _check_size(len(names), source.path)
+    if not names:
+        raise _no_entities(source.path)
+    return list(names)
+
+
+def _is_name_per_line(source: Source) -> bool:
+    if source.extension not in (".txt", "") or annif.is_subject_table(source):
+        return False
+    titles = source.top[0].split("\t") if source.top else []
+    return not (len(titles) > 1 and any(map(_WANTED.is_known, titles)))
 
 
 def _records(source: Source) -> Iterable[Record]:
-    path = source.path
-    if source.extension in (".txt", ".tsv", ""):
-        lines = list(source.lines())
-        if annif.is_subject_table(lines):
-            return annif.subject_records(path, lines)
-        titles = source.top[0].split("\t") if source.top else []
-        if source.extension != ".tsv" and not (len(titles) > 1 and any(map(_WANTED.is_known, titles))):
-            return (Record(f"{path}, line {n}", {"name": t}) for n, t in enumerate(lines, 1) if clean_name(t))
-    if source.extension == ".json" and re.match(r'\s*\[\s*"', text := "".join(source.lines())):
-        return (Record(f"{path}, item {n}", {"name": name}) for n, name in enumerate(as_list(text) or [], 1))
+    if source.extension in (".txt", ".tsv", "") and annif.is_subject_table(source):
+        return annif.subject_records(source)
     return read_records(source)
 
 
@@ -141,13 +178,6 @@ def _rows(source: Source, language: str) -> Iterator[Concept]:
 def _concept(row: dict[str, Any], language: str) -> Concept:
     """Read a row. With a column per language, one without labels is deprecated, as in Annif."""
     columns, by_language = _columns(tuple(row))
-    if (
-        len(columns) == 1
-        and "name" in columns
-        and not by_language
-        and (name := clean_names([row[columns["name"]]]))
-    ):
-        return Concept(name[0])
     cells = {field: row[column] for field, column in columns.items()}
 
     def text(field: str) -> str:

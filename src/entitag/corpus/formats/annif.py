@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import IO
 
 from entitag.corpus.cells import URI
@@ -60,17 +59,20 @@ def _unquoted(line: str) -> str:
     return "\t".join(next(csv.reader([line], "excel-tab"))) if _ALL_QUOTED.fullmatch(line) else line
 
 
-def is_subject_table(lines: list[str]) -> bool:
-    """Whether these lines are a vocabulary with a URI, a label and perhaps a notation on each."""
-    rows = [_unquoted(line).strip().split("\t") for line in lines if line.strip()]
-    return any(len(row) > 1 for row in rows) and all(_SUBJECTS.fullmatch(row[0]) for row in rows)
+def is_subject_table(source: Source) -> bool:
+    """Whether a file is a vocabulary with a URI, a label and perhaps a notation on each line."""
+
+    def rows() -> Iterator[list[str]]:
+        return (_unquoted(line).strip().split("\t") for line in source.lines() if line.strip())
+
+    return all(_SUBJECTS.fullmatch(row[0]) for row in rows()) and any(len(row) > 1 for row in rows())
 
 
-def subject_records(path: Path, lines: list[str]) -> Iterator[Record]:
+def subject_records(source: Source) -> Iterator[Record]:
     """Read the subjects of Annif's TSV vocabulary. One without a label is deprecated."""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(source.lines(), 1):
         cells = dict(zip(("uri", "name", "notation"), _unquoted(line).strip().split("\t"), strict=False))
         if cells.get("name", "").strip():
-            yield Record(f"{path}, line {number}", cells)
+            yield Record(f"{source.path}, line {number}", cells)
         elif cells["uri"]:
-            yield Record(f"{path}, line {number}", cells | {"name": "", "deprecated": "true"})
+            yield Record(f"{source.path}, line {number}", cells | {"name": "", "deprecated": "true"})

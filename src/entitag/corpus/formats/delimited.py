@@ -52,7 +52,7 @@ def _rows(source: Source, dialect: dict[str, Any]) -> Iterator[Row]:
     reader, line = csv.reader(source.lines(), **dialect), 1
     try:
         for cells in reader:
-            yield line, [unescape_formula(cell) if cell.startswith("'") else cell for cell in cells]
+            yield line, list(map(unescape_formula, cells)) if "'" in "".join(cells) else cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -189,12 +189,13 @@ class Format:
 
 def object_records(name: object, unit: str, items: Iterable[tuple[int, Any]]) -> Iterator[Record]:
     """Convert (number, mapping) pairs to records, skipping mappings whose values are all None."""
+    prefix = f"{name}, {unit}"
     for number, item in items:
-        if not isinstance(item, Mapping):
-            raise InputError(f"{name}, {unit} {number}: expected an object with named fields.")
+        if not isinstance(item, (dict, Mapping)):
+            raise InputError(f"{prefix} {number}: expected an object with named fields.")
         if any(cell is not None for cell in item.values()):
             cells = {str(key): cell for key, cell in item.items()}
-            yield Record(f"{name}, {unit} {number}", cells, number=number)
+            yield Record(f"{prefix} {number}", cells, (), number)
 
 
 def new_columns(edits: Iterable[Edit]) -> list[str]:

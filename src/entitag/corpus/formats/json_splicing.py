@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-import simplejson
-
 from entitag.corpus.formats.splicing import Listing
 
 DECODER = json.JSONDecoder(parse_float=Decimal)  # so that the id 1.10 is not read as 1.1
@@ -107,6 +105,8 @@ class JsonStyle:
                 yield None, self._dumped(item, layout)
 
     def _dumped(self, value: Any, layout: str) -> str:
+        import simplejson
+
         spacing = _spacing(layout)
         text: str = simplejson.dumps(
             value,

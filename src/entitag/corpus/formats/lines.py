@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,14 +36,14 @@ def read_lines(path: Path, encoding: str, limit: float, errors: str = "strict") 
     size, errors = 0, "surrogateescape" if errors == "strict" else errors
     try:
         with opened(path, limit, "rt", encoding=encoding, errors=errors) as file:
-            for number, line in enumerate(iter(lambda: file.readline(limits.LINE_CHARACTERS), ""), 1):
+            for number, line in enumerate(iter(partial(file.readline, limits.LINE_CHARACTERS), ""), 1):
                 size += len(line)
                 if size > limit:
-                    limits.check_size(size, limit, f"{path}: the unpacked file", "characters")
-                if not _is_text(line) or (number == 1 and "\0" in line):  # as in UTF-16
+                    raise limits.exceeded(limit, f"{path}: the unpacked file", "characters")
+                if not (line.isascii() or _is_text(line)) or (number == 1 and "\0" in line):  # as in UTF-16
                     raise _wrong_encoding(f"{path}, line {number}", encoding)
                 if len(line) == limits.LINE_CHARACTERS and extension(path) != ".json":
-                    limits.check_size(len(line) + 1, len(line), f"{path}, line {number}", "characters")
+                    raise limits.exceeded(len(line), f"{path}, line {number}", "characters")
                 yield line.removeprefix("\ufeff").replace("\0", "")
     except UnicodeError as error:
         raise _wrong_encoding(str(path), encoding) from error

@@ -6,7 +6,7 @@ from itertools import count, islice
 from typing import IO, Any, NamedTuple
 
 from entitag.corpus import limits
-from entitag.corpus.formats import xlsx, xlsx_writing
+from entitag.corpus.formats import xlsx
 from entitag.corpus.formats.grids import Row, filled_rows, find_header, table_records
 from entitag.corpus.formats.interface import Edit, Format, Record, Source, new_columns
 from entitag.errors import InputError, option
@@ -28,6 +28,8 @@ class Workbook(Format):
 
     def write(self, source: Source, edits: Sequence[Edit], file: IO[bytes]) -> None:
         """Only the changed cells are written. New columns go after the last, and new rows below the table."""
+        from entitag.corpus.formats import xlsx_writing
+
         sheet, added = chosen_sheet(source), new_columns(edits)
         table = [cells for number, cells in sheet.rows if number >= sheet.header_number]
         names, titles = list(edits[0].record.cells), table[0][: max(map(_width, table))]

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from xlsxwriter.utility import xl_cell_to_rowcol
-
 from entitag.corpus import limits
 from entitag.errors import InputError
 
@@ -23,6 +21,8 @@ def check_extent(path: Path, sheets: Iterable[str]) -> None:
     """Refuse a sheet with a stray cell far from the others, as every cell between would take memory."""
     if path.suffix.lower() not in EXTENSIONS or not zipfile.is_zipfile(path):
         return
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     with zipfile.ZipFile(path) as archive:
         parts = sheet_parts(archive)
         for sheet in sheets:

@@ -163,10 +163,15 @@ class FolderContents:
 
     @cached_property
     def _files(self) -> list[Path]:
-        return visible_files(self.source.path)
+        return _visible_files(self.source.path)
 
 
-def visible_files(folder: Path) -> list[Path]:
+def can_hold_tags(folder: Path) -> bool:
+    """Whether a folder has a file that tags can be written to. PDFs are only read."""
+    return any(extension(path) in (*TEXTS, JSON, *SUBJECT_LISTS) for path in _visible_files(folder))
+
+
+def _visible_files(folder: Path) -> list[Path]:
     """The files of a folder at any depth, in order, without those that are hidden or in a hidden folder."""
     found = []
     for parent, folders, names in os.walk(folder):

@@ -1,12 +1,9 @@
-"""The format of folders."""
+"""The format of folders. Its parsers are imported on first use, so that reading a file loads none of them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from entitag.corpus.formats.folder.contents import JSON, SUBJECT_LISTS, TEXTS, FolderContents, visible_files
-from entitag.corpus.formats.folder.entries import folder_records
 from entitag.corpus.formats.interface import Edit, Format, Record, Source
-from entitag.corpus.formats.lines import extension
 
 
 class FolderOfFiles(Format):
@@ -19,13 +16,18 @@ class FolderOfFiles(Format):
         return source.path.is_dir()
 
     def records(self, source: Source) -> Iterator[Record]:
+        from entitag.corpus.formats.folder.contents import FolderContents
+        from entitag.corpus.formats.folder.entries import folder_records
+
         return folder_records(FolderContents(source))
 
     def can_write(self, source: Source) -> bool:
-        """PDFs are only read, so a folder needs some other file that can take tags."""
-        return any(extension(path) in (*TEXTS, JSON, *SUBJECT_LISTS) for path in visible_files(source.path))
+        from entitag.corpus.formats.folder.contents import can_hold_tags
+
+        return can_hold_tags(source.path)
 
     def changed_files(self, source: Source, edits: Sequence[Edit]) -> Iterator[tuple[Path, bytes]]:
+        from entitag.corpus.formats.folder.contents import FolderContents
         from entitag.corpus.formats.folder.writing import FolderWriter
 
         return FolderWriter(FolderContents(source)).changed_files(edits)

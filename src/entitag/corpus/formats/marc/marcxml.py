@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from xml.parsers import expat
-from xml.sax.saxutils import escape, quoteattr
 
 from entitag.corpus.formats.interface import Source
 from entitag.corpus.formats.marc.fields import Field, MarcRecord, Revision
@@ -69,6 +68,8 @@ def _splices(
 
 def _written_like(model: str, field: Field) -> str:
     """A field as XML, with the namespace prefix, line breaks and indents of another field's XML."""
+    from xml.sax.saxutils import escape, quoteattr  # which loads an HTTP client and TLS
+
     layout = _LAYOUT.search(model)
     prefix, inner, last = layout.groups("") if layout else ("", "", "")
     subfields = "".join(
