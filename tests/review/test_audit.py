@@ -9,7 +9,7 @@ from evaluation_support import Naming, field_notes
 
 import entitag
 from entitag import review
-from entitag.review.audit import _ratio
+from entitag.review.audit import _ratio_estimate
 
 
 def read_rows(path):
@@ -86,6 +86,6 @@ def test_the_interval_covers_though_an_entrys_tags_go_together(share):
     rng, covered = np.random.default_rng(0), []
     for _ in range(400):
         given = rng.poisson(2, 40)
-        estimate = _ratio(rng.binomial(given, rng.beta(share, 1 - share, 40)), given, 1)
+        estimate = _ratio_estimate(rng.binomial(given, rng.beta(share, 1 - share, 40)), given, 1)
         covered.append(estimate.low <= share <= estimate.high)
     assert np.mean(covered) > 0.92

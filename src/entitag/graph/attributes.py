@@ -7,7 +7,9 @@ from entitag.graph.xml_text import for_xml
 
 
 class EdgeEntries(list[str]):
-    """The ids of an edge's entries. What the explorer shows of them stays with copies and subgraphs.
+    """A list of the ids of an edge's entries, which also carries what the explorer shows of them.
+
+    That way, copies and subgraphs of a graph can still be explored.
 
     Attributes:
         texts: The shareable text under each id. It is not pickled.

@@ -99,7 +99,7 @@ def build_graph(
 
 
 def graph_format(path: StrPath) -> str:
-    """The format that `write_graph` would give this file. Call it early, to refuse a name before the work."""
+    """Return the format that `write_graph` would give this path, or refuse its extension."""
     try:
         suffix = Path(path).suffix.lower()
         return suffix if suffix in WRITERS else table_format(path)

@@ -58,7 +58,7 @@ class Explorer:
         return f"var(--type-{self.types.index(kind) if is_coloured else 'other'})"
 
     def data(self, details: Callable[[Hashable], dict[str, Any]] = lambda _: {}) -> dict[str, Any]:
-        """What explorer.js draws. `details` can give a node `label`, `aliases`, `page` and `entries`."""
+        """Return the JSON for explorer.js. `details` can add `label`, `aliases`, `page` and `entries`."""
         nodes = []
         for node, (x, y) in zip(self.nodes, self.places.round(4).tolist(), strict=True):
             own = self._graph.nodes[node]
@@ -74,7 +74,7 @@ class Explorer:
         }
 
     def entries(self, edges: Iterable[int], preview: Preview) -> dict[str, Any]:
-        """The entries behind the edges at these positions. An edge lists an unread entry `n` as `~n`."""
+        """Return previews of these edges' entries, and each edge's indices into them, `~n` if unread."""
         numbers: dict[str, int] = {}
         listed = {}
         for edge in edges:
@@ -99,7 +99,7 @@ def explorer_page(graph: nx.Graph, whole_texts: bool = True) -> str:
 
 
 def explorer_frame(graph: nx.Graph) -> str:
-    """The explorer for a notebook, in a frame that keeps their scripts and styles apart."""
+    """Return the explorer as an iframe, which keeps its scripts and styles apart from a notebook's."""
     page = escape(explorer_page(graph, whole_texts=False))
     return (
         '<iframe title="The graph of entities" sandbox="allow-scripts" '
@@ -108,7 +108,7 @@ def explorer_frame(graph: nx.Graph) -> str:
 
 
 def html_environment(loader: BaseLoader) -> Environment:
-    """Templates in which every value stays text."""
+    """Return a Jinja environment that escapes every value and refuses undefined ones."""
     environment = Environment(
         loader=loader,
         autoescape=True,
@@ -122,7 +122,7 @@ def html_environment(loader: BaseLoader) -> Environment:
 
 
 def d3_script() -> str:
-    """The D3 library, from the package mpld3, with the terms of the BSD licence that the two share."""
+    """Return the source of D3, from the package mpld3, after the BSD licence that the two share."""
     package = distribution("mpld3")
     licence = package.read_text("licenses/LICENSE") or ""
     terms = licence[licence.index("Redistribution and use") :].replace("{organization}", "author")

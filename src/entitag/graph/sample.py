@@ -43,7 +43,7 @@ class PrecisionEstimate(NamedTuple):
 
 
 def sample_novel_edges(graph: nx.Graph, size: int = 50, random_state: int = 0) -> EdgeSample:
-    """A simple random sample. With the same graph and seed, a larger one starts with the smaller one."""
+    """Draw a simple random sample of novel edges. For one seed, a larger sample starts with a smaller."""
     if size < 1:
         raise InputError(f"A sample needs at least 1 edge, not {size}.")
     novel = sorted((min(a, b), max(a, b)) for a, b, kind in graph.edges(data="kind") if kind == "novel")
@@ -72,7 +72,7 @@ def write_sample(
 
 
 def read_sample(path: StrPath) -> EdgeSample:
-    """The sample that `write_sample` wrote."""
+    """Read a sample that `write_sample` wrote."""
     edges: dict[tuple[str, str], None] = {}
     population = 0
     for record in read_records(Source(Path(path), WantedColumns(COLUMNS.__contains__, "source"))):

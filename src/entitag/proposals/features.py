@@ -65,7 +65,7 @@ def neighbour_shares(phrases: Phrases, chosen: Ints) -> Floats:
 def _commonest_neighbour(phrases: Phrases, beside: Ints) -> Floats:
     """The share of each phrase's occurrences that repeat its commonest neighbouring word on one side."""
     tokens, width = phrases.tokens, len(phrases.tokens.stems)
-    is_word = tokens.can_border[beside]
+    is_word = tokens.is_content_word[beside]
     keys, counts = np.unique(
         phrases.phrase[is_word].astype(np.int64) * width + tokens.stem[beside[is_word]], return_counts=True
     )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,9 @@ from entitag.words.tokens import STOP, passage_around
 N_SPELLINGS, N_PASSAGES, N_NEAREST = 5, 3, 3
 N_FOR_ALIASES = 1500  # how many of the best-ranked phrases are tested as aliases
 NAME_VARIANT_SCORE = 0.9
+
+# A score, a phrase, and the column of the entity that the phrase seems to name.
+_Synonym = tuple[float, int, int]
 
 
 class Excerpt(NamedTuple):
@@ -109,6 +112,8 @@ def discover(
 
 
 class _Finder:
+    """The recurring phrases of a corpus, and the proposals that are made from them."""
+
     def __init__(self, corpus: Corpus, reader: TextReader) -> None:
         self.corpus, self.vocabulary, self.reader = corpus, reader.vocabulary, reader
         self.names = self.vocabulary.names
@@ -131,9 +136,10 @@ class _Finder:
             self._phrases_of([*self.vocabulary.excluded, *(d for d in dismissed if isinstance(d, str))])
         )
         apart = {frozenset(map(str.casefold, pair)) for pair in dismissed if not isinstance(pair, str)}
+        synonyms = self._synonyms([p for p in ranked[:N_FOR_ALIASES].tolist() if p not in banned])
         same = [
             proposal
-            for proposal in self._synonyms([p for p in ranked[:N_FOR_ALIASES].tolist() if p not in banned])
+            for proposal in chain(self._duplicates(synonyms), self._aliases(synonyms))
             if frozenset([proposal.name.casefold(), proposal.same_as.casefold()]) not in apart
         ]
         aliases = [proposal for proposal in same if proposal.name not in self.vocabulary.by_name]
@@ -153,43 +159,38 @@ class _Finder:
             n_tags[phrase] = max(1, *self.n_tags[columns])
         return rank_phrases(self.phrases, n_tags, top + len(self.known))
 
-    def _synonyms(self, candidates: list[int]) -> Iterator[Proposal]:
-        """Yield proposals of duplicate entities, and then of aliases among the candidate phrases.
-
-        Of two duplicate entities, the one with fewer tags is proposed as a name of the other.
-        """
-        candidates, tagged = (
-            list(dict.fromkeys([*self.known, *candidates])),
-            np.flatnonzero(np.diff(self.tags.indptr)),
-        )
+    def _synonyms(self, candidates: list[int]) -> list[_Synonym]:
+        """Find the phrases, among the known names and the candidates, that seem to name a known entity."""
+        candidates = list(dict.fromkeys([*self.known, *candidates]))
+        tagged = np.flatnonzero(np.diff(self.tags.indptr))
         in_entries = self.phrases.in_entries[candidates][:, tagged]
         owners = tag_matrix(([self.names[at] for at in own] for own in self.known.values()), self.names)
         named = (in_entries[: len(self.known)].T @ owners.astype(np.float32)).tocsr().astype(bool)
         spelled = [self.phrases.spellings(phrase)[0] for phrase in candidates]
-        found = [
-            (score, candidates[at], entity)
-            for at, entity, score in find_aliases(in_entries, spelled, self.tags[tagged], named, self.names)
-        ]
+        found = find_aliases(in_entries, spelled, self.tags[tagged], named, self.names)
+        return [(score, candidates[at], entity) for at, entity, score in found]
+
+    def _duplicates(self, synonyms: list[_Synonym]) -> Iterator[Proposal]:
+        """Yield the known entities that seem to be others. The one with fewer tags is proposed as a name."""
         pairs = [(NAME_VARIANT_SCORE, *pair) for pair in find_name_variants(self._name_stems)]
         pairs += [
-            (score, self.known[phrase][0], entity) for score, phrase, entity in found if phrase in self.known
+            (score, self.known[phrase][0], entity)
+            for score, phrase, entity in synonyms
+            if phrase in self.known
         ]
-        seen: set[object] = set()
+        seen = set[tuple[int, int]]()
         for score, *pair in sorted(pairs, reverse=True):
             rare, common = sorted(pair, key=lambda column: (self.n_tags[column], column))
             if rare != common and (rare, common) not in seen:
                 seen.add((rare, common))
                 yield self._duplicate(rare, common, score)
-        words: dict[int, set[str]] = {}  # the words of each entity's aliases so far, to skip overlapping ones
-        for score, phrase, entity in sorted(
-            found, key=lambda pair: (-pair[0], self.phrases.lengths[pair[1]])
-        ):
+
+    def _aliases(self, synonyms: list[_Synonym]) -> Iterator[Proposal]:
+        """Yield each new phrase as an alias of its best entity, unless a better alias has a word of it."""
+        seen, words = set(self.known), dict[int, set[str]]()
+        for score, phrase, entity in sorted(synonyms, key=lambda s: (-s[0], self.phrases.lengths[s[1]])):
             own = set(self.phrases.spellings(phrase)[0].casefold().split())
-            if (
-                phrase not in self.known
-                and phrase not in seen
-                and own.isdisjoint(words.setdefault(entity, set()))
-            ):
+            if phrase not in seen and own.isdisjoint(words.setdefault(entity, set())):
                 seen.add(phrase)
                 words[entity] |= own
                 yield self._proposal(phrase, score, self.names[entity])

@@ -46,8 +46,8 @@ class Tokens:
         return np.array([stem in BREAKS for stem in self.stems])[self.stem]
 
     @cached_property
-    def can_border(self) -> Bools:
-        """Whether a name could start or end with each token."""
+    def is_content_word(self) -> Bools:
+        """Whether each token has a letter and is no stop word, so that a name could start or end with it."""
         is_word = [
             not stem.startswith(STOP_WORD) and "'" not in stem and any(map(str.isalpha, stem))
             for stem in self.stems
@@ -73,18 +73,18 @@ class Phrases:
     @classmethod
     def of(cls, tokens: Tokens) -> Phrases:
         """Find the recurring phrases, by extending each recurring n-gram one token at a time."""
-        starts = np.flatnonzero(tokens.can_border)
-        runs = np.zeros(len(starts), np.int64)
+        starts = np.flatnonzero(tokens.is_content_word)
+        ngrams = np.zeros(len(starts), np.int64)
         phrases, firsts, lengths = [], [], list[int]()
         for length in range(1, MOST_WORDS + 1):
             lasts = starts + length - 1
-            keys = tokens.stem[lasts] + runs * len(tokens.stems)
-            runs = np.unique(keys, return_inverse=True)[1].astype(np.int64)
+            keys = tokens.stem[lasts] + ngrams * len(tokens.stems)
+            ngrams = np.unique(keys, return_inverse=True)[1].astype(np.int64)
             n_texts = int(tokens.entry[-1]) + 1
-            n_entries = np.bincount(np.unique(runs * n_texts + tokens.entry[starts]) // n_texts)
-            kept = (n_entries[runs] >= FEWEST_ENTRIES) & ~tokens.is_break[lasts]
-            starts, runs, is_whole = starts[kept], runs[kept], tokens.can_border[lasts[kept]]
-            distinct, numbers = np.unique(runs[is_whole], return_inverse=True)
+            n_entries = np.bincount(np.unique(ngrams * n_texts + tokens.entry[starts]) // n_texts)
+            kept = (n_entries[ngrams] >= FEWEST_ENTRIES) & ~tokens.is_break[lasts]
+            starts, ngrams, is_whole = starts[kept], ngrams[kept], tokens.is_content_word[lasts[kept]]
+            distinct, numbers = np.unique(ngrams[is_whole], return_inverse=True)
             phrases.append(numbers + len(lengths))
             firsts.append(starts[is_whole])
             lengths += [length] * len(distinct)
@@ -133,11 +133,7 @@ class Phrases:
 
     def spellings(self, phrase: int) -> list[str]:
         """How the phrase is written, the commonest way first. A capital that opens a sentence counts less."""
-        tokens, counts, firsts = (
-            self.tokens,
-            Counter[str](),
-            self.first[self._starts[phrase] : self._starts[phrase + 1]],
-        )
+        tokens, counts, firsts = self.tokens, Counter[str](), self._first_tokens(phrase)
         firsts = firsts[:: 1 + len(firsts) // SAMPLED_PLACES]
         forms = tokens.form[firsts[:, None] + np.arange(self.lengths[phrase])].tolist()
         for own, opens in zip(forms, tokens.is_break[firsts - 1].tolist(), strict=True):
@@ -146,11 +142,14 @@ class Phrases:
 
     def examples(self, phrase: int, n: int) -> list[tuple[int, int]]:
         """Pick up to `n` evenly spaced entries with the phrase, as (entry, index of its first token)."""
-        firsts, entry = self.first[self._starts[phrase] : self._starts[phrase + 1]], self.tokens.entry
+        firsts, entry = self._first_tokens(phrase), self.tokens.entry
         rows, places = np.unique(entry[firsts], return_index=True)
         chosen = np.unique(np.linspace(0, len(rows) - 1, n).astype(int))
         starts = np.searchsorted(entry, rows[chosen]) + 1
         return list(zip(rows[chosen].tolist(), (firsts[places[chosen]] - starts).tolist(), strict=True))
+
+    def _first_tokens(self, phrase: int) -> Ints:
+        return self.first[self._starts[phrase] : self._starts[phrase + 1]]
 
     @cached_property
     def _starts(self) -> Ints:

@@ -1,5 +1,7 @@
 """Ranking phrases by how much they look like the name of an entity."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from entitag._util.arrays import Floats, Ints
@@ -14,9 +16,11 @@ PRIOR_WEIGHTS = {
     "repeats": 3, "ends_sentence": 1.3, "is_long": -0.7, "cohesion": 0.3, "fragment": -1.8,
     "beside_capital": -1.7, "letters": 0.5,
 }  # fmt: skip
+#: The weights of the simpler score that picks the candidates, which are the only phrases to be ranked.
+PROMINENCE_WEIGHTS = {"entries": 1, "capitalised_entries": 1, "titled_entries": 1, "cohesion": 0.5}
 N_CANDIDATES = 3000
 PENALTY = 20
-# In that fit, a known name's sample weight grows with its tags, up to NAME_WEIGHT at ENOUGH_TAGS.
+# In the fit, a known name's sample weight grows with its tags, up to NAME_WEIGHT at ENOUGH_TAGS.
 NAME_WEIGHT, ENOUGH_TAGS = 3, 5
 
 
@@ -29,14 +33,9 @@ def rank_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tup
         least_candidates: The fewest phrases to return, if there are that many.
     """
     features = phrase_features(phrases)
-    prominence = features.columns(["entries", "capitalised_entries", "titled_entries", "cohesion"]) @ [
-        1,
-        1,
-        1,
-        0.5,
-    ]
+    prominence = _weighted_sum(features, PROMINENCE_WEIGHTS)
     chosen = np.argsort(-prominence, kind="stable")[: max(N_CANDIDATES, 2 * least_candidates)]
-    log_odds = features[chosen].columns(list(PRIOR_WEIGHTS)) @ list(PRIOR_WEIGHTS.values())
+    log_odds = _weighted_sum(features[chosen], PRIOR_WEIGHTS)
     if (is_name := n_tags[chosen] > 0).any():
         shares = neighbour_shares(phrases, chosen)
         table = features[chosen] + FeatureTable([f"neighbour {n}" for n in range(shares.shape[1])], shares)
@@ -44,3 +43,7 @@ def rank_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tup
         log_odds += Logistic.fit(table, log_loss(is_name, log_odds, weights), PENALTY)(table)
     order = np.argsort(-log_odds, kind="stable")
     return chosen[order], log_odds[order]
+
+
+def _weighted_sum(features: FeatureTable, weights: Mapping[str, float]) -> Floats:
+    return features.columns(list(weights)) @ list(weights.values())

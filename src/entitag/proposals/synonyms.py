@@ -34,11 +34,11 @@ def find_aliases(
     unexplained = (tags > named).astype(np.float32)
     hits = (in_entries @ unexplained).sorted_indices()
     phrases, entities = pair_rows(hits), hits.indices
-    chances = np.diff(in_entries.indptr)[phrases] - values_at(
+    n_trials = np.diff(in_entries.indptr)[phrases] - values_at(
         (in_entries @ named.astype(np.float32)).sorted_indices(), hits
     )
-    spread = WILSON_Z * np.sqrt(hits.data * (1 - hits.data / chances) + WILSON_Z**2 / 4)
-    shares = (hits.data + WILSON_Z**2 / 2 - spread) / (chances + WILSON_Z**2)
+    spread = WILSON_Z * np.sqrt(hits.data * (1 - hits.data / n_trials) + WILSON_Z**2 / 4)
+    shares = (hits.data + WILSON_Z**2 / 2 - spread) / (n_trials + WILSON_Z**2)
     is_named = (unexplained.sum(axis=0) <= (1 - USUALLY_NAMED) * tags.sum(axis=0))[entities]
     for at in np.flatnonzero(shares >= LEAST_SHARE_IF_ALIKE).tolist():
         is_alike = _is_alike(spelled[phrases[at]], names[entities[at]])

@@ -1,4 +1,4 @@
-"""File names for pages. They depend on what a page shows and not on its position, and suit any system."""
+"""File names for pages, which stay the same when entries are reordered and are valid on any system."""
 
 import hashlib
 import re
@@ -33,7 +33,7 @@ def file_stems(keys: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def public_ids(corpus: Corpus) -> list[str]:
-    """Each entry's id without the name of its file, which may be a local path. A row number is no id."""
+    """Each entry's id without its file's name, which may be a local path. Empty in a file without ids."""
     absent = [None] * len(corpus)
     return [
         "" if fingerprint else entry_id.removeprefix(f"{file}:") if file else entry_id
@@ -44,7 +44,7 @@ def public_ids(corpus: Corpus) -> list[str]:
 
 
 def entry_stems(corpus: Corpus) -> list[str]:
-    """Name each entry by its id, or else by its text. Their other cells tell copies of a text apart."""
+    """Name each entry's page by its id, or else by its text. Copies of a text differ by their other cells."""
     entries = zip(public_ids(corpus), corpus.texts, corpus.fingerprints or corpus.texts, strict=True)
     return file_stems((entry_id or text, fingerprint or text) for entry_id, text, fingerprint in entries)
 

@@ -9,8 +9,9 @@ from entitag._util.arrays import Floats
 from entitag.algorithms.similarity import Similarity
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.entry_text import EntryText
-from entitag.corpus.vocabulary import RELATIONS, Entity, Vocabulary
+from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.graph.explorer import excerpt
+from entitag.graph.relations import relations
 from entitag.metrics.edges import cooccurrence
 from entitag.publishing.addresses import entry_stems, file_stems, public_ids
 from entitag.publishing.names import linked_names
@@ -21,7 +22,6 @@ from entitag.words.tokens import folded
 N_SIMILAR = 5
 MOST_UNUSED = 1000  # with more entities that no entry has, the vocabulary is an outside thesaurus
 LONGEST_TITLE, OPENING_CHARACTERS = 200, 70
-_INVERSE = {"broader": "narrower", "narrower": "broader", "related": "related"}
 
 
 @dataclass(eq=False, repr=False)
@@ -79,11 +79,9 @@ class PublishedEntry:
     @property
     def heading(self) -> str:
         """Its title, or else its id or its opening words."""
-        return (
-            self.title
-            or (f"Entry {self.id}" if self.id else excerpt(self.text, OPENING_CHARACTERS))
-            or "Entry"
-        )
+        if self.title:
+            return self.title
+        return f"Entry {self.id}" if self.id else excerpt(self.text, OPENING_CHARACTERS) or "Entry"
 
 
 def published_vocabulary(vocabulary: Vocabulary, corpus: Corpus) -> Vocabulary:
@@ -92,9 +90,9 @@ def published_vocabulary(vocabulary: Vocabulary, corpus: Corpus) -> Vocabulary:
     kept = {tag for tags in corpus.tags for tag in tags} & vocabulary.by_name.keys()
     if len(vocabulary) - len(kept) <= MOST_UNUSED:
         return vocabulary
-    relations, waiting = _relations(vocabulary), list(kept)
+    linked, waiting = relations(vocabulary), list(kept)
     while waiting:
-        above = relations[waiting.pop()]["broader"] - kept
+        above = {name for name in linked[waiting.pop()]["broader"] if name in linked} - kept
         kept |= above
         waiting += above
     return Vocabulary((entity for entity in vocabulary if entity.name in kept), vocabulary.excluded)
@@ -105,8 +103,11 @@ def published_entities(vocabulary: Vocabulary, corpus: Corpus) -> list[Published
     stems = file_stems((name, "") for name in vocabulary.names)
     entities = [_published(entity, stem) for entity, stem in zip(vocabulary, stems, strict=True)]
     by_name = {entity.name: entity for entity in entities}
-    for name, own in _relations(vocabulary).items():
-        by_name[name].relations = {kind: alphabetical(map(by_name.__getitem__, own[kind])) for kind in own}
+    for name, own in relations(vocabulary).items():
+        by_name[name].relations = {
+            kind: alphabetical(by_name[other] for other in others if other in by_name)
+            for kind, others in own.items()
+        }
     shared, reviewed = (
         cooccurrence(tag_matrix(part.tags, vocabulary.names)) for part in (corpus, corpus.without_automatic())
     )
@@ -169,19 +170,8 @@ def _published(entity: Entity, stem: str) -> PublishedEntity:
     return PublishedEntity(entity.name, entity.label, *details, f"entities/{stem}.html")
 
 
-def _relations(vocabulary: Vocabulary) -> dict[str, dict[str, set[str]]]:
-    """Each entity's related names by the kind of relation, whichever side states it."""
-    relations = {name: {kind: set[str]() for kind in RELATIONS} for name in vocabulary.names}
-    for entity in vocabulary:
-        for kind in RELATIONS:
-            for other in relations.keys() & getattr(entity, kind):
-                relations[entity.name][kind].add(other)
-                relations[other][_INVERSE[kind]].add(entity.name)
-    return relations
-
-
 def _without_context(text: str) -> str:
-    """A text without its context columns, which would otherwise show in which entries count as similar."""
+    """Return a text without its context columns, so that the similar entries cannot reveal them."""
     return text.layout.text(text.parts, "", text.language) if isinstance(text, EntryText) else text
 
 

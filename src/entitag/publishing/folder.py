@@ -39,7 +39,7 @@ def check_site_folder(folder: Path, inputs: Iterable[Path], force: bool) -> None
 
 @contextmanager
 def updating(folder: Path, force: bool) -> Iterator[Path]:
-    """An empty folder to write a site in. If the block finishes, its files replace the last site's."""
+    """Yield an empty folder to write a site in. If the block finishes, its files replace the last site's."""
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".partial", dir=folder) as draft:

@@ -50,8 +50,12 @@ def linked_names(
         return
     spans, linked, free_from = rules.spans(text, max(match[_END] for match in found)), set[int](), 0
     for _, group in groupby(found, place):
-        rivals = list(group)
-        first, end, entities = rivals[0][_FIRST], rivals[0][_END], {match[_ENTITY] for match in rivals}
+        same_span = list(group)
+        first, end, entities = (
+            same_span[0][_FIRST],
+            same_span[0][_END],
+            {match[_ENTITY] for match in same_span},
+        )
         if first < free_from or spans[first][0] < start:
             continue
         free_from, entities = end, {entity for entity in entities if entity in tags} or entities

@@ -10,7 +10,7 @@ MOST_FRAGMENTS = 2000  # files of texts for the results; some hosts limit a site
 
 
 def pagefind_program() -> Path:
-    """The path of Pagefind."""
+    """Return the path of Pagefind's executable, or raise an error that says how to install it."""
     if (program := import_extra("pagefind.service", "publish").get_executable()) is None:
         raise MissingExtraError(
             f"Pagefind's program is missing. Install it with: {install_command('publish')}"

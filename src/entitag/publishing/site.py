@@ -93,7 +93,7 @@ class Site:
         )
         for name in ("assets", "browse", "entries", "entities", "graph"):
             (folder / name).mkdir()
-        with _naming_faults(templates):
+        with _reporting_template_errors(templates):
             for address, template, values in progress(self._pages(), "Writing", unit="page"):
                 root = "../" * address.count("/")
                 _write(folder / address, environment.get_template(template).render(values, root=root))
@@ -108,7 +108,7 @@ class Site:
     def _pages(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """The address, the template and the values of each page."""
         commonest = sorted(self.entities, key=lambda entity: -len(entity.entries))
-        yield "index.html", "index.html", {"entities": commonest, **self._picture()}
+        yield "index.html", "index.html", {"entities": commonest, **self._graph_preview()}
         yield "search.html", "search.html", {}
         yield "graph.html", "graph.html", {"data": self._explorer.data(self._node_details)}
         for address, pager in _paged("browse/entries.html", self.entries, ENTRIES_PER_PAGE):
@@ -123,7 +123,7 @@ class Site:
         for entry in self.entries:
             yield entry.page, "entry.html", {"entry": entry}
 
-    def _picture(self) -> dict[str, Any]:
+    def _graph_preview(self) -> dict[str, Any]:
         """The explorer's opening view for the first page: entities with their x and y, and links as pairs."""
         leading = zip(self._explorer.nodes[:N_LEADING], self._explorer.places.tolist(), strict=False)
         nodes = [(self._by_name[name], x, y) for name, (x, y) in leading]
@@ -177,8 +177,8 @@ def _write(path: Path, text: str) -> None:
 
 
 @contextmanager
-def _naming_faults(templates: Path | None) -> Iterator[None]:
-    """Tell of a fault in one of the user's templates by its file and line."""
+def _reporting_template_errors(templates: Path | None) -> Iterator[None]:
+    """Turn an error in one of the user's templates into an `InputError` with its file and line."""
     try:
         yield
     except TemplateError as error:

@@ -16,7 +16,7 @@ PRECISIONS = (0.8, 0.9, 0.95)
 
 
 class Advice(NamedTuple):
-    """One command, and what comes of it.
+    """A command that the report recommends, with the figures to expect of its output.
 
     Attributes:
         aim: The precision that the command aims at, or None for the best F1.
@@ -42,35 +42,37 @@ def advice(result: Result, arguments: Sequence[str]) -> list[Advice]:
         return []
     words, curve = _configuration(result, arguments), tag_curve(result.scores, result.truth)
     rest = result.rest.scored if result.rest else None
-    rows = [] if rest is None else [_suggesting(None, rest, rest.threshold, ["suggest", *words])]
+    rows = [] if rest is None else [_forecast_advice(None, rest, rest.threshold, ["suggest", *words])]
     for aim in PRECISIONS:
         cut = lowest_cut(curve, aim, result.truth.nnz)
         if math.isinf(cut):
             rows.append(Advice(aim))
         elif rest is not None:
-            threshold = _typed(Thresholds(cut).raised_to(aim, rest.scores).overall)
-            rows.append(_suggesting(aim, rest, threshold, ["suggest", *words, "--threshold", str(threshold)]))
+            threshold = _rounded_down(Thresholds(cut).raised_to(aim, rest.scores).overall)
+            rows.append(
+                _forecast_advice(aim, rest, threshold, ["suggest", *words, "--threshold", str(threshold)])
+            )
         elif result.is_of_saved_model:
-            command = ["tag", *words, "--threshold", str(_typed(cut)), "-o", "tags.csv"]
-            rows.append(_measured(aim, result, _typed(cut), command))
+            command = ["tag", *words, "--threshold", str(_rounded_down(cut)), "-o", "tags.csv"]
+            rows.append(_measured_advice(aim, result, _rounded_down(cut), command))
         else:
             command = ["fit", *words, "--target-precision", str(aim), "-o", "model.entitag"]
-            rows.append(_measured(aim, result, cut, command))
+            rows.append(_measured_advice(aim, result, cut, command))
     return rows
 
 
-def _suggesting(aim: float | None, rest: ScoredRest, threshold: float, command: list[str]) -> Advice:
+def _forecast_advice(aim: float | None, rest: ScoredRest, threshold: float, command: list[str]) -> Advice:
     return Advice(aim, shlex.join(["entitag", *command, "-o", "suggestions.csv"]), rest.outlook(threshold))
 
 
-def _measured(aim: float, result: Result, threshold: float, command: list[str]) -> Advice:
+def _measured_advice(aim: float, result: Result, threshold: float, command: list[str]) -> Advice:
     both = result.truth, Thresholds(threshold).tags(result.scores)
     return Advice(
         aim, shlex.join(["entitag", *command]), None, metrics.precision(*both), metrics.recall(*both)
     )
 
 
-def _typed(threshold: float) -> float:
+def _rounded_down(threshold: float) -> float:
     """Shorten a threshold for a command. Rounding down keeps the scores that tie with it."""
     return math.floor(1000 * threshold) / 1000
 

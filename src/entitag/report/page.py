@@ -149,11 +149,9 @@ def _entities(result: Result) -> dict[str, Any]:
 
     row_of, entries = {id: row for row, id in enumerate(examples.entries.ids or ())}, []
     for row in map(row_of.__getitem__, places):
-        text, tags = (
-            shareable(examples.entries.texts[row]),
-            examples.tags.indices[slice(*examples.tags.indptr[row : row + 2])],
-        )
+        text = shareable(examples.entries.texts[row])
+        tags = examples.tags.indices[slice(*examples.tags.indptr[row : row + 2])]
         matches = [[names[at], start, end] for at, start, end in examples.reader.find(text, LONGEST_TEXT)]
-        shown = text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
-        entries.append([shown, [names[at] for at in tags], matches])
+        cut = text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
+        entries.append([cut, [names[at] for at in tags], matches])
     return {"rows": rows, "entries": [[id, *entry] for id, entry in zip(places, entries, strict=True)]}

@@ -1,4 +1,4 @@
-"""One entity in two dimensions, as the representations see it."""
+"""A plot of one entity's vectors in two dimensions, with k-means centroids and Gaussian ellipses."""
 
 import numpy as np
 from matplotlib.figure import Figure

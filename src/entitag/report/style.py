@@ -17,7 +17,7 @@ INK, FAINT = "#3b4551", "#e3e7ec"
 
 
 class NotebookFigure(Figure):
-    """A figure that a notebook shows even though pyplot, with its global state, was never imported."""
+    """A matplotlib figure that a notebook displays without pyplot, which has global state."""
 
     def _repr_svg_(self) -> str:
         return svg(self)

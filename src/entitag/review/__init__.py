@@ -1,4 +1,4 @@
-"""Suggestions out, decisions in: the suggestions file, the review page, feedback and export."""
+"""Writing suggestions for review, reading the decisions on them, auditing, and exporting the result."""
 
 from entitag.review.audit import estimate_audit, write_audit
 from entitag.review.export import export_corpus

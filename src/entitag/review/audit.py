@@ -1,4 +1,4 @@
-"""An audit: a random sample of the untagged entries to complete, and what it says of them all."""
+"""Audits: a random sample of untagged entries is tagged in full, to estimate precision and recall."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -28,24 +28,20 @@ from entitag.review.suggestions_file import (
     suggestion_records,
     tag_row,
 )
+from entitag.tagging.outlook import ShareRange
 
 if TYPE_CHECKING:
     from entitag.tagging.tagger import Tagger
 
 COLUMNS = ("id", "entity", "decision", "kind", "text", "key", "suggested", "population")
 LONGEST_TEXT = 30_000  # what a spreadsheet's cell can hold
-# Besides its suggestions, an entry is asked about so many entities that would be this likely if it is on
-# topic.
-MOST_OTHERS, LEAST_LIKELY = 5, 0.1
+MOST_OTHERS = 5  # entities that an entry is asked about besides its suggestions
+LEAST_LIKELY = 0.1  # the probability that those need, given that the entry is on topic
 SAMPLE_SIZE = 100
 
 
-class Estimate(NamedTuple):
-    """A share with its 95% confidence interval. All three are NaN if there was nothing to count."""
-
-    share: float
-    low: float
-    high: float
+class Estimate(ShareRange):
+    """A measured share with its 95% confidence interval. All three are NaN if there was nothing to count."""
 
     def __str__(self) -> str:
         if np.isnan(self.share):
@@ -72,7 +68,7 @@ class AuditResult(NamedTuple):
 
 
 class AuditSample(NamedTuple):
-    """Entries in random order, and the number that they were drawn from.
+    """An audit's entries in random order, and the number of entries that they were drawn from.
 
     Attributes:
         asked: For each entry, the entities that might apply, and whether each was suggested.
@@ -82,7 +78,10 @@ class AuditSample(NamedTuple):
     population: int
 
     def result(self, known: Mapping[EntryRef, Known], spelled: Callable[[str], str]) -> AuditResult | None:
-        """What the completed entries say, if there are any. `spelled` gives an entity's present name."""
+        """Estimate precision and recall from the completed entries, or return None if there are none.
+
+        `spelled` gives an entity's present name.
+        """
         counts = []
         for entry, truth in known.items():
             if truth.complete or truth.audited:
@@ -93,10 +92,9 @@ class AuditSample(NamedTuple):
         if not counts:
             return None
         right, given, true = np.array(counts).T
-        unseen = max(0, 1 - len(counts) / self.population)
-        return AuditResult(
-            _ratio(right, given, unseen), _ratio(right, true, unseen), len(counts), self.population
-        )
+        unsampled = max(0, 1 - len(counts) / self.population)
+        precision, recall = _ratio_estimate(right, given, unsampled), _ratio_estimate(right, true, unsampled)
+        return AuditResult(precision, recall, len(counts), self.population)
 
 
 def write_audit(
@@ -164,18 +162,14 @@ def draw_audit(
 
 
 def estimate_audit(path: StrPath, corpus: Corpus, vocabulary: Vocabulary | None = None) -> AuditResult:
-    """What the sample's completed entries say. The corpus must have the decisions applied.
+    """Estimate precision and recall from a reviewed sample. The corpus must have the decisions applied.
 
     With the vocabulary, a suggestion also counts under the name that its entity has been given since.
     """
     sample, known = read_audit(Path(path)), corpus.known()
     found = EntryFinder(corpus).find(sample.asked)
-    if (
-        result := sample.result(
-            {entry: known[rows[0]] for entry, rows in found.items() if rows},
-            EntityNames.of(as_vocabulary(vocabulary)),
-        )
-    ) is None:
+    sampled = {entry: known[rows[0]] for entry, rows in found.items() if rows}
+    if (result := sample.result(sampled, EntityNames.of(as_vocabulary(vocabulary)))) is None:
         raise InputError(
             f"{path}: none of the {len(sample.asked):,} entries is finished. An entry counts once its row "
             f"{NOTHING_ELSE!r} is accepted."
@@ -189,7 +183,7 @@ def is_audit(path: Path) -> bool:
 
 
 def read_audit(path: Path) -> AuditSample:
-    """The sample that `write_audit` wrote."""
+    """Read a sample that `write_audit` wrote."""
     asked, population = defaultdict[EntryRef, dict[str, bool]](dict), 0
     for place, cells in suggestion_records(path):
         try:
@@ -207,20 +201,24 @@ def read_audit(path: Path) -> AuditSample:
     return AuditSample(asked, population)
 
 
-def _ratio(parts: Ints, wholes: Ints, unseen: float) -> Estimate:
-    """Korn and Graubard's interval: an exact one, for as many independent tags as the entries are worth."""
+def _ratio_estimate(parts: Ints, wholes: Ints, unsampled: float) -> Estimate:
+    """Estimate the ratio of two totals from each sampled entry's counts, with Korn and Graubard's interval.
+
+    That is Clopper and Pearson's interval at the effective sample size, since the tags of one entry are not
+    independent. `unsampled` is the share of the population that the sample leaves out.
+    """
     from scipy.special import betaincinv, ndtri, stdtrit
 
     if not wholes.any():
         return Estimate(np.nan, np.nan, np.nan)
     share, n_entries = float(parts.sum() / wholes.sum()), int(np.count_nonzero(wholes))
-    if not unseen:
+    if not unsampled:
         return Estimate(share, share, share)
     variance = np.square(parts - share * wholes).sum() / wholes.sum() ** 2 * n_entries / max(n_entries - 1, 1)
     n_tags = min(share * (1 - share) / variance, wholes.sum()) if variance > 1e-12 else n_entries
     if variance > 1e-12:  # which few entries estimate poorly
         n_tags *= (ndtri(TAIL) / stdtrit(max(n_entries - 1, 1), TAIL)) ** 2
-    n_right, n_wrong = n_tags * share / unseen, n_tags * (1 - share) / unseen
+    n_right, n_wrong = n_tags * share / unsampled, n_tags * (1 - share) / unsampled
     low = betaincinv(n_right, n_wrong + 1, TAIL) if n_right else 0
     high = betaincinv(n_right + 1, n_wrong, 1 - TAIL) if n_wrong else 1
     return Estimate(share, float(low), float(high))

@@ -11,6 +11,7 @@ from entitag.review.journal import Journal
 from entitag.review.spot_check import SpotCheck
 from entitag.review.training import fit_candidates
 from entitag.scoring.matrix import pair_rows
+from entitag.tagging.outlook import forecast
 from entitag.terminal import counted
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]], cut: Cut) -> list[Decision]:
-    """The decisions that accept these entities unread, each on the entry at its position."""
+    """Make, without recording them, the decisions that accept these (position, entity) pairs unread."""
     return [
         decision._replace(cut=cut)
         for position, entity in pairs
@@ -30,19 +31,21 @@ def accept_in_bulk(journal: Journal, pairs: Iterable[tuple[int, str]], cut: Cut)
 
 def accept_above(journal: Journal, tagger: Tagger, least: float) -> list[Decision]:
     """Fit, and make the decisions that accept each suggestion of at least this probability."""
-    chances: dict[tuple[int, str], float] = {}
+    probabilities: dict[tuple[int, str], float] = {}
     for rows, _, (tags, _), _ in fit_candidates(tagger, journal, threshold=least):
         entities = tagger.vocabulary_.entities
-        for row, column, chance in zip(rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True):
+        for row, column, probability in zip(
+            rows[pair_rows(tags)].tolist(), tags.indices, tags.data, strict=True
+        ):
             if entities[column].name not in journal.entry(row).known.tags:
-                chances[row, entities[column].name] = float(chance)
-    about = f" {describe_precision(journal, tagger, list(chances.values()))}" if chances else ""
-    log.info(f"Accepted unread: {counted(len(chances), 'tag')}.{about}")
-    return accept_in_bulk(journal, chances, Cut("probability", float(least)))
+                probabilities[row, entities[column].name] = float(probability)
+    about = f" {describe_precision(journal, tagger, list(probabilities.values()))}" if probabilities else ""
+    log.info(f"Accepted unread: {counted(len(probabilities), 'tag')}.{about}")
+    return accept_in_bulk(journal, probabilities, Cut("probability", float(least)))
 
 
 def accept_verified(journal: Journal, precision: float) -> list[Decision]:
-    """The decisions that accept all that the spot check vouches for. If none, a warning says why."""
+    """Make the decisions that accept all that the spot check vouches for, or warn why there are none."""
     pairs, advice = SpotCheck.required(journal).verified(precision)
     if advice:
         warnings.warn(advice, stacklevel=3)
@@ -56,8 +59,6 @@ def accept_verified(journal: Journal, precision: float) -> list[Decision]:
 
 def describe_precision(journal: Journal, tagger: Tagger, probabilities: Sequence[float]) -> str:
     """Sentences that give the forecast for some suggestions, and what a spot check has found, if any."""
-    from entitag.tagging.outlook import forecast
-
     forecast_text = "unknown, as no entry is tagged" if tagger.unchecked_ else forecast(probabilities)
     check = SpotCheck.latest(journal)
     if check and (checked := check.precision()).checked:

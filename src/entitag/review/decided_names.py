@@ -1,4 +1,4 @@
-"""What review says about the vocabulary: new entities, aliases, new names, merges and exclusions."""
+"""Applying decisions to the vocabulary: new entities, aliases, new names, merges and exclusions."""
 
 import warnings
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,10 @@ MOST_REPORTED = 10
 
 
 def with_decided_names(vocabulary: Vocabulary, decisions: Iterable[Decision]) -> Vocabulary:
-    """The vocabulary with each accepted name. One that was an entity hands its labels to its new owner."""
+    """Return the vocabulary with the accepted additions, aliases, renames, merges and exclusions.
+
+    An entity that is merged into another hands its labels to that one.
+    """
     accepted = [d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "accept"]
     if not accepted:
         return vocabulary
@@ -85,7 +88,7 @@ def _with_names_of(entity: Entity, merged: Entity) -> Entity:
 
 
 def dismissed_names(decisions: Iterable[Decision]) -> list[str | tuple[str, str]]:
-    """The proposals that were turned down, as `discover` takes them."""
+    """List the proposed names and aliases that were rejected, as `discover` takes them in `dismissed`."""
     subjects = (d.subject for d in decisions if isinstance(d.subject, NameSubject) and d.verdict == "reject")
     return [(subject.name, subject.entity) if subject.entity else subject.name for subject in subjects]
 

@@ -24,7 +24,7 @@ NameChange = Literal["", "rename", "exclude"]
 
 
 class Cut(NamedTuple):
-    """What a bulk step asked for: the lowest probability, or the precision that a spot check vouched for."""
+    """The cut-off of a bulk step: a lowest probability, or a precision that a spot check vouched for."""
 
     measure: Literal["probability", "precision"]
     least: float
@@ -107,7 +107,9 @@ Subject = (
 
 
 class Decision(NamedTuple):
-    """A verdict. `undo` takes back a step or, in format 1, the latest decision on any other subject.
+    """A verdict on a subject, which is one line of a decisions log.
+
+    The verdict `undo` takes back a step or, in format 1, the latest decision on any other subject.
 
     Attributes:
         subject: What was asked about.
@@ -138,7 +140,7 @@ class Decision(NamedTuple):
 
     @property
     def entities(self) -> tuple[str, ...]:
-        """The names in the subject that are, or may be, those of entities."""
+        """The names in the subject that may be those of entities."""
         match self.subject:
             case TagSubject(_, entity):
                 return (entity,)
@@ -175,7 +177,7 @@ class Decision(NamedTuple):
 
 
 def undone_steps(decisions: Iterable[Decision]) -> set[str]:
-    """The steps that these decisions take back."""
+    """Return the names of the steps that the undo lines among these decisions take back."""
     return {d.subject.step for d in decisions if isinstance(d.subject, StepSubject)}
 
 

@@ -8,7 +8,7 @@ from entitag.review.journal import Journal
 
 
 def usable_name(journal: Journal, typed: object) -> str:
-    """A name in the form that entities have, if an entity may have it."""
+    """Return a typed name in its normal form, and refuse one that is empty, reserved or excluded."""
     names = clean_names([typed]) if isinstance(typed, str) else []
     if not names or names[0] == NOTHING_ELSE:
         raise InputError(f"An entity cannot be named {typed!r}.")
@@ -18,7 +18,7 @@ def usable_name(journal: Journal, typed: object) -> str:
 
 
 def known_entity(journal: Journal, typed: str) -> str:
-    """The entity with this name, alias or URI."""
+    """Return the name of the entity that has this name, alias or URI, and refuse an unknown one."""
     name = journal.entities.names_by_uri.get(typed) or journal.spelled(usable_name(journal, typed))
     if name not in journal.entities.by_name:
         near = " or ".join(map(repr, nearest_names(name, journal.entities)))
@@ -27,7 +27,7 @@ def known_entity(journal: Journal, typed: str) -> str:
 
 
 def adding(journal: Journal, typed: str) -> NameSubject:
-    """A new entity, whose name no other may have."""
+    """Return the subject that adds an entity, and refuse a name that is in use."""
     name = usable_name(journal, typed)
     if (owner := journal.spelled(name)) in journal.entities.by_name:
         raise InputError(f"{name!r} is {'an entity' if owner == name else f'a name of {owner!r}'} already.")
@@ -35,7 +35,7 @@ def adding(journal: Journal, typed: str) -> NameSubject:
 
 
 def renaming(journal: Journal, entity: str, typed: str) -> NameSubject:
-    """A new name for an entity. It may be one of its own aliases, but not a name of another entity."""
+    """Return the subject that renames an entity. The new name may be its own alias, but not another's."""
     entity, name = known_entity(journal, entity), usable_name(journal, typed)
     if name == entity:
         raise InputError(f"That is the name of {entity!r} already.")
@@ -45,7 +45,7 @@ def renaming(journal: Journal, entity: str, typed: str) -> NameSubject:
 
 
 def merging(journal: Journal, entity: str, into: str) -> NameSubject:
-    """One entity as a further name of another."""
+    """Return the subject that makes one entity an alias of another."""
     entity, into = known_entity(journal, entity), known_entity(journal, into)
     if entity == into:
         raise InputError(f"Both names are those of one entity, {entity!r}.")
@@ -53,5 +53,5 @@ def merging(journal: Journal, entity: str, into: str) -> NameSubject:
 
 
 def excluding(journal: Journal, entity: str) -> NameSubject:
-    """An entity that is no longer learned, suggested or evaluated."""
+    """Return the subject that stops an entity from being learned, suggested and evaluated."""
     return NameSubject(known_entity(journal, entity), change="exclude")

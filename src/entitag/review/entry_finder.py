@@ -30,7 +30,7 @@ from entitag.review.identity import (
 )
 
 # How similar the openings of an edited text must be: in general, and if its id may be another entry's by now.
-ALIKE, NEARLY_EQUAL = 0.6, 0.9
+SIMILAR, NEARLY_EQUAL = 0.6, 0.9
 
 
 class EntryFinder(Memo):
@@ -50,7 +50,7 @@ class EntryFinder(Memo):
         return index.ref(position - positions[0])._replace(file=file)
 
     def find(self, refs: Iterable[EntryRef]) -> dict[EntryRef, Sequence[int]]:
-        """The position that each entry has now, or none.
+        """Map each reference to the present position of its entry, as a list that is empty if it is lost.
 
         Only a reference without context, from a file without ids, can have several: all identical rows.
         """
@@ -60,11 +60,9 @@ class EntryFinder(Memo):
         found: dict[EntryRef, Sequence[int]] = {}
         for file, own in by_file.items():
             index, positions = self._index(file)
-            any_moved = cache(partial(_show_renumbering, index, own))
-            older_moved = _show_renumbering(
-                index, [ref for ref in own if not (ref.context or ref.fingerprint)]
-            )
-            same_columns = not _show_other_columns(index, own)
+            any_moved = cache(partial(_was_renumbered, index, own))
+            older_moved = _was_renumbered(index, [ref for ref in own if not (ref.context or ref.fingerprint)])
+            same_columns = not _had_other_columns(index, own)
             for ref in own:
                 rows = (
                     _find(index, ref, any_moved)
@@ -88,11 +86,11 @@ class EntryFinder(Memo):
             part = self._corpus.select(positions)
             return EntryIndex(replace(part, ids=[id.removeprefix(f"{file}:") for id in part.ids])), positions
 
-        return self.once(file, build)
+        return self.once(("index", file), build)
 
 
 def relevant_entries(batches: Iterable[Corpus], refs: Collection[EntryRef]) -> Corpus:
-    """The entries that an `EntryFinder` needs to find these references. The others take no memory."""
+    """Keep only the entries that an `EntryFinder` needs to find these references, to save memory."""
     contexts = [EntryContext.parse(ref.context) for ref in refs if ref.context]
     texts = {ref.digest for ref in refs} | {context.next_text for context in contexts}
     values = {short_digest(ref.id) for ref in refs} | {i.own for c in contexts for i in c.identifiers}
@@ -108,6 +106,7 @@ def relevant_entries(batches: Iterable[Corpus], refs: Collection[EntryRef]) -> C
 
 
 def _find(index: EntryIndex, ref: EntryRef, any_moved: Callable[[], bool]) -> list[int]:
+    """Find the row of a reference that has a context: by its text, and then by its identifiers."""
     context = EntryContext.parse(ref.context)
     if len(index.copies(ref.digest)) < context.n_copies:
         index = index.with_variants
@@ -120,17 +119,17 @@ def _find(index: EntryIndex, ref: EntryRef, any_moved: Callable[[], bool]) -> li
         identifier.column: rows
         for identifier in context.identifiers
         if (rows := index.copies_by(ref.digest, identifier.column).get(identifier.own))
-        and _still_holds(index, ref.digest, context, identifier)
+        and _is_trustworthy(index, ref.digest, context, identifier)
     }
     if not found and len(copies) < context.n_copies:
         found = {
             i.column: rows
             for i in context.identifiers
-            if (rows := _edited(index, ref, context, i, any_moved))
+            if (rows := _find_edited(index, ref, context, i, any_moved))
         }
     # A running number can seem unchanged by chance, so it gives way to a permanent id or key.
     permanent = [
-        rows for column, rows in found.items() if column != ALL_CELLS and not index.counts_rows(column)
+        rows for column, rows in found.items() if column != ALL_CELLS and not index.is_row_number(column)
     ]
     agreed = set().union(*(permanent or found.values()))
     return list(agreed) if len(agreed) == 1 else []
@@ -142,7 +141,7 @@ def _keeps_identity(index: EntryIndex, row: int, ref: EntryRef) -> bool:
     return now.fingerprint == ref.fingerprint if ref.fingerprint else now.id == ref.id
 
 
-def _still_holds(index: EntryIndex, digest: str, context: EntryContext, identifier: Identifier) -> bool:
+def _is_trustworthy(index: EntryIndex, digest: str, context: EntryContext, identifier: Identifier) -> bool:
     """Whether the copies of a text can be trusted to have kept their values in the identifier's column."""
     column, n_before, n_now = identifier.column, context.n_copies, len(index.copies(digest))
     next_kept = _has_next_kept_its_value(index, context, identifier)
@@ -150,13 +149,13 @@ def _still_holds(index: EntryIndex, digest: str, context: EntryContext, identifi
         return column != ALL_CELLS or next_kept is not False  # an edit can swap the few values of a column
     if next_kept is False or column == ALL_CELLS:
         return False
-    if index.counts_rows(column):
+    if index.is_row_number(column):
         was_appended_to = index.copies_digest(digest, column, n_before) == identifier.of_copies
         return n_now != n_before and (bool(next_kept) or was_appended_to)
     return n_now != n_before or bool(next_kept)
 
 
-def _edited(
+def _find_edited(
     index: EntryIndex,
     ref: EntryRef,
     context: EntryContext,
@@ -170,11 +169,11 @@ def _edited(
     rows = index.rows_with(identifier.column, identifier.own)
     if len(rows) != 1 or identifier.own in index.copies_by(ref.digest, identifier.column):
         return []
-    is_doubtful = index.counts_rows(identifier.column) and not next_kept
+    is_doubtful = index.is_row_number(identifier.column) and not next_kept
     if is_doubtful and (any_moved() or not index.is_unique(rows[0])):
         return []
-    least = NEARLY_EQUAL if is_doubtful and context.next_text else ALIKE
-    return rows if _opens_alike(index, rows[0], ref, least) else []
+    least = NEARLY_EQUAL if is_doubtful and context.next_text else SIMILAR
+    return rows if _has_similar_opening(index, rows[0], ref, least) else []
 
 
 def _has_next_kept_its_value(index: EntryIndex, context: EntryContext, identifier: Identifier) -> bool | None:
@@ -185,8 +184,9 @@ def _has_next_kept_its_value(index: EntryIndex, context: EntryContext, identifie
 
 
 def _find_without_context(index: EntryIndex, ref: EntryRef, any_moved: bool, same_columns: bool) -> list[int]:
+    """Find the rows of a reference from format 1 or 2, or from a row typed into a spreadsheet."""
     copies = index.with_variants.copies(ref.digest)
-    if len(copies) == 1 and _may_be(index.with_variants, copies[0], ref):
+    if len(copies) == 1 and _is_same_entry(index.with_variants, copies[0], ref):
         return copies
     if ref.fingerprint and (identical := index.with_variants.identical(ref.digest, ref.fingerprint)):
         return identical
@@ -195,25 +195,27 @@ def _find_without_context(index: EntryIndex, ref: EntryRef, any_moved: bool, sam
         return [row]
     if same_columns and len(whole := index.copies(ref.digest)) == 1:
         return whole
+    if row is None:
+        return []
     is_bare = not (ref.digest or ref.opening)  # the user typed only an id
-    return [row] if row is not None and (is_bare or (not any_moved and _opens_alike(index, row, ref))) else []
+    return [row] if is_bare or (not any_moved and _has_similar_opening(index, row, ref)) else []
 
 
-def _show_other_columns(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
-    """Whether any reference without context is to a text that only some of today's columns make."""
+def _had_other_columns(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
+    """Whether a reference without context was made when only some of today's text columns were read."""
     digests = (ref.digest for ref in refs if not ref.context)
     return any(not index.copies(digest) and index.with_variants.copies(digest) for digest in digests)
 
 
-def _may_be(index: EntryIndex, row: int, ref: EntryRef) -> bool:
-    """Whether the only row with a reference's text is its entry, and not another that holds it as a part."""
-    if not index.by_variants or index.counts_rows(ID) or _keeps_identity(index, row, ref):
+def _is_same_entry(index: EntryIndex, row: int, ref: EntryRef) -> bool:
+    """Whether the only row with a reference's text is its entry, and not one that merely contains it."""
+    if not index.by_variants or index.is_row_number(ID) or _keeps_identity(index, row, ref):
         return True
     return ref.digest in map(text_digest, whole_forms(index.corpus.texts[row]))
 
 
-def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
-    """Whether some references have ids that belong to other texts now, while theirs still exist.
+def _was_renumbered(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
+    """Whether ids were reassigned: a reference's id has another text now, and its own text remains.
 
     One such id may come from an edit to a copy, but only if its text is still similar.
     """
@@ -224,11 +226,11 @@ def _show_renumbering(index: EntryIndex, refs: Iterable[EntryRef]) -> bool:
         and index.with_variants.copies(ref.digest)
         and short_digest(ref.id) not in index.with_variants.copies_by(ref.digest, ID)
     }
-    return len(moved) > 1 or not all(_opens_alike(index, row, ref) for row, ref in moved.items())
+    return len(moved) > 1 or not all(_has_similar_opening(index, row, ref) for row, ref in moved.items())
 
 
-def _opens_alike(index: EntryIndex, row: int, ref: EntryRef, least: float = ALIKE) -> bool:
-    """Whether a row's text begins much as the reference's did, with or without the hashtags that that had."""
+def _has_similar_opening(index: EntryIndex, row: int, ref: EntryRef, least: float = SIMILAR) -> bool:
+    """Whether a row's text begins much like the reference's, with or without the reference's hashtags."""
     return bool(ref.opening) and any(
         (before and before in now) or SequenceMatcher(None, before, now, autojunk=False).ratio() >= least
         for before in {ref.opening, " ".join(word for word in ref.opening.split() if word[0] != "#")}

@@ -36,11 +36,11 @@ class EntryIndex(Memo):
 
     @cached_property
     def with_variants(self) -> EntryIndex:
-        """The index for references that may have been made when other columns were read."""
+        """An index that also finds each entry by the texts that subsets of its columns make."""
         return EntryIndex(self.corpus, by_variants=True) if layouts_of(self.corpus.texts) else self
 
     def ref(self, row: int) -> EntryRef:
-        """A reference to an entry, with all that tells it from its copies."""
+        """Make a reference to an entry, with the context that tells it from entries of the same text."""
         digest, following = self._digests[row], self._next_unique[row]
         identifiers = [
             Identifier(
@@ -104,14 +104,14 @@ class EntryIndex(Memo):
         """Whether no other entry has this one's text."""
         return len(self._by_text[self._digests[row]]) == 1
 
-    def counts_rows(self, column: str) -> bool:
-        """Whether a column holds running numbers, which are often given out afresh."""
+    def is_row_number(self, column: str) -> bool:
+        """Whether a column holds running numbers, which may be reassigned when the file is edited."""
 
         def compute() -> bool:
             numbers = {short_digest(str(number)) for number in range(len(self.corpus) + 1)}
             return numbers.issuperset(self.values(column))
 
-        return self._ids_count_rows if column == ID else self.once(("counts rows", column), compute)
+        return self._ids_are_row_numbers if column == ID else self.once(("is row number", column), compute)
 
     @cached_property
     def row_of_id(self) -> dict[str, int]:
@@ -119,7 +119,7 @@ class EntryIndex(Memo):
         return {entry_id: row for row, entry_id in enumerate(self.corpus.ids)}
 
     @cached_property
-    def _ids_count_rows(self) -> bool:
+    def _ids_are_row_numbers(self) -> bool:
         found = [re.search(r"\d{1,18}(?=\D*$)", entry_id) for entry_id in self.corpus.ids]
         numbers = {int(number[0]) for number in found if number}
         return bool(self.corpus.fingerprints) or (
@@ -166,7 +166,7 @@ class EntryIndex(Memo):
 
     @cached_property
     def _columns(self) -> dict[str, list[int | None]]:
-        """The columns that at least half of the rows fill. The others would identify too few."""
+        """The digests of each row's cell, for the columns that at least half of the rows fill."""
         cells = defaultdict[int, dict[int, int]](dict)
         for row, packed in enumerate(self.corpus.cell_digests or ()):
             for column, value in unpack_digests(packed).items():

@@ -12,7 +12,7 @@ from entitag.errors import InputError
 from entitag.review.decided_names import without_misspellings
 from entitag.review.decisions import Decision, EdgeSubject, NameSubject, TagSubject, standing
 from entitag.review.entry_finder import EntryFinder
-from entitag.review.journal import Journal, Topic
+from entitag.review.journal import Journal, Target
 from entitag.review.log import DecisionLog
 from entitag.review.log_format import is_log
 from entitag.review.replay import entity_of
@@ -38,7 +38,7 @@ def apply_decisions(corpus: Corpus, *paths: StrPath, vocabulary: Vocabulary | No
 
 
 def decision_sources(paths: Iterable[StrPath]) -> tuple[list[tuple[str, Path]], list[Decision]]:
-    """Sort files into logs and the decisions of the others, as `DecisionLog` takes them."""
+    """Return the paths that are logs, and the decisions that were typed into the other files."""
     logs, typed = [], []
     for path in map(Path, paths):
         if is_log(path):
@@ -49,7 +49,7 @@ def decision_sources(paths: Iterable[StrPath]) -> tuple[list[tuple[str, Path]], 
 
 
 def typed_decisions(rows: Sequence[TagRow | EdgeRow]) -> list[Decision]:
-    """What the decision column of a suggestions file says."""
+    """Return a decision for each row of a suggestions file whose decision column is filled in."""
     suggested = {row.subject.entity for row in rows if isinstance(row, TagRow) and not row.is_typed}
     return [
         row.decision(row.verdict)._replace(
@@ -67,27 +67,28 @@ def record_typed(journal: Journal, typed: Sequence[Decision]) -> int:
     """
     typed = [decision.renamed(journal.listed) for decision in typed]
     typed, new, unknown = without_misspellings(typed, journal.entities), {}, []
-    for decision, topics in zip(typed, journal.topics(typed), strict=True):
-        subject, topic = decision.subject, topics[0]
-        if isinstance(subject, TagSubject) and isinstance(topic, int):
-            if len(topics) > 1 and (own := journal.positions.get(subject.entry.id, -1)) in topics:
-                topic = own
-            decision = decision._replace(subject=subject._replace(entry=journal.finder.ref_in_file(topic)))
+    for decision, targets in zip(typed, journal.targets(typed), strict=True):
+        subject, target = decision.subject, targets[0]
+        if isinstance(subject, TagSubject) and isinstance(target, int):
+            if len(targets) > 1 and (own := journal.positions.get(subject.entry.id, -1)) in targets:
+                target = own
+            decision = decision._replace(subject=subject._replace(entry=journal.finder.ref_in_file(target)))
         elif isinstance(subject, TagSubject) and not subject.entry.digest:
             unknown.append(repr(subject.entry.id))  # a bare id might later be given to any entry
             continue
-        new[topic, entity_of(decision)] = decision
+        new[target, entity_of(decision)] = decision
     if unknown:
         warnings.warn(f"Left out, as no entry has the id: {first_few(unknown, N_EXAMPLES)}.", stacklevel=2)
-    decisions = [d for (topic, _), d in new.items() if not _was_imported(journal, topic, d)]
+    decisions = [d for (target, _), d in new.items() if not _was_imported(journal, target, d)]
     journal.record(decisions)
     return len(decisions)
 
 
-def _was_imported(journal: Journal, topic: Topic, decision: Decision) -> bool:
+def _was_imported(journal: Journal, target: Target, decision: Decision) -> bool:
+    """Whether the last decision that was imported from a spreadsheet on this subject had this verdict."""
     earlier = [
         d.verdict
-        for d in sorted(journal.lines(topic), key=lambda d: d.time)
+        for d in sorted(journal.lines(target), key=lambda d: d.time)
         if d.via == "spreadsheet" and d.step and d.verdict != "undo" and entity_of(d) == entity_of(decision)
     ]
     return earlier[-1:] == [decision.verdict]
@@ -95,15 +96,11 @@ def _was_imported(journal: Journal, topic: Topic, decision: Decision) -> bool:
 
 def edge_verdicts(journal: Journal) -> dict[tuple[str, str], bool]:
     """Whether each reviewed edge is right, by its two names in sorted order."""
-    return {
-        d.subject: d.verdict == "accept"
-        for d in journal.standing(EdgeSubject)
-        if isinstance(d.subject, EdgeSubject) and d.verdict != "skip"
-    }
+    return {edge: d.verdict == "accept" for edge, d in journal.standing(EdgeSubject) if d.verdict != "skip"}
 
 
 def suggestions_for(corpus: Corpus, path: StrPath) -> list[list[Suggestion]]:
-    """Each entry's suggestions in a suggestions file, without those that were rejected."""
+    """Read each entry's suggestions from a suggestions file, without those that were rejected."""
     rows = [row for row in read_suggestions(path) if isinstance(row, TagRow) and row.verdict != "reject"]
     positions = EntryFinder(corpus).find(row.subject.entry for row in rows)
     if any(row.suggestion.kind == AUDIT for row in rows):

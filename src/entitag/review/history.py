@@ -55,7 +55,7 @@ class History(Tabular, list[Step]):
 
 
 def newest_first(journal: Journal) -> list[str]:
-    """The names of a journal's steps."""
+    """Return the names of a journal's steps, the newest first."""
     return sorted(journal.steps, key=lambda step: journal.steps[step][0].time)[::-1]
 
 
@@ -68,13 +68,13 @@ def step_of(journal: Journal, step: str) -> Step:
 
 
 def positions_of(journal: Journal, lines: Sequence[Decision]) -> list[int]:
-    """The entries that some decisions are about, in their order."""
-    topics = (topic for own in journal.topics(lines) for topic in own)
-    return list(dict.fromkeys(topic for topic in topics if isinstance(topic, int)))
+    """Return the distinct positions of the entries that these decisions are about, in their order."""
+    targets = (target for own in journal.targets(lines) for target in own)
+    return list(dict.fromkeys(target for target in targets if isinstance(target, int)))
 
 
 def describe(journal: Journal, lines: Sequence[Decision]) -> str:
-    """What the decisions of one step did, as a sentence without its full stop."""
+    """Describe the decisions of one step in a sentence, without its full stop."""
     last = lines[-1]
     match last.subject:
         case ExportSubject(path):
@@ -140,5 +140,5 @@ def _is_undone(journal: Journal, first: Decision) -> bool:
     if journal.is_undone(first.step):
         return True
     # In format 1, an undo names no step, and takes back the latest decision on its subject.
-    lines = [line for topic in journal.topics([first])[0][:1] for line in journal.lines(topic)]
+    lines = [line for target in journal.targets([first])[0][:1] for line in journal.lines(target)]
     return any(line.verdict == "undo" for line in lines) and first not in standing(lines)

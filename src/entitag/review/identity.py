@@ -40,7 +40,7 @@ class EntryRef(NamedTuple):
 
 
 class Identifier(NamedTuple):
-    """A value that told an entry from its copies, with the means to check that it has not been reassigned.
+    """A value that told an entry from its copies, with digests that show whether it was reassigned.
 
     Attributes:
         column: `ID`, `ALL_CELLS`, or the digest of the name of a column whose values are distinct.
@@ -70,7 +70,7 @@ class EntryContext(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> EntryContext:
-        """Read what `str` wrote. Anything else raises a `ValueError`."""
+        """Parse the text that `str(context)` gives. Anything else raises a `ValueError`."""
         n_copies, next_text, *parts = text.split(".")
         identifiers = []
         for part in parts:
@@ -84,7 +84,7 @@ class EntryContext(NamedTuple):
 
 
 def opening(text: str) -> str:
-    """How a text begins, on one line."""
+    """Return the first characters of a text, on one line."""
     return " ".join(text[: 4 * OPENING].split())[:OPENING]
 
 
@@ -98,7 +98,7 @@ BLANK_DIGEST = text_digest("")
 
 
 def entry_digest(text: str) -> str:
-    """The digest of an entry's text without the inferred parts, which a new guess or file name changes."""
+    """The digest of an entry's text, without the parts from guessed columns or from the file's name."""
     return text_digest(without_inferred(text))
 
 

@@ -11,7 +11,7 @@ from entitag._util.files import StrPath, append_lines, check_writable, writing
 from entitag.corpus.formats.lines import extension, is_gzipped
 from entitag.errors import InputError, OutputError, for_user
 from entitag.review.decisions import Decision, ExportSubject, StepSubject, TagSubject
-from entitag.review.log_format import LINE_STEP, LONG_AGO, LogReader, is_log, step_lines
+from entitag.review.log_format import EPOCH, LINE_STEP, LogReader, is_log, step_lines
 
 
 def log_path(corpus_path: StrPath) -> Path:
@@ -48,22 +48,22 @@ class DecisionLog:
         for path in self.files.values():
             if path.is_file() and path.stat().st_size and not is_log(path):
                 raise InputError(f"{path}: this is not a decisions file, so nothing is added to it.")
-        self._start_again()
+        self._reset()
         self.refresh()
 
     def __str__(self) -> str:
         return " and ".join(map(str, dict.fromkeys(self.files.values()))) or "memory"
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process reads the files for itself."""
+        """Pickle only the paths and the unrecorded decisions. Another process reads the files anew."""
         return DecisionLog, (self.files, self._read_only, self._unrecorded)
 
     def refresh(self) -> None:
         """Read what has been added to the files, by any process."""
         if any(reader.was_rewritten() for _, reader in self._readers):
-            self._start_again()
+            self._reset()
         for file, reader in self._readers:
-            self._add(_about_file(decision, file) for decision in reader.read_on())
+            self._add(_with_default_file(decision, file) for decision in reader.read_on())
 
     def append(self, decisions: Sequence[Decision]) -> str:
         """Record decisions as one step, all or nothing, and return its name once it is on the disk."""
@@ -91,7 +91,7 @@ class DecisionLog:
         self._add(new)
 
     def including(self, decisions: Iterable[Decision]) -> DecisionLog:
-        """Another reader of the same files, with further decisions that are not recorded."""
+        """Return a new log of the same files that also holds these decisions, without recording them."""
         return DecisionLog(self.files, self._read_only, [*self._unrecorded, *decisions])
 
     def check_usable(self) -> None:
@@ -104,15 +104,15 @@ class DecisionLog:
                 remedy = for_user("decisions=FILE", "--log FILE")
                 raise OutputError(f"{error} Name it with {remedy}.") from error
 
-    def _start_again(self) -> None:
+    def _reset(self) -> None:
         self.lines: list[Decision] = []
-        self._seen, self._latest = set[Decision](), LONG_AGO
+        self._seen, self._latest = set[Decision](), EPOCH
         sources = [*self._read_only, *self.files.items()]
         self._readers = [(file, LogReader(path)) for file, path in sources]
         self._add(self._unrecorded)
 
     def _add(self, decisions: Iterable[Decision]) -> None:
-        """Keep each decision once, although joined files repeat the history that they share."""
+        """Add decisions to `lines` without repeats, since joined files repeat the history that they share."""
         for decision in decisions:
             if decision in self._seen:
                 continue
@@ -138,7 +138,7 @@ class DecisionLog:
         return by_path
 
 
-def _about_file(decision: Decision, file: str) -> Decision:
+def _with_default_file(decision: Decision, file: str) -> Decision:
     subject = decision.subject
     if isinstance(subject, TagSubject) and not subject.entry.file:
         return _with_file(decision, subject, file)

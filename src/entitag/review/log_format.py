@@ -30,7 +30,7 @@ from entitag.review.identity import EntryContext, EntryRef
 FORMAT, VERSION = "entitag-decision", 3
 #: Starts the step that is made up for a line without one, as in format 1.
 LINE_STEP = "line-"
-LONG_AGO = datetime.fromtimestamp(0, UTC)
+EPOCH = datetime.fromtimestamp(0, UTC)
 # Inside a JSON string the quotes would be escaped, so this can only be the start of an object.
 _START = re.compile(rb'(?=\{"format": "entitag-decision")')
 _TAIL_BYTES = 256
@@ -45,16 +45,21 @@ def is_log(path: Path) -> bool:
 
 
 def step_lines(decisions: Sequence[Decision]) -> Iterator[str]:
-    """The lines of one step. All but the last say that it continues, so a step that was cut short shows."""
+    """Yield a step's JSON lines. All but the last have `continues`, which reveals an unfinished step."""
     for number, decision in enumerate(decisions, 1):
-        line = {"format": FORMAT, "version": VERSION, "verdict": decision.verdict, **_about(decision)}
+        line = {
+            "format": FORMAT,
+            "version": VERSION,
+            "verdict": decision.verdict,
+            **_subject_fields(decision),
+        }
         line |= {"keys": decision.keys} if decision.keys else {}
         line |= {"via": decision.via, "step": decision.step, "time": decision.time.isoformat()}
         yield json.dumps(line | ({"continues": True} if number < len(decisions) else {}), ensure_ascii=False)
 
 
 class LogReader:
-    """Follows a decisions file as it grows."""
+    """Reads a decisions file incrementally, as other processes append to it."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._n_bytes, self._n_lines, self._tail = path, 0, 0, b""
@@ -69,7 +74,7 @@ class LogReader:
             return file.read(len(self._tail)) != self._tail
 
     def read_on(self) -> list[Decision]:
-        """The decisions of the steps that have been finished since the last call."""
+        """Return the decisions of the steps that have been written in full since the last call."""
         if not self.path.is_file() or self.path.stat().st_size <= self._n_bytes:
             return []
         with self.path.open("rb") as file:
@@ -114,7 +119,7 @@ def _parse_line(line: bytes, place: str) -> list[tuple[Decision, bool]] | None:
     return parsed
 
 
-def _about(decision: Decision) -> dict[str, object]:
+def _subject_fields(decision: Decision) -> dict[str, object]:
     match decision.subject:
         case TagSubject(entry, entity):
             stored = {name: value for name, value in entry._asdict().items() if value or name == "id"}
@@ -143,7 +148,7 @@ def _decision(fields: dict[str, Any], line: bytes, place: str) -> Decision:
         )
     if fields["verdict"] not in _VERDICTS or fields.get("before") not in _STATES:
         raise ValueError("its verdict or its state is unknown")
-    time = datetime.fromisoformat(fields["time"]) if "time" in fields else LONG_AGO
+    time = datetime.fromisoformat(fields["time"]) if "time" in fields else EPOCH
     decision = Decision(
         _subject(fields),
         fields["verdict"],

@@ -34,7 +34,7 @@ def is_mangled(written: str, cell: str) -> bool:
 
 
 def _is_same_number(written: str, cell: str) -> bool:
-    """The cell may be rounded, and have either decimal mark. Only a person adds zeros in front."""
+    """Whether both are one number, allowing for rounding and either decimal mark, but no new leading 0."""
     if re.match(r"0\d", cell):
         return False
     return any(
@@ -58,7 +58,7 @@ def _numbers(text: str) -> list[Decimal]:
 
 
 def _is_same_date(written: str, cell: str) -> bool:
-    """Every number must still be there, unless it has become a month's name."""
+    """Whether the cell is the written text read as a date, with each number kept or made a month's name."""
     before, after = ({int(n[-2:]) for n in re.findall(r"\d+", text)} for text in (written, cell))
     if not (before and _DATE.fullmatch(written)):
         return False
@@ -69,7 +69,7 @@ def _is_same_date(written: str, cell: str) -> bool:
 
 
 def _recoded(name: str, page: str) -> set[str]:
-    """The name after it was opened in a code page, or saved in one and read as UTF-8."""
+    """Return the forms that a name takes if it is opened or saved in this code page instead of UTF-8."""
     nearest = "".join(c if c.encode(page, "ignore") else unaccented(c.lower()) for c in name)
     saved = (text.encode(page, "replace").decode(errors="replace") for text in (name, nearest))
     opened = (name.encode().decode(page, errors) for errors in ("replace", "ignore"))

@@ -1,4 +1,4 @@
-"""What a user is told about the decisions that a corpus is read with."""
+"""Messages that say how many decisions were applied to a corpus, and how many fit no entry."""
 
 import logging
 from collections import Counter

@@ -20,7 +20,7 @@ class ExportedSteps(NamedTuple):
 
 
 def export_record(log: DecisionLog, lines: Sequence[Decision], path: Path | None) -> list[Decision]:
-    """The line that records an export of these lines of the log, or none if they hold no decision."""
+    """Make the decision that records which steps an export holds, or none if it holds no step."""
     exports = _exports(lines)
     after = next(reversed(exports), "")
     held = _steps_of(exports, after) | exports.keys() | {""}
@@ -33,7 +33,7 @@ def export_record(log: DecisionLog, lines: Sequence[Decision], path: Path | None
 def find_export(
     log: DecisionLog, evidence: Mapping[str, float], path: Path | None, shows_review: bool
 ) -> ExportedSteps | None:
-    """The export that explains a file best, if any explains it better than none.
+    """Return the steps of the recorded export that best explains a file, or None if it is no export.
 
     Args:
         log: The decisions on the corpus.

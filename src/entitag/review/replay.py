@@ -12,7 +12,8 @@ from entitag.corpus.known import Known, TagState
 from entitag.review.decisions import NOTHING_ELSE, UNRECORDED, Decision, TagSubject, standing
 from entitag.review.past_exports import ExportedSteps
 
-_UNREAD = {"bulk": 1, "export": 2}  # a higher one never overrules a lower one, or a person
+# The ways of accepting a tag unread. A decision never overrules one of a lower rank, and people have rank 0.
+_UNREAD_RANKS = {"bulk": 1, "export": 2}
 
 
 class EntryState(NamedTuple):
@@ -40,7 +41,7 @@ def replay(
     export: ExportedSteps | None,
     spelled: Callable[[str], str],
 ) -> EntryState:
-    """Work out an entry's state.
+    """Apply the decisions on one entry to what its file says, and return the resulting state.
 
     Args:
         in_file: What the corpus's file says of the entry.
@@ -52,26 +53,26 @@ def replay(
     written = standing([d for d in lines if d.step in export.steps], export.undone) if export else []
     undecided, overruled = _without_exported(in_file, by_entity(lines, spelled), by_entity(written, spelled))
     now = standing(lines, undone)
-    counting = {
+    effective = {
         entity: decision
         for entity, own in by_entity(now, spelled).items()
-        if (decision := _counting(d for d in own if d not in overruled))
+        if (decision := _effective(d for d in own if d not in overruled))
         and _applies(undecided, entity, decision)
     }
     known = undecided
-    for entity, decision in counting.items():
+    for entity, decision in effective.items():
         if entity != NOTHING_ELSE:
             known = known.with_state(entity, _state_after(known, entity, decision))
-    if completion := counting.get(NOTHING_ELSE):
+    if completion := effective.get(NOTHING_ELSE):
         known = _after_completion(known, completion)
     in_order = [tag for tag in dict.fromkeys([*in_file.tags, *known.tags]) if tag in known.tags]
     skipped = {spelled(entity_of(d)) for d in now if d.verdict == "skip"}
-    n_overruled = len({spelled(entity_of(d)) for d in now if d in overruled} - counting.keys())
-    return EntryState(known._replace(tags=in_order), counting, skipped, undecided, n_overruled)
+    n_overruled = len({spelled(entity_of(d)) for d in now if d in overruled} - effective.keys())
+    return EntryState(known._replace(tags=in_order), effective, skipped, undecided, n_overruled)
 
 
 def state_of(known: Known, entity: str) -> TagState:
-    """What an entry says of an entity. `NOTHING_ELSE` counts as accepted once a review has completed it."""
+    """Return an entity's state on an entry. `NOTHING_ELSE` is accepted once review has completed it."""
     if entity == NOTHING_ELSE:
         return "accepted" if known.audited or known.confirmed else "none"
     return known.state(entity)
@@ -91,16 +92,16 @@ def by_entity(lines: Iterable[Decision], spelled: Callable[[str], str]) -> dict[
     return groups
 
 
-def steps_shown(
+def export_evidence(
     in_file: Known, lines: dict[str, list[Decision]], undone_at: Mapping[str, datetime], has_columns: bool
 ) -> Iterator[tuple[str, float]]:
-    """Each decision's step, and how much better an export fits this entry once it holds that decision."""
+    """Yield each decision's step, with a score for how clearly the entry in the file reflects it."""
     for entity, own in lines.items():
         earlier: list[tuple[Decision, float]] = []
         for decision in sorted(own, key=_time):
             while earlier and undone_at.get(earlier[-1][0].step, UNRECORDED) < decision.time:
                 earlier.pop()
-            shown = _shown_by_file(in_file, entity, decision, has_columns)
+            shown = _evidence_in_file(in_file, entity, decision, has_columns)
             yield decision.step, shown - (earlier[-1][1] if earlier else 0)
             earlier.append((decision, shown))
 
@@ -109,16 +110,17 @@ def _time(decision: Decision) -> datetime:
     return decision.time
 
 
-def _shown_by_file(known: Known, entity: str, decision: Decision, has_columns: bool) -> float:
+def _evidence_in_file(known: Known, entity: str, decision: Decision, has_columns: bool) -> float:
     """1 if the file shows a decision's effect, -1 if it lacks it, and 0 if it would look the same without."""
-    effect, before, state = _effect(decision), _state_before(known, entity, decision), state_of(known, entity)
+    before, state = _state_before(known, entity, decision), state_of(known, entity)
+    intended = _intended_state(decision)
     had_tag, gives_tag = before not in ("none", "rejected"), decision.verdict == "accept"
-    if decision.via == "export" or before == effect or (had_tag and gives_tag):
+    if decision.via == "export" or before == intended or (had_tag and gives_tag):
         return 0
     if has_columns and gives_tag and state == "rejected" and entity not in known.removed:
         return 0.5 if before != "rejected" else -1  # it may have been deleted by hand, and exported again
     if has_columns:
-        return 1 if (gives_tag if entity in known.removed else state == effect) else -1
+        return 1 if (gives_tag if entity in known.removed else state == intended) else -1
     if entity == NOTHING_ELSE or had_tag == gives_tag:
         return 0
     return 1 if (entity in known.tags) == gives_tag else -1
@@ -127,13 +129,13 @@ def _shown_by_file(known: Known, entity: str, decision: Decision, has_columns: b
 def _without_exported(
     in_file: Known, lines: dict[str, list[Decision]], written: dict[str, list[Decision]]
 ) -> tuple[Known, list[Decision]]:
-    """The entry without the decisions that its file holds, and those that were reversed there by hand."""
+    """Remove an export's decisions from an entry. Return the rest, and those reversed by hand since."""
     known, overruled = in_file, []
     for entity, own in lines.items():
         held = written.get(entity, [])
         if entity in in_file.removed or not held:
             held = sorted({*held, *(d for d in own if _is_in_review_columns(in_file, entity, d))}, key=_time)
-        if (last := _counting(held)) is None or last.via == "export":
+        if (last := _effective(held)) is None or last.via == "export":
             continue
         before = _state_before(in_file, entity, last)
         if entity == NOTHING_ELSE:
@@ -152,29 +154,29 @@ def _is_in_review_columns(known: Known, entity: str, decision: Decision) -> bool
     if entity in known.removed:
         return decision.verdict == "accept" and decision.before != "rejected"
     # A decision of an earlier format may only have repeated what the file said, unless it was made in bulk.
-    made_a_change = decision.via == "bulk" or decision.before not in (None, _effect(decision))
-    return made_a_change and state_of(known, entity) == _effect(decision)
+    made_a_change = decision.via == "bulk" or decision.before not in (None, _intended_state(decision))
+    return made_a_change and state_of(known, entity) == _intended_state(decision)
 
 
-def _counting(decisions: Iterable[Decision]) -> Decision | None:
-    """The one that counts among some decisions on a tag, oldest first: the latest, with people first."""
+def _effective(decisions: Iterable[Decision]) -> Decision | None:
+    """Return the decision that counts among those on one tag: a person's latest, or else an unread one."""
     decisions = list(decisions)
-    last = min(reversed(decisions), key=lambda d: _UNREAD.get(d.via, 0), default=None)
+    last = min(reversed(decisions), key=lambda d: _UNREAD_RANKS.get(d.via, 0), default=None)
     if last and last.verdict == "accept" and any(d.verdict == "accept" and not d.curated for d in decisions):
         return last._replace(curated=False)  # a suggestion stays one after it was copied into the corpus
     return last
 
 
 def _applies(known: Known, entity: str, decision: Decision) -> bool:
-    """Whether a decision has any bearing. Some only mark or confirm a tag, which may have been deleted."""
+    """Whether a decision takes effect. One that only marks or confirms a tag needs the tag to be there."""
     only_marks = decision.via == "export" or (decision.verdict == "accept" and decision.before == "curated")
     return entity in known.tags or not only_marks
 
 
-def _effect(decision: Decision) -> TagState:
-    return (
-        "automatic" if decision.via in _UNREAD else "accepted" if decision.verdict == "accept" else "rejected"
-    )
+def _intended_state(decision: Decision) -> TagState:
+    if decision.via in _UNREAD_RANKS:
+        return "automatic"
+    return "accepted" if decision.verdict == "accept" else "rejected"
 
 
 def _state_before(known: Known, entity: str, decision: Decision) -> TagState:
@@ -185,14 +187,14 @@ def _state_before(known: Known, entity: str, decision: Decision) -> TagState:
 
 def _state_after(known: Known, entity: str, decision: Decision) -> TagState:
     state = known.state(entity)
-    if decision.via in _UNREAD:
+    if decision.via in _UNREAD_RANKS:
         is_settled = state in ("accepted", "rejected") or (known.checked and state == "none")
         return state if is_settled else "automatic"
     # The curator's own tag stays theirs if it is confirmed, or was added after its suggestion was rejected.
     return (
         state
         if state == "curated" and decision.curated == (decision.verdict == "accept")
-        else _effect(decision)
+        else _intended_state(decision)
     )
 
 

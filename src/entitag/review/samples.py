@@ -29,24 +29,28 @@ def new_sample_name(kind: SampleKind) -> str:
     return f"{kind}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
 
 
+def samples_folder(log: DecisionLog) -> Path | None:
+    """The folder of a log's samples, such as `entries.samples`, or None if the log is only in memory."""
+    path = next(iter(log.files.values()), None)
+    return path and path.with_name(f"{path.stem.removesuffix('.decisions')}.samples")
+
+
 def sample_path(log: DecisionLog, name: str, extension: str) -> Path | None:
-    """A sample's file, as `entries.samples/NAME.jsonl`, or None if the decisions are only in memory."""
-    if not log.files:
-        return None
-    path = next(iter(log.files.values()))
-    return path.with_name(f"{path.stem.removesuffix('.decisions')}.samples") / f"{Path(name).name}{extension}"
+    """The file of the sample with this name, or None if the log is only in memory."""
+    folder = samples_folder(log)
+    return folder and folder / f"{Path(name).name}{extension}"
 
 
 def samples(journal: Journal, kind: SampleKind) -> list[Sample]:
     """The samples of one kind, oldest first."""
     found: dict[str, Sample] = {}
-    for decision in journal.standing(SampleSubject):
-        if isinstance(subject := decision.subject, SampleSubject) and subject.name.startswith(kind):
+    for subject, decision in journal.standing(SampleSubject):
+        if subject.name.startswith(kind):
             size = max(subject.size, found[subject.name].size if subject.name in found else 0)
             found[subject.name] = Sample(subject.name, size, decision.verdict == "reject")
     return list(found.values())
 
 
-def note_sample(journal: Journal, name: str, size: int = 0, is_ended: bool = False) -> str:
+def record_sample(journal: Journal, name: str, size: int = 0, is_ended: bool = False) -> str:
     """Record that a sample was drawn, extended or ended, and return that step."""
     return journal.record([Decision(SampleSubject(name, size), "reject" if is_ended else "accept", "sample")])

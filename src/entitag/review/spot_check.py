@@ -14,8 +14,8 @@ from entitag.metrics.intervals import exact_interval
 from entitag.metrics.verification import Checks, checks_needed, first_set_size, vouched_size
 from entitag.review.identity import EntryRef
 from entitag.review.journal import Journal
-from entitag.review.samples import new_sample_name, note_sample, sample_path, samples
-from entitag.review.spot_check_file import Drawn, ModelState, SpotCheckFile
+from entitag.review.samples import new_sample_name, record_sample, sample_path, samples
+from entitag.review.spot_check_file import ModelState, SampledSuggestion, SpotCheckFile
 from entitag.tagging.suggestion import Suggestion
 from entitag.terminal import counted
 
@@ -57,14 +57,14 @@ class CheckedPrecision(NamedTuple):
 
 
 class Verified(NamedTuple):
-    """The suggestions that a spot check vouches for and that are still open, or else why there are none."""
+    """The open (position, entity) pairs that a spot check vouches for, or advice on why there are none."""
 
     pairs: list[tuple[int, str]]
     advice: str
 
 
 class SpotCheck:
-    """One sample, with the answers that the journal holds.
+    """A random sample of suggestions, with the answers that the journal holds for them.
 
     Attributes:
         size: How many of its suggestions have been handed out to be checked.
@@ -86,12 +86,12 @@ class SpotCheck:
 
     @classmethod
     def latest(cls, journal: Journal) -> SpotCheck | None:
-        """The spot check that is going on."""
+        """Return the collection's newest spot check, if it has any."""
         return next(reversed(cls.all(journal)), None)
 
     @classmethod
     def required(cls, journal: Journal) -> SpotCheck:
-        """The spot check that is going on. Without one, the error says how to start it."""
+        """Return the newest spot check, or raise an error that says how to start one."""
         if (check := cls.latest(journal)) is None:
             how = for_user("spot_check()", "`entitag review`, or `entitag audit --spot-check`")
             raise InputError(f"Nothing has been checked yet. Answer a spot check first, with {how}.")
@@ -107,7 +107,7 @@ class SpotCheck:
             raise InputError("There is no suggestion for an untagged entry, so there is nothing to check.")
         random = np.random.default_rng(None if seed is None else [seed, len(samples(journal, "spot-check"))])
         in_order = [
-            Drawn(journal.finder.ref_in_file(position), s, rank, journal.listed.key_of(s.entity))
+            SampledSuggestion(journal.finder.ref_in_file(position), s, rank, journal.listed.key_of(s.entity))
             for rank, (position, s) in enumerate(ranked)
         ]
         drawn = [in_order[rank] for rank in random.permutation(len(ranked)).tolist()]
@@ -127,15 +127,15 @@ class SpotCheck:
         ]
 
     def hand_out(self, n: int) -> list[tuple[int, Suggestion]]:
-        """The next suggestions to check. The sample is extended until so many have no answer."""
+        """Return the next `n` unanswered suggestions, and extend the sample if it has fewer."""
         before = self.size
         while (n_more := n - len(self.unanswered())) > 0 and self.size < self.file.size:
             self.size = min(self.size + n_more, self.file.size)
         if self.size > before:
-            note_sample(self.journal, self.name, self.size)
+            record_sample(self.journal, self.name, self.size)
         return self.unanswered()[:n]
 
-    def answered(self) -> list[tuple[Drawn, State]]:
+    def answered(self) -> list[tuple[SampledSuggestion, State]]:
         """The suggestions up to the last one that has an answer, each with its state."""
         drawn = self.file.first(self.size)
         states = [state for *_, state in self._states(drawn)]
@@ -143,7 +143,7 @@ class SpotCheck:
         return list(zip(drawn[: last + 1], states, strict=False))
 
     def precision(self, threshold: float | None = None) -> CheckedPrecision:
-        """The precision from a probability up. A check that was skipped or passed over counts as wrong."""
+        """Measure the precision from a probability up. A skipped or passed-over check counts as wrong."""
         least, n_all = threshold or 0, self.file.size
         if threshold is not None:
             if threshold < round(self.file.model.threshold, 2) - 0.005:
@@ -184,10 +184,10 @@ class SpotCheck:
             "less, or draw a new sample from a higher threshold."
         )
 
-    def _states(self, drawn: Sequence[Drawn]) -> list[tuple[int, str, State]]:
+    def _states(self, drawn: Sequence[SampledSuggestion]) -> list[tuple[int, str, State]]:
         """Each suggestion's position in the corpus, its entity's present name, and its state."""
         journal = self.journal
-        positions: dict[EntryRef, Sequence[int]] = journal.finder.once(self.name, dict)
+        positions: dict[EntryRef, Sequence[int]] = journal.finder.once(("spot check", self.name), dict)
         positions |= journal.finder.find(d.entry for d in drawn if d.entry not in positions)
         pairs = ((positions[d.entry], journal.spelled(d.suggestion.entity, d.key)) for d in drawn)
         return [

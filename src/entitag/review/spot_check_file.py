@@ -44,8 +44,8 @@ class ModelState(NamedTuple):
         return state._replace(slope=correction.slope, shift=correction.shift) if correction else state
 
 
-class Drawn(NamedTuple):
-    """A suggestion of a spot check, with its rank from 0 for the surest."""
+class SampledSuggestion(NamedTuple):
+    """A suggestion in a spot check's file, with its entry and its rank by probability, 0 for the highest."""
 
     entry: EntryRef
     suggestion: Suggestion
@@ -61,25 +61,27 @@ class SpotCheckFile:
         size: Their number.
     """
 
-    def __init__(self, model: ModelState, size: int, drawn: list[Drawn], path: Path | None = None) -> None:
+    def __init__(
+        self, model: ModelState, size: int, drawn: list[SampledSuggestion], path: Path | None = None
+    ) -> None:
         self.model, self.size, self._drawn, self._path = model, size, drawn, path
 
     @classmethod
     def open(cls, path: Path) -> SpotCheckFile:
-        """Read a file's first line."""
+        """Open a spot check's file, reading only its header."""
         [header] = _lines(path, 0, 1)
         if header.get("format") != FORMAT or header["version"] > VERSION:
             raise InputError(f"{path}: this is no spot check that this entitag can read. Upgrade entitag.")
         return cls(ModelState(**header["model"]), header["size"], [], path)
 
-    def first(self, n: int) -> list[Drawn]:
+    def first(self, n: int) -> list[SampledSuggestion]:
         """The first suggestions in the random order."""
         if self._path and len(self._drawn) < min(n, self.size):
             self._drawn += map(_drawn, _lines(self._path, 1 + len(self._drawn), 1 + n))
         return self._drawn[:n]
 
     @cached_property
-    def by_rank(self) -> list[Drawn]:
+    def by_rank(self) -> list[SampledSuggestion]:
         """All the suggestions, the surest first."""
         return sorted(self.first(self.size), key=lambda drawn: drawn.rank)
 
@@ -90,15 +92,15 @@ class SpotCheckFile:
             file.writelines(json.dumps(line) + "\n" for line in [header, *_objects(self._drawn)])
 
 
-def _objects(drawn: Iterable[Drawn]) -> Iterator[dict[str, object]]:
+def _objects(drawn: Iterable[SampledSuggestion]) -> Iterator[dict[str, object]]:
     for entry, s, rank, key in drawn:
         about = {"entity": s.entity, "probability": s.probability, "evidence": evidence.as_object(s.evidence)}
         yield {"entry": entry._asdict(), **about, "rank": rank} | ({"key": key} if key else {})
 
 
-def _drawn(line: dict) -> Drawn:  # type: ignore[type-arg]
+def _drawn(line: dict) -> SampledSuggestion:  # type: ignore[type-arg]
     suggestion = Suggestion(line["entity"], line["probability"], evidence.from_cell(line["evidence"]))
-    return Drawn(EntryRef(**line["entry"]), suggestion, line["rank"], line.get("key", ""))
+    return SampledSuggestion(EntryRef(**line["entry"]), suggestion, line["rank"], line.get("key", ""))
 
 
 def _lines(path: Path, start: int, stop: int) -> list[dict]:  # type: ignore[type-arg]

@@ -115,7 +115,7 @@ def write_entry_suggestions(
 
 
 def row_key(entry: EntryRef, entity: str) -> str:
-    """The entry and the entity in a form that spreadsheets leave alone."""
+    """Encode an entry's reference and an entity as ASCII text that a spreadsheet will not alter."""
     parts = (
         f"k{entry.digest}{entry.fingerprint}",
         quote(entry.id, safe=""),
@@ -181,7 +181,7 @@ def is_suggestions_file(path: Path) -> bool:
 
 
 def tag_row(cells: dict[str, Any], by_key: bool = False) -> TagRow:
-    """One row. With `by_key` its entity is the one that was written, even if another was typed over it."""
+    """Parse a row of a suggestions file. With `by_key`, a name typed over its entity is ignored."""
     for name in ("id", "entity"):
         if name not in cells:
             raise missing_column(list(reversed(cells)), name)

@@ -15,13 +15,13 @@ from entitag.errors import OutputError
 from entitag.review.decisions import Decision, DocumentSubject
 from entitag.review.identity import text_digest
 from entitag.review.journal import Journal
-from entitag.review.log_format import LONG_AGO
+from entitag.review.log_format import EPOCH
 
 ID_PREFIX = "learned:"
 
 
 def document_decisions(documents: Iterable[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Decision]:
-    """The decisions for documents in Annif's form. One that lacks its text or its subjects is skipped."""
+    """Turn documents in Annif's form into decisions, skipping any that lacks its text or subjects."""
     name_of = vocabulary.names_by_uri
     return [
         Decision(
@@ -45,7 +45,7 @@ def migrate_learned_file(journal: Journal, path: Path) -> None:
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             with suppress(ValueError):  # a line that a crash cut short was never confirmed
-                step, time = text_digest(f"{number} {line.decode()}"), LONG_AGO + timedelta(seconds=number)
+                step, time = text_digest(f"{number} {line.decode()}"), EPOCH + timedelta(seconds=number)
                 if step not in recorded:
                     decisions = document_decisions([json.loads(line)], journal.entities)
                     steps.append([decision._replace(step=step, time=time) for decision in decisions])
@@ -57,12 +57,9 @@ def migrate_learned_file(journal: Journal, path: Path) -> None:
 
 
 def taught_documents(journal: Journal) -> Corpus:
-    """The latest tags of each text that was taught. As in Annif, a URI that no entity has is ignored."""
-    documents = [
-        d.subject for d in journal.standing(DocumentSubject) if isinstance(d.subject, DocumentSubject)
-    ]
+    """Return the taught texts as a corpus, each with its latest tags. Unknown URIs are ignored."""
     latest: dict[str, tuple[str, str, list[str]]] = {}
-    for number, document in enumerate(documents, 1):
+    for number, (document, _) in enumerate(journal.standing(DocumentSubject), 1):
         name_of, names = journal.entities.names_by_uri, EntityNames.of(journal.entities)
         found = (
             name_of.get(uri) or names.listed(uri) or (name and names(name)) for uri, name in document.tags
@@ -71,7 +68,10 @@ def taught_documents(journal: Journal) -> Corpus:
             latest[text_digest(document.text)] = f"{ID_PREFIX}{number}", document.text, tags
     rows = latest.values()
     return Corpus(
-        [r[0] for r in rows], [r[1] for r in rows], [r[2] for r in rows], complete=[True] * len(rows)
+        ids=[entry_id for entry_id, _, _ in rows],
+        texts=[text for _, text, _ in rows],
+        tags=[tags for _, _, tags in rows],
+        complete=[True] * len(rows),
     )
 
 

@@ -1,7 +1,7 @@
-"""From the page's answers to decisions. Each question carries a digest of what its reader saw."""
+"""Turning the page's answers into decisions. A question records what was shown, to reveal stale answers."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from entitag.corpus import limits
@@ -11,13 +11,14 @@ from entitag.review.entity_changes import adding, usable_name
 from entitag.review.journal import Journal, StaleError
 from entitag.review.replay import entity_of
 from entitag.review.spot_check import SpotCheck
+from entitag.review_page.pending import Pending
 from entitag.review_page.requests import MalformedRequestError, expect
 from entitag.review_page.session import Session
 
 Question = dict[str, Any]
 
 
-def about_entry(journal: Journal, position: int, entity: str) -> Question:
+def entry_question(journal: Journal, position: int, entity: str) -> Question:
     """The question whether an entry is about an entity or, for `NOTHING_ELSE`, what all its tags are."""
     known, decisions, *_ = journal.entry(position)
     verdict = decisions[entity].verdict if entity in decisions else None
@@ -27,7 +28,7 @@ def about_entry(journal: Journal, position: int, entity: str) -> Question:
     return {"id": journal.corpus.ids[position], "entity": entity, "seen": seen}
 
 
-def about(journal: Journal, subject: EdgeSubject | NameSubject) -> Question:
+def subject_question(journal: Journal, subject: EdgeSubject | NameSubject) -> Question:
     """The question whether an edge is real, or whether a name belongs in the vocabulary."""
     latest = journal.latest(subject)
     seen = latest.verdict if latest and latest.verdict != "skip" else None
@@ -38,41 +39,33 @@ def about(journal: Journal, subject: EdgeSubject | NameSubject) -> Question:
 
 
 def decisions_of(session: Session, answers: Sequence[dict[str, Any]]) -> list[Decision]:
-    """The decisions in the answers to one screen. None is taken if any answer is stale."""
+    """Turn the answers to one screen into decisions, or raise a `StaleError` if any is out of date."""
     return [decision for answer in answers for decision in _decisions(session, answer)]
 
 
-def _with_probabilities(session: Session, position: int, decisions: list[Decision]) -> Iterator[Decision]:
-    """The decisions on an entry, each with its suggestion's probability if it has one."""
-    for decision in decisions:
-        place = session.pending.place_of(position, entity_of(decision))
-        chance = None if place is None else round(float(session.pending.probabilities[place]), 4)
-        yield decision._replace(probability=chance)
-
-
-def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
+def _decisions(session: Session, answer: dict[str, Any]) -> list[Decision]:
     expect(answer, {"question": dict, "verdict": {"accept", "reject", "skip"}})
-    journal, question, verdict = session.journal, answer["question"], answer["verdict"]
-    if "id" not in question:
-        subject = (
-            _edge(question)
-            if "edge" in question
-            else _name(session, expect(question, {"name": str}), verdict)
-        )
-        if "seen" in question and about(journal, subject)["seen"] != question["seen"]:
-            raise StaleError("This was decided elsewhere in the meantime.")
-        if isinstance(subject, NameSubject) and verdict == "accept" and "edited" in answer:
-            yield from _under_another_name(journal, subject, answer)
-        else:
-            yield Decision(subject, verdict)
-        return
+    return _on_entry(session, answer) if "id" in answer["question"] else _on_edge_or_name(session, answer)
 
+
+def _on_edge_or_name(session: Session, answer: dict[str, Any]) -> list[Decision]:
+    journal, question, verdict = session.journal, answer["question"], answer["verdict"]
+    subject = _edge(question) if "edge" in question else _name(session, question, verdict)
+    if "seen" in question and subject_question(journal, subject)["seen"] != question["seen"]:
+        raise StaleError("This was decided elsewhere in the meantime.")
+    if isinstance(subject, NameSubject) and verdict == "accept" and "edited" in answer:
+        return _under_another_name(journal, subject, answer)
+    return [Decision(subject, verdict)]
+
+
+def _on_entry(session: Session, answer: dict[str, Any]) -> list[Decision]:
+    journal, question, verdict = session.journal, answer["question"], answer["verdict"]
     expect(question, {"id": str, "entity": str})
     position, entity = journal.positions.get(question["id"]), question["entity"]
     if position is None:
         raise StaleError(f"The corpus no longer has the entry {question['id']}.")
     known = journal.entry(position).known
-    if about_entry(journal, position, entity) != question:
+    if entry_question(journal, position, entity) != question:
         tags = f"the tags {', '.join(known.tags)}" if known.tags else "no tag"
         raise StaleError(
             f"Entry {question['id']} was decided on elsewhere in the meantime. It now has {tags}."
@@ -87,7 +80,14 @@ def _decisions(session: Session, answer: dict[str, Any]) -> Iterator[Decision]:
     for name in map(entity_of, decisions):
         if name != NOTHING_ELSE and name not in known.tags and not _is_entity(session, name, position):
             raise StaleError(f"{name!r} is no entity now.")
-    yield from _with_probabilities(session, position, decisions)
+    return [_with_probability(session.pending, position, decision) for decision in decisions]
+
+
+def _with_probability(pending: Pending, position: int, decision: Decision) -> Decision:
+    """Add to a decision on an entry the probability of its suggestion, if there is one."""
+    if (place := pending.place_of(position, entity_of(decision))) is None:
+        return decision
+    return decision._replace(probability=round(float(pending.probabilities[place]), 4))
 
 
 def _edge(question: Question) -> EdgeSubject:
@@ -98,21 +98,20 @@ def _edge(question: Question) -> EdgeSubject:
 
 
 def _is_entity(session: Session, name: str, position: int) -> bool:
-    asked = (
-        session.audit.sample.asked[session.audited[position]]
-        if session.audit and position in session.audited
-        else ()
-    )
-    listed = EntityNames.of(session.journal.entities).listed(name)
-    check = None if listed or name in session.pending.column else SpotCheck.latest(session.journal)
-    checked = [s.entity for _, s in check.unanswered()] if check else []
-    return listed is not None or name in session.pending.column or name in [*asked, *checked]
+    """Whether a name is an entity's, or one that a suggestion, the audit or the spot check asks about."""
+    journal, audit = session.journal, session.audit
+    if name in session.pending.column or EntityNames.of(journal.entities).listed(name) is not None:
+        return True
+    if audit and position in audit.entries and name in audit.sample.asked[audit.entries[position]]:
+        return True
+    check = SpotCheck.latest(journal)
+    return check is not None and any(suggestion.entity == name for _, suggestion in check.unanswered())
 
 
 def _name(session: Session, question: Question, verdict: str) -> NameSubject:
-    """The name that a question is about. One that is accepted must still be free to become what was asked."""
+    """Return the subject of a question on a name, and refuse a name that has since been taken."""
     journal, entity = session.journal, str(question.get("entity", ""))
-    name = usable_name(journal, question["name"])
+    name = usable_name(journal, expect(question, {"name": str})["name"])
     if entity and entity not in journal.entities.by_name:
         raise StaleError(f"{entity!r} is no entity now.")
     owner = journal.spelled(name)
@@ -125,7 +124,7 @@ def _name(session: Session, question: Question, verdict: str) -> NameSubject:
 
 
 def _under_another_name(journal: Journal, proposed: NameSubject, answer: dict[str, Any]) -> list[Decision]:
-    """A new entity with an edited name. The proposed name becomes its alias, or else is dismissed."""
+    """Add a proposed entity under an edited name. The proposed name becomes an alias or is dismissed."""
     new = adding(journal, expect(answer, {"edited": str, "keeps_old": bool})["edited"])
     old = (
         Decision(NameSubject(proposed.name, new.name), "accept")

@@ -1,4 +1,4 @@
-"""The review page and its API. It answers only this machine, its own page, and who has its token."""
+"""The review page's Flask routes. They answer only this machine, the page itself, and with its token."""
 
 import threading
 from collections.abc import Callable

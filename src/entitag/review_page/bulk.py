@@ -1,7 +1,10 @@
-"""Accepting suggestions unread: the offers, examples of what one would accept, and the step itself."""
+"""The screen that accepts suggestions unread, from a probability up or as a spot check vouches for them."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from entitag._util.arrays import Ints
 from entitag.review.bulk import accept_in_bulk
 from entitag.review.decisions import Cut, Decision
 from entitag.review.journal import StaleError
@@ -19,7 +22,7 @@ N_EXAMPLES = 6
 
 
 def bulk_screen(session: Session, controls: Controls) -> Json:
-    """The offers, and examples of the chosen one."""
+    """List each cut-off with the number of tags that it would accept, and examples for the chosen one."""
     pending, check = session.pending, SpotCheck.latest(session.journal)
     vouched = {precision: check.verified(precision) for precision in PRECISIONS} if check else {}
     if controls.verified in vouched or (not controls.cut and USUAL in vouched and vouched[USUAL].pairs):
@@ -28,7 +31,7 @@ def bulk_screen(session: Session, controls: Controls) -> Json:
         chosen = Cut("probability", max(controls.cut or USUAL, session.least_probability))
 
     def offer(least: float) -> Json:
-        places = Queues(session, controls.from_probability(least), for_bulk=True).in_play
+        places = _places_from(session, controls, least)
         precision = "unknown" if pending.unchecked else str(forecast(pending.probabilities[places]))
         return {"least": least, "count": len(places), "note": precision if len(places) else ""}
 
@@ -46,26 +49,28 @@ def bulk_screen(session: Session, controls: Controls) -> Json:
 
 
 def in_bulk(session: Session, controls: Controls, cut: Cut, count: int) -> list[Decision]:
-    """The decisions that accept an offer, unless it no longer has the number of tags that was shown."""
+    """Make the decisions that accept up to a cut-off, unless the page showed another `count` for it."""
     session.check_full_model()
     if len(pairs := _pairs(session, controls, cut)) != count:
         raise StaleError("The suggestions have changed. Here are the new numbers.")
     return accept_in_bulk(session.journal, pairs, cut)
 
 
+def _places_from(session: Session, controls: Controls, least: float) -> Ints:
+    """The places of the open suggestions that pass the filters and have at least this probability."""
+    return Queues(session, replace(controls, least=float(least), most=None), for_bulk=True).active
+
+
 def _pairs(session: Session, controls: Controls, cut: Cut) -> list[tuple[int, str]]:
     if cut.measure == "precision":
         return SpotCheck.required(session.journal).verified(cut.least).pairs
-    pending, places = (
-        session.pending,
-        Queues(session, controls.from_probability(cut.least), for_bulk=True).in_play,
-    )
+    pending, places = session.pending, _places_from(session, controls, cut.least)
     names = map(pending.names.__getitem__, pending.columns[places].tolist())
     return list(zip(pending.rows[places].tolist(), names, strict=True))
 
 
 def _examples(session: Session, pairs: list[tuple[int, str]]) -> list[Json]:
-    """A few of the pairs at random. None is of an entry that an audit holds back."""
+    """Draw a few of the pairs at random as passages, leaving out the entries of an open audit."""
     corpus, held = session.journal.corpus, set(Queues(session, Controls()).audit)
     drawn = np.random.default_rng(0).permutation(len(pairs))[: N_EXAMPLES + len(held)]
     return [

@@ -1,11 +1,11 @@
-"""What the page shows of an entry. Texts go out in pieces, so that the page never builds HTML from them."""
+"""The JSON for the page's cards. A text is sent as a list of pieces, so the page never parses it as HTML."""
 
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 from typing import get_args
 
 from entitag.review.decisions import NOTHING_ELSE
-from entitag.review_page.answers import about_entry
+from entitag.review_page.answers import entry_question
 from entitag.review_page.reasons import Mark, Reason, Span
 from entitag.review_page.requests import Json
 from entitag.review_page.session import Session
@@ -19,16 +19,16 @@ def entry_card(session: Session, position: int, wanted: Container[str] = ()) -> 
     """A whole entry with its tags, also any that review removed, and its best or `wanted` suggestions."""
     pending, (known, _, skipped, in_file, _) = session.pending, session.journal.entry(position)
     places = pending.best_first(position)
-    chances = {
+    probabilities = {
         pending.name(at): float(pending.probabilities[at])
         for at in places
-        if not pending.doubtful[at] and not session.withdrawn[pending.columns[at]]
+        if not pending.doubtful[at] and not session.is_withdrawn[pending.columns[at]]
     }
     ratings = {pending.name(at): pending.rating(at) for at in places}
     names = list(dict.fromkeys([*in_file.curated, *known.tags]))
-    for name, chance in chances.items():
-        has_room = chance >= LEAST_OFFERED and len(names) < MOST_CHOICES
-        if name not in names and (has_room or chance >= pending.threshold or name in wanted):
+    for name, probability in probabilities.items():
+        has_room = probability >= LEAST_OFFERED and len(names) < MOST_CHOICES
+        if name not in names and (has_room or probability >= pending.threshold or name in wanted):
             names.append(name)
 
     def origin(name: str) -> str:
@@ -41,10 +41,10 @@ def entry_card(session: Session, position: int, wanted: Container[str] = ()) -> 
     card = _with_choices(session, position, names)
     for choice in card["choices"]:
         name = choice["entity"]
-        is_likely = origin(name) == "suggested" and chances[name] >= LIKELY
+        is_likely = origin(name) == "suggested" and probabilities[name] >= LIKELY
         choice |= {
             "origin": origin(name),
-            "probability": chances.get(name),
+            "probability": probabilities.get(name),
             "judge_rating": ratings.get(name),
             "ticked": name in known.tags or is_likely,
         }
@@ -65,22 +65,19 @@ def audit_card(session: Session, position: int) -> Json:
 def pair_card(session: Session, place: int, whole: bool) -> Json:
     """One suggestion, with the passage that speaks for it or with the whole entry."""
     pending, journal = session.pending, session.journal
-    position, name, chance = (
-        int(pending.rows[place]),
-        pending.name(place),
-        float(pending.probabilities[place]),
-    )
+    position, name = int(pending.rows[place]), pending.name(place)
+    probability = float(pending.probabilities[place])
     text = journal.corpus.texts[position]
     [reason] = session.keywords.reasons(text, [session.entity(name)])
     start, end = (0, len(text)) if whole else _passage(text, reason)
     return {
-        "question": about_entry(journal, position, name),
+        "question": entry_question(journal, position, name),
         "pieces": pieces(text, [reason], (start, end)),
         "is_whole": (start, end) == (0, len(text)),
         "reason": _described(text, reason),
-        "probability": chance,
+        "probability": probability,
         "judge_rating": pending.rating(place),
-        "ticked": chance >= LIKELY,
+        "ticked": probability >= LIKELY,
         "tags": journal.entry(position).known.tags,
         "skipped": bool(pending.skipped[place]),
     }
@@ -102,7 +99,7 @@ def marked(session: Session, text: str, names: Sequence[str], whole: bool = True
 
 
 def pieces(text: str, reasons: Iterable[Reason], shown: Span) -> list[Json]:
-    """A part of the text, cut wherever a mark starts or ends. Each piece says whose reasons it is part of."""
+    """Split the `shown` part of a text at its marks. Each piece lists in `of` the reasons that mark it."""
     start, end = shown
     events: dict[int, list[tuple[int, Mark, int]]] = {start: [], end: []}
     for number, (kind, spans) in enumerate(reasons):
@@ -124,7 +121,7 @@ def _with_choices(session: Session, position: int, names: list[str]) -> Json:
     text, entities = session.journal.corpus.texts[position], list(map(session.entity, names))
     reasons = session.keywords.reasons(text, entities)
     return {
-        "question": about_entry(session.journal, position, NOTHING_ELSE),
+        "question": entry_question(session.journal, position, NOTHING_ELSE),
         "pieces": pieces(text, reasons, (0, len(text))),
         "choices": [
             {"entity": entity.name, "about": entity.description, "reason": _described(text, reason)}
@@ -139,7 +136,7 @@ def _described(text: str, reason: Reason) -> Json:
 
 
 def _passage(text: str, reason: Reason) -> Span:
-    """The words around the mark that has the most others near it."""
+    """Return the span of the passage around the mark that has the most other marks near it."""
 
     def n_near(span: Span) -> int:
         return sum(span[0] - BEFORE <= start <= span[1] + AFTER for start, _ in reason.spans[:50])

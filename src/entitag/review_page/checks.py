@@ -10,7 +10,7 @@ from entitag.review.audit import AuditResult, draw_audit
 from entitag.review.audits import audits, keep_audit
 from entitag.review.history import positions_of
 from entitag.review.spot_check import SIZE, SpotCheck
-from entitag.review_page.answers import about_entry
+from entitag.review_page.answers import entry_question
 from entitag.review_page.cards import audit_card, described_entity, marked
 from entitag.review_page.controls import Controls
 from entitag.review_page.queues import Queues
@@ -47,7 +47,7 @@ def check_screen(session: Session, controls: Controls) -> Json:
     }
     for position, suggestion in left[:1]:
         pieces = marked(session, journal.corpus.texts[position], [suggestion.entity])
-        card = {"question": about_entry(journal, position, suggestion.entity), "pieces": pieces}
+        card = {"question": entry_question(journal, position, suggestion.entity), "pieces": pieces}
         screen |= {"cards": [card], **described_entity(session, suggestion.entity)}
     return screen
 
@@ -85,5 +85,5 @@ def audit_screen(session: Session, controls: Controls) -> Json:
 
 
 def audit_figures(result: AuditResult) -> Json:
-    """An audit's result, with its estimates as text."""
+    """Convert an audit's result to JSON, with its estimates as text."""
     return result._asdict() | {"precision": str(result.precision), "recall": str(result.recall)}

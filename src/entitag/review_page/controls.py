@@ -1,8 +1,8 @@
-"""The page's search, filters, order and place, as its address gives them."""
+"""The page's search, filters, order and page number, as its address gives them."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args, get_origin
 
 from entitag.review_page.requests import Json, MalformedRequestError, expect
@@ -20,14 +20,15 @@ class Controls:
         least: The lowest probability. Without either bound, that is the model's threshold.
         named: Only entities that the entry names.
         state: In the table, the entries' state.
-        having: In the table, how the entries stand to the `entity`. `named` ones lack its tag.
+        having: In the table, whether entries are `tagged` with the `entity`, have it `suggested`, or have it
+            `named` in their text and lack the tag.
         sort: A column of a table, with a leading minus sign for the falling order.
         cut: The probability from which a bulk step would accept.
         verified: Or else the precision at which it would.
         id: The entry that is open.
         prefer_entity: The entity to stay with, while it has suggestions.
         undone: A step that was just taken back, and whose screen comes first.
-        since: The number of the changes when the search began. What was confirmed later is left out.
+        since: The length of `Journal.changes` when the view was opened. Entries confirmed later are left out.
     """
 
     search: str = ""
@@ -50,7 +51,7 @@ class Controls:
 
     @classmethod
     def parse(cls, asked: Mapping[str, str]) -> Controls:
-        """Read the controls from the page's address, where all is text and an unused one is empty."""
+        """Read the controls from the query of the page's address, in which an unused one is empty."""
         readers: dict[object, Any] = {float | None: _share, int: _whole, int | None: _whole, bool: bool}
         given = {}
         for field in (field for field in fields(cls) if asked.get(field.name)):
@@ -62,16 +63,8 @@ class Controls:
             given["least"], given["most"] = sorted([given["least"], given["most"]])
         return cls(**given)
 
-    def without_entity(self) -> Controls:
-        """A copy without the filter on one entity."""
-        return replace(self, entity="")
-
-    def from_probability(self, least: float) -> Controls:
-        """A copy that lets through every probability from this one up."""
-        return replace(self, least=float(least), most=None)
-
     def paged(self, n_rows: int) -> tuple[slice, Json]:
-        """The rows of a table that are on the page that was asked for, and the numbers for its pager."""
+        """Return the slice of a table's rows that the requested page shows, and the pager's numbers."""
         n_pages = max(1, math.ceil(n_rows / PAGE_ROWS))
         page = min(max(1, self.page), n_pages)
         rows = slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)

@@ -1,11 +1,12 @@
 """The list of all entities, and the changes that a curator makes there."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import islice
 
 import numpy as np
 
-from entitag.corpus.vocabulary import Entity, Vocabulary
+from entitag.corpus.vocabulary import Entity
+from entitag.graph.relations import relations
 from entitag.review import entity_changes
 from entitag.review.decisions import NameSubject
 from entitag.review_page.controls import Controls
@@ -15,18 +16,18 @@ from entitag.review_page.session import Session
 from entitag.terminal import counted
 from entitag.words.tokens import folded
 
-MOST_LISTED, N_COMPANIONS, MOST_READ = 8, 3, 500  # names in a cell; entities, and entries read to find them
-_OPPOSITES = {"broader": "narrower", "narrower": "broader", "related": "related"}
+MOST_LISTED = 8  # names in a cell
+N_COOCCURRING, MOST_READ = 3, 500  # the entities under "often with", and the entries read to find them
 
 
-def entities_screen(session: Session, controls: Controls) -> Json:
+def vocabulary_screen(session: Session, controls: Controls) -> Json:
     """One page of the entities, the most used first, and those that were excluded in review."""
-    journal, carriers, waiting = session.journal, session.entries.carriers, _waiting(session)
+    journal, by_tag, waiting = session.journal, session.entries.by_tag, _waiting(session)
     names = journal.entities.once("alphabetical", lambda: sorted(journal.entities.names, key=folded))
     if controls.search:
         names = list(filter(session.search.entities(controls.search).__contains__, names))
     sort = controls.sort or "-tags"
-    counts = {"tags": lambda name: len(carriers.get(name, ())), "waiting": waiting.__getitem__}
+    counts = {"tags": lambda name: len(by_tag.get(name, ())), "waiting": waiting.__getitem__}
     if (count := counts.get(sort.removeprefix("-"))) is not None:
         names = sorted(names, key=count, reverse=sort.startswith("-"))
     elif sort.startswith("-"):
@@ -44,7 +45,7 @@ def entities_screen(session: Session, controls: Controls) -> Json:
 
 
 def entity_change(session: Session, asked: Json) -> NameSubject:
-    """The change that a request asks for, if it can be made."""
+    """Return the subject of the change that a request asks for, and refuse one that cannot be made."""
     expect(asked, {"change": {"add", "rename", "merge", "exclude"}, "entity": str, "name": str})
     journal, entity, name = session.journal, asked["entity"], asked["name"]
     match asked["change"]:
@@ -58,9 +59,9 @@ def entity_change(session: Session, asked: Json) -> NameSubject:
 
 
 def consequences(session: Session, change: NameSubject) -> str:
-    """How many tags a change will affect, and how."""
-    name, carriers = change.name, session.entries.carriers
-    own = carriers.get(name, set())
+    """Describe for the curator how a change to an entity will affect the tags."""
+    name, by_tag = change.name, session.entries.by_tag
+    own = by_tag.get(name, set())
     if change.change == "exclude":
         return (
             f"No tag changes: the {counted(len(own), 'tag')} of {name} will stay in your file, but no "
@@ -69,23 +70,24 @@ def consequences(session: Session, change: NameSubject) -> str:
     if not change.entity:
         n_naming = int(session.search.naming([name]).sum())
         return f"No tag changes. {name} is named in {counted(n_naming, 'entry', 'entries')}."
-    n_both = len(own & carriers.get(change.entity, set()))
+    n_both = len(own & by_tag.get(change.entity, set()))
     both = f" {counted(n_both, 'entry has', 'entries have')} both, and will keep one." if n_both else ""
     return f"{counted(len(own), 'tag')} will change to {change.entity}.{both} {name} stays as an alias."
 
 
 def _waiting(session: Session) -> Counter[str]:
+    """Count each entity's open suggestions."""
     pending = session.pending
     columns, counts = np.unique(pending.columns[Queues(session, Controls()).suggestions], return_counts=True)
     return Counter({pending.names[column]: n for column, n in zip(columns, counts.tolist(), strict=True)})
 
 
 def _row(session: Session, entity: Entity, n_waiting: int) -> Json:
-    entities, own = session.journal.entities, session.entries.carriers.get(entity.name, ())
+    entities, own = session.journal.entities, session.entries.by_tag.get(entity.name, ())
     together = Counter(tag for position in islice(own, MOST_READ) for tag in session.entries.tags(position))
     del together[entity.name]
-    links = entities.once("links", lambda: _links(entities)).get(entity.name, {})
-    links = links | {"often with": [name for name, n in together.most_common(N_COMPANIONS) if n > 1]}
+    links = entities.once("relations", lambda: relations(entities))[entity.name]
+    links = links | {"often with": [name for name, n in together.most_common(N_COOCCURRING) if n > 1]}
     return {
         "entity": entity.name,
         "about": [part for part in (entity.type, entity.description) if part],
@@ -95,13 +97,3 @@ def _row(session: Session, entity: Entity, n_waiting: int) -> Json:
         "n_tags": len(own),
         "n_waiting": n_waiting,
     }
-
-
-def _links(entities: Vocabulary) -> dict[str, dict[str, list[str]]]:
-    """Each entity's links by their kind, whichever side the vocabulary states them on."""
-    links = defaultdict[str, dict[str, dict[str, None]]](lambda: {kind: {} for kind in _OPPOSITES})
-    for entity in entities:
-        for kind, opposite in _OPPOSITES.items():
-            for other in getattr(entity, kind):
-                links[entity.name][kind][other] = links[other][opposite][entity.name] = None
-    return {name: {kind: list(others) for kind, others in own.items()} for name, own in links.items()}

@@ -1,4 +1,4 @@
-"""What is known of every entry, as arrays that follow the decisions."""
+"""What is known of every entry, as arrays that are updated after each decision."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -24,7 +24,7 @@ class EntryStates:
         n_accepted: How many of those were accepted in review.
         n_bulk: How many were accepted in bulk.
         n_removed: How many of the curator's own tags review has removed.
-        carriers: The entries that have each tag.
+        by_tag: The positions of the entries that have each tag.
         bulk_counts: How many of each bulk step's tags are still there, unread.
     """
 
@@ -34,7 +34,7 @@ class EntryStates:
         self.checked = np.zeros(len(known), bool)
         self.decided, self.skipped, self.n_removed = np.zeros((3, len(known)), int)
         self.n_tags, self.n_accepted, self.n_bulk = np.zeros((3, len(known)), int)
-        self.carriers, self.bulk_counts = defaultdict[str, set[int]](set), Counter[str]()
+        self.by_tag, self.bulk_counts = defaultdict[str, set[int]](set), Counter[str]()
         self._journal, self._tags = journal, [list[str]()] * len(known)
         self._bulk_steps: dict[int, list[str]] = {}
         for position, entry in enumerate(known):
@@ -55,7 +55,7 @@ class EntryStates:
         return (self.n_tags == 0) & ~self.checked
 
     def update(self, position: int, entry: EntryState, time: int | None) -> None:
-        """Take in an entry's state after a decision at this time or, without one, after a change of names."""
+        """Store an entry's new state. `time` orders the decisions, and is None if only names changed."""
         known = entry.known
         self._note_tags(position, known)
         self.n_removed[position] = sum(tag not in known.tags for tag in entry.undecided.curated)
@@ -70,11 +70,11 @@ class EntryStates:
             self.skipped[position] = time if NOTHING_ELSE in entry.skipped else 0
 
     def affected_by(self, subjects: Collection[NameSubject]) -> set[int]:
-        """The entries whose tags may have other names after these were decided on, or taken back."""
+        """Return the entries whose tags may be renamed by deciding on these names, or by undoing that."""
         spelled = self._journal.spelled
         owners = {name for s in subjects if s.entity for name in (s.entity, spelled(s.entity))}
-        names = (name for name in self.carriers if name in owners or spelled(name) != name) if owners else ()
-        return {position for name in names for position in self.carriers[name]}
+        names = (name for name in self.by_tag if name in owners or spelled(name) != name) if owners else ()
+        return {position for name in names for position in self.by_tag[name]}
 
     def tags(self, position: int) -> list[str]:
         """An entry's tags."""
@@ -82,9 +82,9 @@ class EntryStates:
 
     def _note_tags(self, position: int, known: Known) -> None:
         for tag in self._tags[position]:
-            self.carriers[tag].discard(position)
+            self.by_tag[tag].discard(position)
         for tag in known.tags:
-            self.carriers[tag].add(position)
+            self.by_tag[tag].add(position)
         self._tags[position], self.checked[position] = known.tags, known.checked
         self.n_tags[position], self.n_accepted[position] = len(known.tags), len(known.accepted)
         self.n_bulk[position] = len(known.automatic)

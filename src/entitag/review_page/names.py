@@ -4,7 +4,7 @@ import numpy as np
 
 from entitag.proposals.finder import Proposal
 from entitag.review.decisions import NameSubject
-from entitag.review_page.answers import about
+from entitag.review_page.answers import subject_question
 from entitag.review_page.cards import marked
 from entitag.review_page.controls import Controls
 from entitag.review_page.requests import Json
@@ -14,7 +14,7 @@ N_PASSAGES = 3
 
 
 def names_screen(session: Session, controls: Controls) -> Json:
-    """The next proposal."""
+    """Show the next proposal of `discover` that is neither decided nor obsolete."""
     journal, entities = session.journal, session.journal.entities.by_name
     # A proposal is overtaken once its name has become an entity or an alias, or its entity was merged away.
     proposals = {
@@ -38,7 +38,7 @@ def _card(session: Session, subject: NameSubject, proposal: Proposal) -> Json:
         ]
         own = {"name": proposal.name, "n_naming": proposal.n_entries, "n_tags": 0, "passages": passages}
     return {
-        "question": about(session.journal, subject),
+        "question": subject_question(session.journal, subject),
         "spellings": proposal.spellings,
         "is_entity": is_entity,
         "nearest": [name for name in proposal.nearest if name in entities],
@@ -47,12 +47,12 @@ def _card(session: Session, subject: NameSubject, proposal: Proposal) -> Json:
 
 
 def _side(session: Session, name: str) -> Json:
-    """An entity's counts and passages, best of all from entries that both have its tag and name it."""
-    corpus, tagged = session.journal.corpus, list(session.entries.carriers.get(name, ()))
+    """Return an entity's counts and a few passages, preferring entries that have its tag and name it."""
+    corpus, tagged = session.journal.corpus, list(session.entries.by_tag.get(name, ()))
     is_naming = session.search.naming(session.names_of(name))
-    fit = is_naming.astype(int)
-    fit[tagged] += 2
-    best = [at for at in np.argsort(-fit, kind="stable")[:N_PASSAGES].tolist() if fit[at]]
+    preference = is_naming.astype(int)
+    preference[tagged] += 2
+    best = [at for at in np.argsort(-preference, kind="stable")[:N_PASSAGES].tolist() if preference[at]]
     return {
         "name": name,
         "about": session.entity(name).description,

@@ -24,12 +24,15 @@ _ARRAYS = ("rows", "columns", "probabilities", "doubtful", "named", "ratings", "
 
 @dataclass
 class Pending:
-    """Pairs of an entry and an entity, in the order of the corpus.
+    """The suggestions under review, as arrays with an item for each pair of an entry and an entity.
+
+    The pairs are in the order of the corpus. A pair's place is its index in these arrays.
 
     Attributes:
         names: The entity of each column.
         threshold: The probability from which the model gives a tag.
         unchecked: Whether the probabilities come from the names alone.
+        rows: The position of the pair's entry, and `columns` the column of its entity.
         doubtful: Whether the pair is a tag that looks wrong.
         named: Whether the entry names the entity.
         ratings: A judge's rating of the pair, from 0 to 1, or NaN if it gave none.
@@ -53,7 +56,7 @@ class Pending:
 
     @classmethod
     def fit(cls, tagger: Tagger, journal: Journal) -> Pending:
-        """What the tagger suggests once it has learned from the corpus and its decisions."""
+        """Fit the tagger on the corpus and its decisions, and collect its suggestions."""
         scored = fit_candidates(
             tagger, journal, threshold=LEAST_PROBABILITY, doubtful=True, limit=MOST_PER_ENTRY
         )
@@ -74,7 +77,7 @@ class Pending:
 
     @classmethod
     def of_suggestions(cls, found: Iterable[tuple[int, Suggestion]], journal: Journal) -> Pending:
-        """Suggestions from a file or an earlier step, each with the position of its entry."""
+        """Collect suggestions from a file or an earlier step, each given with its entry's position."""
         column: dict[str, int] = {}
         pairs = {
             (position, column.setdefault(suggestion.entity, len(column))): suggestion
@@ -101,19 +104,8 @@ class Pending:
     ) -> Pending:
         rows, columns, probabilities, doubtful, named, ratings = arrays
         is_open, skipped = np.ones(len(rows), bool), np.zeros(len(rows), int)
-        pending = cls(
-            names,
-            threshold,
-            unchecked,
-            rows,
-            columns,
-            probabilities,
-            doubtful,
-            named,
-            ratings,
-            is_open,
-            skipped,
-        )
+        pairs = rows, columns, probabilities, doubtful, named, ratings, is_open, skipped
+        pending = cls(names, threshold, unchecked, *pairs)
         pending._sort()
         for position in np.unique(rows).tolist():
             pending.update(position, journal.entry(position), 1)
@@ -145,7 +137,7 @@ class Pending:
         return None if np.isnan(self.ratings[place]) else float(self.ratings[place])
 
     def update(self, position: int, entry: EntryState, time: int) -> None:
-        """Open and close an entry's pairs by what is now known of it."""
+        """Set `is_open` and `skipped` for an entry's pairs from the entry's present state."""
         known = entry.known
         for place in self.of_entry(position):
             name = self.name(place)
@@ -157,14 +149,14 @@ class Pending:
             self.skipped[place] = time if name in entry.skipped else 0
 
     def follow_names(self, journal: Journal) -> None:
-        """Give each column its entity's present name, unless another column has that."""
+        """Rename each column after its entity's present name, unless another column has that name."""
         listed = journal.entities.by_name
         for column, name in enumerate(self.names):
             if name not in listed and (new := journal.spelled(name)) not in self.column:
                 self.names[column], self.column[new] = new, self.column.pop(name)
 
     def keep_decided(self, older: Pending, changed: Sequence[int]) -> None:
-        """Add an older model's pairs that were decided, or whose entry has changed, for an undo to reopen."""
+        """Copy in an older model's pairs that are decided or on a `changed` entry, for undo to reopen."""
         for name in older.names:
             if self.column.setdefault(name, len(self.names)) == len(self.names):
                 self.names.append(name)

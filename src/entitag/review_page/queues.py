@@ -14,12 +14,17 @@ PASSAGES = 20  # on a screen
 
 
 class Queues:
-    """The queues of a session at one moment."""
+    """The suggestions and entries that are left to review under some controls, at one moment.
+
+    A suggestion is given by its place, which is its index in the arrays of `Pending`.
+
+    Args:
+        for_bulk: Include the entries of an open audit, whose cards do not show tags accepted in bulk.
+    """
 
     def __init__(self, session: Session, controls: Controls, for_bulk: bool = False) -> None:
-        self._for_bulk = for_bulk
-        self._session, self._pending, self._controls = session, session.pending, controls
-        self._states = session.entries
+        self._session, self._pending, self._states = session, session.pending, session.entries
+        self._controls, self._for_bulk = controls, for_bulk
         self._since = len(session.journal.changes) if controls.since is None else controls.since
 
     @cached_property
@@ -46,9 +51,9 @@ class Queues:
         }
 
     @cached_property
-    def in_play(self) -> Ints:
-        """The places of the `suggestions`, without any entity that was set aside and not asked for."""
-        aside = self._columns([name for name in self.set_aside if name != self._controls.entity])
+    def active(self) -> Ints:
+        """The places of the `suggestions`, without those of set-aside entities that were not asked for."""
+        aside = self._column_mask([name for name in self.set_aside if name != self._controls.entity])
         return self.suggestions[~aside[self._pending.columns[self.suggestions]]]
 
     @cached_property
@@ -65,21 +70,21 @@ class Queues:
 
     @cached_property
     def reopened_places(self) -> Ints:
-        """The places of those pairs that are open."""
+        """The places of the `reopened` pairs that are open suggestions."""
         places = (self._pending.place_of(*pair) for pair in self.reopened)
         return np.array(
             [place for place in places if place is not None and self._pending.is_open[place]], int
         )
 
     def next_pair(self, places: Ints) -> int | None:
-        """The pair that was just reopened, or else the first of these."""
+        """Return the place of a pair that was just reopened, or else of the first of these in the order."""
         pending, places = self._pending, self.reopened_places if len(self.reopened_places) else places
         if not len(places):
             return None
-        sureness = np.where(
+        confidence = np.where(
             pending.doubtful[places], 1 - pending.probabilities[places], pending.probabilities[places]
         )
-        return int(places[self._first(pending.rows[places], pending.skipped[places], sureness)])
+        return int(places[self._first(pending.rows[places], pending.skipped[places], confidence)])
 
     @cached_property
     def entries(self) -> Ints:
@@ -114,28 +119,32 @@ class Queues:
             pending.rows[self.suggestions], pending.probabilities[self.suggestions], len(states)
         )
         is_done = states.checked[found] | (self._controls.kind == "decided")
-        turns = np.maximum(states.skipped[found], states.decided[found] * is_done)
+        deferrals = np.maximum(states.skipped[found], states.decided[found] * is_done)
         is_exact = found == self._session.journal.positions.get(self._controls.search, -1)
         return int(
-            found[self._first(found, np.where(is_exact & (turns <= self._since), -1, turns), best[found])]
+            found[
+                self._first(
+                    found, np.where(is_exact & (deferrals <= self._since), -1, deferrals), best[found]
+                )
+            ]
         )
 
     def next_passages(self) -> Ints:
-        """A screen of the suggestions of the preferred entity, or else of the one that has the most."""
+        """Return a screenful of places, all of the preferred entity or else of the one that has the most."""
         if len(self.reopened_places):
             return self.reopened_places[:PASSAGES]
-        pending, places = self._pending, self.in_play
+        pending, places = self._pending, self.active
         if not len(places):
             return places
         columns = pending.columns[places]
         is_preferred = columns == pending.column.get(self._controls.prefer_entity, -1)
         places = places[is_preferred if is_preferred.any() else columns == np.bincount(columns).argmax()]
-        keys = self._keys(pending.rows[places], pending.probabilities[places])
+        keys = self._sort_keys(pending.rows[places], pending.probabilities[places])
         return places[np.lexsort((keys, pending.skipped[places]))[:PASSAGES]]
 
     @cached_property
     def audit(self) -> list[int]:
-        """The sampled entries that are not finished, in the sample's order."""
+        """The positions of the open audit's unfinished entries, in its order, with skipped ones last."""
         states = self._states
         return sorted(
             (at for at in self._session.audited if not states.checked[at]), key=states.skipped.__getitem__
@@ -143,10 +152,10 @@ class Queues:
 
     @cached_property
     def _allowed(self) -> Bools:
-        """Whether each entry passes the filters. An audit's do not, as the model's ticks would spoil it."""
+        """Whether each entry passes the filters. An audit's entries do not, as suggestions would bias it."""
         session, controls = self._session, self._controls
         allowed = np.ones(len(self._states), bool)
-        allowed[self.audit] = self._for_bulk  # an audit does not show the tags that were accepted in bulk
+        allowed[self.audit] = self._for_bulk
         if controls.kind in ("new", "missing"):
             allowed &= self._states.curated == (controls.kind == "missing")
         return allowed & session.search.entries(controls.search) if controls.search else allowed
@@ -154,20 +163,20 @@ class Queues:
     def _passing(self, wanted: Bools) -> Ints:
         pending, controls = self._pending, self._controls
         places = np.flatnonzero(wanted & pending.is_open & (pending.named if controls.named else True))
-        entities = ~self._session.withdrawn
+        entities = ~self._session.is_withdrawn
         if controls.entity:
-            entities &= self._columns([self._session.journal.spelled(controls.entity)])
+            entities &= self._column_mask([self._session.journal.spelled(controls.entity)])
         return places[entities[pending.columns[places]] & self._allowed[pending.rows[places]]]
 
-    def _columns(self, names: list[str]) -> Bools:
+    def _column_mask(self, names: list[str]) -> Bools:
         chosen = np.zeros(len(self._pending.names), bool)
         chosen[[self._pending.column[name] for name in names if name in self._pending.column]] = True
         return chosen
 
-    def _keys(self, rows: Ints, sureness: Floats) -> Floats:
-        return {"most-sure": -sureness, "least-sure": sureness, "file": rows.astype(float)}[
-            self._controls.order
-        ]
+    def _sort_keys(self, rows: Ints, confidence: Floats) -> Floats:
+        keys = {"most-sure": -confidence, "least-sure": confidence, "file": rows.astype(float)}
+        return keys[self._controls.order]
 
-    def _first(self, rows: Ints, turns: Ints, sureness: Floats) -> int:
-        return int(np.where(turns == turns.min(), self._keys(rows, sureness), np.inf).argmin())
+    def _first(self, rows: Ints, deferrals: Ints, confidence: Floats) -> int:
+        """Return the index of the first item in the chosen order, among those that were deferred least."""
+        return int(np.where(deferrals == deferrals.min(), self._sort_keys(rows, confidence), np.inf).argmin())

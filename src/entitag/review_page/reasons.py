@@ -36,7 +36,7 @@ Mark = Literal["name", "words", "opening"]
 class Reason(NamedTuple):
     """The places in a text that speak for an entity, the strongest first.
 
-    They are its `name`, telling `words`, or for want of either, the `opening` whose meaning the model read.
+    They are its `name`, or else `words` typical of its entries, or else the `opening` that the model embeds.
     """
 
     kind: Mark
@@ -48,9 +48,13 @@ class Keywords:
     """The words that set each entity's entries apart from the rest of a corpus.
 
     Attributes:
-        examples: The positions of some entries for each entity. The rows of `words` are in that order.
-        weights: By entity and hashed stem: its rarity, times how much more of the entity's entries have it.
-            A word that they may share by chance has none.
+        entity_row: Each entity's row in `by_entity` and `weights`.
+        examples: The positions of the sampled entries, which include some of each entity's.
+        by_entity: Entities by examples: whether the example has the tag.
+        words: Examples by hashed stems: 1 where the example has the stem.
+        idf: The inverse document frequency of each hashed stem.
+        weights: Entities by hashed stems: the stem's `idf`, times the share of the entity's examples that
+            have it beyond what is expected. A stem whose excess is not significant has no weight.
     """
 
     reader: TextReader
@@ -58,49 +62,51 @@ class Keywords:
     examples: Ints
     by_entity: csr_array
     words: csr_array
-    rarity: Floats
+    idf: Floats
     weights: csr_array
 
     @classmethod
     def of(cls, corpus: Corpus, language: LanguageSetting) -> Keywords:
-        """Learn from a sample of each entity's entries."""
+        """Find each entity's keywords in a sample of its entries."""
         reader = TextReader.current(Vocabulary(), Languages.of(language, corpus.texts))
-        tags, carriers = corpus.without_automatic().tags, defaultdict(list)
+        tags, by_tag = corpus.without_automatic().tags, defaultdict(list)
         shuffled = np.random.default_rng(0).permutation(len(corpus)).tolist()
         for position in shuffled:
             for tag in tags[position]:
-                carriers[tag].append(position)
-        each = np.clip(MOST_EXAMPLES // max(1, len(carriers)), FEWEST_EACH, MOST_EACH)
+                by_tag[tag].append(position)
+        each = np.clip(MOST_EXAMPLES // max(1, len(by_tag)), FEWEST_EACH, MOST_EACH)
         examples = np.unique(
-            [*shuffled[:N_BACKGROUND], *chain.from_iterable(own[:each] for own in carriers.values())]
+            [*shuffled[:N_BACKGROUND], *chain.from_iterable(own[:each] for own in by_tag.values())]
         )
         stems = reader.words([corpus.texts[position] for position in examples], READ_CHARACTERS).stems
-        column = {stem: _hashed(stem) for stem in set(chain.from_iterable(stems)) if _is_telling(stem)}
+        column = {stem: _hashed(stem) for stem in set(chain.from_iterable(stems)) if _is_content_word(stem)}
         lists = [sorted({column[stem] for stem in set(own) if stem in column}) for own in stems]
         indptr = np.cumsum([0, *map(len, lists)])
         cells = np.ones(indptr[-1], np.float32), np.fromiter(chain.from_iterable(lists), np.int32), indptr
         words = csr_array(cells, shape=(len(examples), N_HASHES))
 
         counts = np.bincount(words.indices, minlength=N_HASHES)
-        rarity = np.log((1 + len(examples)) / (0.5 + counts)).astype(np.float32)
-        entity_row = {name: row for row, name in enumerate(carriers)}
+        idf = np.log((1 + len(examples)) / (0.5 + counts)).astype(np.float32)
+        entity_row = {name: row for row, name in enumerate(by_tag)}
         by_entity = presence((tags[position] for position in examples), entity_row).T.tocsr()
         together = by_entity.astype(np.float32) @ words
         owners, n_own = pair_rows(together), np.diff(by_entity.indptr)
         # An entity whose entries are twice as long as others has two chances at every word.
         lengths = (by_entity @ np.diff(indptr)) / np.maximum(1, n_own) / max(1, indptr[-1] / len(examples))
-        usual = 1 - (1 - counts[together.indices] / len(examples)) ** lengths[owners]
-        lift = (together.data / (1 + n_own[owners]) - usual) * rarity[together.indices]
-        is_no_chance = _is_no_chance(together.data, n_own[owners], usual, int(np.count_nonzero(counts)))
-        weights = keep(with_values(together, lift.astype(np.float32)), (lift > 0) & is_no_chance)
+        expected = 1 - (1 - counts[together.indices] / len(examples)) ** lengths[owners]
+        lift = (together.data / (1 + n_own[owners]) - expected) * idf[together.indices]
+        is_significant = _is_significant(
+            together.data, n_own[owners], expected, int(np.count_nonzero(counts))
+        )
+        weights = keep(with_values(together, lift.astype(np.float32)), (lift > 0) & is_significant)
         weights = keep(weights, ranks(weights) < MOST_KEYWORDS)
-        return cls(reader, entity_row, examples, by_entity, words, rarity, weights)
+        return cls(reader, entity_row, examples, by_entity, words, idf, weights)
 
     def reasons(self, text: str, entities: Sequence[Entity]) -> list[Reason]:
         """The reason for each entity in one text."""
         reader = replace(self.reader, vocabulary=Vocabulary(entities)).for_text(text)
         rules, matcher = reader.rules, reader.matcher
-        (words, spans), named = _read(rules, text), defaultdict(list)
+        (words, spans), named = _tokenised(rules, text), defaultdict(list)
         for first, end, column, _ in matcher.find_in_words(words.stems[0], words.written[0]):
             named[column].append((spans[first][0], spans[end - 1][1]))
         return [
@@ -115,8 +121,8 @@ class Keywords:
         if name not in self.entity_row:
             return []
         rows = self.by_entity[[self.entity_row[name]]].indices
-        words, stems = self.words[rows], set(_read(self.reader.for_text(text).rules, text)[0].stems[0])
-        squares, owners = self.rarity[words.indices] ** 2, pair_rows(words)
+        words, stems = self.words[rows], set(_tokenised(self.reader.for_text(text).rules, text)[0].stems[0])
+        squares, owners = self.idf[words.indices] ** 2, pair_rows(words)
         shared = np.bincount(owners, squares * np.isin(words.indices, list(map(_hashed, stems))), len(rows))
         similarity = shared / np.sqrt(1 + np.bincount(owners, squares, len(rows)))
         best = [
@@ -135,8 +141,8 @@ class Keywords:
         roots = {stem[:length] for stem in rules.words([entity.in_language(rules.language).card]).stems[0]}
         weights = {
             stem: learned.get(_hashed(stem), 0)
-            + (NAME_WEIGHT * self.rarity[_hashed(stem)] if stem[:length] in roots else 0)
-            for stem in filter(_is_telling, dict.fromkeys(stems))
+            + (NAME_WEIGHT * self.idf[_hashed(stem)] if stem[:length] in roots else 0)
+            for stem in filter(_is_content_word, dict.fromkeys(stems))
         }
         best = sorted(weights, key=lambda stem: -weights[stem])[:MOST_MARKED]
         if marked := [stem for stem in best if weights[stem] > LEAST_SHARE * weights[best[0]]]:
@@ -148,22 +154,22 @@ class Keywords:
 
 
 @lru_cache(N_CACHED)
-def _read(rules: WordRules, text: str) -> tuple[Words, list[Span]]:
-    """A text's words and their places. An entry's cards, and the examples beside them, repeat their texts."""
+def _tokenised(rules: WordRules, text: str) -> tuple[Words, list[Span]]:
+    """Return a text's words and their spans. It is cached, as consecutive cards repeat their texts."""
     return rules.words([text]), rules.spans(text)
 
 
-def _is_no_chance(n_having: Floats, n_entries: Ints, usual: Floats, n_words: int) -> Bools:
-    """Whether so many of an entity's entries have a word that chance would do this for hardly any word.
+def _is_significant(n_having: Floats, n_entries: Ints, expected: Floats, n_words: int) -> Bools:
+    """Whether significantly more of an entity's entries have a word than the `expected` share.
 
     It is Chernoff's bound on the binomial tail, with Bonferroni's correction for the number of words.
     """
     share = n_having / n_entries
-    surprise = n_entries * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
-    return (n_having > 1) & (surprise > np.log(max(1, n_words)))
+    divergence = rel_entr(share, expected) + rel_entr(1 - share, 1 - expected)
+    return (n_having > 1) & (n_entries * divergence > np.log(max(1, n_words)))
 
 
-def _is_telling(stem: str) -> bool:
+def _is_content_word(stem: str) -> bool:
     return stem != STOP and not stem.startswith(STOP_WORD)
 
 

@@ -1,6 +1,7 @@
 """What each of the page's views shows next."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,12 +9,12 @@ from entitag._util.arrays import Ints
 from entitag.graph.sample import estimate_precision
 from entitag.review.decisions import EdgeSubject
 from entitag.review.feedback import edge_verdicts
-from entitag.review_page.answers import about
+from entitag.review_page.answers import subject_question
 from entitag.review_page.bulk import bulk_screen
 from entitag.review_page.cards import described_entity, entry_card, marked, pair_card
 from entitag.review_page.checks import audit_screen, check_screen
 from entitag.review_page.controls import Controls
-from entitag.review_page.entity_list import entities_screen
+from entitag.review_page.entity_list import vocabulary_screen
 from entitag.review_page.names import names_screen
 from entitag.review_page.queues import Queues
 from entitag.review_page.requests import Json
@@ -25,49 +26,49 @@ from entitag.review_page.table import table_screen
 N_LISTED = 12  # other entities that a screen of passages offers
 
 
-def _entries(session: Session, controls: Controls) -> Json:
+def _by_entry_screen(session: Session, controls: Controls) -> Json:
     queues = Queues(session, controls)
     position, wanted = queues.next_entry(), [controls.entity, *(name for _, name in queues.reopened)]
     cards = [] if position is None else [entry_card(session, position, wanted)]
     return {"left": len(queues.entries), "cards": cards, "n_held": len(queues.audit)}
 
 
-def _entry(session: Session, controls: Controls) -> Json:
+def _entry_screen(session: Session, controls: Controls) -> Json:
     position = session.journal.positions.get(controls.id)
     if position is None or position in Queues(session, controls).audit:
         return {"cards": [], "is_held": position is not None}
     return {"cards": [entry_card(session, position)]}
 
 
-def _entities(session: Session, controls: Controls) -> Json:
+def _by_entity_screen(session: Session, controls: Controls) -> Json:
     queues, pending = Queues(session, controls), session.pending
-    places, everyone = queues.next_passages(), Queues(session, controls.without_entity())
-    counts = np.bincount(pending.columns[everyone.in_play])
+    places, unfiltered = queues.next_passages(), Queues(session, replace(controls, entity=""))
+    counts = np.bincount(pending.columns[unfiltered.active])
     most = np.argsort(-counts, kind="stable")[: min(N_LISTED, np.count_nonzero(counts))]
     screen = {
-        "left": len(queues.in_play),
+        "left": len(queues.active),
         "cards": [pair_card(session, place, whole=False) for place in places],
         "entities": [[pending.names[column], int(counts[column])] for column in most],
         "set_aside": list(queues.set_aside.items()),
     }
     if len(places):
         screen |= described_entity(session, pending.name(places[0])) | {
-            "n_own": int((pending.columns[queues.in_play] == pending.columns[places[0]]).sum())
+            "n_own": int((pending.columns[queues.active] == pending.columns[places[0]]).sum())
         }
     return screen
 
 
-def _suggestions(session: Session, controls: Controls) -> Json:
+def _suggestions_screen(session: Session, controls: Controls) -> Json:
     queues = Queues(session, controls)
-    return _one_pair(session, queues, queues.in_play)
+    return _pair_screen(session, queues, queues.active)
 
 
-def _doubts(session: Session, controls: Controls) -> Json:
+def _doubts_screen(session: Session, controls: Controls) -> Json:
     queues = Queues(session, controls)
-    return _one_pair(session, queues, queues.doubts)
+    return _pair_screen(session, queues, queues.doubts)
 
 
-def _one_pair(session: Session, queues: Queues, places: Ints) -> Json:
+def _pair_screen(session: Session, queues: Queues, places: Ints) -> Json:
     place, corpus = queues.next_pair(places), session.journal.corpus
     if place is None:
         return {"left": 0, "cards": []}
@@ -80,7 +81,7 @@ def _one_pair(session: Session, queues: Queues, places: Ints) -> Json:
     return {"left": len(places), "cards": [card], "similar": similar, **described_entity(session, name)}
 
 
-def _edges(session: Session, controls: Controls) -> Json:
+def _edges_screen(session: Session, controls: Controls) -> Json:
     journal, rows = session.journal, {row.subject: row for row in session.edges}
     left = [rows[edge] for edge in journal.undecided(rows)]
     verdicts = {
@@ -88,7 +89,7 @@ def _edges(session: Session, controls: Controls) -> Json:
     }
     cards = [
         {
-            "question": about(journal, row.subject),
+            "question": subject_question(journal, row.subject),
             "weight": row.weight,
             "entries": [
                 {"id": e["id"], "pieces": marked(session, e["text"], row.subject)} for e in row.entries
@@ -103,17 +104,17 @@ def _edges(session: Session, controls: Controls) -> Json:
 SCREENS: dict[str, Callable[[Session, Controls], Json]] = {
     "start": summary_screen,
     "table": table_screen,
-    "entry": _entry,
-    "vocabulary": entities_screen,
+    "entry": _entry_screen,
+    "vocabulary": vocabulary_screen,
     "history": history_screen,
-    "entries": _entries,
-    "entities": _entities,
-    "suggestions": _suggestions,
-    "doubts": _doubts,
+    "entries": _by_entry_screen,
+    "entities": _by_entity_screen,
+    "suggestions": _suggestions_screen,
+    "doubts": _doubts_screen,
     "bulk": bulk_screen,
     "check": check_screen,
     "audit": audit_screen,
     "names": names_screen,
-    "edges": _edges,
+    "edges": _edges_screen,
     "export": summary_screen,
 }

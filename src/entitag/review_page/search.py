@@ -25,7 +25,7 @@ class Search:
         self.hits = lru_cache(4)(lambda typed: self._index.search(typed).positions)
 
     def prepare(self) -> None:
-        """Do now what the first search and the first sort would wait for."""
+        """Build the index and the sort keys now, so that the first search or sort need not wait for them."""
         _ = self._index, self.ranks
 
     def entries(self, typed: str) -> Bools:
@@ -39,7 +39,7 @@ class Search:
         return np.any([self._index.counts(phrase) for phrase in set(map(words_of, names))], axis=0)
 
     def names(self, typed: str) -> dict[str, str]:
-        """The entities with a name or alias that holds this, the best first, each with that spelling."""
+        """Complete typed text: map the best matching entities to the name or alias that contains it."""
         typed = _plain(typed)
         found = (
             (not plain.startswith(typed), f" {typed}" not in plain, len(plain), name != owner, name, owner)
@@ -52,7 +52,7 @@ class Search:
         return dict(list(completions.items())[:N_COMPLETIONS])
 
     def entities(self, typed: str) -> set[str]:
-        """All entities with a name or alias that holds this."""
+        """Return all entities with a name or alias that contains the typed text."""
         typed = _plain(typed)
         return {owner for plain, _, owner in self._spellings() if typed in plain}
 

@@ -1,4 +1,4 @@
-"""A review in progress: the decisions, the suggestions, and the model that keeps them fresh."""
+"""A review in progress: the decisions, the suggestions, and the model that is refitted in the background."""
 
 import logging
 import threading
@@ -43,14 +43,15 @@ MOST_ALIASES = 10  # that a search for an entity's names uses
 
 
 class Session:
-    """What one server asks about. It is not safe for threads.
+    """The state of one review page's server. It is not safe for threads.
 
     Attributes:
         entries: What is known of each entry.
-        withdrawn: For each column of `pending`, whether its entity was merged or excluded since the fit.
+        is_withdrawn: For each column of `pending`, whether its entity was merged or excluded since the fit.
         file_name: The file of suggestions that is being reviewed, if any.
         file_audit: The audit's sample that is being reviewed as a file, if any.
-        edges: The edges to review.
+        edges: The edges to review, and `edge_sample` the sample that they are.
+        described: The entities of a file under review, with the aliases and details that it gives.
         n_lost: How many suggestions of a file are for entries that the corpus no longer has.
         n_fits: How often the model was fitted.
         fitting: What fits the model again. A review of a file has none.
@@ -80,7 +81,7 @@ class Session:
 
     @classmethod
     def learning(cls, collection: Collection) -> Session:
-        """A review that makes its own suggestions."""
+        """Start a review whose suggestions come from a model, which is refitted as decisions are made."""
         results: list[Fitted] = []
         tagger, journal = collection.tagger, collection.journal
         fit = PageFit(tagger, journal, words_first=would_wait_for_vectors(tagger, journal))
@@ -101,7 +102,7 @@ class Session:
 
     @classmethod
     def of_file(cls, journal: Journal, path: Path, language: str) -> Session:
-        """A review of a suggestions file, an audit's sample or a sample of edges.
+        """Start a review of a suggestions file, an audit's sample or a sample of edges.
 
         What the file's decision column says already is recorded first.
         """
@@ -150,7 +151,7 @@ class Session:
         """The places of the open suggestions, from the threshold up, for entries that nobody tagged."""
         pending = self.pending
         is_new = pending.is_open & ~pending.doubtful & ~self.entries.has_own_tag[pending.rows]
-        is_likely = (pending.probabilities >= pending.threshold) & ~self.withdrawn[pending.columns]
+        is_likely = (pending.probabilities >= pending.threshold) & ~self.is_withdrawn[pending.columns]
         return np.flatnonzero(is_new & is_likely)
 
     @property
@@ -159,7 +160,7 @@ class Session:
         return LEAST_PROBABILITY if self.fitting else LOWEST_SHARE
 
     def check_full_model(self) -> None:
-        """Refuse to measure or to accept unread what a better model is about to replace."""
+        """Raise an error if the suggestions are provisional, and so unfit for samples and bulk steps."""
         if self.is_provisional:
             raise InputError(
                 "The entries are still being embedded. Try again once the model has their vectors."
@@ -201,7 +202,7 @@ class Session:
 
     @cached_property
     def proposals(self) -> list[Proposal]:
-        """What `discover` finds, of all kinds in turn. Of a large corpus it reads an even sample."""
+        """What `discover` finds, its three kinds in turn. Of a large corpus it reads an even sample."""
         journal = self.journal
         sample = journal.reviewed().select(
             range(0, len(journal.corpus), 1 + len(journal.corpus) // MOST_FOR_NAMES)
@@ -229,40 +230,42 @@ class Session:
         return self.audit.entries if self.audit else {}
 
     def _note_changes(self) -> None:
+        """Update the entries and the suggestions for the decisions that are new in the journal."""
         changes = self.journal.changes
-        latest = {topic: number for number, topic in enumerate(changes[self._n_seen :], self._n_seen + 1)}
+        latest = {target: number for number, target in enumerate(changes[self._n_seen :], self._n_seen + 1)}
         self._n_seen = len(changes)
         if self.journal.entities is not self._followed:
             self._follow_names()
-        for position in self.entries.affected_by(
-            [topic for topic in latest if isinstance(topic, NameSubject)]
-        ):
+        names = [target for target in latest if isinstance(target, NameSubject)]
+        for position in self.entries.affected_by(names):
             self.entries.update(position, entry := self.journal.entry(position), None)
             self.pending.update(position, entry, self._n_seen)
-        for topic, number in latest.items():
-            if isinstance(topic, SampleSubject):
+        for target, number in latest.items():
+            if isinstance(target, SampleSubject):
                 self._open_audit = open_audit(self.journal)
                 continue
-            if isinstance(topic, int):
-                self.entries.update(topic, entry := self.journal.entry(topic), number)
-                self.pending.update(topic, entry, number)
+            if isinstance(target, int):
+                self.entries.update(target, entry := self.journal.entry(target), number)
+                self.pending.update(target, entry, number)
             self._n_unlearned += 1
             self._last_change = time.monotonic()
 
     def _follow_names(self) -> None:
+        """Update the suggestions' columns after entities were renamed, merged or excluded."""
         journal, entities = self.journal, self.journal.entities
 
-        def is_withdrawn(name: str) -> bool:  # a file may suggest entities that the corpus does not have
+        def may_withdraw(name: str) -> bool:  # a file may suggest entities that the corpus does not have
             return bool(self.fitting) or entities.left_out(name) or journal.spelled(name) != name
 
         self.pending.follow_names(journal)
         listed, self._followed = entities.by_name, entities
-        self.withdrawn = np.array(
-            [name not in listed and is_withdrawn(name) for name in self.pending.names], bool
+        self.is_withdrawn = np.array(
+            [name not in listed and may_withdraw(name) for name in self.pending.names], bool
         )
 
     def _adopt(self, fitted: Fitted) -> None:
-        changed = _entries(self.journal.changes[self._n_learned :])
+        """Switch to the suggestions of a finished fit, and apply the decisions made since it began."""
+        changed = list({at for at in self.journal.changes[self._n_learned :] if isinstance(at, int)})
         fitted.pending.follow_names(self.journal)
         fitted.pending.keep_decided(self.pending, changed)
         self.pending, self.keywords, self.model, self.is_provisional = fitted
@@ -270,7 +273,3 @@ class Session:
         for position in changed:
             self.pending.update(position, self.journal.entry(position), self._n_seen)
         self.n_fits += 1
-
-
-def _entries(topics: Sequence[object]) -> list[int]:
-    return list({topic for topic in topics if isinstance(topic, int)})

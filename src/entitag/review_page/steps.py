@@ -28,7 +28,7 @@ def record(session: Session, decisions: Sequence[Decision]) -> Json:
 
 
 def take_back(session: Session, step: str) -> Json:
-    """Take back a step, and give the ticks that it was made with, each as an id, an entity and its state."""
+    """Undo a step, and return a message and its tick boxes, each as an id, an entity and its state."""
     journal, lines = session.journal, _lines(session, step)
     if step_of(journal, step).undone:
         raise StaleError("That decision has been taken back already.")
@@ -81,7 +81,7 @@ def _lines(session: Session, step: str) -> list[Decision]:
 
 
 def _remainder(session: Session, lines: Sequence[Decision]) -> str:
-    """What is left of a bulk step, if later decisions have confirmed or removed some of its tags."""
+    """Say how many of a bulk step's tags are still unread, if later decisions have settled some."""
     n_left = session.entries.bulk_counts[lines[0].step]
     if lines[0].via != "bulk" or n_left >= len(lines):
         return ""

@@ -58,7 +58,7 @@ def summary_screen(session: Session, controls: Controls) -> Json:
         "n_entries": len(entries),
         "n_entities": len(session.journal.entities),
         "states": dict(zip(STATES, states.tolist(), strict=True)),
-        "n_suggestions": len(queues.in_play),
+        "n_suggestions": len(queues.active),
         "n_doubts": len(queues.doubts),
         "n_accepted": int(entries.n_accepted.sum()),
         "n_bulk": int(entries.n_bulk.sum()),
@@ -78,9 +78,9 @@ def _progress(session: Session) -> tuple[int, int, str]:
 
 
 def _next_step(session: Session, queues: Queues) -> tuple[str, str]:
-    """The view that helps most now, and why: what was begun, then review, a check, and at last the export."""
+    """Recommend a view, with the reason: unfinished work first, then review, a check, and the export."""
     journal, pending, entries = session.journal, session.pending, session.entries
-    check, places = SpotCheck.latest(journal), queues.in_play
+    check, places = SpotCheck.latest(journal), queues.active
     if edges := journal.undecided(row.subject for row in session.edges):
         return "edges", f"The sample has {counted(len(edges), 'link')} between entities left to judge."
     if queues.audit:

@@ -61,7 +61,7 @@ class Table:
         return found
 
     def row(self, position: int) -> Json:
-        """What the table shows of an entry. An audit's entries show nothing that the model thinks."""
+        """Return an entry's row as JSON. An audit's entries show no suggestion and no unread tag."""
         session, pending, state = self._session, self._session.pending, STATES[self.states[position]]
         known = session.journal.entry(position).known
         known = known.without_automatic() if state == "audit" else known
@@ -87,7 +87,7 @@ class Table:
         if controls.state in STATES:
             passing = self.states == STATES.index(controls.state)
         elif controls.state == "suggested":
-            passing = self._among(session.pending.rows[self._queues.suggestions])
+            passing = self._mask(session.pending.rows[self._queues.suggestions])
         elif controls.state == "decided":
             passing = session.entries.decided > 0
         return passing & self._of_entity() if controls.entity else passing
@@ -95,15 +95,15 @@ class Table:
     def _of_entity(self) -> Bools:
         session, having = self._session, self._controls.having
         name = session.journal.spelled(self._controls.entity)
-        has_tag = self._among(np.fromiter(session.entries.carriers.get(name, ()), int))
+        has_tag = self._mask(np.fromiter(session.entries.by_tag.get(name, ()), int))
         for position in self._queues.audit:
             has_tag[position] &= name not in session.journal.entry(position).known.automatic
         if having == "named":
             return session.search.naming(session.names_of(name)) & ~has_tag
-        is_suggested = self._among(session.pending.rows[Queues(session, Controls(entity=name)).suggestions])
+        is_suggested = self._mask(session.pending.rows[Queues(session, Controls(entity=name)).suggestions])
         return {"tagged": has_tag, "suggested": is_suggested}.get(having, has_tag | is_suggested)
 
-    def _among(self, positions: Ints) -> Bools:
+    def _mask(self, positions: Ints) -> Bools:
         return np.bincount(positions, minlength=len(self._session.entries)) > 0
 
     def _keys(self, column: str) -> np.ndarray | None:
@@ -154,16 +154,14 @@ def tag_entries(session: Session, positions: list[int], entity: str, verdict: Ve
     """Add a tag to these entries, or remove it, as one step. Those that need no change are left alone."""
     journal, is_added = session.journal, verdict == "accept"
     name = journal.spelled(entity)
-    name = name if not is_added and session.entries.carriers.get(name) else known_entity(journal, entity)
+    name = name if not is_added and session.entries.by_tag.get(name) else known_entity(journal, entity)
     unchanged = ("curated", "accepted") if is_added else ("none", "rejected")
     changing = [at for at in positions if journal.entry(at).known.state(name) not in unchanged]
     if not changing:
         raise InputError(f"{'Every' if is_added else 'No'} selected entry has the tag {name}.")
     reply = record(session, [d for at in changing for d in journal.on_entry(at, {name: verdict}, "page")])
-    done, entries = (
-        f"Added {name} to" if is_added else f"Removed {name} from",
-        counted(len(changing), "entry", "entries"),
-    )
+    done = f"Added {name} to" if is_added else f"Removed {name} from"
+    entries = counted(len(changing), "entry", "entries")
     n_others = len(positions) - len(changing)
     others = f". {n_others:,} {'had it already' if is_added else 'did not have it'}" if n_others else ""
     return reply | {"message": f"{done} {entries}{others}"}

@@ -1,30 +1,36 @@
 """Forecasting the number and precision of the tags for the untagged entries."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from entitag._util.arrays import Floats
-from entitag.scoring.entries import Examples
-from entitag.tagging.pipeline import Pipeline
 from entitag.tagging.suggestion import UNLIKE
+
+if TYPE_CHECKING:
+    from entitag.scoring.entries import Examples
+    from entitag.tagging.pipeline import Pipeline
 
 MARGIN = 0.145  # the stated precision is this near the real one on about nine in ten benchmark collections
 
 
-class Forecast(NamedTuple):
-    """The precision to expect of some suggestions that nobody has checked. All is NaN if there are none.
+class ShareRange(NamedTuple):
+    """An estimate of a share, with the ends of the range in which the true share probably lies."""
+
+    share: float
+    low: float
+    high: float
+
+
+class Forecast(ShareRange):
+    """The precision to expect of suggestions that nobody has checked. All three are NaN if there are none.
 
     Attributes:
         share: The mean probability of the suggestions.
         low: The low end of the range in which the real precision usually lies.
         high: Its high end.
     """
-
-    share: float
-    low: float
-    high: float
 
     def __str__(self) -> str:
         if np.isnan(self.share):

@@ -1,4 +1,4 @@
-"""The curator's own file again, with what was decided changed and nothing else."""
+"""Exporting a corpus: a copy of its file in which only the decided tags have changed."""
 
 from entitag.review.export.exporter import export_corpus
 

@@ -32,7 +32,7 @@ class CellWriter:
         self._file, self._part, self._is_strict = file, file.part, is_strict
 
     def changed(self, cell: object, changes: Sequence[TagChange]) -> object:
-        """A cell after these changes. An empty one takes the shape of the filled ones."""
+        """Return a cell with these changes made. An empty one takes the shape of the file's filled cells."""
         old = self._tags_in(cell)
         replaced = {change.old: change.new for change in changes if change.old is not None}
         slots: list[Slot] = [
@@ -52,43 +52,53 @@ class CellWriter:
             return numbers[0] if numbers else self._no_number
         return names if self._file.format.has_lists else self._part.style.join(names)
 
+    def converted(self, cell: object, to_lists: bool) -> object:
+        """Convert a cell of tags from text to a list or back, for an export to another format."""
+        items = tag_items(cell)
+        if to_lists:
+            return self._tags_in(cell) if items is None else unpacked(cell)
+        if isinstance(cell, str) or items is None or isinstance(cell, Mapping):
+            return cell
+        is_plain = not any(isinstance(item, Mapping) for item in items)
+        return self._part.style.join(list(map(item_name, items))) if is_plain else items
+
     def _tags_in(self, cell: object) -> list[str]:
         return self._part.split(written_tags(cell))
 
     def _as_value(self, cell: object, shape: object, slots: list[Slot], names: list[str]) -> object:
-        """A list of names or of objects, or a dictionary of labels."""
+        """Return a changed cell that is no text: a list of names or objects, or a dictionary of labels."""
         value = unpacked(shape)
         if isinstance(value, Mapping) and tag_items(value) != [value] and "choices" not in value:
             flags = value if shape is cell else {}
-            model = next(iter(value.values()), None) or next(iter(self._example_flags), 1)
-            kind = type(model) if isinstance(model, int) else float
+            example = next(iter(value.values()), None) or next(iter(self._example_flags), 1)
+            kind = type(example) if isinstance(example, int) else float
             had = self._tags_in(cell)
             changed = [name for name in [*had, *names] if (name in had) != (name in names)]
             return {**flags, **{name: kind(name in names) for name in changed}}
         items = tag_items(cell) or []
-        model = next(iter(items or tag_items(self._example) or []), None)
-        new = [self._item(tag, model) if tag else items[position or 0] for position, tag in slots]
+        example = next(iter(items or tag_items(self._example) or []), None)
+        new = [self._item(tag, example) if tag else items[position or 0] for position, tag in slots]
         if isinstance(value, Mapping):
             return {**value, "choices": new} if "choices" in value else new[0] if len(new) == 1 else new
         return new
 
-    def _item(self, tag: NewTag, model: object) -> object:
+    def _item(self, tag: NewTag, example: object) -> object:
         """A new item of a list, with the fields of the others."""
-        if model is None and self._file.tool == ANNIF:
-            model = {"uri": ""}
-        if not isinstance(model, Mapping):
-            return int(tag.text) if isinstance(model, int) and tag.text.isdecimal() else tag.text
+        if example is None and self._file.tool == ANNIF:
+            example = {"uri": ""}
+        if not isinstance(example, Mapping):
+            return int(tag.text) if isinstance(example, int) and tag.text.isdecimal() else tag.text
         entity, is_uri = tag.entity, bool(URI.fullmatch(tag.text))
-        label = next((field for field in _LABEL_FIELDS if field in model), "label")
+        label = next((field for field in _LABEL_FIELDS if field in example), "label")
         fields = {"uri": tag.text if is_uri else entity.uri, "notation": entity.notation}
         fields[label] = entity.label if is_uri else tag.text
-        if is_uri and (language := self._part.names.language_of(str(model.get(label, "")))):
+        if is_uri and (language := self._part.names.language_of(str(example.get(label, "")))):
             fields[label] = entity.label_in(language)
-        item = {field: fields[field] for field in model if fields.get(field)}
+        item = {field: fields[field] for field in example if fields.get(field)}
         return item if item.keys() & {"uri", label} else item | {label: fields[label]}
 
     def _as_text(self, cell: object, shape: str, slots: list[Slot], names: list[str]) -> str:
-        """A cell of text in which the tags that stay, and all around them, are as they were."""
+        """Return a changed cell of text, keeping the spelling and the separators of the tags that stay."""
         if not names:
             return "" if tag_items(shape) is None else "{}" if shape.lstrip().startswith("{") else "[]"
         value = unpacked(shape)
@@ -133,7 +143,7 @@ class CellWriter:
         return Listing.of(cell, spans)
 
     def _usual_gap(self, listing: Listing) -> str:
-        """What stands between two tags in the file's cells that start as this one does."""
+        """Return the separator that the file's cells use most, among those with this listing's prefix."""
         if gaps := self._gaps.get(listing.lead.strip()):
             return gaps.most_common(1)[0][0]
         lead, trail, marking = listing.lead.strip(), listing.trail.strip(), self._part.style.marking
@@ -164,7 +174,7 @@ class CellWriter:
 
     @cached_property
     def _usual_listings(self) -> list[Listing]:
-        """What surrounds the tags in most cells, and then what would do without any example."""
+        """The prefix and suffix that most cells have around their tags, as a list of one empty listing."""
         ends = Counter[tuple[str, str]]()
         for listing, count in self._listings:
             ends[listing.lead, listing.trail] += count
@@ -187,23 +197,13 @@ class CellWriter:
 
     @cached_property
     def _no_number(self) -> object:
-        """How a column of class numbers says that there is none."""
+        """The value that a column of class numbers has for an untagged entry."""
         empty = (cell for cell in self._cells() if not self._tags_in(cell))
         return next((None if is_missing(cell) else cell for cell in empty), None)
 
     def _cells(self) -> Iterator[object]:
         for record, columns in zip(self._file.records, self._file.layouts, strict=True):
             yield from (record.cells[name] for name in columns.tags)
-
-    def converted(self, cell: object, to_lists: bool) -> object:
-        """A cell of tags for a format that has lists where the file has none, or the other way round."""
-        items = tag_items(cell)
-        if to_lists:
-            return self._tags_in(cell) if items is None else unpacked(cell)
-        if isinstance(cell, str) or items is None or isinstance(cell, Mapping):
-            return cell
-        is_plain = not any(isinstance(item, Mapping) for item in items)
-        return self._part.style.join(list(map(item_name, items))) if is_plain else items
 
 
 def _is_json(text: str) -> bool:

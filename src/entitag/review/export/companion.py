@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def write_companion(journal: Journal, sources: Sequence[Path], output: Path, is_needed: bool) -> None:
-    """Give an export the decisions that it holds, if they are needed, and retire those of its predecessor."""
+    """Write the decisions file beside an export that needs one, replacing that of an earlier export."""
     held = DecisionLog(unrecorded=filter(_is_part_of_export, journal.log.lines))
     added = held.append(_unrecorded(journal))
     path, logs = log_path(output), [own.resolve() for own in journal.log.files.values()]
@@ -37,19 +37,19 @@ def write_companion(journal: Journal, sources: Sequence[Path], output: Path, is_
 
 
 def remembered_log(corpus: Path) -> Path | None:
-    """The decisions of the export that a file equals, if any."""
+    """Return the cached decisions file of the export that has exactly this file's content, if any."""
     if not (corpus.is_file() and _copies(corpus).is_dir()):
         return None
     return path if (path := _copies(corpus) / f"{file_digest(corpus)}.jsonl").is_file() else None
 
 
 def _copies(file: Path) -> Path:
-    """The folder for exports of a file's size, which spares most files the time that a digest takes."""
+    """The cache folder for exports of this file's size. If it is absent, no digest need be computed."""
     return cache_folder() / "exports" / str(file.stat().st_size)
 
 
 def _write_beside(output: Path, held: Sequence[Decision], is_needed: bool) -> None:
-    """A file that only an earlier export at this path has used is replaced. Any other is added to."""
+    """Write an export's decisions file. One that only earlier exports wrote is replaced, others grow."""
     path = log_path(output)
     is_own = is_untouched_output(path) or not path.exists()
     earlier = {d.subject.path for d in DecisionLog({"": path}).lines if isinstance(d.subject, ExportSubject)}
@@ -75,6 +75,6 @@ def _is_part_of_export(decision: Decision) -> bool:
 
 
 def _unrecorded(journal: Journal) -> list[Decision]:
-    """The decisions that count, and are in no decisions file."""
+    """List the decisions in force that no decisions file holds, such as those from a spreadsheet."""
     on_entries = (d for entry in journal.decided_entries().values() for d in entry.decisions.values())
     return [d for d in dict.fromkeys([*journal.names.values(), *on_entries]) if not d.is_recorded]

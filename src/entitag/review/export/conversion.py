@@ -68,7 +68,7 @@ def _rows(editor: Editor) -> Iterator[dict[str, Any]]:
 
 
 def _csv_style(files: Sequence[SourceFile], output: Path) -> dict[str, Any]:
-    """How to write CSV so that the program which wrote the first file takes it back."""
+    """Return the `write_table` options that match the first file's delimiter and encoding."""
     if not (isinstance(files[0].format, Delimited) and (source := files[0].source)):
         return {}
     with opened(source.path, source.limit, "rb") as file:

@@ -18,7 +18,7 @@ from entitag.errors import InputError, option
 
 
 def keeps_format(sources: Sequence[Source], output: Path) -> bool:
-    """Whether an output is in the corpus's own format, and not a table. One that is neither is refused."""
+    """Return True for an output in the corpus's own format and False for a table. Refuse any other."""
     is_own = [_has_name_like(source, output) for source in sources]
     if is_own == [True] and _can_write(sources[0]):
         if sources[0].path.is_dir() and output.resolve().is_relative_to(sources[0].path.resolve()):
@@ -124,7 +124,7 @@ def _can_write(source: Source) -> bool:
 
 
 def _annotation_tool(source: Source) -> str:
-    """The tool whose tasks a table holds, if any. They are converted as they are read, and not back."""
+    """Name the annotation tool whose tasks a table holds, if any. Such tables can only be read."""
     format = format_of(source)
     return next(map(annotation_tool, format.records(source)), "") if format.is_table else ""
 

@@ -22,7 +22,7 @@ REVIEW_ROLES = ("accepted", "rejected", "audited", "confirmed", "automatic")
 
 
 def roles_in_use(entries: Sequence[Known]) -> list[str]:
-    """The review columns that these entries need. The first two are there whenever any is."""
+    """List the review columns that these entries need. `accepted` and `rejected` come with any other."""
     used = [role for role in REVIEW_ROLES if any(getattr(entry, role) for entry in entries)]
     return list(dict.fromkeys([*REVIEW_ROLES[:2], *used])) if used else []
 
@@ -54,7 +54,7 @@ class Editor:
         new_names = {subject.entity for subject in self.journal.names if subject.change == "rename"}
         self._wording = Wording(self.file, self.journal.entities, new_names, self.label_language)
         self.cells = CellWriter(self.file, is_strict=self.is_own_format and bool(self.file.tool))
-        self._meaning = cache(self._meaning_of)
+        self._resolve = cache(self._resolve_tag)
 
     def entries(self) -> Iterator[tuple[str, dict[int, Edit]]]:
         """Each entry's id, and the edits of those of its rows that change."""
@@ -70,11 +70,11 @@ class Editor:
                 raise InputError(f"{self.file.records[rows[0]].place}: {error}") from error
 
     def listing(self, names: Sequence[str]) -> object:
-        """Some tags as a cell of a column that entitag adds."""
+        """Format tags as a cell of a column that entitag adds."""
         return list(names) if self.has_lists else self.file.part.style.join(names)
 
     def blank(self, role: str) -> object:
-        """The cell of a review column for an entry of which it has nothing to say."""
+        """Return the empty value of a review column."""
         return self.listing([]) if role in TAG_COLUMNS else False if self.has_lists else ""
 
     @property
@@ -90,27 +90,27 @@ class Editor:
         for name in dict.fromkeys(name for name in wanted if name not in had):
             free = (row for row in rows if not (self._has_a_row_per_tag and any(tags[row].values())))
             row = next(free, None)
-            model = rows[-1] if row is None else row
-            column = self._wording.column(model, name, tags[model])
-            text = self._wording.text(model, column, name, tags[model][column])
+            example = rows[-1] if row is None else row
+            column = self._wording.column(example, name, tags[example])
+            text = self._wording.text(example, column, name, tags[example][column])
             new = NewTag(text, self._wording.entity(name), name in now.automatic)
             if row is None:
                 in_added_rows.append(TagChange(column, None, new))
                 cell = self.cells.changed(None, in_added_rows[-1:])
                 added_rows.append(
-                    {other: None for other in tags[model] if tags[model][other]} | {column: cell}
+                    {other: None for other in tags[example] if tags[example][other]} | {column: cell}
                 )
             else:
                 changes[row].append(TagChange(column, None, new))
                 tags[row][column].append(text)
-        edits, spare = {}, self._spare_rows(tags, changes)
+        edits, redundant = {}, self._redundant_rows(tags, changes)
         for row in rows:
             record, review = self.file.record(row), self._review_cells(row, before, now)
             cells = self._tag_cells(record.cells, changes[row]) | review
             added = [review | own for own in added_rows] if row == rows[-1] else []
             if cells or added:
                 edits[row] = Edit(
-                    record, cells, changes[row] + (in_added_rows if added else []), added, row in spare
+                    record, cells, changes[row] + (in_added_rows if added else []), added, row in redundant
                 )
         return edits
 
@@ -119,14 +119,14 @@ class Editor:
     ) -> dict[int, list[TagChange]]:
         """The changes to the tags that an entry's rows have. They are also made in `tags`."""
         changes = defaultdict[int, list[TagChange]](list)
-        meanings = {
-            (row, column, tag): self._meaning(tag, self.file.part.language_in(column, cell))
+        resolved = {
+            (row, column, tag): self._resolve(tag, self.file.part.language_in(column, cell))
             for row, own in tags.items()
             for column, cell in own.items()
             for tag in cell
         }
-        present = {name for name, is_renamed in meanings.values() if not is_renamed}
-        for (row, column, tag), (name, is_renamed) in meanings.items():
+        present = {name for name, is_renamed in resolved.values() if not is_renamed}
+        for (row, column, tag), (name, is_renamed) in resolved.items():
             if not (is_renamed or name in removed):
                 continue
             cell, new = [other for other in tags[row][column] if other != tag], None
@@ -143,7 +143,7 @@ class Editor:
             for column in dict.fromkeys(change.column for change in changes)
         }
 
-    def _spare_rows(
+    def _redundant_rows(
         self, tags: dict[int, dict[str, list[str]]], changes: dict[int, list[TagChange]]
     ) -> list[int]:
         """The rows that have lost their tag, and hold nothing that a tagged row of the entry lacks."""
@@ -177,8 +177,8 @@ class Editor:
         uri = self._wording.entity(name).uri
         return uri if uri and self._wording.text(row, column, name, ()) == uri else name
 
-    def _meaning_of(self, tag: str, language: str | None) -> tuple[str, bool]:
-        """A tag's entity, and whether the tag is to be rewritten: as merged by review, or as an alias."""
+    def _resolve_tag(self, tag: str, language: str | None) -> tuple[str, bool]:
+        """Return a written tag's entity, and whether a merge or `normalise` calls for rewriting the tag."""
         listed = self.file.part.names(tag, language)
         name = self.journal.spelled(listed)
         is_merged = listed.casefold() in self._merged and name != listed

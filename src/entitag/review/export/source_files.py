@@ -58,14 +58,14 @@ class SourceFile:
         return {name: path for record in self.records for name, path in (record.nested or {}).items()}
 
     def record(self, row: int) -> Record:
-        """A row's record. It knows where its nested tags belong even if it has none so far."""
+        """Return a row's record, with the paths of all the file's nested columns, even those it lacks."""
         record = self.records[row]
         lacking = {name: path for name, path in self.nested.items() if name not in record.cells}
         return record._replace(nested={**lacking, **(record.nested or {})}) if lacking else record
 
     @cached_property
     def tool(self) -> str:
-        """The program whose format its columns follow, and which would not expect others. It may be empty."""
+        """The program whose fixed columns the file has, such as Annif or Zotero, or an empty string."""
         reader = self.part.reader
         keys, tags = set(map(column_key, reader.header)), reader.used("tags")
         if "subjecturis" in map(column_key, tags) or self._has_annif_documents():

@@ -19,7 +19,7 @@ _LANGUAGE_COLUMN = re.compile(r"^(lang|languages?|dc\.language\.\w+)$")
 
 
 class Wording:
-    """What one file's tags show about how to write another.
+    """Chooses the column and the spelling of new tags, following the tags that a file already has.
 
     Args:
         file: The file.
@@ -55,13 +55,13 @@ class Wording:
             return next(iter(tags))
         is_listed, language = self._is_listed(name), self._text_language(row) or self._record_language(row)
 
-        def fit(column: str) -> tuple[bool, bool, bool, int]:
-            kinds = self._kinds[column]
-            is_alike = not kinds or kinds[is_listed] > 0
-            is_spoken = bool(language) and is_in_language(declared_language(column), language)
-            return is_alike, bool(tags[column]), is_spoken, kinds[is_listed]
+        def suitability(column: str) -> tuple[bool, bool, bool, int]:
+            counts = self._listed_counts[column]
+            is_alike = not counts or counts[is_listed] > 0
+            is_same_language = bool(language) and is_in_language(declared_language(column), language)
+            return is_alike, bool(tags[column]), is_same_language, counts[is_listed]
 
-        best = max(tags, key=fit)
+        best = max(tags, key=suitability)
         series = [column for column in tags if _in_one_series(column, best, tags)]
         return next((column for column in series if not tags[column]), best)
 
@@ -142,12 +142,12 @@ class Wording:
         return sum(self._forms_of_columns.values(), Counter[str]())
 
     @cached_property
-    def _kinds(self) -> dict[str, Counter[bool]]:
+    def _listed_counts(self) -> dict[str, Counter[bool]]:
         """How many of each column's tags the vocabulary lists, and how many it does not."""
-        kinds = defaultdict[str, Counter[bool]](Counter)
+        counts = defaultdict[str, Counter[bool]](Counter)
         for (tag, column, *_), count in self._uses.items():
-            kinds[column][self._is_listed(tag)] += count
-        return kinds
+            counts[column][self._is_listed(tag)] += count
+        return counts
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -28,7 +28,7 @@ export const withoutFilters = (app, filters = activeFilters(app)) =>
   app.href(Object.fromEntries(filters.flatMap(([names]) => names).map((name) => [name, ""])));
 
 export function drawFilters(app, status) {
-  const view = app.about(), controls = app.controls();
+  const view = app.viewSettings(), controls = app.controls();
   for (const field of fields()) {
     const value = controls[nameOf(field)] ?? "";
     (field.closest("label, #entity-box") ?? field).hidden = !view.controls.includes(nameOf(field));
@@ -49,7 +49,7 @@ export function drawFilters(app, status) {
 
 /** A table has room to show its search and filters at all times. */
 function drawPanel(app) {
-  const view = app.about(), hasFilters = view.controls.includes("entity"), isFixed = view.isTable && (wide.matches || !hasFilters);
+  const view = app.viewSettings(), hasFilters = view.controls.includes("entity"), isFixed = view.isTable && (wide.matches || !hasFilters);
   form.classList.toggle("open", isOpen || Boolean(view.isTable));
   $("filters").hidden = !hasFilters || !(isOpen || isFixed);
   Object.assign($("open-filters"), { hidden: !hasFilters || isFixed, ariaExpanded: String(isOpen) });
@@ -101,7 +101,7 @@ export function listenToFilters(app) {
     clearTimeout(pause);
     const typed = search.value.trim(), view = app.view();
     const update = () => view === app.view() && apply("search", typed, Boolean(typed && app.controls().search));
-    if (app.about().isTable || !typed) pause = setTimeout(update, TYPING_PAUSE);
+    if (app.viewSettings().isTable || !typed) pause = setTimeout(update, TYPING_PAUSE);
   };
   $("open-filters").onclick = () => ((isOpen = !isOpen), drawPanel(app));
   wide.onchange = () => drawPanel(app);

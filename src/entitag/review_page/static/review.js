@@ -18,8 +18,8 @@ const remember = (state) => history.replaceState({ ...history.state, ...state },
 
 const app = {
   view: () => (Object.hasOwn(VIEWS, address().view) ? address().view : "start"),
-  about: (view = app.view()) => VIEWS[view],
-  controls: () => Object.fromEntries(Object.entries(address()).filter(([name]) => app.about().controls.includes(name))),
+  viewSettings: (view = app.view()) => VIEWS[view],
+  controls: () => Object.fromEntries(Object.entries(address()).filter(([name]) => app.viewSettings().controls.includes(name))),
   focus: () => $("work").focus({ preventScroll: true }),
   isBusy: () => busy || $("work").hasAttribute("aria-busy"),
   redrawActions: () => drawActions(shown.actions),
@@ -28,7 +28,7 @@ const app = {
 
   /** The address with some controls changed. Another view gets the filters only if both are about the suggestions. */
   href({ view = app.view(), ...changes }) {
-    const isCarried = view === app.view() || (VIEWS[view].sharesFilters && app.about().sharesFilters);
+    const isCarried = view === app.view() || (VIEWS[view].sharesFilters && app.viewSettings().sharesFilters);
     const controls = Object.entries({ ...(isCarried ? app.controls() : {}), page: "", ...changes })
       .filter(([name, value]) => value && VIEWS[view].controls.includes(name) && !(name === "kind" && value === "decided" && view !== "entries"));
     return `?${new URLSearchParams([["view", view], ...controls])}`;

@@ -26,7 +26,7 @@ function statesPanel({ states, n_entries }, app) {
 export function startScreen(screen, app) {
   const { status, next } = screen, go = () => app.go(app.href({ view: next.view }));
   const stage = (title, about, views) => {
-    const links = views.filter((view) => status.views.includes(view)).map((view) => anchor(app.about(view).title, app.href({ view })));
+    const links = views.filter((view) => status.views.includes(view)).map((view) => anchor(app.viewSettings(view).title, app.href({ view })));
     return links.length > 0 && element("li.panel", element("h3", title), element("p", about), element("p.ways", links));
   };
   const checks = [status.spot_check && `Precision ${status.spot_check}.`, status.audit && auditFigures(status.audit)].filter(Boolean).join(" ");
