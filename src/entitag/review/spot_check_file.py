@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from entitag._util.files import atomic_path
 from entitag.errors import InputError
@@ -69,15 +71,18 @@ class SpotCheckFile:
     @classmethod
     def open(cls, path: Path) -> SpotCheckFile:
         """Open a spot check's file, reading only its header."""
-        [header] = _lines(path, 0, 1)
-        if header.get("format") != FORMAT or header["version"] > VERSION:
-            raise InputError(f"{path}: this is no spot check that this entitag can read. Upgrade entitag.")
-        return cls(ModelState(**header["model"]), header["size"], [], path)
+        with _reporting_damage(path):
+            [header] = _read_lines(path, 0, 1)
+            if header["format"] == FORMAT and header["version"] <= VERSION:
+                return cls(ModelState(**header["model"]), header["size"], [], path)
+        raise InputError(f"{path}: this is no spot check that this entitag can read. Upgrade entitag.")
 
     def first(self, n: int) -> list[SampledSuggestion]:
         """The first suggestions in the random order."""
-        if self._path and len(self._drawn) < min(n, self.size):
-            self._drawn += map(_drawn, _lines(self._path, 1 + len(self._drawn), 1 + n))
+        n = min(n, self.size)
+        if self._path and len(self._drawn) < n:
+            with _reporting_damage(self._path):
+                self._drawn += map(_suggestion, _read_lines(self._path, 1 + len(self._drawn), 1 + n))
         return self._drawn[:n]
 
     @cached_property
@@ -98,16 +103,25 @@ def _objects(drawn: Iterable[SampledSuggestion]) -> Iterator[dict[str, object]]:
         yield {"entry": entry._asdict(), **about, "rank": rank} | ({"key": key} if key else {})
 
 
-def _drawn(line: dict) -> SampledSuggestion:  # type: ignore[type-arg]
+def _suggestion(line: dict[str, Any]) -> SampledSuggestion:
     suggestion = Suggestion(line["entity"], line["probability"], evidence.from_cell(line["evidence"]))
     return SampledSuggestion(EntryRef(**line["entry"]), suggestion, line["rank"], line.get("key", ""))
 
 
-def _lines(path: Path, start: int, stop: int) -> list[dict]:  # type: ignore[type-arg]
+def _read_lines(path: Path, start: int, stop: int) -> list[dict[str, Any]]:
+    with gzip.open(path, "rt") as file:
+        lines = list(map(json.loads, islice(file, start, stop)))
+    if len(lines) < stop - start:
+        raise EOFError("it ends too early")
+    return lines
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    """Turn any failure to read or parse the file into an `InputError` that names it."""
     try:
-        with gzip.open(path, "rt") as file:
-            return list(map(json.loads, islice(file, start, stop)))
-    except (OSError, EOFError, ValueError) as error:
+        yield
+    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"{path}: this spot check cannot be read ({error}). Restore or delete it."
         ) from error
