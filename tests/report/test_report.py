@@ -174,6 +174,16 @@ def test_a_notebook_shows_the_report_and_single_figures(opened, evaluation):
     assert "Recall" in report.threshold_figure(evaluation.best)._repr_svg_()
 
 
+def test_dollar_signs_in_a_methods_name_stay_text_in_tables_and_figures():
+    class Priced(Naming):
+        name = "$1 or $\\frac"
+
+    evaluation = evaluate(field_notes(60), "none", [Priced(), "keyword"])
+    assert f"<th>{Priced.name}</th>" in report.report_html(evaluation)
+    for figure in (report.comparison_figure, report.frequency_figure):
+        assert f">{Priced.name}</text>" in figure(evaluation)._repr_svg_()
+
+
 def test_the_curves_show_the_results(evaluation):
     best_f1 = report.threshold_figure(evaluation["kde"]).axes[0].lines[2].get_ydata().max()
     assert best_f1 == pytest.approx(evaluation["kde"].mean["tag_f1"], abs=0.05)

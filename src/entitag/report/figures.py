@@ -27,7 +27,7 @@ def comparison_figure(evaluation: ResultTable, metric: str = "tag_f1") -> Figure
         rounds = [values[metric] for values in result.rounds]
         axes.plot(rounds, [place] * len(rounds), "|", color=colour)
         axes.plot(result.mean[metric], place, "o", color=colour)
-    axes.set_yticks(range(len(drawn)), [label.replace(" (", "\n(") for *_, label in drawn])
+    axes.set_yticks(range(len(drawn)), [label.replace(" (", "\n(") for *_, label in drawn], parse_math=False)
     axes.set_ylim(len(drawn) - 0.5, -0.5)
     return figure
 

@@ -90,10 +90,11 @@ def _render(evaluation: ResultTable, result: Result, arguments: Sequence[str], r
     )
     environment.filters |= {"data_url": data_url, "shown": shown}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    files = takewhile(lambda word: not word.startswith("-"), arguments)
     return environment.get_template("report.html").render(
         evaluation=evaluation,
         result=result,
-        corpus=", ".join(PurePath(word).name for word in takewhile(lambda word: word[0] != "-", arguments)),
+        corpus=", ".join(PurePath(file).name for file in files),
         today=date.today(),
         advice=rows,
         has_curves=result.truth.nnz >= FEWEST_FOR_CURVES,

@@ -41,7 +41,7 @@ def add_legend(figure: Figure) -> None:
     labels = figure.axes[0].get_legend_handles_labels()[1]
     n_columns = max(1, min(4, 60 // (max(map(len, labels), default=0) + 6)))
     figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(labels) // n_columns))
-    figure.legend(
+    legend = figure.legend(
         loc="outside lower center",
         ncols=n_columns,
         frameon=False,
@@ -49,12 +49,14 @@ def add_legend(figure: Figure) -> None:
         labelcolor=INK,
         columnspacing=1.2,
     )
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # a name may have dollar signs
 
 
 def series(results: Sequence[Result]) -> list[tuple[Result, str, str]]:
     """Each result with its colour, and the shortest label that tells it from the others."""
     by_method = len({result.method for result in results}) == len(results)
-    labels = [result.method if by_method else result.name.replace("$", r"\$") for result in results]
+    labels = [result.method if by_method else result.name for result in results]
     return list(zip(results, cycle(COLOURS), labels))
 
 
