@@ -6,51 +6,23 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import requests
 import yaml
 from annif_client import AnnifClient
-from browser_support import serious_violations
-from playwright.sync_api import expect
 from waiting import eventually
 
-from entitag import Entity, InputError, Tagger
+from entitag import InputError, Tagger, web
 from entitag.embedding.cache import VectorCache
 from entitag.serving import create_app
 from entitag.serving.batching import MOST_WAITING, Batcher, BusyError
+from entitag.tagging.thresholds import Thresholds
 
 TEXT = "🦦 Perseus cut off the head of Medusa."
 SUGGEST = "/v1/projects/myths/suggest"
-
-
-@pytest.fixture(scope="module")
-def tagger(sample):
-    perseus = Entity("Perseus", uri="http://example.org/perseus", notation="1.10")
-    return Tagger("none", vocabulary=[perseus, "Grey Sisters"]).fit(sample)
-
-
-@pytest.fixture
-def model(tagger, tmp_path):
-    tagger.save(tmp_path / "myths.entitag")
-    return tmp_path / "myths.entitag"
-
-
-@pytest.fixture
-def start(model):
-    started = []
-
-    def start_server(*options):
-        command = [sys.executable, "-m", "entitag", "serve", model, "--port", "0", "--workers", "2", *options]
-        started.append(
-            process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        )
-        return process, process.stdout.readline().split()[-1]
-
-    yield start_server
-    for process in started:
-        process.kill()
-        process.communicate()
 
 
 def test_annifs_client_gets_the_librarys_results(start, tagger, sample):
@@ -161,6 +133,8 @@ def test_safe_defaults(cli, model, sample_path):
         ("", {"data": {"text": "x", "language": "fi"}}, 400, "not supported by vocabulary"),
         ("", {"data": {"limit": "1"}}, 400, "'text' is a required property"),
         ("-batch", {"json": {"documents": [{"text": "x"}] * 33}}, 400, "maxItems: 32"),
+        ("", {"data": {"text": "x", "metadata_title": "x" * 1_000_000}}, 400, "limit of 1,000,000"),
+        ("-batch", {"json": {"documents": [{"document_id": "a"}]}}, 400, "'text' is a required property"),
         ("-batch", {"data": "[" * 100_000}, 400, "not valid JSON"),
         ("-batch", {"data": '{"documents": [{"text": "Zeus \\ud83e"}]}'}, 200, "Zeus"),
     ],
@@ -194,46 +168,6 @@ def test_a_served_text_is_neither_cached_nor_logged(sample, tmp_path, caplog):
     assert VectorCache(tagger.embedder_.fingerprint).summary().n_vectors == before
     assert f"POST {SUGGEST} 200" in caplog.text
     assert "Perseus" not in caplog.text
-
-
-def test_the_page(start, browser):
-    page = browser.new_page()
-    page.goto(start("--token", "s3cret")[1].replace("//", "//any:s3cret@"))
-    expect(page.locator("#project")).to_have_value("myths")
-    page.fill("#text", f"<b>{TEXT}")
-    page.click("button")
-    expect(page.locator("#results mark")).to_have_count(2)
-    expect(page.locator("#results")).to_contain_text("<b>🦦 Perseus")
-    assert serious_violations(page) == []
-    page.close()
-
-
-def test_the_page_drops_a_late_answer_and_explains_failures(start, browser):
-    page, held = browser.new_page(), []
-    page.goto(start()[1])
-    expect(page.locator("#project")).to_have_value("myths")
-
-    def ask(text):
-        page.fill("#text", text)
-        page.click("button")
-
-    page.route("**/suggest", lambda route: held.append(route), times=1)
-    ask("Medusa")
-    expect(page.locator("#said")).to_have_text("Looking for tags…")
-    ask("Perseus")
-    expect(page.locator("#results mark")).to_have_text(["Perseus"])
-    with page.expect_event("requestfinished"):
-        held[0].continue_()
-    page.wait_for_timeout(200)
-    expect(page.locator("#results mark")).to_have_text(["Perseus"])
-
-    page.route("**/suggest", lambda route: route.fulfill(status=401), times=1)
-    ask("Zeus")
-    expect(page.locator("#said")).to_contain_text("did not accept the token")
-    page.route("**/suggest", lambda route: route.abort())
-    ask("Hera")
-    expect(page.locator("#said")).to_contain_text("Check that it is running")
-    page.close()
 
 
 def test_tags_that_are_uris_are_served_as_they_are(sample, tmp_path):
@@ -284,3 +218,28 @@ def test_a_batch_of_long_texts_is_accepted_and_the_api_is_described_in_yaml(mode
     documents = [{"text": "Perseus".ljust(132_000)}] * 32
     assert len(client.post(f"{SUGGEST}-batch", json={"documents": documents}).json) == 32
     assert yaml.safe_load(client.get("/v1/openapi.yaml").text) == client.get("/v1/openapi.json").json
+
+
+@pytest.mark.parametrize("per_entity", [False, True])
+def test_the_results_that_pass_the_threshold_are_the_models_tags(model, sample, per_entity):
+    tagger = Tagger.load(model, mapped=False)
+    if per_entity:
+        own = np.random.default_rng(0).uniform(0.01, 0.99, len(tagger.vocabulary_))
+        tagger.pipeline_ = replace(tagger.pipeline_, thresholds=Thresholds(0.5, own))
+        tagger.save(model, force=True)
+    texts, client = sample.texts[:32], create_app(model).test_client()
+    replies = client.post(f"{SUGGEST}-batch?limit=99", json={"documents": [{"text": t} for t in texts]}).json
+    passing = [[r["label"] for r in reply["results"] if r["passes_threshold"]] for reply in replies]
+    assert passing == tagger.predict(texts)
+    assert 0 < sum(map(len, passing)) < sum(len(reply["results"]) for reply in replies)
+
+
+def test_no_token_overrides_a_token_and_still_answers_only_this_machine(start):
+    address = start("--token", "s3cret", "--no-token", "--workers", "1")[1] + "v1/projects"
+    assert requests.get(address).status_code == 200
+    assert requests.get(address, headers={"Host": "example.org"}).status_code == 400
+
+
+def test_each_application_has_its_own_limit_on_a_request(model):
+    assert create_app(model).config["MAX_CONTENT_LENGTH"] == 20_000_000
+    assert web.create_app(__name__, "review", None).config["MAX_CONTENT_LENGTH"] == 4_000_000

@@ -1,4 +1,4 @@
-"""Answering the requests that wait together, which takes little longer than answering one."""
+"""Answering all waiting requests in one batch, which takes little longer than answering one of them."""
 
 import threading
 from collections.abc import Callable, Sequence

@@ -28,18 +28,18 @@ log = logging.getLogger(__name__)
 class Learning:
     """Records the documents that a project is taught, and has its model fitted again when decisions change.
 
-    The owner's corpus and model are never changed. The new model is a file of its own, whose ZIP comment
-    holds the digests of the owner's model and of the decisions that it was made from.
+    The user's corpus and model file are never changed. The refitted model is a file of its own, whose ZIP
+    comment holds the digests of the original model and of the decisions that it was made from.
 
     Args:
-        model: The owner's model file.
+        model: The original model's file.
         tagger: That model.
         corpus: What it was fitted on. Any other corpus is refused.
         embedder: The model's provider, if it is hosted.
         on_fitted: Called when there is a new model.
 
     Attributes:
-        path: The file of the model that has learned.
+        path: The file of the refitted model.
     """
 
     def __init__(
@@ -60,7 +60,7 @@ class Learning:
             self._log.append(document_decisions(documents, vocabulary))
 
     def follow_decisions(self, model_digest: str) -> None:
-        """Start to fit again if the decisions, or the owner's model, are not those that were learned."""
+        """Start a refit if the decisions or the original model have changed since the last one."""
         if not self._lock.acquire(blocking=False):
             return
         try:
@@ -79,12 +79,12 @@ class Learning:
 
 
 def learned_model_path(model: Path, corpus: Path) -> Path:
-    """Where the model that has learned is kept: beside the corpus, under the project's id."""
+    """Where the refitted model is kept: beside the corpus, under the project's id."""
     return log_path(corpus).with_name(f"{model.stem}.learned.entitag")
 
 
 def origin_of(learned: Path) -> tuple[str, str]:
-    """The digests of the model and of the decisions that a learned model was made from, if it says."""
+    """The digests of the model and the decisions that a refitted model was made from, or empty strings."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(learned) as archive:
         model, _, decisions = archive.comment.decode(errors="replace").partition(" ")
         return model, decisions
@@ -121,7 +121,7 @@ def _needs_fitting(learned: Path, model_digest: str, lines: Sequence[Decision]) 
 
 
 def _digest(lines: Sequence[Decision]) -> str:
-    """A digest of the steps that a model learns from."""
+    """A digest of those standing decisions that change what a model learns."""
     steps = {
         d.step for d in standing(lines) if d.verdict != "skip" and d.via not in ("bulk", "export", "sample")
     }

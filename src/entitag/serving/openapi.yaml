@@ -132,12 +132,20 @@ components:
         vocab_language: {type: string}
         is_trained: {type: boolean}
         modification_time: {type: string, format: date-time}
-        metadata_fields: {type: array, maxItems: 0, description: "Metadata is accepted, and not used"}
+        metadata_fields: {type: array, items: {type: string}, description: The fields of a document's metadata that the model reads}
     Options: {type: object, properties: {limit: *limit, threshold: *threshold, language: *language}}
     SuggestForm:
       type: object
-      required: [text]
-      properties: {text: &text {type: string, maxLength: 1000000}, limit: *limit, threshold: *threshold, language: *language}
+      description: A text, fields of metadata such as metadata_title, or both
+      maxProperties: 100
+      if: {propertyNames: {not: {pattern: "^metadata_"}}}
+      then: {required: [text]}
+      properties:
+        text: &text {type: string, maxLength: 1000000}
+        metadata_title: {type: string, description: Any other field of metadata is sent in the same way}
+        limit: *limit
+        threshold: *threshold
+        language: *language
     Batch:
       type: object
       required: [documents]
@@ -147,16 +155,22 @@ components:
           maxItems: 32
           items:
             type: object
-            required: [text]
+            description: A text, metadata, or both
+            if: {not: {required: [metadata]}}
+            then: {required: [text]}
             properties:
               text: *text
               document_id: {type: string}
-              metadata: &metadata {type: object, additionalProperties: {type: string}}
+              metadata: &metadata
+                type: object
+                description: A title, an abstract and the like are read before the text, with a line break after each
+                maxProperties: 100
+                additionalProperties: {type: string}
     Documents:
       type: array
       items:
         type: object
-        description: A document that lacks its text or its subjects is skipped
+        description: A document is skipped if it lacks its subjects, or has neither a text nor metadata that is read as text
         properties:
           text: *text
           metadata: *metadata
@@ -179,18 +193,19 @@ components:
           type: array
           items:
             type: object
-            required: [uri, label, score, evidence]
+            required: [uri, label, score, passes_threshold, evidence]
             properties:
               uri: {type: string, description: "The entity's own, its name if that is a URI, or urn:entitag: and its name"}
               label: {type: string}
               notation: {type: [string, "null"]}
               score: {type: number, minimum: 0, maximum: 1, description: The probability that the tag is right}
+              passes_threshold: {type: boolean, description: Whether the score reaches the threshold that the model chose when it was fitted}
               evidence:
                 type: object
                 properties:
                   matches:
                     type: array
-                    description: Where the text names the entity, counted in code points
+                    description: Where the text names the entity, counted in code points. Metadata that is read as text counts too, and comes first
                     items: {type: object, properties: {text: {type: string}, start: {type: integer}, end: {type: integer}}}
                   similar:
                     type: array

@@ -1,4 +1,4 @@
-"""One model as a project: it answers, and gives way to a newer file without a failed request."""
+"""A served model, which Annif calls a project. It is loaded again when its file changes."""
 
 import logging
 import threading
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from entitag._util.files import file_digest, file_state
 from entitag.corpus.labels import as_tag, best_first, is_in_language
@@ -16,17 +16,25 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.cache import without_cache
 from entitag.errors import EntitagError, ModelFileError
 from entitag.serving.batching import Batcher
+from entitag.serving.documents import document_text, metadata_fields
 from entitag.serving.learning import Learning, origin_of
+from entitag.serving.schema import Json
 from entitag.serving.snapshots import load_shared
 from entitag.tagging.evidence import as_object
+from entitag.tagging.suggestion import EntrySuggestions
+from entitag.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
-
 
 class Query(NamedTuple):
-    """Some texts, and which of their suggestions are wanted, and in which language if not the project's."""
+    """One request for suggestions.
+
+    Attributes:
+        limit: The most suggestions for each text.
+        threshold: The lowest probability to list.
+        language: The language of the labels, or empty for the project's own.
+    """
 
     texts: list[str]
     limit: int
@@ -35,9 +43,10 @@ class Query(NamedTuple):
 
 
 class Project:
-    """A model file under its stem. With a corpus, it also learns.
+    """Answers queries with the model in a file, whose stem is the project's id.
 
-    Which model answers is decided by the files' contents. Their times only say when to look at them again.
+    With a corpus, the project also learns, and answers from the refitted model while that is up to date.
+    Digests of the files decide which model answers. Their sizes and times only show when to check again.
     """
 
     def __init__(self, path: Path, corpus: Path | None, embedder: str | None) -> None:
@@ -45,7 +54,7 @@ class Project:
         self._loading, self._batcher = threading.Lock(), Batcher(self._answer)
         self._states: list[object] = [file_state(path), None]
         self._answer_from(path, self._digest(path))
-        self._own_digest = self._loaded
+        self._own_digest = self._loaded_digest
         self.learning = Learning(path, self.tagger, corpus, embedder, self.follow_files) if corpus else None
         if self.learning:
             self._loading.acquire()
@@ -54,7 +63,7 @@ class Project:
 
     @property
     def language(self) -> str:
-        """The tag of the texts' language. Of several it is the first."""
+        """The code of the language that the model reads, or of the first if it reads several."""
         return self.tagger.languages_[0]
 
     @property
@@ -68,7 +77,7 @@ class Project:
 
     @property
     def label_languages(self) -> list[str]:
-        """The languages of the vocabulary. One that declares none is taken to be in those of the texts."""
+        """The languages of the vocabulary's labels, or those of the texts if it declares none."""
         return self.tagger.vocabulary_.languages or sorted(self.tagger.languages_)
 
     def answers_in(self, language: str) -> bool:
@@ -94,8 +103,12 @@ class Project:
             "vocab_language": self.label_language,
             "is_trained": True,
             "modification_time": self._modified.isoformat(),
-            "metadata_fields": [],
+            "metadata_fields": metadata_fields(self.tagger.text_inputs_),
         }
+
+    def text_of(self, document: Json) -> str:
+        """The text that the model reads for a document, which may have a text, metadata or both."""
+        return document_text(document, self.tagger.text_inputs_)
 
     def suggest(self, query: Query) -> list[list[Json]]:
         """The results for each text, best first."""
@@ -104,7 +117,11 @@ class Project:
     def learn(self, documents: Sequence[Json]) -> None:
         """Record documents with their subjects, and refit in the background."""
         assert self.learning is not None
-        self.learning.teach(documents, self.tagger.vocabulary_)
+        with_texts = [
+            document | {"text": str(text)} if (text := self.text_of(document)) else document
+            for document in documents
+        ]
+        self.learning.teach(with_texts, self.tagger.vocabulary_)
         self.follow_files()
 
     def follow_files(self) -> None:
@@ -118,7 +135,10 @@ class Project:
         return [file_state(self._path), self.learning and file_state(self.learning.path)]
 
     def _take_over(self, states: list[object]) -> None:
-        """Answer from the learned model if it was made from the owner's, and else from the owner's."""
+        """Switch to the refitted model if it was made from the present model file, and else to that file.
+
+        The caller has acquired `_loading`, which this releases.
+        """
         try:
             self._states, own = states, self._digest(self._path)
             path = (
@@ -126,7 +146,7 @@ class Project:
                 if self.learning and origin_of(self.learning.path)[0] == own
                 else self._path
             )
-            if (digest := own if path == self._path else self._digest(path)) != self._loaded:
+            if (digest := own if path == self._path else self._digest(path)) != self._loaded_digest:
                 self._answer_from(path, digest)
                 log.info("%s now answers from %s.", self.id, path)
             self._own_digest = own
@@ -139,7 +159,7 @@ class Project:
         tagger = load_shared(path, self._embedder)
         with without_cache():  # so that a model which cannot answer fails now, and the first request is quick
             tagger.suggest(tagger.vocabulary_.cards[:1], 0, 1)
-        self.tagger, self._loaded = tagger, digest
+        self.tagger, self._loaded_digest = tagger, digest
         self._modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
     @staticmethod
@@ -150,32 +170,44 @@ class Project:
             raise ModelFileError(f"{path} cannot be read: {error.strerror or error}.") from error
 
     def _answer(self, queries: Sequence[Query]) -> list[list[list[Json]]]:
+        """Score the texts of several queries in one call, and return each query's results for each text."""
         tagger, texts = self.tagger, [text for query in queries for text in query.texts]
         threshold, limit = min(q.threshold for q in queries), max(q.limit for q in queries)
         with without_cache():
             found = iter(tagger.suggest(texts, threshold, limit))
-        entities = tagger.vocabulary_.by_name
         return [
-            [
-                [
-                    {
-                        "uri": (entity := entities[s.entity]).stable_uri,
-                        "label": entity.label_in(query.language) if query.language else entity.label,
-                        "notation": entity.notation or None,
-                        "score": s.probability,
-                        "evidence": as_object(s.evidence, own.unlike),
-                    }
-                    for s in own[: query.limit]
-                    if s.probability >= query.threshold and s.probability > 0
-                ]
-                for own in islice(found, len(query.texts))
-            ]
+            [_results(tagger, suggestions, query) for suggestions in islice(found, len(query.texts))]
             for query in queries
         ]
 
 
+def _results(tagger: Tagger, suggestions: EntrySuggestions, query: Query) -> list[Json]:
+    """Those of one text's suggestions that a query asks for, in the API's form."""
+    return [
+        {
+            "uri": (entity := tagger.vocabulary_.by_name[suggestion.entity]).stable_uri,
+            "label": entity.label_in(query.language) if query.language else entity.label,
+            "notation": entity.notation or None,
+            "score": suggestion.probability,
+            "passes_threshold": suggestion.probability >= _threshold(tagger, suggestion.entity),
+            "evidence": as_object(suggestion.evidence, suggestions.unlike),
+        }
+        for suggestion in suggestions[: query.limit]
+        if suggestion.probability >= query.threshold and suggestion.probability > 0
+    ]
+
+
+def _threshold(tagger: Tagger, name: str) -> float:
+    """The probability from which the model takes this entity for a tag."""
+    thresholds, vocabulary = tagger.pipeline_.thresholds, tagger.vocabulary_
+    if thresholds.per_entity is None:
+        return float(thresholds.overall)
+    columns = vocabulary.once("columns", lambda: {own: column for column, own in enumerate(vocabulary.names)})
+    return float(thresholds.per_entity[columns[name]])
+
+
 def _language_shown(vocabulary: Vocabulary, wanted: str) -> str:
-    """The language that most of the entities' names are in. Of equals, the nearest to `wanted`."""
+    """The language that most of the entities' names are in. A tie goes to the one nearest to `wanted`."""
     uses = Counter(
         tag for entity in vocabulary for tag, text in entity.labels.items() if text == entity.label
     )

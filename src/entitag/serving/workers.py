@@ -17,14 +17,18 @@ MOST_CONNECTIONS = 500
 def serve(
     make_app: Callable[[], Any], listener: socket.socket, n_workers: int, when_ready: Callable[[], None]
 ) -> None:
-    """Answer until interrupted. This process is the first worker, so it is the one to find any fault."""
+    """Answer requests in `n_workers` processes until interrupted.
+
+    This process is one of them. It makes its application before it starts the others, so that a bad model
+    or option is reported only once.
+    """
     app, context, readiness = make_app(), multiprocessing.get_context("spawn"), []
     for _ in range(n_workers - 1):
         receiver, sender = context.Pipe(duplex=False)
         context.Process(target=_work, args=(make_app, listener, sender), daemon=True).start()
         sender.close()
         readiness.append(receiver)
-    for receiver in readiness:
+    for receiver in readiness:  # a worker closes its end when it is ready, or when it dies
         with suppress(EOFError):
             receiver.recv()
     server = _server(app, listener)
@@ -40,6 +44,6 @@ def _work(make_app: Callable[[], Any], listener: socket.socket, ready: Connectio
 
 
 def _server(app: Any, listener: socket.socket) -> Any:
-    """A server with a few more threads than there may be waiting requests, so that a refusal is quick."""
+    """Create a server with more threads than there may be waiting requests, so that a 503 comes at once."""
     settings = {"threads": MOST_WAITING + 8, "connection_limit": MOST_CONNECTIONS}
     return web.create_server(app, "serve", listener, clear_untrusted_proxy_headers=False, **settings)

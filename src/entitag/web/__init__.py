@@ -10,8 +10,8 @@ from typing import Any
 
 from entitag.errors import InputError, import_extra
 
-LOOPBACK, LOOPBACK_NAMES = "127.0.0.1", ("127.0.0.1", "localhost", "[::1]")
-BODY_BYTES = 20_000_000
+LOOPBACK = "127.0.0.1"
+LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -22,14 +22,24 @@ _HEADERS = {
 }
 
 
-def create_app(module: str, extra: str, hosts: Sequence[str] | None, origins: Sequence[str] = ()) -> Any:
-    """An application that other sites' pages cannot use. Its endpoint `page` must hold no data.
+def create_app(
+    module: str,
+    extra: str,
+    hosts: Sequence[str] | None,
+    origins: Sequence[str] = (),
+    body_bytes: int = 4_000_000,
+) -> Any:
+    """Create a Flask application that refuses requests from the pages of other sites.
+
+    The endpoint named `page` is exempt, so that another site can link to it. It must therefore hold no data.
 
     Args:
         module: The module whose `static` folder it serves. `/shared` has what all pages use.
         extra: The extra that installs Flask.
-        hosts: The names that it answers to, since another site's may be pointed at this machine.
+        hosts: The host names that it answers to, or None for any. This prevents DNS rebinding, in which
+            another site points its own name at this machine.
         origins: The other sites whose pages may use it after all, spelled as in the header `Origin`.
+        body_bytes: The size of the largest request that it accepts.
     """
     flask = import_extra("flask", extra)
     from werkzeug.exceptions import HTTPException
@@ -37,19 +47,19 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, origins: Se
     for kind, extension in [("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")]:
         mimetypes.add_type(kind, extension)  # Windows takes them from its registry, where they can be wrong
     app = flask.Flask(module)
-    app.config.update(MAX_CONTENT_LENGTH=BODY_BYTES, MAX_FORM_MEMORY_SIZE=BODY_BYTES)
+    app.config.update(MAX_CONTENT_LENGTH=body_bytes, MAX_FORM_MEMORY_SIZE=body_bytes)
     app.json.sort_keys = False
 
     @app.before_request
     def refuse_other_hosts() -> None:
-        """Flask's `TRUSTED_HOSTS` cannot hold an IPv6 address."""
+        # Flask has `TRUSTED_HOSTS` for this, but that cannot hold an IPv6 address.
         if hosts is not None and re.sub(r":\d+$", "", flask.request.host.lower()) not in hosts:
             flask.abort(400, "This server does not answer to that host name.")
 
     @app.before_request
     def refuse_other_sites() -> None:
         request = flask.request
-        # Behind a proxy the host is not known, so a browser's own word comes first.
+        # A proxy may change `Host`, so `Origin` is compared with it only if `Sec-Fetch-Site` is absent.
         site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
         is_own = (
             site in ("same-origin", "none")
@@ -68,18 +78,21 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, origins: Se
         return response
 
     @app.errorhandler(HTTPException)
-    def as_problem(error: HTTPException) -> Any:
-        """An error as RFC 9457 has it. As in Annif, one for too large a request is plain text."""
-        if error.code == 413:
-            return flask.Response(f"A request may have {BODY_BYTES:,} bytes.", 413, mimetype="text/plain")
-        response = error.get_response()
-        problem = {
-            "type": "about:blank",
-            "title": getattr(error, "title", error.name),
-            "detail": error.description,
-            "status": error.code,
-        }
-        response.data, response.content_type = flask.json.dumps(problem), "application/problem+json"
+    def explain(error: HTTPException) -> Any:
+        """Answer an error in the JSON of RFC 9457, or with a plain sentence where a person will read it."""
+        response: Any = error.get_response()
+        if error.code == 413:  # Annif's API has plain text for this one
+            response.data, response.mimetype = f"A request may have {body_bytes:,} bytes.", "text/plain"
+        elif flask.request.endpoint == "page":
+            response.data, response.mimetype = error.description, "text/plain"
+        else:
+            details = {
+                "type": "about:blank",
+                "title": getattr(error, "title", error.name),
+                "detail": error.description,
+                "status": error.code,
+            }
+            response.data, response.content_type = flask.json.dumps(details), "application/problem+json"
         return response
 
     @app.get("/shared/<name>")
@@ -90,7 +103,7 @@ def create_app(module: str, extra: str, hosts: Sequence[str] | None, origins: Se
 
 
 def problem(status: int, title: str, detail: str) -> Exception:
-    """An HTTP error with a title of its own."""
+    """Create an HTTP error whose JSON has this title, in place of the name of its status."""
     from werkzeug.exceptions import default_exceptions
 
     error: Any = default_exceptions[status](detail)
@@ -99,7 +112,7 @@ def problem(status: int, title: str, detail: str) -> Exception:
 
 
 def listen(port: int, host: str = LOOPBACK) -> socket.socket:
-    """A socket on this port, or on any free one for 0."""
+    """Open a listening socket on this port, or on any free one if the port is 0."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -109,8 +122,9 @@ def listen(port: int, host: str = LOOPBACK) -> socket.socket:
 
 
 def create_server(app: Any, extra: str, listener: socket.socket, **settings: Any) -> Any:
-    """A waitress server, which `run()` starts."""
+    """Create a waitress server for an application of `create_app`. Its `run()` starts it."""
     waitress = import_extra("waitress", extra)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
     # A body that is a little too large gets the application's own refusal, which names the limit.
-    return waitress.create_server(app, sockets=[listener], max_request_body_size=2 * BODY_BYTES, **settings)
+    body_bytes = 2 * app.config["MAX_CONTENT_LENGTH"]
+    return waitress.create_server(app, sockets=[listener], max_request_body_size=body_bytes, **settings)

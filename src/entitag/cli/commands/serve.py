@@ -63,15 +63,17 @@ def serve(
     from joblib import cpu_count
 
     from entitag import web
-    from entitag.serving import workers as serving
+    from entitag.serving import workers as processes
 
-    is_loopback = host in ("127.0.0.1", "localhost", "::1")
+    url_host = f"[{host}]" if ":" in host else host
+    is_loopback = url_host in web.LOOPBACK_NAMES
+    token = None if no_token else token
     if not (is_loopback or token or no_token):
         raise InputError(f"On {host}, clients need a token. Set ENTITAG_TOKEN, or pass --no-token.")
     if len(corpora) > len(models):
         raise click.UsageError("Give at most one --corpus for each model.")
     make_app = partial(
-        _logging_app,
+        _worker_app,
         models,
         corpora={model.stem: corpus for model, corpus in zip(models, corpora, strict=False)},
         token=token,
@@ -84,22 +86,21 @@ def serve(
     with web.listen(port, host) as listener:
 
         def announce() -> None:
-            click.echo(
-                f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-            )
+            click.echo(f"Serving at http://{url_host}:{listener.getsockname()[1]}/")
             note("Annif's clients take that address with v1/ after it. Stop with Ctrl+C.")
 
-        serving.serve(make_app, listener, workers or min(2, cpu_count()), announce)
+        processes.serve(make_app, listener, workers or min(2, cpu_count()), announce)
 
 
-_log = ExitStack()  # for as long as a worker lives
+_log = ExitStack()  # never closed, so that a worker shows its log for as long as it lives
 
 
-def _logging_app(*arguments: Any, **options: Any) -> Any:
+def _worker_app(*arguments: Any, **options: Any) -> Any:
+    """Create one process's application. A child process must first set up the log that its parent has."""
     from entitag.serving import create_app
 
     if multiprocessing.parent_process():
         _log.enter_context(showing_log(verbose=False))
     app = create_app(*arguments, **options)
-    gc.freeze()
+    gc.freeze()  # so that garbage collection does not walk through the models during a request
     return app

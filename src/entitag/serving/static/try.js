@@ -1,6 +1,8 @@
-import { $, element, percent } from "/shared/dom.js";
+import { $, counted, element, percent } from "/shared/dom.js";
 
 const CONTEXT = 40; // characters around a match
+const MOST_RESULTS = 100;
+const MOST_BELOW = 5, LEAST_SCORE = 0.02; // of the results that are shown although they miss the threshold
 const MOST_CHARACTERS = 1_000_000; // the API's limit on a text
 const TOO_LONG = `This text is too long. Shorten it to ${MOST_CHARACTERS.toLocaleString("en")} characters or fewer.`;
 const UNREACHABLE = "The server does not answer. Check that it is running, and try again.";
@@ -30,35 +32,49 @@ function result(letters, { label, uri, notation, score, evidence: { matches: [fi
     similar.length > 0 && element("p.soft", `Like the tagged entries ${similar.map(({ id }) => id).join(", ")}`));
 }
 
-const tell = (error) => ($("said").textContent = error.message);
+async function listProjects() {
+  const { projects } = await call("projects");
+  $("project").replaceChildren(...projects.map(({ project_id }) => new Option(project_id)));
+}
 
 async function suggest(text) {
   if ([...text].length > MOST_CHARACTERS) throw new Error(TOO_LONG);
-  const body = new URLSearchParams({ text, threshold: 0.02 });
+  if (!$("project").value) await listProjects();
+  const body = new URLSearchParams({ text, limit: MOST_RESULTS });
   return (await call(`projects/${encodeURIComponent($("project").value)}/suggest`, { method: "POST", body })).results;
+}
+
+function say(message, isWaiting = false) {
+  $("said").textContent = message;
+  $("waiting").hidden = !isWaiting;
 }
 
 function show(text, results) {
   const letters = [...text];
-  $("results").replaceChildren(...results.map((found) => result(letters, found)));
-  $("results").hidden = !results.length;
-  $("said").textContent = !results.length ? "No tag seems to apply."
-    : results[0].evidence.unlike ? "This text looks unlike the tagged ones." : "";
+  const passing = results.filter((found) => found.passes_threshold);
+  const below = results.filter((found) => !found.passes_threshold && found.score >= LEAST_SCORE).slice(0, MOST_BELOW);
+  const section = (kind, title, listed) => listed.length === 0 ? [] : element(`section.panel.${kind}`,
+    element("h2", title), element("ul", listed.map((found) => result(letters, found))));
+  $("results").replaceChildren(...[section("passing", "Suggested tags", passing), section("below", "Below the threshold", below)].flat());
+  $("results").hidden = false;
+  const outcome = passing.length ? `${counted(passing.length, "tag passes", "tags pass")} the threshold.` : "No tag passes the threshold.";
+  say(results[0]?.evidence.unlike ? `${outcome} This text looks unlike the tagged ones.` : outcome);
 }
 
 let question = 0; // the number of the only request whose answer is still wanted
 
-/** Take the tags away, and say something in their place. An answer that is on its way is dropped. */
-function clear(message) {
+/** Hide the tags, and make any answer that is still on its way unwanted. Returns the next request's number. */
+function clear() {
   $("results").hidden = true;
-  $("said").textContent = message;
+  say("");
   return ++question;
 }
 
-$("form").oninput = () => clear("");
+$("form").oninput = clear;
 $("form").onsubmit = (event) => {
   event.preventDefault();
-  const text = $("text").value, own = clear("Looking for tags…");
-  suggest(text).then((results) => own === question && show(text, results), (error) => own === question && tell(error));
+  const text = $("text").value, own = clear();
+  say("Looking for tags…", true);
+  suggest(text).then((results) => own === question && show(text, results), (error) => own === question && say(error.message));
 };
-call("projects").then(({ projects }) => $("project").append(...projects.map(({ project_id }) => new Option(project_id))), tell);
+listProjects().catch((error) => say(error.message));

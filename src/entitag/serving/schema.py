@@ -1,4 +1,4 @@
-"""Checking requests against the API's own description."""
+"""The API's OpenAPI document, and the parsing of requests that must fit its schemas."""
 
 import json
 import math
@@ -12,20 +12,22 @@ import yaml
 
 from entitag.errors import InputError, import_extra
 
+type Json = dict[str, Any]
+
 _NUMBERS = {"limit": int, "threshold": float}
 
 
 @cache
-def description() -> dict[str, Any]:
-    """The OpenAPI document."""
+def openapi_document() -> Json:
+    """The content of `openapi.yaml`, with the installed version of entitag."""
     document = yaml.safe_load(files(__package__).joinpath("openapi.yaml").read_text(encoding="utf-8"))
     document["info"]["version"] = version("entitag")
     return document
 
 
-def from_fields(fields: Mapping[str, str], schema: str) -> dict[str, Any]:
-    """A form or a query, with its numbers read, if it fits the named schema."""
-    values: dict[str, Any] = dict(fields)
+def parse_fields(fields: Mapping[str, str], schema: str) -> Json:
+    """Convert the numbers of a form or a query string, and check it against the named schema."""
+    values: Json = dict(fields)
     for name in values.keys() & _NUMBERS:
         try:
             if not math.isfinite(number := _NUMBERS[name](values[name])):
@@ -36,17 +38,16 @@ def from_fields(fields: Mapping[str, str], schema: str) -> dict[str, Any]:
     return _checked(values, schema)
 
 
-def from_json(body: bytes, schema: str) -> Any:
-    """A body, if it fits the named schema. Half of a surrogate pair becomes a question mark."""
+def parse_json(body: bytes, schema: str) -> Any:
+    """Parse a request's body, and check it against the named schema."""
     try:
-        whole = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
-        return _checked(json.loads(whole), schema)
-    except InputError:
-        raise
+        # JSON can hold half of a surrogate pair, which no model or file takes. It becomes a question mark.
+        value = json.loads(json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"The body is not valid JSON ({type(error).__name__}: {str(error)[:100]})."
         ) from None
+    return _checked(value, schema)
 
 
 def _checked(value: Any, schema: str) -> Any:
@@ -63,7 +64,7 @@ def _checked(value: Any, schema: str) -> Any:
 
 @cache
 def _validator(schema: str) -> Any:
-    components = description()["components"]
+    components = openapi_document()["components"]
     return import_extra("jsonschema", "serve").Draft202012Validator(
         components["schemas"][schema] | {"components": components}
     )
