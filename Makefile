@@ -3,14 +3,14 @@ BIN := .venv/bin
 SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
 CORPUS ?= examples/myths.csv
 
-.PHONY: demo test lint docs benchmark browser wheels
+.PHONY: demo test lint docs benchmark browser nginx wheels
 
 demo: .venv/base
 	$(BIN)/entitag evaluate $(SAMPLE) --method learned --method kmeans --report out/report.html
 	$(BIN)/entitag suggest $(SAMPLE) -o out/suggestions.csv
 	@echo "Now open out/report.html in a browser, and out/suggestions.csv in a spreadsheet."
 
-test: browser
+test: browser nginx
 	$(BIN)/pytest
 
 lint: .venv/dev
@@ -41,6 +41,11 @@ browser: .venv/dev
 	    command -v firefox-esr >/dev/null || { apt-get update -qq && apt-get install -y -qq firefox-esr >/dev/null; } || true; \
 	else command -v chromium >/dev/null || $(BIN)/playwright install chromium; fi
 	@[ -d .venv/node_modules/axe-core ] || ! command -v npm >/dev/null || npm install --silent --no-save --prefix .venv axe-core
+
+# The tests of the server behind a proxy are skipped where nginx cannot be installed.
+nginx:
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+	    command -v nginx >/dev/null || { apt-get update -qq && apt-get install -y -qq nginx >/dev/null; }; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
