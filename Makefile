@@ -22,15 +22,10 @@ lint: .venv/dev
 docs: .venv/dev
 	$(BIN)/mkdocs build --strict
 
-# The tests that need neither torch nor a browser, with the oldest release of each requirement.
-floors: .venv/dev
-	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --python $(BIN)/python pyproject.toml --resolution lowest-direct \
-	    --extra providers --extra serve --extra parquet --extra pdf --extra dask -o .venv/floors.txt
-	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv/floors
-	$(BIN)/uv pip install --quiet --python .venv/floors -r .venv/floors.txt -e . \
-	    annif-client hypothesis openpyxl pandas playwright polars psutil pytest
-	.venv/floors/bin/pytest $(benchmark: .venv/dev .venv-annif/ready
+wheels: .venv/dev
+	$(BIN)/python .ci/check_wheels.py
+
+benchmark: .venv/dev .venv-annif/ready
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --annif .venv-annif/bin/python $(OPTIONS)
 
 # The tests of the pages use the chromium on PATH, or else Playwright's own. They also use Firefox and
