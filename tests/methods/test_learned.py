@@ -13,7 +13,7 @@ from entitag.methods.learned import ridge
 from entitag.methods.learned.features import pair_features
 from entitag.scoring.entries import Examples
 
-DEVELOPMENT = Path(__file__).parents[2] / "docs" / "development.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "adding-a-feature.md"
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_a_new_feature_reaches_new_models_and_leaves_old_ones_alone(sample, tmp_
         for registry in ("_functions", "group_of"):
             patch.setattr(pair_features, registry, dict(getattr(pair_features, registry)))
         names = {"feature": pair_features, "Candidates": None, "Floats": None}
-        exec(re.search(r"```python\n(.*?)```", DEVELOPMENT.read_text(), re.DOTALL)[1], names)
+        exec(re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)[1], names)
         after = entitag.Tagger("none").fit(sample)
         after.save(tmp_path / "after")
         assert set(after.method_.classifier_.features) - set(before.method_.classifier_.features) == {
