@@ -7,13 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import urlencode
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from entitag._util.arrays import Floats, unit_rows
+from entitag._util.lazy_loader import LazyLoader
 from entitag.corpus.entry_text import check_shareable
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.parallel import run_batches
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 BLANK = "-"
 
 
-class Embedder:
+class Embedder(LazyLoader):
     """Turns texts into vectors. A subclass names its `provider` and implements `embed_batch`.
 
     Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
@@ -161,16 +162,6 @@ class Embedder:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
-
-    def __deepcopy__(self, memo: dict[int, object]) -> Self:
-        return self  # clones of an estimator share the loaded model
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Pickle the settings only, and leave out cached properties such as a loaded model or client."""
-        kind = type(self)
-        return {
-            k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)
-        }
 
     def _pieces(self, texts: Iterable[str]) -> list[list[str]]:
         if isinstance(texts, str):

@@ -14,7 +14,7 @@ from entitag.corpus.vocabulary import Vocabulary
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.local import torch_models
 from entitag.embedding.local.sources import Repository, model_source
-from entitag.errors import ModelFileError, install_command, is_installed
+from entitag.errors import ModelFileError
 from entitag.judges.judge import Judge, Question, Ratings
 from entitag.judges.passages import PASSAGE_WORDS, Pair, Passages
 from entitag.scoring.matrix import tag_matrix
@@ -56,7 +56,7 @@ class CrossEncoderJudge(Judge):
 
     @classmethod
     def needs(cls) -> list[str]:
-        return [] if is_installed("sentence_transformers") else [install_command("sentence-transformers")]
+        return torch_models.needs()
 
     def settings(self) -> dict[str, object]:
         return {"weights": self._fingerprint}
@@ -95,9 +95,6 @@ class CrossEncoderJudge(Judge):
         changed = ((name, weight) for name, weight in encoder.named_parameters() if weight.requires_grad)
         self.weights = {name: weight.detach().half().cpu().numpy() for name, weight in changed}
         del self._encoder  # it is built again from the weights as they are saved
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @cached_property
     def _fingerprint(self) -> str:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
 
+from entitag._util.lazy_loader import LazyLoader
 from entitag.corpus.vocabulary import Entity
 
 BYTES_PER_TOKEN = 4
@@ -43,7 +43,7 @@ class Question:
     examples: tuple[Example, ...] = ()
 
 
-class Judge:
+class Judge(LazyLoader):
     """Rates how well candidate entities fit entries. A subclass needs only a `name` and `rate`.
 
     Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
@@ -111,14 +111,6 @@ class Judge:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
-
-    def __deepcopy__(self, memo: dict[int, object]) -> Self:
-        return self  # clones of an estimator share the loaded model
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Pickle the settings only, and leave out cached properties such as a loaded model or client."""
-        loaded = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
-        return {name: value for name, value in vars(self).items() if name not in loaded}
 
 
 def count_tokens(*texts: str) -> int:

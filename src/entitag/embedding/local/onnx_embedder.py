@@ -1,13 +1,14 @@
 """The default embedder: a small sentence model on onnxruntime, with no key and no torch."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder
-from entitag.embedding.local import held_out, seen
+from entitag.embedding.local import held_out
+from entitag.embedding.local.base import ModelFilesEmbedder
 from entitag.embedding.local.sources import ENGLISH, MULTILINGUAL, model_source
 from entitag.errors import EmbeddingError, EntitagError
 from entitag.plugins import hookimpl
@@ -24,7 +25,7 @@ CONTENTS = {
 }
 
 
-class LocalEmbedder(Embedder):
+class LocalEmbedder(ModelFilesEmbedder):
     """Embeds on this machine's processor, a text per core.
 
     Args:
@@ -46,10 +47,6 @@ class LocalEmbedder(Embedder):
         self.source = model_source(model or self.default_model)
         self.pooling, self.max_tokens = pooling, max_tokens
         super().__init__(self.source.name, pooling=pooling, max_tokens=max_tokens)
-
-    @classmethod
-    def model_for(cls, language: str) -> str:
-        return ENGLISH if language == "english" else MULTILINGUAL
 
     @cached_property
     def concurrency(self) -> int:  # type: ignore[override]
@@ -73,12 +70,6 @@ class LocalEmbedder(Embedder):
     def opening(self, text: str) -> str:
         # A fine-tuned model's held-out vectors are looked up by the whole text.
         return text if held_out.FILE in self.source.files else super().opening(text)
-
-    def count_seen(self, texts: Iterable[str]) -> int:
-        return seen.count_seen(self.source, texts)
-
-    def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
-        return held_out.entry_vectors(self.source, texts, self.embed)
 
     def embed_batch(self, texts: list[str]) -> list[Floats]:
         try:

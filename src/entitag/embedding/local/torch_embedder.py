@@ -1,7 +1,6 @@
 """Any sentence-transformers model, on torch, on a GPU where there is one."""
 
 import re
-from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -9,14 +8,13 @@ from typing import Any
 
 from entitag._util.arrays import Floats
 from entitag.embedding.embedder import Embedder, pool
-from entitag.embedding.local import held_out, seen
-from entitag.embedding.local.sources import MULTILINGUAL, model_source
-from entitag.embedding.local.torch_models import EXTRA, load
-from entitag.errors import install_command, is_installed
+from entitag.embedding.local import torch_models
+from entitag.embedding.local.base import ModelFilesEmbedder
+from entitag.embedding.local.sources import model_source
 from entitag.plugins import hookimpl
 
 
-class SentenceTransformerEmbedder(Embedder):
+class SentenceTransformerEmbedder(ModelFilesEmbedder):
     """Embeds on this machine with sentence-transformers. A model's own code is never run.
 
     Args:
@@ -40,21 +38,11 @@ class SentenceTransformerEmbedder(Embedder):
         super().__init__(self.source.name)
 
     @classmethod
-    def model_for(cls, language: str) -> str:
-        return cls.default_model if language == "english" else MULTILINGUAL
-
-    @classmethod
     def needs(cls) -> list[str]:
-        return [] if is_installed("sentence_transformers") else [install_command(EXTRA)]
+        return torch_models.needs()
 
     def settings(self) -> dict[str, object]:
         return {"sentence-transformers": self.source.identity}
-
-    def count_seen(self, texts: Iterable[str]) -> int:
-        return seen.count_seen(self.source, texts)
-
-    def embed_entries(self, ids: Sequence[str] | None, texts: Sequence[str]) -> Floats:
-        return held_out.entry_vectors(self.source, texts, self.embed)
 
     def embed_batch(self, texts: list[str]) -> list[Floats]:
         chunked = [self._chunks(text) for text in texts]
@@ -65,7 +53,7 @@ class SentenceTransformerEmbedder(Embedder):
     @cached_property
     def encoder(self) -> Any:
         """The `SentenceTransformer`, loaded on first use."""
-        return load("SentenceTransformer", self.source, device=self.device)
+        return torch_models.load("SentenceTransformer", self.source, device=self.device)
 
     def _chunks(self, text: str) -> list[tuple[str, int]]:
         """Split the text into parts that the model will not truncate, each with its number of tokens."""

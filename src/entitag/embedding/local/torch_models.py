@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 
 from entitag.embedding.local.sources import ModelSource, Repository
-from entitag.errors import EmbeddingError, import_extra
+from entitag.errors import EmbeddingError, import_extra, install_command, is_installed
 
 EXTRA = "sentence-transformers"
 WARM_UP = 0.1
+
+
+def needs() -> list[str]:
+    """List the command that installs the extra, unless it is installed already."""
+    return [] if is_installed("sentence_transformers") else [install_command(EXTRA)]
 
 
 def import_torch() -> Any:

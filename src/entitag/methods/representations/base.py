@@ -75,14 +75,18 @@ class EntityRepresentation(Method):
         )
 
 
+class DensityRepresentation(EntityRepresentation):
+    """A representation that scores by a density. As published, its threshold is a percentile of the scores."""
+
+    as_published: bool
+
+    def cuts(self, scores: Scores) -> Floats | None:
+        return np.percentile(scores.data, np.arange(5, 100, 5)) if self.as_published else None
+
+
 def _own_vectors(entries: Entries) -> Floats:
     """Return the vectors to fit on: for a fine-tuned embedder the final ones, not the held-out ones."""
     embedder = entries.embedder
     if embedder is not None and embedder.count_seen(entries.texts):
         return entries.feature("own vectors", lambda whole: embedder.embed(whole.texts))
     return entries.vectors
-
-
-def percentile_cuts(scores: Scores) -> Floats:
-    """The thresholds that the study tries for densities."""
-    return np.percentile(scores.data, np.arange(5, 100, 5))

@@ -8,7 +8,7 @@ import numpy as np
 
 from entitag._util.arrays import Floats, Ints
 from entitag.errors import InputError
-from entitag.methods.representations.base import EntityRepresentation, percentile_cuts
+from entitag.methods.representations.base import DensityRepresentation
 from entitag.methods.representations.gaussians import (
     COVARIANCE_PRIOR,
     MAX_COMPONENTS,
@@ -20,12 +20,11 @@ from entitag.methods.representations.gaussians import (
     shrunk_mixture,
     whitening,
 )
-from entitag.scoring.matrix import Scores
 from entitag.storable import Shape, model_part
 
 
 @model_part("gmm", shares=("entities",))
-class GMMRepresentation(EntityRepresentation):
+class GMMRepresentation(DensityRepresentation):
     """Each entity is a mixture of up to five Gaussians, their number chosen by BIC.
 
     All entities share one whitened space, and each is shrunk toward the corpus as a whole. A score is the log
@@ -38,7 +37,6 @@ class GMMRepresentation(EntityRepresentation):
     """
 
     covariance: Covariance
-    as_published: bool
     space_: Projection | None
     corpus_: Gaussian | None
     models_: Annotated[list[list[Gaussian] | PublishedMixture], Shape("tagged entities")]
@@ -73,9 +71,6 @@ class GMMRepresentation(EntityRepresentation):
 
     def score_entity(self, model: list[Gaussian] | PublishedMixture, vectors: Floats) -> Floats:
         return model.score(vectors) if isinstance(model, PublishedMixture) else log_density(model, vectors)
-
-    def cuts(self, scores: Scores) -> Floats | None:
-        return percentile_cuts(scores) if self.as_published else None
 
 
 @model_part("published-mixture", shares=("dimensions",))

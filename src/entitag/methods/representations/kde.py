@@ -6,15 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import Floats, Ints, row_blocks
-from entitag.methods.representations.base import EntityRepresentation, percentile_cuts
-from entitag.scoring.matrix import Scores
+from entitag.methods.representations.base import DensityRepresentation
 from entitag.storable import Shape, model_part
 
 SHARPNESS = 20  # an entry whose cosine is 0.1 less counts about a seventh as much
 
 
 @model_part("kde", shares=("entities",))
-class KDERepresentation(EntityRepresentation):
+class KDERepresentation(DensityRepresentation):
     """Each tagged entry is the centre of a kernel, and a score is the entity's share of all the density.
 
     Args:
@@ -22,7 +21,6 @@ class KDERepresentation(EntityRepresentation):
             study's thresholds. Such scores cannot be compared across entities.
     """
 
-    as_published: bool
     vectors_: Annotated[Floats, Shape("examples", "dimensions")]
     members_: Annotated[csr_array, Shape("tagged entities", "examples")]
 
@@ -44,9 +42,6 @@ class KDERepresentation(EntityRepresentation):
         score = self._log_densities if self.as_published else self._shares
         blocks = row_blocks(len(vectors), len(self.vectors_))
         return np.hstack([score(self.vectors_ @ vectors[rows].T) for rows in blocks]).T
-
-    def cuts(self, scores: Scores) -> Floats | None:
-        return percentile_cuts(scores) if self.as_published else None
 
     def _shares(self, cosines: Floats) -> Floats:
         kernels = np.exp(SHARPNESS * (cosines - cosines.max(axis=0)))
