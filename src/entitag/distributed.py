@@ -39,7 +39,7 @@ def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
 
 
 def tag_frame(tagger: Tagger, frame: Any, text_column: str = "text", threshold: float | None = None) -> Any:
-    """Tag a Dask data frame, lazily. The model is one item of the graph, so each worker gets it once.
+    """Tag a Dask data frame, lazily. Each worker is sent the model only once.
 
     Args:
         tagger: A fitted tagger. A hosted embedder takes its key from each worker's own environment.

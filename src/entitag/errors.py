@@ -1,4 +1,4 @@
-"""The errors that entitag raises on purpose."""
+"""The errors that entitag raises on purpose, and helpers that word their messages."""
 
 import importlib
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from types import ModuleType
 
+# The command-line flag of each Python argument whose name differs from it.
 _FLAGS = {
     "text_columns": "text_column",
     "context_columns": "context_column",
@@ -56,7 +57,7 @@ def naming_flags() -> Iterator[None]:
 
 
 def option(name: str, *values: str | bool) -> str:
-    """A setting as its user would write it: `tag_separator='|'`, or `--tag-separator '|'`."""
+    """Write a setting as its user would type it: `tag_separator='|'`, or `--tag-separator '|'`."""
     if not _names_flags:
         return (
             f"{name}={list(values) if len(values) > 1 else values[0]!r}" if values else f"the argument {name}"
@@ -71,7 +72,7 @@ def for_user(in_python: str, on_command_line: str) -> str:
 
 
 def install_command(extra: str) -> str:
-    """The command that installs one of entitag's extras."""
+    """Return the command that installs one of entitag's extras."""
     return f'pip install "entitag[{extra}]"'
 
 

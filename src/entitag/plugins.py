@@ -1,4 +1,4 @@
-"""Embedders, judges, methods and file formats arrive through pluggy hooks."""
+"""Loading the embedders, judges, methods and file formats that plugins provide through pluggy hooks."""
 
 import re
 import threading
@@ -16,7 +16,7 @@ _hookspec = pluggy.HookspecMarker(PROJECT)
 
 
 class Hooks:
-    """What a plugin can implement."""
+    """The hooks that a plugin can implement."""
 
     @_hookspec
     def entitag_embedders(self) -> Iterable[type]:
@@ -40,7 +40,9 @@ class Hooks:
 
 
 class Catalogue[Offer]:
-    """What the installed plugins offer through one hook, by name, and what is wrong with the broken ones.
+    """A registry of the classes or objects that the installed plugins return from one hook.
+
+    Each is called an offer, and is found by its name. A plugin that fails is listed under `broken`.
 
     Args:
         hook: The hook's name.
@@ -59,7 +61,7 @@ class Catalogue[Offer]:
 
     @property
     def offers(self) -> dict[str, Offer]:
-        """The offers by name, loaded on first use. While a plugin is imported, it sees the earlier ones."""
+        """The offers by name, loaded on first use. A plugin that is being imported sees those before it."""
         with self._lock:
             if not self._started:
                 self._started = True
@@ -73,7 +75,7 @@ class Catalogue[Offer]:
         return self._broken
 
     def register(self, offer: Any) -> None:
-        """Add an offer that comes from no plugin. It replaces one that was registered under its name."""
+        """Add an offer without a plugin. It replaces any earlier one that this method added by that name."""
         name, usable = self._identify(offer)
         with self._lock:
             offers = self.offers  # the plugins take their names first
@@ -104,6 +106,7 @@ class Catalogue[Offer]:
 
 
 def _call(hook: str, plugin: object) -> list[Any]:
+    """Call one hook of one plugin, and return all that it offers."""
     manager = pluggy.PluginManager(PROJECT)
     manager.add_hookspecs(Hooks)
     manager.register(plugin)

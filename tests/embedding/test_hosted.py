@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from entitag import EmbeddingError, InputError, get_embedder
 from entitag.embedding.hosted.openai import OpenAIEmbedder
-from entitag.embedding.hosted.retries import ATTEMPTS, PATIENCE, RequestFailure, Retrier
+from entitag.embedding.hosted.retries import ATTEMPTS, RATE_LIMIT_SECONDS, RequestFailure, Retrier
 
 
 @given(st.text(max_size=400) | st.text("a 語🦦\n", min_size=60))
@@ -70,7 +70,7 @@ def test_a_rate_limit_is_given_more_than_a_minute(server, waits):
     server.interfere = lambda request: request.error(429)
     with pytest.raises(EmbeddingError, match="rate limit"):
         get_embedder("cohere").embed(["elm"])
-    assert PATIENCE <= sum(waits) <= PATIENCE + 30
+    assert RATE_LIMIT_SECONDS <= sum(waits) <= RATE_LIMIT_SECONDS + 30
 
 
 def test_a_rate_limit_is_waited_out_while_others_get_through(waits):

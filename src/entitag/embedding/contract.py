@@ -24,17 +24,17 @@ def check_embedder(spec: str | Embedder) -> None:
     """
     embedder = get_embedder(spec)
     texts = [*_TEXTS, _TEXTS[0], "", " \n"]
-    vectors = _fresh(embedder, texts)
+    vectors = _embed_uncached(embedder, texts)
     _expect(isinstance(vectors, np.ndarray) and vectors.dtype == np.float32, "return a float32 array")
     _expect(vectors.ndim == 2 and len(vectors) == len(texts), "return one row per text, blank or not")
     _expect(_same(np.linalg.norm(vectors, axis=1), np.ones(len(texts))), "return finite rows of length 1")
     _expect(not _same(vectors[0], vectors[1]), "give different texts different vectors")
     _expect(_same(vectors[0], vectors[len(_TEXTS)]), "give equal texts equal vectors")
-    alone = np.concatenate([_fresh(embedder, [text]) for text in _TEXTS])
+    alone = np.concatenate([_embed_uncached(embedder, [text]) for text in _TEXTS])
     _expect(_same(alone, vectors[: len(_TEXTS)]), "give a text the same vector alone as among others")
-    _expect(len(_fresh(embedder, [])) == 0, "return no rows for no texts")
+    _expect(len(_embed_uncached(embedder, [])) == 0, "return no rows for no texts")
 
-    one, other = _fresh(embedder, [_LONG + text * 20 for text in _TEXTS[:2]])
+    one, other = _embed_uncached(embedder, [_LONG + text * 20 for text in _TEXTS[:2]])
     _expect(not np.allclose(one, other, atol=1e-6), "read a long text to its end")
 
     copy = pickle.loads(pickle.dumps(embedder))
@@ -43,7 +43,7 @@ def check_embedder(spec: str | Embedder) -> None:
         _expect(get_embedder(embedder.name).fingerprint == embedder.fingerprint, "be rebuilt from its name")
 
 
-def _fresh(embedder: Embedder, texts: list[str]) -> Floats:
+def _embed_uncached(embedder: Embedder, texts: list[str]) -> Floats:
     """Embed the texts with an empty cache, and check that the vectors were cached."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
@@ -59,6 +59,6 @@ def _same(a: Floats, b: Floats) -> bool:
     return a.shape == b.shape and np.allclose(a, b, atol=_TOLERANCE)
 
 
-def _expect(kept: bool, promise: str) -> None:
-    if not kept:
-        raise AssertionError(f"An embedder must {promise}.")
+def _expect(is_met: bool, requirement: str) -> None:
+    if not is_met:
+        raise AssertionError(f"An embedder must {requirement}.")

@@ -33,15 +33,15 @@ BLANK = "-"
 class Embedder(LazyLoader):
     """Turns texts into vectors. A subclass names its `provider` and implements `embed_batch`.
 
-    Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
-    An embedder does not change once it is built.
+    Building an embedder must be cheap: load models and clients on first use, in a
+    `functools.cached_property`. An embedder does not change once it is built.
 
     Args:
         model: The model's name. The default is the provider's `default_model`.
         **options: Settings that change the vectors. They become part of `name`.
     """
 
-    #: What users write before the colon.
+    #: The first part of "provider:model", by which users choose the embedder.
     provider = ""
     #: The model to use when the user names none.
     default_model = ""
@@ -100,7 +100,7 @@ class Embedder(LazyLoader):
 
     @classmethod
     def needs(cls) -> list[str]:
-        """What the user must still install or set, for `entitag embedders` to show."""
+        """List what the user must still install or set, for `entitag embedders` to show."""
         return []
 
     def trained_on(self, examples: Any) -> Embedder:
@@ -164,6 +164,7 @@ class Embedder(LazyLoader):
         return f"<{type(self).__name__} {self.name}>"
 
     def _pieces(self, texts: Iterable[str]) -> list[list[str]]:
+        """Check the texts, and split each into pieces that fit the model. No piece is blank."""
         if isinstance(texts, str):
             raise InputError("Give a list of texts to embed, not one string.")
         pieces, texts = [], list(texts)
@@ -207,6 +208,7 @@ def pool(vectors: Sequence[Floats], weights: Sequence[int]) -> Floats:
 
 
 def _look_up(pieces: list[list[str]], cache: VectorCache) -> tuple[dict[str, Floats], list[str]]:
+    """Return the cached vectors of the pieces by text, and the distinct pieces that are not cached."""
     distinct = list(dict.fromkeys(part for parts in pieces for part in parts))
     found = cache.read(distinct)
     return found, [part for part in distinct if part not in found]

@@ -14,7 +14,7 @@ from entitag.plugins import Catalogue
 
 @cache
 def installed_embedders() -> Catalogue[type[Embedder]]:
-    """Each provider's embedder, loaded on first use."""
+    """Return the embedder class of each provider. The plugins are loaded on first use."""
     return Catalogue("entitag_embedders", _identify)
 
 
@@ -36,7 +36,10 @@ def get_embedder(spec: str | Embedder, language: str = "english", **options: Any
 
 
 def named_options(kind: Any, model: str, query: str, options: dict[str, Any], what: str) -> dict[str, Any]:
-    """Add the options of a name's query to those given, and check that an embedder or judge takes them."""
+    """Merge the options after a name's "?" with the keyword `options`, and check that `kind` takes them.
+
+    `kind` is an embedder's or a judge's class, and `what` is the word for it in the error message.
+    """
     try:
         for key, value in parse_qsl(query, strict_parsing=True, keep_blank_values=True):
             if key not in kind.name_options:
@@ -49,16 +52,17 @@ def named_options(kind: Any, model: str, query: str, options: dict[str, Any], wh
 
 
 def resolve_embedder(spec: str | Embedder, language: str = "english") -> Embedder | None:
-    """As `get_embedder`, but None for "none"."""
+    """Build an embedder as `get_embedder` does, or return None for the name "none"."""
     return None if isinstance(spec, str) and spec.lower() == "none" else get_embedder(spec, language)
 
 
 def is_hosted(name: str) -> bool:
-    """Whether the embedder of this name would send texts away. It is not built."""
+    """Say whether the embedder of this name would send texts off the machine, without building it."""
     return name.lower() != "none" and _parse(name)[0].hosted
 
 
 def _parse(spec: str) -> tuple[type[Embedder], str, str]:
+    """Split a name into the embedder's class, the model, and the options after the "?"."""
     if not isinstance(spec, str):
         raise InputError(
             f'An embedder is a name, such as "local" or "none", or an Embedder; not {spec!r:.40}.'

@@ -1,4 +1,4 @@
-"""Working through batches on a few threads, and stopping promptly."""
+"""Running batches of work on a pool of threads, which stops promptly when one batch fails."""
 
 import threading
 from collections.abc import Callable, Generator, Sequence

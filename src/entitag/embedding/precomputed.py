@@ -23,7 +23,7 @@ class PrecomputedVectors(Embedder):
     Args:
         ids: The entries' ids. Numbers are read as their digits.
         vectors: A row per id. Rows are scaled to length 1.
-        source: What tables and messages call these vectors.
+        source: The name of these vectors in tables and messages.
     """
 
     provider = "vectors"

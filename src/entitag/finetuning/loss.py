@@ -15,7 +15,8 @@ from entitag.scoring.entries import Examples
 #: A pair's log-odds are SHARPNESS * (cosine - BOUNDARY). All entities share the boundary, as they later share
 #: one threshold.
 BOUNDARY, SHARPNESS = 0.55, 20
-#: The weight of a second term, which moves an entry toward the centroid of its tags' names, rarest most.
+#: The weight of a second term, which moves an entry toward the centroid of its tags' names. In that centroid,
+#: rarer tags weigh more.
 CENTROID_WEIGHT = 2
 #: How many of the nearest wrong names each step encodes again. Other wrong names keep their earlier vectors.
 N_HARD_NEGATIVES = 24
@@ -28,10 +29,8 @@ class ContrastiveLoss:
         self.model, self.examples = model, examples
         counts = np.bincount(examples.tags.indices, minlength=len(examples.vocabulary))
         # An entity without a tagged entry would only ever be pushed away.
-        self.columns, names = (
-            np.flatnonzero(counts),
-            examples.reader.main.cards,
-        )
+        self.columns = np.flatnonzero(counts)
+        names = examples.reader.main.cards
         self.names, self.rarity = [names[column] for column in self.columns], 1 / counts[self.columns]
         with import_torch().no_grad():
             self.name_vectors = self._encode(self.names, 64)
@@ -55,6 +54,6 @@ class ContrastiveLoss:
         to_centroid = functional.cosine_similarity(entries, shares @ names).mean()
         return contrast / tags.sum() - CENTROID_WEIGHT * to_centroid
 
-    def _encode(self, texts: Sequence[str], at_once: int) -> Any:
-        vectors = forward(self.model, texts, "sentence_embedding", at_once)
+    def _encode(self, texts: Sequence[str], batch_size: int) -> Any:
+        vectors = forward(self.model, texts, "sentence_embedding", batch_size)
         return import_torch().nn.functional.normalize(vectors)

@@ -29,7 +29,9 @@ EPOCHS, LEARNING_RATE = 3, 2e-4
 
 @dataclass(frozen=True)
 class Tuning:
-    """The result of fine-tuning. Its figures are `map_entry` on held-out entries, ranking entities by name.
+    """The result of fine-tuning.
+
+    Its figures are `map_entry` on held-out entries, with the entities ranked by the vectors of their names.
 
     Attributes:
         folder: The tuned model, which works as an embedder.
@@ -68,8 +70,8 @@ def finetune(
         corpus: The entries; those without tags are left out.
         folder: Where the model goes. It must be new or empty. Its path then works as an embedder.
         base: The model to start from: a folder, or a repository on the model hub. The default is MiniLM.
-        vocabulary: Aliases, descriptions and exclusions. Entries are matched with the first two.
-        language: Outside English, the default base is multilingual.
+        vocabulary: The entities' aliases and descriptions, which training uses, and those to exclude.
+        language: The language of the texts. Outside English, the default base is multilingual.
         epochs: The most passes over the entries. Training stops once held-out entries no longer gain.
         learning_rate: The highest rate of the schedule. Models larger than MiniLM need a lower one.
         random_state: Seeds the held-out blocks and the order of the entries.
@@ -157,17 +159,15 @@ class _Trainer:
     def measure(self, rows: Ints) -> tuple[float, Floats]:
         """Return these entries' `map_entry` when entities are ranked by name, and the entries' vectors."""
         examples = self.examples.select(rows)
-        vectors, names = (
-            self._embed(list(examples.entries.texts)),
-            self._embed(examples.reader.described.cards),
-        )
+        vectors = self._embed(list(examples.entries.texts))
+        names = self._embed(examples.reader.described.cards)
         columns = np.arange(len(names))
         blocks = (vectors[block] @ names.T for block in row_blocks(len(rows), len(names)))
         scores = stack((from_dense(block, columns, len(names)) for block in blocks), len(names))
         return map_entry(examples.tags, scores), vectors
 
     def weights(self) -> list[Any]:
-        """A copy of the weights that training changes."""
+        """Return a copy of the weights that training changes."""
         return [weight.detach().clone() for weight in torch_models.trainable(self.embedder.encoder)]
 
     def restore(self, weights: list[Any]) -> None:

@@ -24,8 +24,8 @@ class FineTuned(SentenceTransformerEmbedder):
 
     Args:
         base: The model to start from: a folder, or a repository on the model hub. The default is MiniLM.
-        epochs: As for `finetune`.
-        learning_rate: As for `finetune`.
+        epochs: The most passes over the entries. The default is 3.
+        learning_rate: The peak learning rate. The default is 0.0002.
     """
 
     provider = "finetuned"
@@ -52,7 +52,7 @@ class FineTuned(SentenceTransformerEmbedder):
         return SentenceTransformerEmbedder(str(folder))
 
     def _digest(self, examples: Examples) -> str:
-        """A digest of all that the tuned model depends on."""
+        """Hash everything that the tuned model depends on, to name its folder in the cache."""
         pairs = [*examples.tags.nonzero(), *examples.rejected.nonzero(), examples.complete]
         recipe = [version("entitag"), self.fingerprint, self.options, examples.random_state]
         data = [list(examples.entries.texts), repr(examples.vocabulary.entities), [a.tolist() for a in pairs]]

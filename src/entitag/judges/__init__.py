@@ -1,1 +1,1 @@
-"""Judges, which rate how well some candidate entities fit an entry: the contract, the cache and our own."""
+"""Judges, which rate how well candidate entities fit an entry: their interface, cache and built-in kinds."""

@@ -31,7 +31,7 @@ TOKENS_PER_RATING = 6
 
 
 class Completion(NamedTuple):
-    """A chat model's reply. `text` is None unless the model came to its natural end."""
+    """A chat model's reply. `text` is None if the reply was refused or cut off."""
 
     text: str | None
     n_tokens: int = 0
@@ -75,7 +75,7 @@ class ChatJudge(HostedJudge):
         return count_tokens(INSTRUCTIONS, self._message(question)) + TOKENS_PER_RATING * n_ratings
 
     def _message(self, question: Question) -> str:
-        """The question as JSON, so that no text can pass for another part of it."""
+        """Write the question as JSON, so that an entry's text cannot pose as another part of the prompt."""
         cards = [self.opening(entity.card, CARD_TOKENS) for entity in question.candidates]
         similar = [
             {"opening": self.opening(example.text, EXAMPLE_TOKENS), "tags": example.tags}
@@ -91,7 +91,7 @@ def _numbers(question: Question) -> list[str]:
 
 
 def _ratings(reply: str | None, numbers: list[str]) -> Ratings | None:
-    """Take the ratings of the numbered candidates from a reply, and nothing else. None if any is unusable."""
+    """Parse a reply into ratings from 0 to 1, or return None if any candidate lacks a valid one."""
     try:
         given = json.loads(reply or "")
         ratings = [given[number] for number in numbers]

@@ -38,6 +38,6 @@ def check_judge(spec: str | Judge) -> None:
         _expect(get_judge(judge.name).settings() == judge.settings(), "be rebuilt from its name")
 
 
-def _expect(kept: bool, promise: str) -> None:
-    if not kept:
-        raise AssertionError(f"A judge must {promise}.")
+def _expect(is_met: bool, requirement: str) -> None:
+    if not is_met:
+        raise AssertionError(f"A judge must {requirement}.")

@@ -23,7 +23,8 @@ from entitag.terminal import progress
 from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader
 
-# One pass must do, so the rate is high. The lowest layers hold general language, and cost most to train.
+# Training runs for one epoch only, so the learning rate is high. The lowest layers are frozen, since they
+# hold general language and cost most to train.
 BATCH, LEARNING_RATE, FROZEN_SHARE = 32, 1e-4, 1 / 3
 RELEVANT_LABELS = ("entailment", "relevant")
 
@@ -65,7 +66,7 @@ class CrossEncoderJudge(Judge):
         return [expit(self.scores(_pairs(question))).tolist() for question in questions]
 
     def scores(self, pairs: list[Pair]) -> Floats:
-        """The log-odds that each passage is about its entity."""
+        """Return the log-odds that each passage is about its entity. Only uncached pairs are computed."""
         cache, keys = VectorCache(self._fingerprint, unit_length=False), [json.dumps(pair) for pair in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
         known = cache.read(list(distinct))
@@ -79,17 +80,17 @@ class CrossEncoderJudge(Judge):
         return np.array([known[key][0] for key in keys], np.float32)
 
     def train(self, pairs: list[Pair], correct: Bools) -> None:
-        """Train for one pass over the pairs, in the order given. Call this before any scoring."""
+        """Train for one epoch on the pairs, in the order given. Call this before any scoring."""
         if not pairs:
             return
         torch, encoder = torch_models.import_torch(), self._encoder
         torch_models.make_trainable(encoder, FROZEN_SHARE)
         starts = range(0, len(pairs), BATCH)
-        descend = torch_models.optimiser(encoder, LEARNING_RATE, len(starts))
+        take_step = torch_models.optimiser(encoder, LEARNING_RATE, len(starts))
         targets = torch.tensor(correct, dtype=torch.float32, device=encoder.device)
         for start in progress(starts, "Training the reranker", unit="batch"):
             log_odds = _log_odds(encoder, pairs[start : start + BATCH], 16)
-            descend(
+            take_step(
                 torch.nn.functional.binary_cross_entropy_with_logits(log_odds, targets[start : start + BATCH])
             )
         changed = ((name, weight) for name, weight in encoder.named_parameters() if weight.requires_grad)
@@ -116,7 +117,7 @@ class CrossEncoderJudge(Judge):
 
 
 def _pairs(question: Question) -> list[Pair]:
-    """The card of each candidate, with the passage of the entry that bears on it."""
+    """Return the card of each candidate, with the passage of the entry that bears on it."""
     vocabulary = Vocabulary(question.candidates)
     reader = TextReader.current(vocabulary, Languages.of(AUTO, [question.text]))
     return Passages(reader, PASSAGE_WORDS).pairs(
@@ -124,9 +125,9 @@ def _pairs(question: Question) -> list[Pair]:
     )
 
 
-def _log_odds(encoder: Any, pairs: list[Pair], at_once: int) -> Any:
+def _log_odds(encoder: Any, pairs: list[Pair], batch_size: int) -> Any:
     """Return each pair's log-odds. Of several labels, the one that means relevant is used, or the last."""
-    logits = torch_models.forward(encoder, pairs, "scores", at_once).reshape(len(pairs), -1)
+    logits = torch_models.forward(encoder, pairs, "scores", batch_size).reshape(len(pairs), -1)
     if (n_labels := logits.shape[1]) == 1:
         return logits[:, 0]
     labels = encoder.config.id2label.items()

@@ -8,10 +8,10 @@ from entitag.embedding.hosted.retries import RequestFailure
 from entitag.errors import InputError, JudgeError
 from entitag.judges.judge import BYTES_PER_TOKEN, Judge, Question, Ratings
 
-#: After this many failed requests in a row, the fault is not in the entries.
+#: The run stops after this many failed requests in a row, since the service must then be at fault.
 MOST_FAILURES = 10
 
-_counting = threading.Lock()
+_counts_lock = threading.Lock()
 
 
 class Rated(NamedTuple):
@@ -67,7 +67,7 @@ class HostedJudge(HostedClient, Judge):
             raise InputError(f"{self.name}: max_tokens, concurrency and timeout must be above 0.")
 
     def request(self, question: Question) -> Rated:
-        """Make one request with `client`."""
+        """Make one request with `client`, and return the question's ratings and the tokens used."""
         raise NotImplementedError
 
     def rate(self, questions: list[Question]) -> list[Ratings | None]:
@@ -77,7 +77,7 @@ class HostedJudge(HostedClient, Judge):
         return {"name": self.name, "base_url": self.base_url}
 
     def opening(self, text: str, n_tokens: int | None = None) -> str:
-        """The start of a text, of about so many tokens, or `max_tokens`."""
+        """Cut a text to about `n_tokens` tokens, or by default to about `max_tokens`."""
         size = BYTES_PER_TOKEN * (n_tokens or self.max_tokens)
         return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
 
@@ -91,7 +91,7 @@ class HostedJudge(HostedClient, Judge):
                 return unrated if failure.status in (400, 413, 422) else None
             explanation = self._explain(failure, "Ratings")
         else:
-            with _counting:
+            with _counts_lock:
                 self.n_tokens += n_tokens if isinstance(n_tokens, int) else 0
                 self._n_answered, self._n_failed_in_a_row = self._n_answered + 1, 0
             return unrated if ratings is None else ratings
@@ -100,8 +100,8 @@ class HostedJudge(HostedClient, Judge):
 
     def _ends_run(self, failure: RequestFailure) -> bool:
         """Count a failure that retries did not cure, and say whether other entries would fail too."""
-        with _counting:
+        with _counts_lock:
             self._n_failed_in_a_row += 1
-        is_set_up_wrong = not self._n_answered and (failure.refuses_model or failure.lost)
-        is_shut_out = failure.refuses_key or failure.out_of_quota or failure.status == 429
-        return is_set_up_wrong or is_shut_out or self._n_failed_in_a_row >= MOST_FAILURES
+        is_misconfigured = not self._n_answered and (failure.refuses_model or failure.lost)
+        is_denied = failure.refuses_key or failure.out_of_quota or failure.status == 429
+        return is_misconfigured or is_denied or self._n_failed_in_a_row >= MOST_FAILURES

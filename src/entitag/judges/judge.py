@@ -28,13 +28,14 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """Which of some entities is this entry about?
+    """One entry, with the candidate entities that a judge is to rate for it.
 
     Attributes:
         id: The entry's id.
         text: Its text.
         candidates: The entities to rate, in the order of their names.
-        examples: Similar tagged entries, the most similar first. None is the entry itself or a near copy.
+        examples: Similar tagged entries, the most similar first. They never include the entry itself or a
+            near copy of it.
     """
 
     id: str
@@ -46,7 +47,7 @@ class Question:
 class Judge(LazyLoader):
     """Rates how well candidate entities fit entries. A subclass needs only a `name` and `rate`.
 
-    Building one must be cheap: load models and clients on first use, in a `functools.cached_property`.
+    Building a judge must be cheap: load models and clients on first use, in a `functools.cached_property`.
 
     Args:
         model: For a judge with a `provider`, the model's name. The default is its `default_model`.
@@ -55,9 +56,9 @@ class Judge(LazyLoader):
 
     # No attribute here is annotated, since a model file would then hold it for the cross-encoder.
 
-    #: What messages call the judge. It also keys the cache, so change it when the ratings would change.
+    #: The judge's name in messages. It also keys the cache, so change it when the ratings would change.
     name = ""
-    #: What users write before the colon, for a judge that offers several models.
+    #: The first part of "provider:model", for a judge that offers several models.
     provider = ""
     #: The model to use when the user names none.
     default_model = ""
@@ -67,7 +68,7 @@ class Judge(LazyLoader):
     hosted = False
     #: Whether the questions should come with examples.
     reads_examples = True
-    #: Whether a rating is about the probability of the tag, and not only a score to rank by.
+    #: Whether a rating approximates the probability of the tag, and is not only a score to rank by.
     gives_probabilities = True
     #: The most questions that `rate` is given. Its answers are cached after each call.
     batch_size = 16
@@ -95,18 +96,18 @@ class Judge(LazyLoader):
         return {"name": self.name}
 
     def estimate_tokens(self, question: Question) -> int:
-        """About how many tokens it takes to ask and answer a question."""
+        """Estimate how many tokens it takes to ask and answer a question."""
         cards = (entity.card for entity in question.candidates)
         return count_tokens(question.text, *cards, *(example.text for example in question.examples))
 
     @classmethod
     def class_for(cls, model: str) -> type[Judge]:
-        """The class that serves a model of this provider."""
+        """Return the class that runs this model, for a provider whose models need different classes."""
         return cls
 
     @classmethod
     def needs(cls) -> list[str]:
-        """What the user must still install or set, for `entitag judges` to show."""
+        """List what the user must still install or set, for `entitag judges` to show."""
         return []
 
     def __repr__(self) -> str:
@@ -119,7 +120,10 @@ def count_tokens(*texts: str) -> int:
 
 
 def valid_ratings(answer: object, question: Question) -> list[float | None] | None:
-    """An answer as plain numbers, or None unless it has a number from 0 to 1, or None, for each candidate."""
+    """Convert a judge's answer to a list of floats, or return None if the answer is invalid.
+
+    A valid answer has a number from 0 to 1, or None, for each candidate.
+    """
     answer = answer.tolist() if isinstance(answer, np.ndarray) else answer
     if not isinstance(answer, list | tuple) or len(answer) != len(question.candidates):
         return None

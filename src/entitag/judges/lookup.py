@@ -18,12 +18,12 @@ _BUILT_IN = (OpenAIJudge, AzureOpenAIJudge, GeminiJudge, CohereJudge, VoyageRera
 
 @cache
 def installed_judges() -> Catalogue[type[Judge] | Judge]:
-    """Each provider's judge, loaded on first use."""
+    """Return the judge of each provider. The plugins are loaded on first use."""
     return Catalogue("entitag_judges", _identify, _BUILT_IN)
 
 
 def get_judge(spec: str | Judge, **options: Any) -> Judge:
-    """Build a judge. Nothing is sent until it is asked.
+    """Build a judge from its name. Nothing is sent until the judge is asked to rate an entry.
 
     Args:
         spec: "provider:model", the name of a registered judge, or a `Judge`, which is returned as it is.
@@ -39,7 +39,7 @@ def get_judge(spec: str | Judge, **options: Any) -> Judge:
 
 
 def judge_run(judge: str | Judge | JudgeRun, limit: int) -> JudgeRun:
-    """Start a run of a judge with this limit. A run that has been started keeps what it has spent."""
+    """Return a `JudgeRun` with this limit. If given a run, keep its count of the questions sent."""
     return replace(judge, limit=limit) if isinstance(judge, JudgeRun) else JudgeRun(get_judge(judge), limit)
 
 

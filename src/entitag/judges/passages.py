@@ -1,4 +1,4 @@
-"""What the cross-encoder reads: an entity's card, and the short passage of an entry that bears on it."""
+"""The cross-encoder's input: a description of an entity, and the passage of an entry that bears on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,16 +18,17 @@ MIN_KEYWORD_LETTERS = 4
 @model_part("passages", shares=("entities",))
 @dataclass(frozen=True)
 class Passages:
-    """Cuts out the words around an entity's name, or else around a word of its card, or else the start.
+    """Finds the passage of an entry, `length` words long, that is most likely to be about an entity.
 
-    A card is the entity's name, aliases and description.
+    The passage is centred on the entity's first mention. Failing that, it is centred on a word of the
+    entity's card, which is its name, aliases and description. Failing both, it is the start of the entry.
     """
 
     reader: TextReader
     length: int
 
     def pairs(self, texts: Sequence[str], candidates: Scores) -> list[Pair]:
-        """A card and a passage for each stored pair, in order."""
+        """Return the entity's card and the entry's passage for each pair in `candidates`, in order."""
         pairs = []
         for row, text in enumerate(texts):
             reader = self.reader.for_text(text)
@@ -56,7 +57,7 @@ class Passages:
 
 
 def _cards_with_keywords(reader: LanguageReader) -> list[tuple[str, list[str]]]:
-    """Each entity's card, and those of its stems that are long enough to search for."""
+    """Return each entity's card, with the stems of its words that are long enough to search for."""
     cards = reader.cards
     stems = reader.rules.words(cards).stems
     keywords = ([stem for stem in card if len(stem) >= MIN_KEYWORD_LETTERS] for card in stems)

@@ -15,9 +15,8 @@ class Reranker(HostedJudge):
     reads_examples = gives_probabilities = False
 
     def estimate_tokens(self, question: Question) -> int:
-        return len(question.candidates) * count_tokens(self.opening(question.text)) + count_tokens(
-            *self._cards(question)
-        )
+        query_tokens = count_tokens(self.opening(question.text))
+        return len(question.candidates) * query_tokens + count_tokens(*self._cards(question))
 
     def _cards(self, question: Question) -> list[str]:
         return [self.opening(entity.card) for entity in question.candidates]
@@ -47,7 +46,7 @@ class VoyageReranker(VoyageClient, Reranker):
 
 
 def _in_order(results: Iterable[Any], n_candidates: int) -> Ratings | None:
-    """The scores in the order of the candidates, or None unless the results hold each candidate once."""
+    """Return the scores in the order of the candidates, or None if a candidate is missing or repeated."""
     ordered = sorted(results, key=lambda result: result.index)
     is_whole = [result.index for result in ordered] == list(range(n_candidates))
     return [result.relevance_score for result in ordered] if is_whole else None

@@ -1,4 +1,4 @@
-"""Asking a judge within a limit, and never for what is cached."""
+"""Sending questions to a judge, up to the user's limit, and answering from the cache where possible."""
 
 import logging
 import uuid
@@ -23,13 +23,13 @@ JUDGE_LIMIT = 2000
 
 
 class Answers(NamedTuple):
-    """What some questions brought.
+    """A judge's answers to a list of questions, and what they cost.
 
     Attributes:
-        ratings: For each question, all that is known of its entry, by `entity_key`. None if it was not asked
-            because the limit was spent.
+        ratings: For each question, every rating of its entry by `entity_key`, including cached ones. It is
+            None if the question was not sent because the limit was reached.
         n_sent: How many questions were sent. The others were answered from the cache.
-        n_tokens: The tokens that those took, as the service reports them or else by estimate.
+        n_tokens: The tokens of the questions sent, as the service reports them or else by estimate.
     """
 
     ratings: list[dict[str, float | None] | None]
@@ -39,7 +39,9 @@ class Answers(NamedTuple):
 
 @dataclass(frozen=True)
 class JudgeRun:
-    """One command's use of a judge. Its copies share the limit, also in other processes, through the cache.
+    """A judge together with the limit on the questions that one command may send it.
+
+    The number sent is kept in the cache, so copies of a run share the limit, even in other processes.
 
     Attributes:
         limit: The most questions to send.
@@ -62,11 +64,11 @@ class JudgeRun:
         return max(0, self.limit - self._cache.spent(self.id))
 
     def announce(self, cost: str) -> None:
-        """Tell the user what is about to be sent. For a hosted judge, no logging need be set up."""
+        """Log what is about to be sent. For a hosted judge it is a warning, which shows by default."""
         log.log(logging.WARNING if self.judge.hosted else logging.INFO, f"{self.judge.name}: {cost}")
 
     def are_cached(self, texts: Iterable[str]) -> list[bool]:
-        """Whether each text has been asked about, with whatever examples. To an exact run, none has."""
+        """Say for each text whether it has cached ratings. In an `exact` run, the answer is always no."""
         keys = list(map(entry_key, texts))
         found = {} if self.exact else self._cache.read(keys)
         return [key in found for key in keys]
@@ -76,8 +78,9 @@ class JudgeRun:
 
         Args:
             questions: One for each entry.
-            likely: For each, the names of the candidates that would be suggested. An entry that an earlier
-                run asked about is asked again only if one of these is new, and only about what is new.
+            likely: For each entry, the names of the candidates that would be suggested. An entry that an
+                earlier run asked about is sent again only if one of these has no rating yet, and then with
+                only the unrated candidates.
         """
         keys = list(map(self._key, questions))
         records, wanted = self._cache.read(keys), dict[str, Question]()

@@ -19,12 +19,12 @@ type Weighted = Callable[[Floats], Floats]
 
 
 def unweighted(metric: Callable[[Tags, csr_array], Weighted], truth: Tags, other: csr_array) -> float:
-    """The metric's value when every entry counts once."""
+    """Compute a weighted metric with a weight of 1 for every entry."""
     return float(metric(truth, other)(np.ones((truth.shape[0], 1)))[0])
 
 
 def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
-    """`part / whole`, and 0 where the whole is 0."""
+    """Return `part / whole`, or 0 where the whole and the part are 0."""
     return np.asarray(part) / np.where(np.asarray(whole) == 0, 1, whole)
 
 

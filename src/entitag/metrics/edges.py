@@ -31,15 +31,13 @@ def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
 
 
 def supporting_entries(tags: Tags, edges: csr_array) -> Tags:
-    """A row for each stored pair of `edges`, marking the entries that carry both of its entities."""
+    """Return an edges-by-entries matrix that marks the entries which carry both entities of each edge."""
     rows, places = pair_rows(tags), np.arange(tags.nnz)
     n_later = tags.indptr[rows + 1] - places - 1
     first = np.repeat(places, n_later)
     second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(n_later) - n_later, n_later)
-    keys, known = (
-        tags.indices[first].astype(np.int64) * tags.shape[1] + tags.indices[second],
-        pair_keys(edges),
-    )
+    keys = tags.indices[first].astype(np.int64) * tags.shape[1] + tags.indices[second]
+    known = pair_keys(edges)
     edge = np.searchsorted(known, keys)
     found = np.append(known, -1)[edge] == keys
     pairs = (edge[found], rows[first[found]])
@@ -47,7 +45,7 @@ def supporting_entries(tags: Tags, edges: csr_array) -> Tags:
 
 
 def edge_metrics(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> dict[str, float]:
-    """All five edge metrics at once, by name.
+    """Compute all five edge metrics at once, and return them by name.
 
     With `augmented`, the true tags are added to the predicted ones first, so that recall is 1, and the
     names start with `augmented_`.
@@ -70,27 +68,27 @@ def edge_metrics(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -
 
 def edge_f1(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
     """The F1 of the predicted edges against the true ones."""
-    return _one("edge_f1", truth, predicted, augmented)
+    return _edge_metric("edge_f1", truth, predicted, augmented)
 
 
 def edge_precision(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
     """The share of the predicted edges that are true."""
-    return _one("edge_precision", truth, predicted, augmented)
+    return _edge_metric("edge_precision", truth, predicted, augmented)
 
 
 def edge_recall(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
     """The share of the true edges that are predicted."""
-    return _one("edge_recall", truth, predicted, augmented)
+    return _edge_metric("edge_recall", truth, predicted, augmented)
 
 
 def novel_edges(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> int:
     """The number of edges that are predicted but not true."""
-    return int(_one("novel_edges", truth, predicted, augmented))
+    return int(_edge_metric("novel_edges", truth, predicted, augmented))
 
 
 def weight_correlation(truth: Matrix, predicted: Matrix, *, augmented: bool = False) -> float:
     """Spearman's correlation of the weights of the edges in both graphs; NaN unless both sets vary."""
-    return _one("weight_correlation", truth, predicted, augmented)
+    return _edge_metric("weight_correlation", truth, predicted, augmented)
 
 
 def expected_edge_cut(truth: Matrix, probabilities: Matrix) -> float:
@@ -111,6 +109,7 @@ def expected_edge_f1(truth: Matrix, probabilities: Matrix, cut: float) -> float:
 
 
 def weighted_edge_f1(truth: Tags, predicted: Tags) -> Weighted:
+    """Return `edge_f1` as a function of the entries' weights, for bootstrapping."""
     true_edges, edges = cooccurrence(truth, MIN_WEIGHT), cooccurrence(predicted, MIN_WEIGHT)
     supports = supporting_entries(truth, true_edges), supporting_entries(predicted, edges)
     in_both = is_tag(true_edges, edges), is_tag(edges, true_edges)
@@ -124,7 +123,7 @@ def weighted_edge_f1(truth: Tags, predicted: Tags) -> Weighted:
     return value
 
 
-def _one(name: str, truth: Matrix, predicted: Matrix, augmented: bool) -> float:
+def _edge_metric(name: str, truth: Matrix, predicted: Matrix, augmented: bool) -> float:
     return edge_metrics(truth, predicted, augmented=augmented)["augmented_" * augmented + name]
 
 

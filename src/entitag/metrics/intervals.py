@@ -6,10 +6,10 @@ TAIL = 0.025
 
 
 def exact_interval(n_right: int, n_checked: int, population: int) -> tuple[float, float]:
-    """The 95% interval for the share that is right, from a random sample without replacement.
+    """Return the 95% interval for the share of a population that is right, from a random sample.
 
-    It holds every number of right ones under which the sample lies in neither 2.5% tail of the hypergeometric
-    distribution. It closes to a point once the whole population has been checked.
+    The sample is drawn without replacement. The interval holds every share under which the sample lies in
+    neither 2.5% tail of the hypergeometric distribution. It closes to a point once everything is checked.
     """
     from scipy.stats import hypergeom
 

@@ -58,12 +58,14 @@ def _mean_of_tagged(values: Floats, n_true: Ints) -> float:
 
 
 def weighted_map_entry(truth: Tags, scores: Scores) -> Weighted:
+    """Return `map_entry` as a function of the entries' weights, for bootstrapping."""
     tagged = np.flatnonzero(np.diff(truth.indptr))
     per_entry = _average_precisions(truth, scores)(np.ones((truth.shape[1], 1)))[:, 0]
     return lambda weights: ratio(per_entry @ weights[tagged], weights[tagged].sum(axis=0))
 
 
 def weighted_map_entity(truth: Tags, scores: Scores) -> Weighted:
+    """Return `map_entity` as a function of the entries' weights, for bootstrapping."""
     average_precisions = _average_precisions(csr_array(truth.T), csr_array(scores.T))
 
     def value(weights: Floats) -> Floats:
@@ -75,6 +77,7 @@ def weighted_map_entity(truth: Tags, scores: Scores) -> Weighted:
 
 
 def weighted_precision_at_1(truth: Tags, scores: Scores) -> Weighted:
+    """Return `precision_at_1` as a function of the entries' weights, for bootstrapping."""
     rows, highest = pair_rows(scores), np.full(scores.shape[0], -np.inf)
     np.maximum.at(highest, rows, scores.data.astype(float))
     best = keep(scores, scores.data == highest[rows])
@@ -101,9 +104,10 @@ def _average_precisions(truth: Tags, scores: Scores) -> Callable[[Floats], Float
     shape = (truth.nnz, truth.shape[1])
     ahead = csr_array((np.ones(filed.sum()), (places[filed], scores.indices[filed])), shape=shape)
     row_start, tie_end = truth.indptr[true_rows], np.searchsorted(keys, keys, "right")
-    by_row = csr_array((np.ones(truth.nnz), np.arange(truth.nnz), np.unique(truth.indptr)), shape=(
-        len(np.unique(true_rows)), truth.nnz
-    ))  # fmt: skip
+    row_bounds = np.unique(truth.indptr)
+    by_row = csr_array(
+        (np.ones(truth.nnz), np.arange(truth.nnz), row_bounds), (len(row_bounds) - 1, truth.nnz)
+    )
 
     def running(values: Floats) -> Floats:
         sums = np.zeros((len(values) + 1, values.shape[1]))

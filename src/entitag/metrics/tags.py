@@ -37,7 +37,7 @@ class Counts(NamedTuple):
 
 
 def tag_f1(truth: Matrix, predicted: Matrix) -> float:
-    """Micro-averaged F1: over all (entry, entity) pairs."""
+    """The F1 over all (entry, entity) pairs, which is also called micro-averaged F1."""
     return unweighted(weighted_f1, *with_tags(truth, predicted))
 
 
@@ -57,9 +57,12 @@ def macro_f1(truth: Matrix, predicted: Matrix) -> float:
 
 
 def entity_counts(truth: Matrix, predicted: Matrix) -> Counts:
-    """Each entity's true, predicted and right tags, with its `precision`, `recall` and `f1`."""
-    parts = _parts(*with_tags(truth, predicted))
+    """Count each entity's true, predicted and right tags, which give its `precision`, `recall` and `f1`."""
+    parts = _true_predicted_right(*with_tags(truth, predicted))
     return Counts(*(np.bincount(part.indices, minlength=part.shape[1]) for part in parts))
+
+
+# The same metrics as functions of the entries' weights, for bootstrapping.
 
 
 def weighted_f1(truth: Tags, predicted: Tags) -> Weighted:
@@ -78,7 +81,7 @@ def weighted_recall(truth: Tags, predicted: Tags) -> Weighted:
 
 def weighted_macro_f1(truth: Tags, predicted: Tags) -> Weighted:
     present = np.unique(truth.indices)
-    by_entity = [csr_array(part.T)[present] for part in _parts(truth, predicted)]
+    by_entity = [csr_array(part.T)[present] for part in _true_predicted_right(truth, predicted)]
 
     def value(weights: Floats) -> Floats:
         counts = Counts(*(part @ weights for part in by_entity))
@@ -87,9 +90,9 @@ def weighted_macro_f1(truth: Tags, predicted: Tags) -> Weighted:
     return value
 
 
-def _parts(truth: Tags, predicted: Tags) -> tuple[Tags, Tags, Tags]:
+def _true_predicted_right(truth: Tags, predicted: Tags) -> tuple[Tags, Tags, Tags]:
     return truth, predicted, keep(truth, is_tag(truth, predicted))
 
 
 def _entry_counts(truth: Tags, predicted: Tags) -> Floats:
-    return np.array([np.diff(part.indptr) for part in _parts(truth, predicted)], dtype=float)
+    return np.array([np.diff(part.indptr) for part in _true_predicted_right(truth, predicted)], dtype=float)

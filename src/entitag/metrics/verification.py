@@ -1,9 +1,9 @@
-"""Which of some ranked suggestions a growing random sample of checks vouches for, at a wanted precision.
+"""Finding how many of the surest suggestions reach a target precision, from a growing sample of checks.
 
-The sets are fixed in advance: the surest quarter, and then ever larger ones. They are tested in that order
-until one fails, which needs no correction for their number. Each test is a sequential one with exact
-hypergeometric probabilities, which spends its chance of error as the checks come in. So the guarantee holds
-whenever the checking stops.
+The sets to test are fixed in advance: the surest quarter of the suggestions, and then ever larger sets. They
+are tested in that order until one fails. This fixed-sequence test needs no correction for multiple testing.
+Each set's test is sequential, with exact hypergeometric probabilities and an alpha-spending function, so the
+guarantee holds whenever the checking stops.
 """
 
 import math
@@ -18,9 +18,10 @@ from entitag._util.arrays import Bools, Floats, Ints
 CONFIDENCE = 0.9
 # A smaller first set would hold too few of the checks to pass.
 FIRST_SHARE, GROWTH = 0.25, 1.08
-# The share of the error that has been spent after so many checks. Most goes to the usual size of a check.
+# The alpha-spending function: the share of the error rate that is spent after each number of checks. Most of
+# it is spent around the usual size of a sample.
 N_CHECKS, SPENT = (20, 60, 125, 150, 300, 600, 2000), (0, 0.08, 0.1, 0.88, 0.94, 0.98, 1)
-FEW = 300  # suggestions, below which those numbers of checks shrink in proportion
+FEW_SUGGESTIONS = 300  # with fewer, those numbers of checks shrink in proportion
 
 
 class Checks(NamedTuple):
@@ -40,13 +41,19 @@ class Checks(NamedTuple):
 
 
 def vouched_size(checks: Checks, precision: float) -> int:
-    """How many of the surest suggestions the checks vouch for. Their open ones have this precision too."""
+    """Return how many of the surest suggestions the checks show to reach this precision.
+
+    The undecided suggestions among them reach it too.
+    """
     passed = takewhile(lambda size: _passes(checks, size, precision), _set_sizes(len(checks.order)))
     return next((size for size in reversed(list(passed)) if _open_part_passes(checks, size, precision)), 0)
 
 
 def checks_needed(checks: Checks, precision: float) -> int | None:
-    """About how many more checks would vouch for the first set, if they went like those so far."""
+    """Estimate how many more checks the smallest set needs to pass, at the error rate seen so far.
+
+    Returns None if no practical number of checks would be enough.
+    """
     n_done, n_all = len(checks.answers), len(checks.order)
     size = first_set_size(n_all)
     answers = checks.answers[checks.order[:n_done] < size]
@@ -57,8 +64,8 @@ def checks_needed(checks: Checks, precision: float) -> int | None:
         further = np.diff(np.round(error_rate * np.cumsum(ranks < size)), prepend=0) == 0
         is_right, is_open = checks.is_right.copy(), checks.is_open.copy()
         is_right[ranks], is_open[ranks] = further, False
-        hoped = Checks(checks.order, np.append(checks.answers, further), is_right, is_open)
-        if _passes(hoped, size, precision) and _open_part_passes(hoped, size, precision):
+        projected = Checks(checks.order, np.append(checks.answers, further), is_right, is_open)
+        if _passes(projected, size, precision) and _open_part_passes(projected, size, precision):
             return len(ranks)
         if n_done + n_more >= n_all:
             break
@@ -67,7 +74,7 @@ def checks_needed(checks: Checks, precision: float) -> int | None:
 
 
 def first_set_size(n_suggestions: int) -> int:
-    """The size of the smallest set that checks can vouch for."""
+    """Return the size of the smallest set of suggestions that is tested."""
     return math.ceil(FIRST_SHARE * n_suggestions)
 
 
@@ -84,28 +91,30 @@ def _passes(checks: Checks, size: int, precision: float) -> bool:
 
 
 def _open_part_passes(checks: Checks, size: int, precision: float) -> bool:
-    """Whether a set also passes without what people have decided on, which may have been its best part."""
+    """Whether a set's undecided suggestions pass by themselves. The decided ones may have been its best."""
     n_open, n_accepted = int(checks.is_open[:size].sum()), int(checks.is_right[:size].sum())
     return not n_open or _rules_out(checks, size, math.ceil(precision * n_open) + n_accepted - 1)
 
 
 def _rules_out(checks: Checks, size: int, n_right: int) -> bool:
-    """Whether the checks so far have at any time ruled out that a set has only so many right suggestions."""
+    """Whether the test has rejected the hypothesis that a set has at most `n_right` right suggestions."""
     positions = np.flatnonzero(checks.order < size)
     n_wrong = np.cumsum(~checks.answers[positions[positions < len(checks.answers)]])
     # A check can spend all that falls due before the set's next one. Few suggestions run out sooner.
-    due = np.append(positions[1:], len(checks.order))[: len(n_wrong)] * max(1, FEW / len(checks.order))
+    due = np.append(positions[1:], len(checks.order))[: len(n_wrong)] * max(
+        1, FEW_SUGGESTIONS / len(checks.order)
+    )
     budgets = (1 - CONFIDENCE) * np.interp(due, N_CHECKS, SPENT)
     return bool((n_wrong <= _allowed_wrong(size, n_right, budgets)).any())
 
 
 def _allowed_wrong(size: int, n_right: int, budgets: Floats) -> Ints:
-    """After each of a set's checks, the most wrong answers with which it passes, or -1.
+    """Return the test's boundary: after each check, the most wrong answers that still pass, or -1.
 
     Args:
         size: The number of suggestions in the set.
-        n_right: How many of them are right if the set must not pass.
-        budgets: For each check, the chance with which such a set may have passed by then.
+        n_right: How many of them are right under the null hypothesis.
+        budgets: For each check, the probability of a false pass that may have been spent by then.
     """
     allowed, spent = np.empty(len(budgets), int), 0.0
     chances = np.ones(1)  # of each number of wrong answers, without having passed yet

@@ -1,4 +1,4 @@
-"""Can a method tell an entity from the ordinary word that is its name?"""
+"""The study's disambiguation test: telling an entity from an ordinary word that is spelled like it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class Disambiguation:
     n_left_out: int
 
     def at(self, threshold: float | None = None) -> Figures:
-        """Precision, recall and F1 at a threshold: by default the method's own."""
+        """Return the precision, recall and F1 at a threshold, which by default is the method's own."""
         yes = np.isfinite(self.scores) & (self.scores >= (self.threshold if threshold is None else threshold))
         counts = Counts(*np.sum([self.is_about, yes, yes & self.is_about], axis=1))
         return Figures(float(counts.precision), float(counts.recall), float(counts.f1))
@@ -114,7 +114,7 @@ def measure_disambiguation(
 def cases_from_tags(
     corpus: Corpus, n: int = 100, language: str = "auto", random_state: int = 0
 ) -> list[Case]:
-    """Cases for a corpus that has none: entries that name an entity, labelled by whether they carry it.
+    """Make cases from entries that name an entity, and label each by whether it has that entity as a tag.
 
     At most a tenth of the tagged entries is taken. A tag that the curators missed makes a wrong label.
     """
@@ -132,6 +132,7 @@ def cases_from_tags(
 
 
 def _rows_without(texts: Sequence[str], cases: Sequence[str]) -> list[int]:
+    """Return the positions of the texts that neither equal a case nor quote one."""
     keys = {text_key(case) for case in cases}
     quotes = [quote for key in keys if len(quote := key.strip(".… ")) >= _SHORTEST_QUOTE]
     return [

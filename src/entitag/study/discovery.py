@@ -1,4 +1,4 @@
-"""How much does a threshold add to the curated tags and their graph?"""
+"""The study's discovery test: counting what a method adds to the curated tags and to their graph."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -74,5 +74,6 @@ def measure_discovery(
 
 
 def _graph_counts(tags: Tags) -> tuple[int, int]:
+    """Count the edges of the tags' graph, and the entities that have no edge."""
     edges = cooccurrence(tags, MIN_WEIGHT)
     return edges.nnz, tags.shape[1] - len(np.union1d(pair_rows(edges), edges.indices))

@@ -1,4 +1,4 @@
-"""Which entities lie nearest to a given one?"""
+"""The study's similarity test: finding the entities whose entries are most like those of another."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ def similar_entities(
     n: int = 5,
     language: str = "auto",
 ) -> dict[str, list[tuple[str, float]]]:
-    """For each entity, the `n` nearest others and their cosines, nearest first.
+    """Return the `n` nearest entities to each given one, with their cosines, nearest first.
 
     An entity's vector is the mean of its tagged entries' vectors.
     """

@@ -135,14 +135,12 @@ class HostedEmbedder(HostedClient, Embedder):
         """Embed and cache the texts. If a request is too large, shrink it and all later requests."""
         vectors: dict[str, Floats] = {}
         while left := texts[len(vectors) :]:
-            batch, most = self.batches(left)[0], self._limits
+            batch, limits = self.batches(left)[0], self._limits
             try:
                 vectors |= super()._store(batch, cache)
             except _TooLargeError:
-                most.texts, most.size = (
-                    min(most.texts, len(batch) // 2),
-                    min(most.size, _size(batch) * 2 // 3),
-                )
+                limits.texts = min(limits.texts, len(batch) // 2)
+                limits.size = min(limits.size, _size(batch) * 2 // 3)
         return vectors
 
     def _checked(self, reply: ArrayLike, n_texts: int) -> Floats:

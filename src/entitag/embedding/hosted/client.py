@@ -16,7 +16,7 @@ class HostedClient:
 
     hosted = True
     service: ClassVar[Service]
-    #: What is raised if the endpoint or the key cannot work.
+    #: The error to raise if the endpoint or the key cannot work.
     error_class: ClassVar[type[EntitagError]]
 
     base_url: str
@@ -33,7 +33,7 @@ class HostedClient:
 
     @classmethod
     def needs(cls) -> list[str]:
-        """What the user must still install or set."""
+        """List the packages and environment variables that the user must still install or set."""
         return cls.service.needs()
 
     @cached_property

@@ -18,7 +18,10 @@ from entitag.embedding.hosted.service import Service
 from entitag.errors import EmbeddingError
 from entitag.plugins import hookimpl
 
-SHORTEST_WINDOW, SAME_COSINE = 126, 0.99999
+#: No model's context window is shorter than this many bytes.
+SHORTEST_WINDOW = 126
+#: Two vectors with a higher cosine are taken to be of the same text.
+SAME_COSINE = 0.99999
 _ENDING = " Volcanic zebras juggle plum jam."
 
 
@@ -73,10 +76,11 @@ class OpenAIEmbedder(OpenAIClient, HostedEmbedder):
 
     def embed_batch(self, texts: list[str]) -> ArrayLike:
         vectors: Any = super().embed_batch(texts)
-        at = max(range(len(texts)), key=lambda at: len(texts[at].encode()))
-        is_own = self.provider == "azure" or self.model.startswith("text-embedding-")
-        if not is_own and len(vectors) == len(texts) and len(texts[at].encode()) > max(self._uncut_lengths):
-            self._check_not_cut(texts[at], vectors[at])
+        sizes = [len(text.encode()) for text in texts]
+        is_openai_model = self.provider == "azure" or self.model.startswith("text-embedding-")
+        if not is_openai_model and len(vectors) == len(texts) and max(sizes) > max(self._uncut_lengths):
+            longest = sizes.index(max(sizes))
+            self._check_not_cut(texts[longest], vectors[longest])
         return vectors
 
     def _check_not_cut(self, text: str, vector: ArrayLike) -> None:

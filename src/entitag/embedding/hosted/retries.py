@@ -16,7 +16,7 @@ from entitag.embedding import parallel
 #: The most attempts at a request that fails for another reason than a rate limit.
 ATTEMPTS = 6
 #: The seconds to keep retrying under a rate limit while no request succeeds. Most limits last a minute.
-PATIENCE = 70
+RATE_LIMIT_SECONDS = 70
 #: The longest wait, in seconds, to accept. A service that asks for more has a spent quota or an outage.
 LONGEST_WAIT = 120
 
@@ -83,7 +83,7 @@ class RequestFailure(Exception):
         return self.status == 404 or (self.status == 400 and "model" in words and "token" not in words)
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         """Whether the failure may be temporary, so that the same request is worth retrying."""
         if self.spent or self.too_large or self.wait > LONGEST_WAIT:
             return False
@@ -91,10 +91,14 @@ class RequestFailure(Exception):
 
 
 class Retrier:
-    """Retries the requests to one service. Threads share it."""
+    """Retries the failed requests to one service. Several threads can share one retrier.
+
+    Args:
+        read: Turns the error that a request raised into a `RequestFailure`.
+    """
 
     def __init__(self, read: Callable[[Exception], RequestFailure] = RequestFailure.of) -> None:
-        self._read = read
+        self._classify = read
         self._n_replies = 0
 
     def call[Reply](self, request: Callable[[], Reply]) -> Reply:
@@ -105,7 +109,7 @@ class Retrier:
             try:
                 return request()
             except Exception as error:
-                raise self._read(error) from None
+                raise self._classify(error) from None
 
         def give_up(state: tenacity.RetryCallState) -> bool:
             nonlocal replies_seen, stalled_since, n_faults
@@ -114,11 +118,11 @@ class Retrier:
                 return n_faults >= ATTEMPTS
             if replies_seen != self._n_replies:  # another request succeeded, so keep waiting
                 replies_seen, stalled_since = self._n_replies, state.idle_for
-            return state.idle_for - stalled_since >= PATIENCE
+            return state.idle_for - stalled_since >= RATE_LIMIT_SECONDS
 
         reply = tenacity.Retrying(
             retry=tenacity.retry_if_exception(
-                lambda error: isinstance(error, RequestFailure) and error.may_pass
+                lambda error: isinstance(error, RequestFailure) and error.is_transient
             ),
             stop=give_up,
             wait=_wait,

@@ -13,11 +13,11 @@ class Service:
     """A hosted provider's SDK, endpoint, environment variables and limits.
 
     Attributes:
-        title: What messages call it.
+        title: The service's name in messages.
         sdk: The module to import.
         key_variables: The environment variables that can hold the key, in order.
         url_variable: The environment variable that can name the endpoint.
-        default_url: The endpoint otherwise. Empty if the user must name one.
+        default_url: The endpoint if that variable is not set. It is empty if the user must name one.
         max_texts: The most texts in one request.
         extra: The extra of entitag that installs the SDK. A plugin depends on its SDK instead.
         key_optional: Whether endpoints other than the default may need no key.
@@ -91,7 +91,7 @@ class Service:
             return f"cannot be reached at {host}. Check the connection and {self.url_variable}."
         if failure.wait > LONGEST_WAIT:
             return f"is unavailable, and asks to wait {failure.wait / 60:.0f} minutes. Try again then."
-        if failure.may_pass:
+        if failure.is_transient:
             return "keeps failing. Try again later."
         if status >= 400:
             return "refused the request. If a text is too long for it, lower the option max_tokens."

@@ -1,4 +1,4 @@
-"""From a text to chunks of token ids that a model can take whole."""
+"""Tokenizing a text into chunks that fit a model's context window."""
 
 import json
 from itertools import pairwise

@@ -16,7 +16,7 @@ from entitag.plugins import hookimpl
 if TYPE_CHECKING:
     from entitag.embedding.local.sentence_model import SentenceModel
 
-#: Raise this if a change to the code changes the vectors. Caches and model files depend on them.
+#: Increase this number if a change to the code changes the vectors. Caches and model files depend on them.
 VERSION = 1
 #: The content digests of the default models, so that they are known without downloading the files.
 CONTENTS = {
@@ -26,7 +26,7 @@ CONTENTS = {
 
 
 class LocalEmbedder(ModelFilesEmbedder):
-    """Embeds on this machine's processor, a text per core.
+    """Embeds on this machine's processor. Each core works on one text at a time.
 
     Args:
         model: A folder, or a repository on the model hub.

@@ -30,4 +30,5 @@ def count_seen(source: ModelSource, texts: Iterable[str]) -> int:
 
 
 def digest(text: str) -> str:
+    """Return a short hash of a text, which ignores its spacing and letter case."""
     return hashlib.sha256(" ".join(text.split()).casefold().encode(errors="replace")).hexdigest()[:16]

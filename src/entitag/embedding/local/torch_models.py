@@ -9,7 +9,7 @@ from entitag.embedding.local.sources import ModelSource, Repository
 from entitag.errors import EmbeddingError, import_extra, install_command, is_installed
 
 EXTRA = "sentence-transformers"
-WARM_UP = 0.1
+WARM_UP = 0.1  # the share of the training steps over which the learning rate rises
 
 
 def needs() -> list[str]:
@@ -48,20 +48,20 @@ def mixed_precision(model: Any) -> Any:
     )
 
 
-def forward(model: Any, inputs: Sequence[Any], output: str, at_once: int) -> Any:
+def forward(model: Any, inputs: Sequence[Any], output: str, batch_size: int) -> Any:
     """Run the model on texts or pairs, and return the named output for each, in order.
 
     Inputs of similar length are batched together, to need less padding.
     """
     torch, batch_to_device = import_torch(), import_extra("sentence_transformers.util", EXTRA).batch_to_device
     if model.device.type != "cpu":
-        at_once *= 8
+        batch_size *= 8
     order = np.argsort([len("".join(item)) for item in inputs], kind="stable")
     prompt, parts = model.prompts.get(model.default_prompt_name), []
     with mixed_precision(model):
-        for start in range(0, len(order), at_once):
+        for start in range(0, len(order), batch_size):
             features = model.preprocess(
-                [inputs[at] for at in order[start : start + at_once].tolist()], prompt=prompt
+                [inputs[at] for at in order[start : start + batch_size].tolist()], prompt=prompt
             )
             parts.append(model(batch_to_device(features, model.device))[output].float())
     return torch.cat(parts)[np.argsort(order)]
@@ -79,7 +79,7 @@ def make_trainable(model: Any, frozen_share: float) -> None:
 
 
 def trainable(model: Any) -> list[Any]:
-    """The weights that are not frozen."""
+    """List the model's weights that are not frozen."""
     return [weight for weight in model.parameters() if weight.requires_grad]
 
 

@@ -19,8 +19,8 @@ _thread_pools = cache(ThreadpoolController)
 class EntityRepresentation(Method):
     """Represents each entity by the vectors of the entries that carry it.
 
-    As it stands, an entity is the mean of its vectors and a score is a cosine. For a representation of your
-    own, override `fit_entity` and `score_entity`. Scores must be comparable across entities, since one
+    In this base class, an entity is the mean of its vectors and a score is a cosine. For a representation of
+    your own, override `fit_entity` and `score_entity`. Scores must be comparable across entities, since one
     threshold serves them all. An entity without a tagged entry is not scored.
 
     Example:
@@ -41,11 +41,11 @@ class EntityRepresentation(Method):
     columns_: Annotated[Ints, Shape("tagged entities", below="entities")]
 
     def fit_entity(self, vectors: Floats) -> Any:
-        """One entity's model, from the vectors of its entries: one or more rows of length 1."""
+        """Fit and return one entity's model, from its entries' vectors: one or more rows of length 1."""
         return unit_rows(vectors.mean(axis=0))
 
     def score_entity(self, model: Any, vectors: Floats) -> Floats:
-        """A score for each vector under one entity's model; higher is likelier."""
+        """Score each vector under one entity's model. A higher score means a likelier tag."""
         return vectors @ model
 
     def fit_entities(self, vectors: Floats, members: dict[str, Ints]) -> None:
@@ -53,7 +53,7 @@ class EntityRepresentation(Method):
         self.models_ = [self.fit_entity(vectors[rows]) for rows in members.values()]
 
     def score_entities(self, vectors: Floats) -> Floats:
-        """A row per vector and a column per fitted entity."""
+        """Return scores with a row per vector and a column per fitted entity."""
         return np.array([self.score_entity(model, vectors) for model in self.models_]).T
 
     def fit(self, examples: Examples) -> Self:
@@ -61,7 +61,7 @@ class EntityRepresentation(Method):
         rows = np.split(by_entity.indices, by_entity.indptr[1:-1])
         self.n_entities_, self.random_state_ = len(names), examples.random_state
         self.columns_ = np.flatnonzero(np.diff(by_entity.indptr))
-        vectors = _own_vectors(examples.entries)
+        vectors = _training_vectors(examples.entries)
         # On a busy machine, threads make the thousands of tiny fits many times slower.
         with one_blas_thread(), _thread_pools().limit(limits=1, user_api="openmp"):
             self.fit_entities(vectors, {names[column]: rows[column] for column in self.columns_})
@@ -76,7 +76,7 @@ class EntityRepresentation(Method):
 
 
 class DensityRepresentation(EntityRepresentation):
-    """A representation that scores by a density. As published, its threshold is a percentile of the scores."""
+    """A representation that scores by a density. As published, its thresholds are score percentiles."""
 
     as_published: bool
 
@@ -84,7 +84,7 @@ class DensityRepresentation(EntityRepresentation):
         return np.percentile(scores.data, np.arange(5, 100, 5)) if self.as_published else None
 
 
-def _own_vectors(entries: Entries) -> Floats:
+def _training_vectors(entries: Entries) -> Floats:
     """Return the vectors to fit on: for a fine-tuned embedder the final ones, not the held-out ones."""
     embedder = entries.embedder
     if embedder is not None and embedder.count_seen(entries.texts):

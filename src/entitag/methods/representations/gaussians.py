@@ -69,7 +69,7 @@ def log_density(mixture: list[Gaussian], points: Floats) -> Floats:
 
 
 def whitening(vectors: Floats) -> Projection:
-    """The map to the leading principal components, each with variance 1."""
+    """Fit a projection onto the leading principal components, with each scaled to variance 1."""
     origin = vectors.mean(axis=0)
     variances, axes = _principal_axes((vectors - origin) / len(vectors) ** 0.5)
     # Whitening a few points in as many dimensions would leave them all equally far apart.
@@ -83,13 +83,13 @@ def shrunk_mixture(points: Floats, covariance: Covariance, random_state: int) ->
     The components' weights add up to the number of points.
     """
     n, d = points.shape
-    cost = np.log(n) * (1 + d + (d if covariance == "diag" else d * (d + 1) / 2))
+    bic_penalty = np.log(n) * (1 + d + (d if covariance == "diag" else d * (d + 1) / 2))
     prior = COVARIANCE_PRIOR[covariance]
     # The prior keeps every density below this peak, so most entities need not try a second component.
     ceiling = n * _log_peak(n, np.full(d, prior / (n + prior)))
     best = [_shrunk_gaussian(points, np.ones(n, points.dtype), covariance)]
     for size in range(2, min(MAX_COMPONENTS, n - 1) + 1):
-        to_beat = log_density(best, points).sum() + cost / 2
+        to_beat = log_density(best, points).sum() + bic_penalty / 2
         if to_beat >= ceiling:
             break
         shares = cluster(points, size, random_state)

@@ -1,4 +1,4 @@
-"""An entity as a mixture of Gaussians."""
+"""Representing an entity by a Gaussian mixture."""
 
 import warnings
 from dataclasses import dataclass
@@ -102,7 +102,7 @@ class PublishedMixture:
         return cls(Projection(pca.mean_, pca.components_), [_as_gaussian(*part) for part in parts])
 
     def score(self, vectors: Floats) -> Floats:
-        """The log-likelihood of each vector, or its cosine to the only entry."""
+        """Return each vector's log-likelihood, or its cosine if the entity has only one entry."""
         points = self.space(vectors)
         return log_density(self.mixture, points) if self.mixture else points[:, 0]
 

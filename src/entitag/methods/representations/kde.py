@@ -1,4 +1,4 @@
-"""An entity as a kernel density over its entries."""
+"""Representing an entity by a kernel density estimate over its entries."""
 
 from typing import Annotated
 

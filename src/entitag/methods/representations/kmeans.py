@@ -1,4 +1,4 @@
-"""An entity as a few centroids."""
+"""Representing an entity by a few k-means centroids."""
 
 from numbers import Integral
 from typing import Annotated
@@ -44,7 +44,7 @@ class KMeansRepresentation(EntityRepresentation):
         return "kmeans"
 
     def fit_entity(self, vectors: Floats, count: int | None = None) -> Floats:
-        """One entity's centroids."""
+        """Cluster one entity's vectors, and return the centroids."""
         if count is None:
             count = published_count(len(vectors)) if self.n_centroids is None else self.n_centroids
         if not isinstance(count, Integral) or count < 1:

@@ -44,7 +44,7 @@ class Blend:
         return cls(start + change.weights, change.bias)
 
     def check_usable(self) -> None:
-        """Refuse weights for other features."""
+        """Refuse a loaded blend that does not have one weight for each of the four features."""
         if len(self.weights) != 4:
             raise ValueError(f"the blend has {len(self.weights)} weights, and not 4")
 

@@ -20,10 +20,10 @@ from entitag.scoring.method import HELD_OUT_BLOCKS, HeldOut, Method
 from entitag.storable import FITTED, model_part
 from entitag.terminal import progress
 
-#: The blend has five numbers to learn, and this many entries settle them.
+#: This many entries are enough to learn the blend's five parameters.
 BLEND_ENTRIES = 400
-#: Each entry trains the cross-encoder on the first method's worst mistakes, and on some of its other ones.
-WORST_MISTAKES, OTHER_MISTAKES = 3, 2
+#: An entry's training negatives: the wrong entities that the first method ranks highest, and random others.
+HARD_NEGATIVES, RANDOM_NEGATIVES = 3, 2
 #: Scores are cached this many at a time, so an interrupted run loses little.
 PAIRS_AT_ONCE = 1024
 
@@ -148,15 +148,14 @@ class Rerank(Method):
         return [curated[examples.select(curated).blocks(max(n_blocks, -(-len(curated) // BLEND_ENTRIES)))[0]]]
 
     def _trained(self, examples: Examples, candidates: Scores) -> CrossEncoderJudge:
+        """Train a new cross-encoder on the decided pairs, and on negatives from among the candidates."""
         rng = np.random.default_rng(examples.random_state)
         wrong = keep(candidates, examples.known.is_no(candidates))
-        priority = (ranks(wrong) < WORST_MISTAKES) + rng.random(wrong.nnz)
-        mistakes = keep(wrong, ranks(with_values(wrong, priority)) < WORST_MISTAKES + OTHER_MISTAKES)
-        training_pairs = examples.known.stated + with_values(mistakes, np.ones(mistakes.nnz, bool))
-        pairs, order = (
-            self.passages_.pairs(examples.entries.texts, training_pairs),
-            rng.permutation(training_pairs.nnz),
-        )
+        priority = (ranks(wrong) < HARD_NEGATIVES) + rng.random(wrong.nnz)
+        negatives = keep(wrong, ranks(with_values(wrong, priority)) < HARD_NEGATIVES + RANDOM_NEGATIVES)
+        training_pairs = examples.known.stated + with_values(negatives, np.ones(negatives.nnz, bool))
+        pairs = self.passages_.pairs(examples.entries.texts, training_pairs)
+        order = rng.permutation(training_pairs.nnz)
         scorer = CrossEncoderJudge(str(self.cross_encoder))
         scorer.train([pairs[at] for at in order], is_tag(training_pairs, examples.tags)[order])
         return scorer

@@ -27,7 +27,7 @@ class RatingBlend:
 
     @classmethod
     def fit(cls, probabilities: Floats, ratings: Floats, is_right: Bools) -> RatingBlend | None:
-        """Learn from pairs whose tags neither has seen. None unless higher ratings clearly mean more tags."""
+        """Fit the blend on held-out pairs. Return None unless higher ratings clearly predict true tags."""
         if not len(is_right):
             return None
         table = _log_odds(probabilities, ratings)
@@ -45,7 +45,7 @@ class RatingBlend:
 
 
 class RankBlend(RatingBlend):
-    """A blend for ratings on an unknown scale. Each counts as the model's probability of the same rank."""
+    """A blend for ratings on an unknown scale, which first maps them to the model's probabilities by rank."""
 
     def __call__(self, probabilities: Floats, ratings: Floats) -> Floats:
         ordered = np.sort(ratings)  # equal ratings share the middle one of their ranks
@@ -54,7 +54,7 @@ class RankBlend(RatingBlend):
 
 
 def fixed_blend(gives_probabilities: bool) -> RatingBlend:
-    """The blend for a collection with too few tags to learn one from.
+    """Return the blend to use when too few entries are tagged to fit one.
 
     For ratings that are probabilities, it is about the mean of those learned in `benchmarks/judge.py`.
     """

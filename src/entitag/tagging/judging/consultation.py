@@ -17,8 +17,8 @@ from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.judging.questions import candidates_of, questions_about, sent_text
 from entitag.tagging.pipeline import FitResult
 
-#: A blend has three numbers. The first count of tagged entries is enough for them, and more than the second
-#: hardly change them. In between, a fifth of the limit is spent on them.
+#: The judge's weight is learned from tagged entries, which take WEIGHING_SHARE of the limit. ENOUGH_TO_WEIGH
+#: of them suffice for the blend's three parameters, and more than MOST_TO_WEIGH hardly change those.
 ENOUGH_TO_WEIGH, MOST_TO_WEIGH, WEIGHING_SHARE = 30, 200, 0.2
 #: With fewer tagged entries than this, the judge is not weighed, and the fixed blend is used.
 FEWEST_TO_WEIGH = 20
@@ -41,28 +41,34 @@ class Judged(NamedTuple):
         return np.diff(self.ratings.indptr) > 0
 
     def select(self, rows: Ints) -> Judged:
-        """The entries at these positions."""
+        """Return the ratings and probabilities of the entries at these positions."""
         return Judged(self.ratings[rows], self.probabilities[rows])
 
     def in_place_of(self, scores: Scores) -> Scores:
-        """Scores of the same entries, with the rows of the rated ones replaced."""
-        return _joined(keep(scores, ~self.is_rated[pair_rows(scores)]), self.probabilities)
+        """Return the model's `scores`, with each rated entry's row replaced by its blended probabilities."""
+        return _merged(keep(scores, ~self.is_rated[pair_rows(scores)]), self.probabilities)
 
 
 def n_to_weigh(n_tagged: int, limit: int) -> int:
-    """How many of the tagged entries are rated to learn the judge's weight."""
+    """Return how many tagged entries to have rated in order to learn the judge's weight."""
     wanted = max(min(ENOUGH_TO_WEIGH, (limit + 1) // 2), min(int(WEIGHING_SHARE * limit), MOST_TO_WEIGH))
     return min(wanted, n_tagged) if n_tagged >= FEWEST_TO_WEIGH else 0
 
 
 def stable_sample(texts: Sequence[str], is_cached: Bools, size: int) -> Ints:
-    """The positions of the cached texts, and of random others up to `size`. A rerun draws the same."""
+    """Return the positions of all cached texts, and of random other texts until there are `size` in all.
+
+    The order comes from the texts' hashes, so a rerun draws the same sample and finds it in the cache.
+    """
     order = np.lexsort((np.array([entry_key(text) for text in texts], bytes), ~is_cached))
     return order[: max(size, int(is_cached.sum()))]
 
 
 class Consultation:
-    """Asks a judge for one fitted model. Building it weighs the judge, on tagged entries held out from both.
+    """Has a judge rate the candidates of one fitted model, and blends the ratings into its probabilities.
+
+    The constructor already sends questions: it learns the judge's weight from tagged entries, whose tags
+    are hidden from both the model and the judge.
 
     Args:
         run: The judge, and the limit of the whole command.
@@ -82,15 +88,15 @@ class Consultation:
         size = n_to_weigh(n_tagged, limit)
         self.room = limit - size
         self.blend = (
-            fixed_blend(run.judge.gives_probabilities) if self.judgement.unchecked else self._weigh(size)
+            fixed_blend(run.judge.gives_probabilities) if self.judgement.unchecked else self._fit_blend(size)
         )
         self.judgement.weight = self.blend.judge_weight if self.blend else 0.0
 
     def rate(self, entries: Entries, scores: Scores, size: int | None = None) -> Judged:
-        """Have the entries rated about which the model is least sure, after those that are cached.
+        """Have the judge rate entries: first those with cached ratings, then the model's least certain.
 
         Args:
-            entries: Entries whose tags are open.
+            entries: Untagged or partly reviewed entries.
             scores: The model's probabilities for them.
             size: The most entries to rate. By default, all that the limit has room for.
         """
@@ -100,8 +106,8 @@ class Consultation:
         size = self.room if size is None else min(size, self.room)
         texts = list(map(sent_text, entries.texts))
         is_cached = np.array(self._run.are_cached(texts), bool)
-        doubt = np.bincount(pair_rows(scores), scores.data * (1 - scores.data), len(entries))
-        order = [row for row in np.lexsort((-doubt, ~is_cached)).tolist() if texts[row].strip()]
+        uncertainty = np.bincount(pair_rows(scores), scores.data * (1 - scores.data), len(entries))
+        order = [row for row in np.lexsort((-uncertainty, ~is_cached)).tolist() if texts[row].strip()]
         chosen = set(list(dict.fromkeys(texts[row] for row in order))[:size])  # copies share one question
         self.room -= len(chosen)
         rows = np.array([row for row in order if is_cached[row] or texts[row] in chosen], int)
@@ -111,9 +117,10 @@ class Consultation:
         is_rated, has_rating = np.diff(ratings.indptr) > 0, with_values(ratings, np.ones(ratings.nnz, bool))
         own = keep(scores, is_rated[pair_rows(scores)] & ~is_tag(scores, has_rating))
         self.judgement.n_rated += int(is_rated.sum())
-        return Judged(ratings, _joined(own, blended))
+        return Judged(ratings, _merged(own, blended))
 
-    def _weigh(self, size: int) -> RatingBlend | None:
+    def _fit_blend(self, size: int) -> RatingBlend | None:
+        """Have `size` tagged entries rated, and fit the blend. Return None if the judge does not help."""
         examples, (held, scores) = self._fitted.examples, self._fitted.held_out
         texts = {
             at: sent_text(examples.entries.texts[held[at]]) for at in np.flatnonzero(examples.complete[held])
@@ -167,8 +174,8 @@ class Consultation:
         return {entity_key(entity): column for column, entity in enumerate(self._fitted.examples.vocabulary)}
 
 
-def _joined(first: Scores, second: Scores) -> Scores:
-    """The pairs of two matrices that have none in common."""
+def _merged(first: Scores, second: Scores) -> Scores:
+    """Merge two sparse matrices that store no pair in common."""
     rows = np.append(pair_rows(first), pair_rows(second))
     values = np.append(first.data, second.data.astype(first.dtype))
     return from_pairs(rows, np.append(first.indices, second.indices), values, first.shape)

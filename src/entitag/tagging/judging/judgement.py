@@ -1,4 +1,4 @@
-"""The account of a judge's work that the user is given."""
+"""The summary of a judge's work that the user is shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -13,13 +13,13 @@ class Judgement:
     Attributes:
         judge: The judge's name.
         unchecked: Whether too few entries are tagged to learn its weight, so that a fixed one is used.
-        weight: That of a rating's log-odds. It is 0 if the judge was not found to help, and is ignored.
+        weight: The weight of a rating's log-odds in the blend. It is 0 if the judge did not help.
         n_weighed: The tagged entries that it rated, from which the weight was learned.
         n_rated: The other entries that it rated.
         n_failed: The entries without a rating, as the reply was refused, cut off or malformed, or never came.
         n_unasked: The entries that were due, but for which earlier fits had left no room under the limit.
         n_sent: The entries that were sent. The other ratings were cached.
-        n_tokens: The tokens that those took, as the service reports them or else by estimate.
+        n_tokens: The tokens of the entries sent, as the service reports them or else by estimate.
     """
 
     judge: str
@@ -34,7 +34,7 @@ class Judgement:
 
     @classmethod
     def total(cls, parts: Sequence[Judgement]) -> Judgement:
-        """The sum of the counts for several models, with the judge's mean weight."""
+        """Combine the summaries of several models, by adding their counts and averaging the weights."""
         counts = (field.name for field in fields(cls) if field.name.startswith("n_"))
         return cls(
             parts[0].judge,
@@ -45,7 +45,7 @@ class Judgement:
 
     @property
     def needs_attention(self) -> bool:
-        """Whether anything went otherwise than the user would expect."""
+        """Whether to warn the user: the judge was unchecked or ignored, or some entries got no rating."""
         return bool(self.unchecked or not self.weight or self.n_failed or self.n_unasked)
 
     @property

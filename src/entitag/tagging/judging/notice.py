@@ -15,11 +15,11 @@ from entitag.tagging.judging.consultation import n_to_weigh
 from entitag.tagging.judging.questions import N_EXAMPLES, n_candidates, sent_text
 from entitag.terminal import counted
 
-SAMPLE_QUESTIONS = 200  # the tokens are estimated from so many
+SAMPLE_QUESTIONS = 200  # the tokens are estimated from this many questions
 
 
 def announce_fit(run: JudgeRun, corpus: Corpus, listed: Vocabulary) -> None:
-    """Say what fitting on a corpus will send at most."""
+    """Log the most requests and tokens that fitting on this corpus will send to the judge."""
     corpus = corpus.without_automatic()
     is_tagged = KnownPairs.of(corpus, listed.with_tags(corpus.tags).names).complete
     tagged, others = ({*map(sent_text, compress(corpus.texts, mask))} for mask in (is_tagged, ~is_tagged))
@@ -30,7 +30,7 @@ def announce_fit(run: JudgeRun, corpus: Corpus, listed: Vocabulary) -> None:
 
 
 def announce(run: JudgeRun, n_entries: int, corpus: Corpus, listed: Vocabulary) -> None:
-    """Say what so many entries of a corpus will cost, as far as the limit allows them.
+    """Log the requests and tokens that it will take to rate `n_entries` entries, within the limit.
 
     A hosted judge is refused if the texts have a column that the user has not named.
     """
@@ -46,20 +46,20 @@ def announce(run: JudgeRun, n_entries: int, corpus: Corpus, listed: Vocabulary) 
 
 
 def _mean_tokens(run: JudgeRun, corpus: Corpus, listed: Vocabulary) -> float:
-    """The mean tokens of questions made from random entries, entities and examples."""
+    """Estimate the tokens in a question, from questions made of random entries, entities and examples."""
     rng, entities = np.random.default_rng(0), listed.with_tags(corpus.tags).entities
     tagged = [row for row, tags in enumerate(corpus.tags) if tags]
 
-    def some[Item](items: Sequence[Item], size: int) -> tuple[Item, ...]:
+    def sample[Item](items: Sequence[Item], size: int) -> tuple[Item, ...]:
         return tuple(
             items[at] for at in rng.choice(len(items), min(size, len(items)), replace=False).tolist()
         )
 
     def question(text: str) -> Question:
-        shown = some(tagged, N_EXAMPLES * run.judge.reads_examples)
+        shown = sample(tagged, N_EXAMPLES * run.judge.reads_examples)
         examples = tuple(Example("", sent_text(corpus.texts[row]), (*corpus.tags[row],)) for row in shown)
         size = n_candidates(len(entities), len(tagged))
-        return Question("", sent_text(text), some(entities, size), examples)
+        return Question("", sent_text(text), sample(entities, size), examples)
 
-    texts = some(corpus.texts, SAMPLE_QUESTIONS)
+    texts = sample(corpus.texts, SAMPLE_QUESTIONS)
     return float(np.mean([run.judge.estimate_tokens(question(text)) for text in texts]))

@@ -20,17 +20,19 @@ from entitag.tagging.pipeline import FitResult, Pipeline, Trainer
 
 log = logging.getLogger(__name__)
 
-#: The entries to rate are chosen among this many, or among ten times the limit. Each is scored once more.
+#: The entries to rate are chosen from a pool of this many, or of ten times the limit if that is more. The
+#: pool is bounded because the model must score each of its entries an extra time.
 SMALLEST_POOL, POOL_PER_RATED = 20_000, 10
 
 
 @dataclass(frozen=True)
 class SecondOpinion:
-    """A judge's ratings of the entries whose tags are open, and the model that they have taught.
+    """A judge's ratings of the untagged and partly reviewed entries, and the model refitted with them.
 
     Attributes:
-        judged: A row for each entry of the corpus. It holds no pair that the curator has decided.
+        judged: The ratings, with a row for each entry of the corpus. Decided pairs are left out.
         pipeline: The model for the entries that are not rated.
+        judgement: The summary for the user.
     """
 
     judged: Judged
@@ -41,7 +43,7 @@ class SecondOpinion:
     def of(
         cls, run: JudgeRun, trainer: Trainer, fitted: FitResult, corpus: Corpus, example_rows: Ints
     ) -> SecondOpinion | None:
-        """Consult the judge about a model that was fitted on a corpus. None if all entries are tagged."""
+        """Have the judge rate a corpus, and refit the model. Return None if no entry is untagged."""
         examples, pipeline = fitted.examples, fitted.for_untagged
         if not len(rows := _open_rows(run, fitted, corpus, example_rows)):
             log.warning(f"{run.judge.name} was not asked, since no entry is untagged.")
@@ -68,7 +70,7 @@ class SecondOpinion:
         return cls(Judged(*whole), pipeline, judgement)
 
     def corrected_as(self, pipeline: Pipeline) -> Judged:
-        """The ratings and their probabilities, with the correction that spot checks have added to a model."""
+        """Return `judged`, with the probabilities corrected as spot checks have corrected `pipeline`."""
         ratings, probabilities = self.judged
         if pipeline.correction is None or pipeline.correction is self.pipeline.correction:
             return self.judged
@@ -77,7 +79,7 @@ class SecondOpinion:
 
 
 def _open_rows(run: JudgeRun, fitted: FitResult, corpus: Corpus, example_rows: Ints) -> Ints:
-    """The positions of the untagged and partly reviewed entries; of very many, those of a sample."""
+    """Return the positions of the untagged and partly reviewed entries, or of a sample if they are many."""
     closed = [*example_rows[fitted.examples.complete], *corpus.crowded()]
     rows = np.setdiff1d(np.arange(len(corpus)), closed)
     if (embedder := fitted.examples.entries.embedder) is not None:

@@ -11,20 +11,21 @@ from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, keep, ranks, values_at, with_values
 from entitag.words.copies import copy_groups, exact_copies
 
-CANDIDATES = 25  # of each entry, however unlikely the model finds them
+CANDIDATES = 25  # for each entry, however unlikely the model finds them
 MOST_CANDIDATES = 100  # the most properties that every provider's structured output takes
-FEW_TAGGED = 200  # up to here, the model may well miss an entity, and a small vocabulary is shown whole
+#: With up to this many tagged entries, the model often misses an entity, so a small vocabulary is sent whole.
+FEW_TAGGED = 200
 N_EXAMPLES = 4
 
 
 def n_candidates(n_entities: int, n_tagged: int) -> int:
-    """How many candidates a question usually has."""
+    """Return the usual number of candidates in a question."""
     shows_all = n_entities <= MOST_CANDIDATES and n_tagged <= FEW_TAGGED
     return n_entities if shows_all else min(CANDIDATES, n_entities)
 
 
 def candidates_of(scores: Scores, threshold: float, examples: Examples) -> Scores:
-    """The pairs to ask about, with their probabilities: each entry's best, and any more that are tags."""
+    """Keep the scores to ask about: each entry's best, and any others that reach the threshold."""
     size = n_candidates(scores.shape[1], int(examples.complete.sum()))
     if size == scores.shape[1]:
         every = csr_array(np.ones(scores.shape, bool))
@@ -33,14 +34,14 @@ def candidates_of(scores: Scores, threshold: float, examples: Examples) -> Score
 
 
 def sent_text(text: str) -> str:
-    """What a judge may read of an entry: a plain string, without the columns that were guessed."""
+    """Return an entry's text for a judge, without the columns that the user has not named."""
     return str(shareable(text))
 
 
 def questions_about(
     entries: Entries, candidates: Scores, examples: Examples, kernel: Kernel | None
 ) -> list[Question]:
-    """A question for each entry. With the examples' kernel, it shows the most similar tagged ones."""
+    """Build a question for each entry. Given a kernel, each includes the most similar tagged entries."""
     entities, example_ids = examples.vocabulary.entities, examples.entries.ids or range(len(examples))
 
     def example(row: int) -> Example:
@@ -62,7 +63,7 @@ def questions_about(
 
 
 def _similar_examples(entries: Entries, examples: Examples, kernel: Kernel) -> list[Ints]:
-    """For each entry, the most similar of the fully tagged examples, except itself and its near copies."""
+    """Find each entry's most similar fully tagged examples, leaving out the entry and its near copies."""
     can_show = examples.complete & (np.diff(examples.tags.indptr) > 0)
     if not (can_show.any() and len(entries)):
         return [np.empty(0, int)] * len(entries)

@@ -1,4 +1,4 @@
-"""Teaching the local model with a judge's ratings."""
+"""Teaching the local model by distillation: a judge's ratings become pseudo-labels to train on."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from entitag.tagging.pipeline import FitResult, Pipeline
 
 #: A rated pair counts as accepted from this blended probability up, and else as rejected. Most true tags
 #: that a cut drops lie among the many unlikely pairs, so a cut at a half would teach too few tags.
-ACCEPTED = 0.4
+PSEUDO_LABEL_THRESHOLD = 0.4
 
 
 def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judged) -> Examples | None:
@@ -25,13 +25,16 @@ def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judge
 
     Args:
         examples: What the curator's tags and decisions say.
-        entries: Entries that are none of the examples.
+        entries: Entries that are not among the examples.
         rows: Their positions in the corpus.
         judged: Their ratings.
     """
-    chances = values_at(judged.probabilities, judged.ratings)
-    rated: Tags = with_values(judged.ratings, np.ones(len(chances), bool))
-    yes, no = keep(rated, chances >= ACCEPTED), keep(rated, chances < ACCEPTED)
+    probabilities = values_at(judged.probabilities, judged.ratings)
+    rated: Tags = with_values(judged.ratings, np.ones(len(probabilities), bool))
+    yes, no = (
+        keep(rated, probabilities >= PSEUDO_LABEL_THRESHOLD),
+        keep(rated, probabilities < PSEUDO_LABEL_THRESHOLD),
+    )
     taught = np.flatnonzero(np.diff(yes.indptr))
     if not len(taught):
         return None
@@ -46,20 +49,20 @@ def with_ratings(examples: Examples, entries: Entries, rows: Ints, judged: Judge
     return replace(
         examples,
         entries=Entries([*own.texts, *added.texts], own.embedder, [*(own.ids or ()), *(added.ids or ())]),
-        untagged=_without(examples.untagged, rows[taught]),
+        untagged=_sample_without(examples.untagged, rows[taught]),
         **vars(pairs),
     )
 
 
 def with_method_of(taught: FitResult, pipeline: Pipeline) -> Pipeline:
-    """The pipeline with the taught method. Its relevance stage stays, as learned from the curator's tags."""
+    """Return `pipeline` with the method and calibration of `taught`, but with its own relevance stage."""
     own, thresholds = taught.for_tagged, pipeline.thresholds
     if taught.target_precision is not None and own.thresholds.overall > thresholds.overall:
         thresholds = own.thresholds
     return replace(pipeline, method=own.method, calibration=own.calibration, thresholds=thresholds)
 
 
-def _without(sample: UntaggedSample | None, rows: Ints) -> UntaggedSample | None:
+def _sample_without(sample: UntaggedSample | None, rows: Ints) -> UntaggedSample | None:
     if sample is None or not len(kept := np.flatnonzero(~np.isin(sample.rows, rows))):
         return None
     return UntaggedSample(sample.entries.select(kept), sample.rows[kept], sample.population - len(rows))
