@@ -29,7 +29,7 @@ class Site:
         self._next_request = 0.0
 
     def get(self, path: str, saved_as: str) -> Any:
-        """The document, or None if the site has none."""
+        """Return a document, from the folder if it was saved, or None if the site does not have it."""
         if (saved := self.folder / saved_as).exists():
             return json.loads(saved.read_bytes())
         try:
@@ -55,7 +55,11 @@ class Site:
 
 
 def download_entries(site: Site) -> list[Entry]:
-    """All entries, by id. Arcanum's pages repeat some and skip others, which its events then reveal."""
+    """Download all entries, in the order of their ids.
+
+    Arcanum's pages repeat some entries and skip others. The skipped ones are found through its list of
+    events, and fetched one by one.
+    """
     pages = list(progress(_pages(site, "entry"), "Downloading", unit="page"))
     expected = pages[-1]["count"]
     entries = {entry["id"]: entry for page in pages for entry in page["results"]}
@@ -74,7 +78,7 @@ def download_entries(site: Site) -> list[Entry]:
 
 
 def _listed_ids(site: Site, events: set[int]) -> Iterator[int]:
-    """The ids of every event's entries. The pages of events can skip some too, so those are asked for."""
+    """Yield the ids of every event's entries. Events that the pages skip are fetched one by one."""
     for page in _pages(site, "events"):
         for event in page["results"]:
             events.discard(event["id"])
@@ -98,7 +102,7 @@ def _pages(site: Site, kind: str) -> Iterator[dict[str, Any]]:
 
 
 def save(path: Path, document: Any) -> None:
-    """Write JSON, all of it or none."""
+    """Write a JSON file atomically, so that an interrupted run leaves no partial file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".partial")
     draft.write_text(json.dumps(document))

@@ -1,4 +1,4 @@
-"""From Arcanum's entries and the study's two data files to a corpus and labelled cases."""
+"""Turning Arcanum's entries and the study's two data files into a corpus and labelled cases."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -25,14 +25,14 @@ def study_file(site: Site, name: str) -> Path:
 
 
 def read_types(tag_types: Path) -> dict[str, str]:
-    """The type of each tag that is an entity."""
+    """Read the type of each tag, leaving out the tags that are not entities."""
     with _expecting(tag_types, "the study's tag types"):
         types = {tag: facts["type"] for tag, facts in json.loads(tag_types.read_bytes()).items()}
     return {tag: kind for tag, kind in types.items() if kind not in ("meta", "book")}
 
 
 def read_dump(dump: Path, entities: Collection[str]) -> Corpus:
-    """The entries as the study reads them: lines and note without HTML or speakers, and entities as tags."""
+    """Read the entries as the study does: their lines and note, without HTML or the speakers' names."""
     with _expecting(dump, "a JSON list of Arcanum entries (for other files, use --corpus)"):
         entries = {str(entry["id"]): entry for entry in json.loads(dump.read_bytes())}
         records = [
@@ -47,7 +47,7 @@ def read_dump(dump: Path, entities: Collection[str]) -> Corpus:
 
 
 def read_cases(path: Path, corpus: Corpus) -> tuple[list[Case], int]:
-    """The study's cases, and how many are whole entries. The rest, which the corpus lacks, are snippets."""
+    """Read the study's cases, and count the whole entries. A case that the corpus lacks is a snippet."""
     text_of = dict(zip(corpus.ids, corpus.texts, strict=True))
     cases, n_whole = [], 0
     with _expecting(path, "disambiguation cases in the study's form"):

@@ -90,32 +90,33 @@ def main(
         return
 
     note("Evaluating the representations as published...")
-    old_methods = [method for method in chosen if method in REPRESENTATIONS]
-    old = entitag.evaluate(corpus, embedders, old_methods, language=language, as_published=True)
-    click.echo(
-        f"{old.description}\nThe published figures are for the study's own 7,813 entries and 622 entities."
-    )
-    click.echo(tables.models(old))
+    representations = [method for method in chosen if method in REPRESENTATIONS]
+    as_in_study = entitag.evaluate(corpus, embedders, representations, language=language, as_published=True)
+    click.echo(as_in_study.description)
+    click.echo("The published figures are for the study's own 7,813 entries and 622 entities.")
+    click.echo(tables.models(as_in_study))
 
     note("Evaluating entitag's defaults...")
-    new = entitag.evaluate(corpus, embedders, chosen, language=language)
-    kmeans = old[embedders[0].name, "kmeans"]
-    click.echo(tables.representations(old, new))
-    click.echo(tables.sparsity(kmeans, new.best))
+    by_default = entitag.evaluate(corpus, embedders, chosen, language=language)
+    kmeans = as_in_study[embedders[0].name, "kmeans"]
+    click.echo(tables.representations(as_in_study, by_default))
+    click.echo(tables.sparsity(kmeans, by_default.best))
     click.echo(tables.errors(kmeans, entity))
 
     note("Running the three small tests...")
     embedder_of: dict[str, Any] = {"none": "none"} | {embedder.name: embedder for embedder in embedders}
     runs = [(embedder.name, "kmeans", True) for embedder in embedders]
-    runs += [(result.embedder, result.method, False) for result in new.results]
-    judged = {
+    runs += [(result.embedder, result.method, False) for result in by_default.results]
+    disambiguations = {
         (name, method, as_published): study.measure_disambiguation(
             corpus, cases, embedder_of[name], method, language=language, as_published=as_published
         )
         for name, method, as_published in progress(runs if cases else [], "Disambiguation", unit="method")
     }
     click.echo(
-        tables.disambiguation(judged, about_cases) if cases else "\nThere are no disambiguation cases."
+        tables.disambiguation(disambiguations, about_cases)
+        if cases
+        else "\nThere are no disambiguation cases."
     )
     shown = list(dict.fromkeys([entity, *frequent[:3]]))
     click.echo(tables.similarity({e.name: study.similar_entities(corpus, shown, e) for e in embedders}))
@@ -123,11 +124,11 @@ def main(
         f"kmeans as published ({e.name})": study.measure_discovery(corpus, e, "kmeans", as_published=True)
         for e in embedders
     }
-    found[new.best.name] = study.measure_discovery(
-        corpus, embedder_of[new.best.embedder], new.best.method, language=language
+    found[by_default.best.name] = study.measure_discovery(
+        corpus, embedder_of[by_default.best.embedder], by_default.best.method, language=language
     )
     click.echo(tables.discovery(found))
-    click.echo(tables.rankings(old, judged))
+    click.echo(tables.rankings(as_in_study, disambiguations))
 
     note("Publishing the site...")
     title = None if sources["corpus_file"] else "Words of Brandon"
@@ -179,7 +180,7 @@ def load(
     study_url: str,
     delay: float,
 ) -> tuple[entitag.Corpus, dict[str, str], list[study.Case], str]:
-    """The corpus, its entities' types, the disambiguation cases, and a sentence about them."""
+    """Load the corpus, its entities' types, the disambiguation cases, and a sentence about the cases."""
     if dump and corpus_file:
         raise click.UsageError("Give --dump or --corpus, not both.")
     if corpus_file:
