@@ -11,7 +11,9 @@ Every page with a `python` block is found, and its blocks run in order, in a fol
 import ast
 import re
 import shutil
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -83,8 +85,10 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_give_what_they_show(page, scratch_folder, capsys):
-    names = {"entitag": entitag}
+def test_the_examples_give_what_they_show(page, scratch_folder, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "script", ModuleType("script"))  # so that its classes can be pickled
+    names = vars(sys.modules["script"])
+    names["entitag"] = entitag
     for example in examples_of(page):
         block = example["code"]
         for statement in ast.parse(block).body:

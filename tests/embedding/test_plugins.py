@@ -93,12 +93,10 @@ def test_a_paid_run_is_announced_and_a_dry_run_sends_nothing(cli, server, sample
     assert ": 0 texts" in cli(*command, "--dry-run").stderr
 
 
-def test_the_tutorials_code_works(server, waits, monkeypatch):
-    monkeypatch.chdir(PLUGIN.parents[1])
-    page, names = (PLUGIN.parents[1] / "docs" / "plugins.md").read_text(), {}
+def test_the_manuals_hosted_embedder_works(server, waits, monkeypatch):
+    page, names = (PLUGIN.parents[1] / "docs" / "plugin-hosted.md").read_text(), {}
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, names)
-    assert names["NgramEmbedder"]().embed(["elm"]).shape == (1, 1024)
 
     replies = [Reply({"vectors": [[3, 4]]}), Reply({}, 429, {"Retry-After": "5"})]
     monkeypatch.setattr(server, "answer", lambda *request: replies.pop())

@@ -8,12 +8,12 @@ import pytest
 
 import entitag
 
-PAGE = (Path(__file__).parents[2] / "docs" / "methods.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "plugin-method.md").read_text()
 
 
 def test_the_manuals_method_works_by_name_in_every_command(install, cli, sample_path, tmp_path):
-    method, hook = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    install("frequency", method.partition("print(")[0] + hook)
+    method, _, hook = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    install("frequency", method + hook)
     assert "frequency" in cli("methods").output
     assert "frequency" in cli("evaluate", sample_path, "--method", "frequency").stdout
     assert cli("fit", sample_path, "--method", "frequency", "-o", tmp_path / "model").exit_code == 0
