@@ -37,12 +37,15 @@ def measure(train, validation, variants, n_seeds):
         patch.object(method, "in_parallel", lambda work, pieces, _: list(map(work, pieces))),
     ):
         entitag.Learned().fit(train).score(validation.entries)
-    (base, features, prior), blocks, _, targets, names, name_vectors = fit.call_args.args
+    held_out, blocks, _, targets, names, name_vectors = fit.call_args.args
     batches = [call.args for call in score.call_args_list]
 
     def without(groups, seed):
-        kept = [name for name in features.names if GROUP_OF[name] not in groups]
-        candidate_features = CandidateFeatures(base, FeatureTable(kept, features.columns(kept)), prior)
+        kept = [name for name in pair_features.names(without=groups) if name in names]
+        candidate_features = [
+            CandidateFeatures(base, FeatureTable(kept, features.columns(kept)), prior)
+            for base, features, prior in held_out
+        ]
         used = [name for name in names if GROUP_OF[name] not in groups]
         examples = replace(train, random_state=seed)
         classifier, _ = StackedClassifier.fit(

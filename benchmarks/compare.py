@@ -41,7 +41,7 @@ def main():
     parser.add_argument("--skip", action="append", default=[], choices=SKIPPABLE)
     parser.add_argument("--vocabulary", help="a vocabulary file; all tag names are always given too")
     parser.add_argument("--language", default="english")
-    parser.add_argument("--mllm-entries", type=int, metavar="N", help="train MLLM on the first N entries only")
+    parser.add_argument("--mllm-entries", type=int, metavar="N", help="train MLLM on the first N entries")
     options = parser.parse_args()
 
     corpus = entitag.read_corpus(options.corpus).curated().tagged()

@@ -55,9 +55,7 @@ def train(corpora, embedder):
     tables, starts, labels = zip(*(pairs_of(corpus, embedder) for corpus in corpora), strict=True)
     n_tags = [each.sum() for each in labels]
     weights = np.repeat(np.mean(n_tags) / n_tags, [len(each) for each in labels])
-    network = Network.fit(
-        FeatureTable.join(tables), np.concatenate(starts), np.concatenate(labels), weights, seed=0
-    )
+    network = Network.fit(tables, np.concatenate(starts), np.concatenate(labels), weights, seed=0)
     return {
         name: value if name == "features" else value.astype(float).round(4).tolist()
         for name, value in vars(network).items()

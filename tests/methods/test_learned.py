@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 import entitag
@@ -122,8 +123,7 @@ def test_the_factor_in_strips_is_that_of_the_inverse(size, monkeypatch):
     monkeypatch.setattr(cholesky, "STRIP", 5)
     values = np.random.default_rng(0).normal(size=(size, 3)).astype(np.float32)
     gram = values @ values.T + np.eye(size, dtype=np.float32)
-    root = np.triu(gram) + np.tril(np.full_like(gram, 9), -1)
-    cholesky.invert_factor(root)
-    assert not np.tril(root, -1).any()
-    np.testing.assert_allclose(root @ root.T, np.linalg.inv(gram), atol=1e-5)
-    np.testing.assert_allclose(cholesky.times_triangle(root, values), root @ values, atol=1e-5)
+    factor, inverse = cholesky.InverseFactor(size, lambda at: gram[: at.stop, at].copy()), np.linalg.inv(gram)
+    some = np.arange(0, size, 2)
+    np.testing.assert_allclose(factor.inverse_among(some), inverse[np.ix_(some, some)], atol=1e-5)
+    np.testing.assert_allclose(factor.solve(csr_array(gram)), np.eye(size), atol=1e-4)

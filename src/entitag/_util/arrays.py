@@ -1,7 +1,7 @@
 """Aliases for array types, and small operations on dense and sparse arrays."""
 
-from collections.abc import Iterable, Mapping
-from itertools import repeat
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,12 @@ from scipy.sparse import csr_array
 Floats = np.ndarray[tuple[Any, ...], np.dtype[np.floating[Any]]]
 Ints = np.ndarray[tuple[Any, ...], np.dtype[np.integer[Any]]]
 Bools = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+#: A way to multiply two matrices: `np.matmul` or `rowwise_product`.
+type Product = Callable[[Floats, Floats], Floats]
 
 BLOCK_CELLS = 2_000_000
 CACHED_CELLS = 500_000
+LONG_ROW = 400  # from this many stored cells on, a call for each row is quicker than listing all cells
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -103,13 +106,49 @@ def row_cells(matrix: csr_array, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def dense_product(left: csr_array, right: csr_array) -> Floats:
-    """The product of two sparse matrices, as an array."""
-    if left.shape[0] != 1:
-        return (left @ right).toarray()
-    owners, cells = row_cells(right, left.indices)
-    product = np.zeros(right.shape[1], np.result_type(left.data, right.data))
-    np.add.at(product, right.indices[cells], left.data[owners] * right.data[cells])
-    return product[None]
+    """The product of two sparse matrices, as an array.
+
+    SciPy's sparse product spends most of its time on finding which cells are filled, which is not needed.
+    """
+    if left.shape[0] == 1:
+        return weighted_rows(right, left.indices, left.data)[None]
+    product = np.zeros((left.shape[0], right.shape[1]), np.result_type(left.data, right.data))
+    lengths = right.indptr[left.indices + 1] - right.indptr[left.indices]
+    ends = np.append(0, lengths.cumsum())[left.indptr]
+    for rows in uneven_blocks(ends, CACHED_CELLS):
+        cells = slice(left.indptr[rows.start], left.indptr[rows.stop])
+        taken = right[left.indices[cells]]
+        terms = left.data[cells].repeat(lengths[cells]).astype(product.dtype, copy=False)
+        terms *= taken.data
+        # The terms of a cell are stored as its duplicates, which `toarray` sums.
+        indptr = ends[rows.start : rows.stop + 1] - ends[rows.start]
+        compact_csr(terms, taken.indices, indptr, product[rows].shape).toarray(out=product[rows])
+    return product
+
+
+def weighted_rows(matrix: csr_array, rows: Ints, weights: Floats) -> Floats:
+    """The weighted sum of some rows of a sparse matrix, as an array."""
+    starts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
+    total = np.zeros(matrix.shape[1], np.result_type(weights, matrix.data))
+    if (ends - starts).sum() < LONG_ROW * len(rows):
+        owners, cells = row_cells(matrix, rows)
+        np.add.at(total, matrix.indices[cells], weights[owners] * matrix.data[cells])
+    else:
+        for start, end, weight in zip(starts.tolist(), ends.tolist(), weights, strict=True):
+            np.add.at(total, matrix.indices[start:end], weight * matrix.data[start:end])
+    return total
+
+
+def uneven_blocks(ends: Ints, size: int) -> list[slice]:
+    """Split rows into slices of about this many cells. `ends` are the rows' boundaries, as in `indptr`."""
+    cuts = distinct(np.append(ends.searchsorted(np.arange(size, ends[-1], size)), [0, len(ends) - 1]))
+    return [slice(start, stop) for start, stop in pairwise(cuts.tolist())]
+
+
+def midranks(values: Floats) -> Floats:
+    """Each value's rank from 0, where equal values share the mean of their ranks."""
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") - 1) / 2
 
 
 def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:

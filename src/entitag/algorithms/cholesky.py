@@ -1,61 +1,87 @@
-"""The inverse of a Cholesky factor, computed in fixed strips that the cores share.
+"""The inverse of a positive definite matrix as a triangular factor, in fixed strips that the cores share.
 
-LAPACK's `potrf` and `trtri` compute the same, but their rounding depends on the number of BLAS threads, so
-they would have to run on one core. For 10,000 entries and 700 entities the solve then takes 6.2 s, against
-3.6 s here on two cores.
+LAPACK's `potrf` and `trtri` compute the same, but they need the whole square in memory. Their rounding also
+depends on the number of BLAS threads, so they would have to run on one core.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats
+from entitag._util.arrays import Floats, Ints, row_blocks
 from entitag._util.cores import in_parallel
 
 STRIP = 384  # wide enough for quick products, and narrow enough to waste little on the triangle's zeros
 
 
-def invert_factor(matrix: Floats) -> None:
-    """Overwrite a positive definite matrix with the upper triangle R for which R Rᵀ is its inverse.
+class InverseFactor:
+    """The upper triangle R for which R Rᵀ is the inverse of a positive definite matrix.
 
-    Only the upper triangle is read.
+    It is held as strips of columns, each of which ends at the diagonal.
+
+    Args:
+        size: The matrix's number of rows.
+        upper: Gives the matrix's values in some columns, in the rows up to the last of those columns.
 
     Raises:
         LinAlgError: If the matrix is not positive definite.
     """
-    strips = _strips(len(matrix))
-    for number, strip in enumerate(strips):
-        _extend(matrix, strips[:number], strip)
 
+    def __init__(self, size: int, upper: Callable[[slice], Floats]) -> None:
+        self._ranges = row_blocks(size, 1, STRIP)
+        self._strips = in_parallel(upper, self._ranges, "Comparing entries")
+        for number in range(len(self._strips)):
+            self._invert_strip(number)
 
-def times_triangle(triangle: Floats, values: Floats) -> Floats:
-    """Return the product of an upper triangular matrix and another matrix."""
+    def solve(self, values: csr_array) -> Floats:
+        """Return the product of the inverse and a sparse matrix."""
+        solution = np.empty(values.shape, np.float32)
 
-    def multiply(rows: slice) -> Floats:
-        return triangle[rows, rows.start :] @ values[rows.start :]
+        def solve_columns(columns: slice) -> None:
+            part = values[:, columns]
+            halfway = np.concatenate([strip.T @ part[: len(strip)] for strip in self._strips])
+            for number, rows in enumerate(self._ranges):
+                solution[rows, columns] = self._times(number, halfway)
 
-    return np.concatenate(in_parallel(multiply, _strips(len(triangle)), "Solving"))
+        in_parallel(solve_columns, row_blocks(values.shape[1], 1, STRIP), "Solving")
+        return solution
 
+    def inverse_among(self, rows: Ints) -> Floats:
+        """Return the inverse's values in these ascending rows and the same columns."""
+        inverse = np.zeros((len(rows), len(rows)), np.float32)
+        for strip in self._strips:
+            part = strip[rows[rows < len(strip)]]
+            inverse[: len(part), : len(part)] += part @ part.T
+        return inverse
 
-def _strips(size: int) -> list[slice]:
-    return [slice(start, min(start + STRIP, size)) for start in range(0, size, STRIP)]
+    def _times(self, number: int, values: Floats) -> Floats:
+        """Multiply one range of R's rows with a matrix, using as many of R's columns as that has rows."""
+        rows = self._ranges[number]
+        product = np.zeros((rows.stop - rows.start, values.shape[1]), np.float32)
+        for columns, strip in zip(self._ranges[number:], self._strips[number:], strict=True):
+            if columns.stop <= len(values):
+                product += strip[rows] @ values[columns]
+        return product
 
+    def _invert_strip(self, new: int) -> None:
+        """Overwrite one strip of the matrix with that of R, given R's earlier strips."""
+        strip, columns = self._strips[new], self._ranges[new]
+        factor = np.empty_like(strip[: columns.start])  # these columns of the Cholesky factor
 
-def _extend(matrix: Floats, done: list[slice], new: slice) -> None:
-    """Compute the `new` columns of R in place, given the strips that are `done`."""
-    matrix[new, : new.start] = 0
-    given = matrix[: new.start, new].copy()
-    factor = np.empty_like(given)  # these columns of the Cholesky factor
+        def solve(number: int) -> Floats:
+            rows = self._ranges[number]
+            factor[rows] = self._strips[number].T @ strip[: rows.stop]
+            return factor[rows].T @ factor[rows]
 
-    def solve(rows: slice) -> Floats:
-        factor[rows] = matrix[: rows.stop, rows].T @ given[: rows.stop]
-        return factor[rows].T @ factor[rows]
+        explained = sum(in_parallel(solve, range(new)[::-1], "Solving"))
+        strip[columns] = corner = _corner(strip[columns] - explained)
 
-    matrix[new, new] = corner = _corner(matrix[new, new] - sum(in_parallel(solve, done[::-1], "Solving")))
+        def invert(number: int) -> None:
+            strip[self._ranges[number]] = -self._times(number, factor) @ corner
 
-    def invert(rows: slice) -> None:
-        matrix[rows, new] = -(matrix[rows, rows.start : new.start] @ factor[rows.start :]) @ corner
-
-    in_parallel(invert, done, "Solving")
+        in_parallel(invert, range(new), "Solving")
 
 
 def _corner(block: Floats) -> Floats:

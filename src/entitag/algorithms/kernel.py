@@ -1,6 +1,5 @@
 """The similarity of entries, by their words and their vectors."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, NamedTuple
@@ -39,13 +38,17 @@ FEW_ENTRIES = 32  # batches up to this size cache their similarities, which scor
 
 @dataclass(frozen=True)
 class Profiles(Memo):
-    """The representation of entries: TF-IDF rows and centred vectors of length 1, and the names found."""
+    """The representation of entries: TF-IDF rows and centred vectors of length 1, and the names found.
+
+    Attributes:
+        in_fixed_batches: As for `Entries`.
+    """
 
     words: csr_array
     vectors: Floats | None
     mentions: csr_array
     name_parts: csr_array
-    are_training: bool = False
+    in_fixed_batches: bool = False
 
     def __len__(self) -> int:
         return self.words.shape[0]
@@ -65,16 +68,15 @@ class Profiles(Memo):
             return self
         vectors = None if self.vectors is None else self.vectors[rows]
         return Profiles(
-            self.words[rows], vectors, self.mentions[rows], self.name_parts[rows], self.are_training
+            self.words[rows], vectors, self.mentions[rows], self.name_parts[rows], self.in_fixed_batches
         )
 
     def multiply(self, rows: Floats, matrix: Floats) -> Floats:
         """`rows @ matrix`, for a row per entry.
 
-        New entries must score the same in any batch. Training entries always come in the same batches, so
-        they can use the quicker product.
+        New entries must score the same in any batch, so only fixed batches can use the quicker product.
         """
-        return rows @ matrix if self.are_training else rowwise_product(rows, matrix)
+        return rows @ matrix if self.in_fixed_batches else rowwise_product(rows, matrix)
 
 
 class Similarities(NamedTuple):
@@ -158,7 +160,8 @@ class Kernel:
         def compute() -> Profiles:
             reading = entries.read_by(self.reader)
             words = tfidf(reading.terms, self.terms, self.idf, self.unseen_idf)
-            return Profiles(words, self.centred_vectors(entries), reading.mentions, reading.name_parts)
+            vectors = self.centred_vectors(entries)
+            return Profiles(words, vectors, reading.mentions, reading.name_parts, entries.in_fixed_batches)
 
         return entries.once(("profiles", self), compute) if len(entries) <= FEW_ENTRIES else compute()
 
@@ -174,30 +177,21 @@ class Kernel:
     def training_profiles(self, entries: Entries) -> Profiles:
         """Return the profiles of the kernel's own training entries, reusing its stored rows."""
         reading = entries.read_by(self.reader)
-        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts, are_training=True)
+        return Profiles(self.words, self.vectors, reading.mentions, reading.name_parts, in_fixed_batches=True)
 
     def compare(self, profiles: Profiles) -> Similarities:
         """Return each entry's similarity to all training entries, or to those that the index finds."""
-        return profiles.once(self, lambda: self.comparing(None)(profiles))
+        return profiles.once(self, lambda: self.compare_without(profiles, np.empty(0, int)))
 
-    def comparing(self, left_out: Ints | None) -> Callable[[Profiles], Similarities]:
-        """Return a function like `compare` that ignores the `left_out` training entries."""
+    def compare_without(self, profiles: Profiles, left_out: Ints) -> Similarities:
+        """As `compare`, ignoring the `left_out` training entries."""
         if self.index is None:
-            return lambda profiles: self._with_all(profiles, left_out)
-        index, fillers = self.index, np.arange(min(len(self), FEWEST_COMPARED))
-        if left_out is not None:
-            allowed = np.ones(len(self), bool)
-            allowed[left_out] = False
-            index, fillers = index.among(allowed), np.flatnonzero(allowed)[:FEWEST_COMPARED]
-        return lambda profiles: self._with_some(
-            profiles, index.search(profiles.words, profiles.vectors, self.vectors), fillers
-        )
-
-    def _with_all(self, profiles: Profiles, left_out: Ints | None) -> Similarities:
-        values = self.to_training(profiles)
-        if left_out is not None:
+            values = self.to_training(profiles)
             values[:, left_out] = -1
-        return Similarities(values, None)
+            return Similarities(values, None)
+        found = self.index.search(profiles.words, profiles.vectors, self.vectors, left_out)
+        fillers = np.arange(min(len(self), FEWEST_COMPARED + len(left_out)))
+        return self._with_some(profiles, found, fillers[~np.isin(fillers, left_out)][:FEWEST_COMPARED])
 
     def _with_some(self, profiles: Profiles, found: list[Ints], fillers: Ints) -> Similarities:
         lists = [distinct(own) for own in found]
@@ -221,16 +215,16 @@ class Kernel:
         """About how many array cells the comparison of one entry takes."""
         return len(self) if self.index is None else MOST_WITHOUT_INDEX
 
-    def to_training(self, profiles: Profiles, first: int = 0) -> Floats:
-        """Return the similarity of each entry to each training entry from position `first` on."""
+    def to_training(self, profiles: Profiles, end: int | None = None) -> Floats:
+        """Return the similarity of each entry to each training entry, or to those before position `end`."""
         place, common, rare = self._by_frequency
         words, dense = profiles.words, np.zeros((len(profiles), common.shape[1] + 1), np.float32)
         dense[pair_rows(words), place[words.indices]] = words.data
-        cosines = profiles.multiply(dense[:, :-1], common[first:].T)
-        cosines += dense_product(words, rare[:, first:] if first else rare)
+        cosines = profiles.multiply(dense[:, :-1], common[:end].T)
+        cosines += dense_product(words, rare)[:, :end]
         if profiles.vectors is None or self.vectors is None:
             return self._mix(cosines, None)
-        return self._mix(cosines, profiles.multiply(profiles.vectors, self.vectors[first:].T))
+        return self._mix(cosines, profiles.multiply(profiles.vectors, self.vectors[:end].T))
 
     def among(self, rows: Ints) -> Floats:
         """Return the Gram matrix of these training entries."""

@@ -1,22 +1,20 @@
-"""Approximate nearest-neighbour search, in a time that hardly grows with the number of training entries."""
+"""Approximate nearest-neighbour search, which reads only a small part of the training entries."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array
 
 from entitag._util.arrays import (
-    Bools,
     Floats,
     Ints,
-    compact_csr,
     row_blocks,
     rowwise_product,
     top_columns,
     unit_rows,
+    weighted_rows,
 )
 from entitag._util.cores import in_parallel
 from entitag.scoring.matrix import from_pairs, keep
@@ -44,33 +42,37 @@ class NeighbourIndex:
         for term in np.flatnonzero(np.diff(postings.indptr) > MOST_POSTINGS):
             start, end = postings.indptr[term : term + 2]
             kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
-        return cls(_compact(keep(postings, kept)), *((None, None) if vectors is None else clusters(vectors)))
+        return cls(keep(postings, kept), *((None, None) if vectors is None else clusters(vectors)))
 
-    def among(self, allowed: Bools) -> NeighbourIndex:
-        """Return the index restricted to the allowed entries."""
-        members = None if self.members is None else keep(self.members, allowed[self.members.indices])
-        return replace(
-            self, postings=_compact(keep(self.postings, allowed[self.postings.indices])), members=members
-        )
+    def search(
+        self, words: csr_array, vectors: Floats | None, training_vectors: Floats | None, left_out: Ints
+    ) -> list[Ints]:
+        """Return, for each entry, the training entries that are nearest by words or by vector.
 
-    def search(self, words: csr_array, vectors: Floats | None, training_vectors: Floats | None) -> list[Ints]:
-        """Return, for each entry, the training entries that are nearest by words or by vector."""
-        from sparse_dot_topn import sp_matmul_topn
-
-        best = sp_matmul_topn(csr_matrix(_compact(words)), self._matrix, BY_WORDS, threshold=0)
-        found = [best.indices[start:end] for start, end in pairwise(best.indptr.tolist())]
+        The `left_out` training entries are never among them.
+        """
+        cells = (slice(start, end) for start, end in pairwise(words.indptr.tolist()))
+        found = [self._by_words(words.indices[own], words.data[own], left_out) for own in cells]
         if vectors is None or training_vectors is None or self.centres is None or self.members is None:
             return found
-        indices, indptr = self.members.indices, self.members.indptr
+        indices, indptr, allowed = (
+            self.members.indices,
+            self.members.indptr,
+            np.ones(len(training_vectors), bool),
+        )
+        allowed[left_out] = False
         for row, probed in enumerate(top_columns(rowwise_product(vectors, self.centres.T), PROBED_CLUSTERS)):
             rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in probed])
+            rows = rows[allowed[rows]]
             nearest = top_columns((training_vectors[rows] @ vectors[row])[None], BY_VECTORS)[0]
             found[row] = np.concatenate([found[row], rows[nearest]])
         return found
 
-    @cached_property
-    def _matrix(self) -> csr_matrix:
-        return csr_matrix(self.postings)
+    def _by_words(self, terms: Ints, weights: Floats, left_out: Ints) -> Ints:
+        cosines = weighted_rows(self.postings, terms, weights)
+        cosines[left_out] = 0
+        best = top_columns(cosines[None], BY_WORDS)[0]
+        return best[cosines[best] > 0]
 
 
 def clusters(vectors: Floats) -> tuple[Floats, csr_array]:
@@ -91,10 +93,3 @@ def clusters(vectors: Floats) -> tuple[Floats, csr_array]:
     return centres, from_pairs(
         nearest, np.arange(len(vectors)), np.ones(len(vectors), bool), (len(centres), len(vectors))
     )
-
-
-def _compact(matrix: csr_array) -> csr_array:
-    """Return the matrix with 32-bit indices, since `sparse_dot_topn` needs one index type throughout."""
-    if matrix.indices.dtype == np.int32:
-        return matrix
-    return compact_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape)

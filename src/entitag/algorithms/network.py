@@ -1,12 +1,13 @@
 """A small neural network that corrects given log-odds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 from scipy.special import expit
 
-from entitag._util.arrays import Bools, Floats, rowwise_product
+from entitag._util.arrays import Bools, Floats, Product, rowwise_product
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.storable import Shape, model_part
 
@@ -44,45 +45,54 @@ class Network:
     @classmethod
     def fit(
         cls,
-        table: FeatureTable,
+        tables: Sequence[FeatureTable],
         log_odds: Floats,
         targets: Floats | Bools,
         weights: Floats | Bools,
         seed: int,
     ) -> Network:
-        """Minimise the weighted log loss. Easy negatives are sampled, and weighted up."""
-        rng, n_features = np.random.default_rng(seed), len(table.names)
+        """Minimise the weighted log loss on the rows of the tables, taken in turn.
+
+        Easy negatives are sampled, and weighted up.
+        """
+        rng, names = np.random.default_rng(seed), tables[0].names
         least = max(LEAST_SAMPLING, min(1, FEWEST_SAMPLED / (len(targets) + 1)))
         chance = np.where(targets == 1, 1, np.clip(SAMPLING * expit(log_odds), least, 1))
         sample = np.flatnonzero((weights > 0) & (rng.random(len(chance)) < chance))
 
-        centre: Floats = np.zeros(n_features, np.float32)
-        spread: Floats = np.ones(n_features, np.float32)
-        inputs = np.ones((len(sample), n_features + 1), np.float32)
+        inputs, start = np.ones((len(sample), len(names) + 1), np.float32), 0
+        values = inputs[:, :-1]
+        for table in tables:
+            own = slice(*sample.searchsorted([start, start + len(table.values)]))
+            values[own] = table.values[sample[own] - start]
+            start += len(table.values)
+        centre: Floats = np.zeros(len(names), np.float32)
+        spread: Floats = np.ones(len(names), np.float32)
         if len(sample):
-            values = table.values[sample]
             centre, spread = values.mean(axis=0), values.std(axis=0) + np.float32(LEAST_SPREAD)
-            inputs[:, :-1] = _standardised(values, centre, spread)
+            _standardise(values, centre, spread)
         row_weights = (weights[sample] / chance[sample]).astype(np.float32)
         parameters = _train(
             inputs, log_odds[sample].astype(np.float32), targets[sample].astype(np.float32), row_weights, rng
         )
-        return cls(table.names, centre, spread, parameters[:-2], parameters[-2], parameters[-1])
+        return cls(names, centre, spread, parameters[:-2], parameters[-2], parameters[-1])
 
-    def __call__(self, table: FeatureTable) -> Floats:
+    def __call__(self, table: FeatureTable, multiply: Product = rowwise_product) -> Floats:
         """Return the correction to add to each row's log-odds."""
         values = table.columns(self.features)
         corrections = np.empty(len(values), np.float32)
         for start in range(0, len(values), BATCH):
-            inputs = _standardised(values[start : start + BATCH], self.centre, self.spread)
-            units = rowwise_product(inputs, self.weights) + self.biases
+            inputs = values[start : start + BATCH].copy()
+            _standardise(inputs, self.centre, self.spread)
+            units = multiply(inputs, self.weights) + self.biases
             corrections[start : start + BATCH] = np.vecdot(np.maximum(units, 0), self.output)
         return corrections
 
 
-def _standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
-    values = (values - centre) / spread
-    return values.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+def _standardise(values: Floats, centre: Floats, spread: Floats) -> None:
+    values -= centre
+    values /= spread
+    values.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
 
 
 def _train(

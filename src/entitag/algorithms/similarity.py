@@ -1,7 +1,9 @@
 """How alike the entries of one collection are: the mean of the cosines of their terms and their vectors."""
 
+from itertools import pairwise
+
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from entitag._util.arrays import Floats, Ints, compact_csr, row_blocks, top_columns
@@ -47,17 +49,25 @@ class Similarity:
         return (by_words + np.einsum("ij,ij->i", self._vectors[rows], self._vectors[others])) / 2
 
     def _sharing_key_terms(self) -> csr_array:
-        from sparse_dot_topn import sp_matmul_topn
-
+        """Mark, for each entry, the others with which it shares the most weight in its heaviest terms."""
         words = keep(self._words, self._is_shared[self._words.indices])
         queries, postings = _heaviest(words, KEY_TERMS), _heaviest(words.T.tocsr(), KEY_ENTRIES)
-        return csr_array(sp_matmul_topn(queries, postings, N_CANDIDATES, threshold=0)).astype(bool)
+        best: list[Ints] = []
+        for rows in row_blocks(queries.shape[0], KEY_TERMS * KEY_ENTRIES):
+            shared = queries[rows] @ postings
+            for start, end in pairwise(shared.indptr.tolist()):
+                best.append(
+                    shared.indices[start + top_columns(shared.data[None, start:end], N_CANDIDATES)[0]]
+                )
+        owners = np.arange(len(best)).repeat(list(map(len, best)))
+        return from_pairs(
+            owners, np.concatenate([owners[:0], *best]), np.ones(len(owners), bool), (len(best),) * 2
+        )
 
 
-def _heaviest(matrix: csr_array, n_each: int) -> csr_matrix:
-    """Each row's largest values, in the form that `sparse_dot_topn` needs."""
-    kept = keep(matrix, ranks(matrix) < n_each)
-    return csr_matrix(compact_csr(kept.data, kept.indices, kept.indptr, kept.shape))
+def _heaviest(matrix: csr_array, n_each: int) -> csr_array:
+    """The matrix with only each row's largest values."""
+    return keep(matrix, ranks(matrix) < n_each)
 
 
 @threadpool_limits.wrap(1)  # the products are too small to gain from threads

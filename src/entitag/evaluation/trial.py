@@ -84,6 +84,7 @@ class Trial:
         start = time.perf_counter()
         examples, trainer = self.embedded.for_round(self.round), self.trainer
         validation, test = examples.select(self.round.validation), examples.select(self.round.test)
+        validation.entries.in_fixed_batches = test.entries.in_fixed_batches = True
         train, entities = examples.select(self.round.train).without_unknown_entities()
         if not train.tags.nnz:
             raise InputError(f"Round {self.round.number} has no tag to train on. Tag more entries.")

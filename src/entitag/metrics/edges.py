@@ -7,13 +7,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints
+from entitag._util.arrays import Floats, Ints, midranks, uneven_blocks
 from entitag.metrics.arguments import Matrix, Weighted, with_scores, with_tags
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import tag_curve
-from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, values_at
+from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, stack, values_at
 
 MIN_WEIGHT = 2
+PRODUCTS_AT_ONCE = 500_000  # most weights are too small to keep, and together would take much memory
 _EXPECTED_CUTS = np.geomspace(0.05, 20, 301)  # 2% apart
 
 
@@ -24,10 +25,12 @@ def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
     entities, and holds each pair once, above the diagonal.
     """
     values = matrix.astype(float)
-    sums = csr_array(values.T) @ values
-    sums = keep(sums, (sums.indices > pair_rows(sums)) & (sums.data >= minimum))
-    sums.sort_indices()
-    return sums
+    by_entity, blocks = csr_array(values.T), []
+    n_products = np.append(0, np.diff(values.indptr)[by_entity.indices].cumsum())[by_entity.indptr]
+    for rows in uneven_blocks(n_products, PRODUCTS_AT_ONCE):
+        sums = by_entity[rows] @ values
+        blocks.append(keep(sums, (sums.indices > rows.start + pair_rows(sums)) & (sums.data >= minimum)))
+    return stack(blocks, matrix.shape[1]).sorted_indices()
 
 
 def supporting_entries(tags: Tags, edges: csr_array) -> Tags:
@@ -97,7 +100,7 @@ def expected_edge_cut(truth: Matrix, probabilities: Matrix) -> float:
     Edges are few, so the cut with the highest F1 is partly luck. The F1 curve is therefore smoothed first.
     """
     tags, scores = with_scores(truth, probabilities)
-    curve = tag_curve(cooccurrence(scores), cooccurrence(tags, MIN_WEIGHT), _EXPECTED_CUTS)
+    curve = tag_curve(cooccurrence(scores, _EXPECTED_CUTS[0]), cooccurrence(tags, MIN_WEIGHT), _EXPECTED_CUTS)
     return float(curve.cuts[gaussian_filter1d(curve.f1, sigma=5, mode="nearest").argmax()])
 
 
@@ -128,7 +131,5 @@ def _edge_metric(name: str, truth: Matrix, predicted: Matrix, augmented: bool) -
 
 
 def _spearman(first: Floats, second: Floats) -> float:
-    from scipy.stats import spearmanr
-
     varies = len(first) > 1 and np.ptp(first) > 0 and np.ptp(second) > 0
-    return float(spearmanr(first, second).statistic) if varies else np.nan
+    return float(np.corrcoef(midranks(first), midranks(second))[0, 1]) if varies else np.nan

@@ -34,7 +34,13 @@ class Entries(Memo):
     """Texts whose vectors and other features are computed on first use, and then cached.
 
     A selection shares the features of the whole, so the rounds of an evaluation tokenise and embed once.
+
+    Attributes:
+        in_fixed_batches: Whether the entries are only ever scored together, as those of a fold are. The
+            rounding of an entry's scores may then depend on the others.
     """
+
+    in_fixed_batches = False
 
     def __init__(
         self, texts: Sequence[str], embedder: Embedder | None = None, ids: Sequence[str] | None = None

@@ -38,8 +38,8 @@ def absent_tags(examples: Examples, held_out: Scores) -> Scores:
         {"other_tags": np.log1p(n_others), "probability_of_other_tags": explained}
     )
     usable = (n_others > 0) & known.complete[rows]  # an entry's only tag has no other tags as context
-    network = Network.fit(table, log_odds.data, correct, usable, examples.random_state)
-    revised = np.where(usable, expit(log_odds.data + network(table)), pairs.data)
+    network = Network.fit([table], log_odds.data, correct, usable, examples.random_state)
+    revised = np.where(usable, expit(log_odds.data + network(table, np.matmul)), pairs.data)
     return known.without_stated(with_values(pairs, revised))[np.argsort(order)]
 
 

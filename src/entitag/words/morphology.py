@@ -1,5 +1,6 @@
 """Lemmatising and stemming words."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -52,9 +53,7 @@ class Morphology:
 
     def knows(self, word: str) -> bool:
         """Whether the lemmatiser's dictionary has a lower-case word."""
-        from simplemma import is_known
-
-        return bool(word and self.lemmatiser) and is_known(word, self.lemmatiser)
+        return bool(word and self.lemmatiser) and _dictionaries().knows(word, self.lemmatiser)
 
     def stems(self, words: list[str], lemmatise: bool = True) -> list[str]:
         """Lower-case words without their endings."""
@@ -96,11 +95,31 @@ def _lemmatiser(code: str) -> str:
     return code if (code := _LEMMA_CODES.get(code, code)) in SUPPORTED_LANGUAGES else ""
 
 
-@lru_cache(maxsize=2**18)  # an inflected language soon has more forms than simplemma remembers
-def _lemma(word: str, code: str) -> str:
-    from simplemma import lemmatize
+class _Dictionaries:
+    """simplemma's dictionaries as tries, which it builds once and then keeps in the user's cache folder.
 
-    return lemmatize(word, code).lower()
+    In their usual form, the larger ones take seconds and hundreds of megabytes to load in every process.
+    """
+
+    def __init__(self) -> None:
+        from simplemma import Lemmatizer
+        from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy
+        from simplemma.strategies.dictionaries import TrieDictionaryFactory
+
+        tries = TrieDictionaryFactory()
+        self._lookup = DictionaryLookupStrategy(tries)
+        self.lemma = Lemmatizer(0, lemmatization_strategy=DefaultStrategy(dictionary_factory=tries)).lemmatize
+
+    def knows(self, word: str, code: str) -> bool:
+        return self._lookup.get_lemma(unicodedata.normalize("NFC", word), code) is not None
+
+
+_dictionaries = cache(_Dictionaries)
+
+
+@lru_cache(maxsize=2**18)  # an inflected language has many forms
+def _lemma(word: str, code: str) -> str:
+    return _dictionaries().lemma(word, code).lower()
 
 
 @cache

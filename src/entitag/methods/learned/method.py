@@ -103,7 +103,7 @@ class Learned(Method):
                 candidate_features.append(CandidateFeatures.of(candidates, features, self.prior_))
             return CandidateFeatures.join(candidate_features)
 
-        candidate_features = CandidateFeatures.join(in_parallel(hold_out, blocks, "Holding out"))
+        candidate_features = in_parallel(hold_out, blocks, "Holding out")
         self.classifier_, probabilities = StackedClassifier.fit(
             candidate_features, blocks, examples, targets, features, self.names_.vectors
         )

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints, row_blocks, row_cells
+from entitag._util.arrays import Floats, Ints, row_cells
 from entitag._util.cores import in_parallel
-from entitag.algorithms.cholesky import invert_factor, times_triangle
+from entitag.algorithms.cholesky import InverseFactor
 from entitag.algorithms.kernel import Kernel, Profiles, Similarities
 from entitag.errors import EntitagError
 from entitag.storable import Shape, model_part
@@ -19,9 +19,8 @@ from entitag.storable import Shape, model_part
 PENALTY, LOCAL_PENALTY = 0.5, 0.25
 PENALTY_WITH_GRAMS = 0.25  # character n-grams smooth the kernel already
 INTERCEPT = 0.5  # added to the kernel, so that an entry unlike all others gets the usual tags
-# The exact solve needs an entries-by-entries array, and keeps an entries-by-entities one.
+# The exact solve needs half an entries-by-entries array, and keeps an entries-by-entities one.
 MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 10_000, 30_000_000
-STRIP = 1024  # columns of the inverse's root that are copied at a time
 N_NEIGHBOURS = 128  # about as accurate as the exact solve
 # A neighbour's vote is a power of its similarity. The broad power counts most, the sharp only near copies.
 BROAD_POWER, SHARP_POWER = 2, 12
@@ -79,19 +78,16 @@ class ExactRidge:
         cls, kernel: Kernel, training: Profiles, targets: csr_array, entities: Ints, blocks: list[Ints]
     ) -> tuple[ExactRidge, HoldOut]:
         """Fit these entities' targets, and also return the held-out scorer for the given blocks."""
-        targets, root = targets[:, entities], _root_of_inverse(kernel, training)
-        weights = times_triangle(root, (targets.T.tocsr() @ root).T)
-        held_out = targets.toarray()
+        targets, inverse = targets[:, entities], _inverse_gram(kernel, training)
+        weights = inverse.solve(targets)
+        factors = in_parallel(lambda block: cho_factor(inverse.inverse_among(block)), blocks, "Holding out")
+        factor_of = {block[0]: factor for block, factor in zip(blocks, factors, strict=True)}
 
-        def hold_out(block: Ints) -> None:
-            inverse = np.zeros((len(block), len(block)), np.float32)  # only this block of it is ever formed
-            for start in range(0, len(root), STRIP):  # the root is triangular, so later rows add nothing
-                part = root[block[block < start + STRIP], start : start + STRIP]
-                inverse[: len(part), : len(part)] += part @ part.T
-            held_out[block] -= cho_solve(cho_factor(inverse), weights[block])
+        def hold_out(block: Ints) -> Callable[[Ints, Profiles], Regression]:
+            scores = targets[block].toarray() - cho_solve(factor_of[block[0]], weights[block])
+            return lambda rows, _: Regression(scores[block.searchsorted(rows)], entities)
 
-        in_parallel(hold_out, blocks, "Holding out")
-        return cls(kernel, weights), lambda _: lambda rows, _: Regression(held_out[rows], entities)
+        return cls(kernel, weights), hold_out
 
     def predict(self, profiles: Profiles, entities: Ints) -> Regression:
         """A score for each entry and each of the entities that were fitted."""
@@ -113,8 +109,7 @@ class LocalRidge:
         ridge = cls(kernel, targets[:, entities])
 
         def hold_out(block: Ints) -> Callable[[Ints, Profiles], Regression]:
-            compare = kernel.comparing(block)
-            return lambda _, profiles: ridge._solve(compare(profiles), entities, len(block))
+            return lambda _, own: ridge._solve(kernel.compare_without(own, block), entities, len(block))
 
         return ridge, hold_out
 
@@ -161,23 +156,20 @@ def fit_ridge(
     return LocalRidge.fit(kernel, targets, entities)
 
 
-def _root_of_inverse(kernel: Kernel, training: Profiles) -> Floats:
-    """The upper triangle whose product with its transpose is the inverse of the penalised Gram matrix."""
-    n = len(training)
-    gram = np.zeros((n, n), np.float32)
+def _inverse_gram(kernel: Kernel, training: Profiles) -> InverseFactor:
+    """Return the inverse of the training entries' penalised Gram matrix."""
+    penalty = PENALTY_WITH_GRAMS if any(rules.gram_letters for rules in kernel.reader.rules) else PENALTY
 
-    def fill(rows: slice) -> None:
-        gram[rows, rows.start :] = kernel.to_training(training[rows], rows.start) + INTERCEPT
+    def upper(columns: slice) -> Floats:
+        gram = np.empty((columns.stop, columns.stop - columns.start), np.float32)
+        np.add(kernel.to_training(training[columns], columns.stop).T, INTERCEPT, out=gram)
+        gram[columns].flat[:: gram.shape[1] + 1] += penalty
+        return gram
 
-    in_parallel(fill, row_blocks(n, n), "Comparing entries")
-    gram.flat[:: n + 1] += (
-        PENALTY_WITH_GRAMS if any(rules.gram_letters for rules in kernel.reader.rules) else PENALTY
-    )
     try:
-        invert_factor(gram)
+        return InverseFactor(len(training), upper)
     except np.linalg.LinAlgError as error:
         raise EntitagError(
             "The regression over the tagged entries has no solution. Check that the embedder gives finite "
             "vectors."
         ) from error
-    return gram

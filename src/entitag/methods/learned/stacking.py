@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from entitag.methods.learned.candidates import Candidates
 from entitag.methods.learned.features import base_log_odds, pair_features
 from entitag.methods.learned.prior import Prior
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import Scores, pair_rows, stack, values_at, with_values
+from entitag.scoring.matrix import Scores, stack, values_at, with_values
 from entitag.storable import Shape, model_part
 
 #: The second pass is the mean of this many networks. Each is trained without some blocks, which it then
@@ -79,39 +80,45 @@ class StackedClassifier:
     @classmethod
     def fit(
         cls,
-        candidates: CandidateFeatures,
+        candidates: list[CandidateFeatures],
         blocks: list[Ints],
         examples: Examples,
         targets: csr_array,
         features: list[str],
         name_vectors: Floats | None,
     ) -> tuple[StackedClassifier, Scores]:
-        """Learn from the held-out candidates of these blocks of examples, and give their probabilities."""
-        base, table, _ = candidates
-        known, seed = examples.known[np.concatenate(blocks)], examples.random_state
-        labels, is_known = values_at(targets[np.concatenate(blocks)], base), known.is_known(base)
-        weights = np.where(is_known, 1, UNKNOWN_WEIGHT)
-        block_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+        """Learn from the held-out candidates of each block of examples, and give their probabilities.
 
-        first = Network.fit(table, base.data, labels, weights, seed)
-        log_odds = base.data + first(table)
-        first_pass = with_values(base, log_odds)
+        The features are large, so those of the second pass are added to `candidates` in place.
+        """
+        base, rows = stack((own.base for own in candidates), targets.shape[1]), np.concatenate(blocks)
+        labels, seed = values_at(targets[rows], base), examples.random_state
+        weights = np.where(examples.known[rows].is_known(base), 1, UNKNOWN_WEIGHT)
+        first = Network.fit([own.table for own in candidates], base.data, labels, weights, seed)
 
-        def held_out_context(number: int) -> FeatureTable:
-            own, others = first_pass[block_of == number], np.delete(np.arange(len(examples)), blocks[number])
-            context = Context.among_likely(own, CoOccurrence.fit(targets[others]), name_vectors)
-            return context_features.compute(context, features)
+        def first_pass(number: int) -> Floats:
+            base, table, prior = candidates[number]
+            log_odds = base.data + first(table, np.matmul)
+            cooccurrence = CoOccurrence.fit(targets[np.delete(np.arange(len(examples)), blocks[number])])
+            context = Context.among_likely(with_values(base, log_odds), cooccurrence, name_vectors)
+            table += context_features.compute(context, features)
+            candidates[number] = CandidateFeatures(base, table, prior)
+            return log_odds
 
-        table += FeatureTable.join(in_parallel(held_out_context, range(len(blocks)), "Learning"))
-        fold = block_of[pair_rows(base)] % N_NETWORKS
+        log_odds = in_parallel(first_pass, range(len(blocks)), "Learning")
+        tables, all_log_odds = [own.table for own in candidates], np.concatenate(log_odds)
+        fold = np.repeat(np.arange(len(blocks)) % N_NETWORKS, list(map(len, log_odds)))
 
         def fit_second(number: int) -> Network:
-            return Network.fit(table, log_odds, labels, weights * (fold != number), seed + 1 + number)
+            return Network.fit(tables, all_log_odds, labels, weights * (fold != number), seed + 1 + number)
 
         second = in_parallel(fit_second, range(N_NETWORKS), "Learning")
-        for number, network in enumerate(second):
-            log_odds[fold == number] += network(table[fold == number])
-        return cls(first, second, CoOccurrence.fit(targets), name_vectors), candidates.probabilities(log_odds)
+        probabilities = (
+            own.probabilities(own_log_odds + network(own.table, np.matmul))
+            for own, own_log_odds, network in zip(candidates, log_odds, cycle(second))
+        )
+        classifier = cls(first, second, CoOccurrence.fit(targets), name_vectors)
+        return classifier, stack(probabilities, targets.shape[1])
 
     @property
     def features(self) -> list[str]:
@@ -122,12 +129,12 @@ class StackedClassifier:
 
     def __call__(self, candidates: Candidates, prior: Prior | None) -> Scores:
         """The candidates' probabilities."""
-        features = self.features
+        features, multiply = self.features, candidates.profiles.multiply
         base, table, _ = candidate_features = CandidateFeatures.of(candidates, features, prior)
-        log_odds = base.data + self.first(table)
+        log_odds = base.data + self.first(table, multiply)
         context = Context.among_likely(with_values(base, log_odds), self.cooccurrence, self.name_vectors)
         table += context_features.compute(context, features)
-        correction = sum(network(table) for network in self.second) / len(self.second)
+        correction = sum(network(table, multiply) for network in self.second) / len(self.second)
         return candidate_features.probabilities(log_odds + correction)
 
     def check_usable(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from entitag._util.arrays import Bools, Floats
+from entitag._util.arrays import Bools, Floats, midranks
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
 
@@ -48,9 +48,7 @@ class RankBlend(RatingBlend):
     """A blend for ratings on an unknown scale, which first maps them to the model's probabilities by rank."""
 
     def __call__(self, probabilities: Floats, ratings: Floats) -> Floats:
-        ordered = np.sort(ratings)  # equal ratings share the middle one of their ranks
-        ranks = (ordered.searchsorted(ratings, "left") + ordered.searchsorted(ratings, "right") - 1) // 2
-        return super().__call__(probabilities, np.sort(probabilities)[ranks])
+        return super().__call__(probabilities, np.sort(probabilities)[midranks(ratings).astype(int)])
 
 
 def fixed_blend(gives_probabilities: bool) -> RatingBlend:
