@@ -105,9 +105,8 @@ def _concepts(graph: Graph, nodes: set[str], language: str) -> dict[str, Concept
 
     def names(*properties: str) -> dict[str, list[Label]]:
         found = texts(*properties)
-        for labels in found.values():
-            if not all(text and checked_name(text) == text for _, text in labels):
-                labels[:] = [(tag, name) for tag, text in labels if (name := checked_name(text))]
+        for labels in found.values():  # in place, so that the old lists are freed one by one
+            labels[:] = [(tag, name) for tag, text in labels if (name := checked_name(text))]
         return found
 
     preferred, plain = names(*_PREFERRED), names(f"{_RDFS}label")

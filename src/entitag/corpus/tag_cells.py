@@ -29,7 +29,7 @@ _NOT_PLAIN = re.compile(r"""^\s*([\[{(<#]|c\(|__label__)|["'][\]}]|\|\||://\S*\s
 def unpacked(cell: object) -> Any:
     """Parse a cell whose text is a JSON or Python list or dictionary. Sort a set, and leave other cells."""
     if not isinstance(cell, str):
-        return sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell
+        return sorted(cell, key=str) if isinstance(cell, (set, frozenset)) else cell
     if _LITERAL.fullmatch(cell):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
@@ -61,8 +61,6 @@ def tag_items(cell: object) -> list[Any] | None:
 
 def denied_labels(cell: object) -> list[str]:
     """Return the labels that a dictionary of labels sets to false, but only if it sets none to true."""
-    if isinstance(cell, list):
-        return []
     if not isinstance(value := unpacked(cell), Mapping) or "choices" in value or tag_items(value):
         return []
     return clean_names(label for label, flag in value.items() if flag is not None)
@@ -75,13 +73,16 @@ def written_tags(cell: object) -> Written:
     items = cell if isinstance(cell, list) else tag_items(cell)
     if items is None:
         return cell_text(None if is_missing(cell) else cell).strip()
-    # The names are interned because a million entries share a few of them.
-    return tuple([sys.intern(str(item_name(item))) for item in items])
+    try:  # the names are interned because a million entries share a few of them
+        "".join(items).encode()
+        return tuple(map(sys.intern, items))
+    except TypeError, UnicodeError:  # some item is no plain, valid string
+        return tuple([sys.intern(str(item_name(item))) for item in items])
 
 
 def item_name(item: object) -> str:
     """Return the name of a tag in a list, which is a string or an object such as Annif's `{"uri": ...}`."""
-    if isinstance(item, str) or not isinstance(item, Mapping):
+    if not isinstance(item, Mapping):
         return cell_text(item)
     if _NO_SUBJECT.intersection(item) or not any(map(item.get, _NAME_FIELDS)):
         raise InputError(

@@ -41,7 +41,7 @@ def find_header(rows: Sequence[Sequence[object]], columns: WantedColumns) -> Hea
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows that hold more than spaces."""
-    return (row for row in rows if any(str(cell).strip() for cell in row[1]))
+    return (row for row in rows if _is_filled(row[1]))
 
 
 def table_records(prefix: str, rows: Iterable[Row], columns: WantedColumns) -> Iterator[Record]:
@@ -55,7 +55,7 @@ def table_records(prefix: str, rows: Iterable[Row], columns: WantedColumns) -> I
     if not n_known:
         raise InputError(f"{prefix} {header_number}: {missing_column(header, *columns[1:])}{doubt}")
     for number, cells in chain(top[at + 1 :], filled):
-        if len(cells) > len(header) and any(str(cell).strip() for cell in cells[len(header) :]):
+        if len(cells) > len(header) and _is_filled(cells[len(header) :]):
             raise InputError(
                 f"{prefix} {number}: there are {len(cells)} cells, but the header "
                 f"({prefix.rpartition(' ')[2]} {header_number}) "
@@ -65,6 +65,10 @@ def table_records(prefix: str, rows: Iterable[Row], columns: WantedColumns) -> I
         if cells != titles:  # the header comes again where files were joined
             by_name = dict(zip_longest(header, cells[: len(header)]))
             yield Record(f"{prefix} {number}", by_name, header[len(cells) :], number)
+
+
+def _is_filled(cells: Iterable[object]) -> bool:
+    return any(map(str.strip, map(str, cells)))
 
 
 def _distinct_names(titles: Sequence[object]) -> list[str]:

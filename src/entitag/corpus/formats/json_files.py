@@ -71,7 +71,7 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
 
 
 def _line_records(path: Path, lines: Iterable[str]) -> Iterator[Record]:
-    items = ((n, parse_json(line.rstrip(), path, n)) for n, line in enumerate(lines, 1) if line.strip())
+    items = ((n, parse_json(line, path, n)) for n, line in enumerate(map(str.rstrip, lines), 1) if line)
     return object_records(path, "line", items)
 
 
