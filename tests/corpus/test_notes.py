@@ -291,3 +291,18 @@ def test_an_export_changes_the_decided_tags_and_nothing_else(tmp_path_factory, e
         assert set(had) != set(wanted) or written[name] == files[name].encode()
         assert f"1 # c{newline}".encode() in written[name]
         assert written[name].count(b"\r") == written[name].count(b"\n") * is_windows
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.md": note("subject: Otters; Herons", "By the #river today.")},
+        {"a.md": "By the #river today.", "a.json": '{"tags": "Otters; Herons"}'},
+        {
+            "a.md": "By the #river today.",
+            "a.json": '{"subjects": [{"label": "Otters"}, {"label": "Herons"}]}',
+        },
+    ],
+)
+def test_inline_tags_join_a_field_of_any_shape(tmp_path, files):
+    assert read_corpus(write_files(tmp_path / "notes", files)).tags == [["Otters", "Herons", "river"]]

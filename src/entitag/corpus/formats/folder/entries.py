@@ -16,6 +16,8 @@ from entitag.corpus.formats.folder.pdf import Pdf, read_pdfs
 from entitag.corpus.formats.interface import Record
 from entitag.corpus.formats.json_files import parse_json
 from entitag.corpus.formats.lines import extension
+from entitag.corpus.formats.notes.note import Note
+from entitag.corpus.tag_cells import written_tags
 from entitag.errors import InputError
 from entitag.terminal import first_few
 
@@ -50,8 +52,11 @@ def folder_records(folder: FolderContents) -> Iterator[Record]:
     column = inline_column(names, folder.source.named.get("tags_column", ()))
     has_tags = column in names or any(document.note and document.note.inline_tags for document, _ in entries)
     for document, cells in entries:
-        if document.note and (inline := document.note.inline_tags):
-            cells[column] = list(dict.fromkeys([*(cells.get(column) or []), *inline]))
+        if document.note and document.note.inline_tags:
+            try:
+                cells[column] = _with_inline_tags(cells.get(column), column, document.note)
+            except InputError as error:
+                raise InputError(f"{document.path}: {error}") from error
         elif not has_tags and document.path in pdfs:
             cells["keywords"] = [
                 word for word in re.split("[,;]", pdfs[document.path].keywords) if word.strip()
@@ -68,9 +73,16 @@ def folder_records(folder: FolderContents) -> Iterator[Record]:
 
 
 def inline_column(names: Iterable[str], named: Sequence[str]) -> str:
-    """The column that inline tags join: the one of these that has the tags, unless the user names another."""
+    """Choose the column for inline tags: the usual tags column among `names`, or `tags` if any is `named`."""
     by_key = {} if named else {column_key(name): name for name in names}
     return next((by_key[key] for key in map(column_key, chain(*TAGS_NAMES)) if key in by_key), "tags")
+
+
+def _with_inline_tags(cell: object, column: str, note: Note) -> list[str]:
+    """Return the tags in a cell of any shape, followed by those in the note's body."""
+    if isinstance(tags := written_tags(cell), str):
+        tags = tuple(tags[start:end] for start, end in note.front.dialect.spans(column, tags))
+    return list(dict.fromkeys([*tags, *note.inline_tags]))
 
 
 def _cells(folder: FolderContents, document: Document, pdf: Pdf) -> dict[str, Any]:
