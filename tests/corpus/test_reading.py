@@ -1,13 +1,17 @@
 import gzip
 import json
+import subprocess
+import sys
 import tracemalloc
 
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings, strategies as st
 
 from entitag import Corpus, Entity, InputError, Vocabulary, read_corpus
 from entitag.corpus import limits
+from entitag.corpus.known import Known
 from entitag.corpus.reading import read_batches
 
 CLEAN = Corpus(
@@ -204,6 +208,11 @@ def test_batches_hold_the_corpus(sample, sample_path):
     assert batches[1] == sample.select(range(100, 200))
 
 
+def test_a_batch_needs_a_size(sample_path):
+    with pytest.raises(InputError, match="at least 1"):
+        list(read_batches(sample_path, 0))
+
+
 def test_batches_keep_nothing_of_earlier_entries(tmp_path):
     def peak(n):
         path = tmp_path / f"{n}.csv"
@@ -214,3 +223,31 @@ def test_batches_keep_nothing_of_earlier_entries(tmp_path):
 
     peak(10)  # the first reading imports modules
     assert peak(20_000)[0] < 1.2 * peak(5_000)[0]
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", CSV), ("a.jsonl", json.dumps(OBJECTS[0]))])
+def test_reading_loads_no_library_of_another_format(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    script = (
+        "import sys, entitag, entitag.corpus.tables; entitag.read_vocabulary, entitag.write_vocabulary;"
+        "entitag.read_corpus(sys.argv[1]); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / name], text=True).split()
+    others = "lxml markdown_it pyarrow pymarc pyoxigraph python_calamine rispy selectolax simplejson ssl"
+    assert {*others.split(), "tomlkit", "tomllib", "xlsxwriter", "yaml"}.isdisjoint(loaded)
+
+
+NAMES = st.lists(st.sampled_from(["otter", "heron", "eel"]), unique=True)
+REVIEWED = st.builds(Known, NAMES, NAMES, NAMES, st.booleans(), st.booleans(), st.booleans(), NAMES, NAMES)
+
+
+@settings(max_examples=50, deadline=None, derandomize=True)
+@given(st.lists(REVIEWED, min_size=1, max_size=3), st.booleans())
+def test_a_curated_corpus_has_nothing_from_review(known, has_accepted):
+    if not has_accepted:
+        known = [entry._replace(accepted=[], automatic=[]) for entry in known]
+    ids = list(map(str, range(len(known))))
+    columns = {name: [getattr(entry, name) for entry in known] for name in Known._fields}
+    columns |= {} if has_accepted else {"accepted": None, "automatic": None}
+    expected = [entry.without_review()._replace(automatic=[], removed=[]) for entry in known]
+    assert Corpus(ids, ids, **columns).curated().known() == expected

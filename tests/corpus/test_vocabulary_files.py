@@ -1,7 +1,7 @@
 import pytest
 import rdflib
 
-from entitag import Entity, InputError, read_vocabulary
+from entitag import Entity, InputError, Vocabulary, read_vocabulary
 from entitag.corpus import limits
 
 PREFIXES = """
@@ -171,6 +171,9 @@ def test_skos_loads_nothing_that_the_file_names(read, tmp_path):
         ("a.csv", "name,type\notter,a\notter,b\n", "line 3.*twice"),
         ("a.csv", "name,type\n,a\n", "line 2.*empty"),
         ("a.txt", "\n", "no entities"),
+        ("a.txt", "otter\n\n" + "a" * 1001, "line 3.*limit of 1,000 characters"),
+        ("a.json", '["otter",\n"heron" "eel"', "line 2.*not valid JSON"),
+        ("a.json", '["otter", " "]', "item 2.*empty"),
         ("a.txt", "a\nb\nc\nd\n", "limit of 3 entities"),
         ("a.ttl", "otter heron", "not valid RDF"),
         ("a.ttl", PREFIXES + ":6 a skos:Concept .", "no skos:Concept with a label"),
@@ -210,3 +213,9 @@ def test_xml_entities_are_expanded_only_within_bounds(read):
     text = f'<!DOCTYPE rdf:RDF [<!ENTITY e0 "otter">{nested}]>' + XML.format(CONCEPT.format("urn:1", "&e7;"))
     with pytest.raises(InputError, match=r"not valid RDF.*entity"):
         read("a.rdf", text)
+
+
+@pytest.mark.parametrize("item", [float("nan"), None, 7])
+def test_an_item_that_is_no_name_is_refused(item):
+    with pytest.raises(InputError, match=f"not {item!r}"):
+        Vocabulary(["otter", item])

@@ -22,7 +22,7 @@ from entitag.corpus.entry_reader import EntryReader
 from entitag.corpus.entry_text import shareable
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.parsed_entries import ParsedEntries, ParsedEntry, TagCells
-from entitag.corpus.tag_cells import UNLABELLED, Written, checked_name
+from entitag.corpus.tag_cells import UNLABELLED, TagCell, checked_name
 from entitag.corpus.tag_checks import TagChecks
 from entitag.corpus.tag_styles import TagStyle
 from entitag.errors import InputError
@@ -115,7 +115,7 @@ class Assembly:
         """The language of a cell's tags: the one that its column declares, or that they or all tags show."""
         return declared_language(column) or self.names.commonest_language(tags) or self._language
 
-    def split(self, cell: Written) -> list[str]:
+    def split(self, cell: TagCell) -> list[str]:
         """The tags in a cell, as they are written there."""
         is_name = isinstance(cell, str) and self.style.marking and self._is_name(cell)
         tags = [str(cell)] if is_name else self.style.split(cell)
@@ -199,7 +199,7 @@ class Assembly:
         return Counter(self.entries.tags)
 
     @cached_property
-    def _tags_by_cell(self) -> dict[Written, tuple[str, ...]]:
+    def _tags_by_cell(self) -> dict[TagCell, tuple[str, ...]]:
         """The tags in each distinct cell. Equal tags are one string, and a list is not copied."""
         return {
             cell: cell

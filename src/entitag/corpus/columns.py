@@ -89,7 +89,7 @@ class ReadOptions:
     def source(
         self, path: Path, limit: float = limits.CORPUS_BYTES, vocabulary: Vocabulary | None = None
     ) -> Source:
-        """A file or folder that is to be read with these options."""
+        """Return the `Source` by which a format reads this file or folder with these options."""
         return Source(
             path,
             self.wanted,
@@ -118,7 +118,7 @@ class Columns(NamedTuple):
 
     Attributes:
         known: The columns of `KNOWN_COLUMNS` that are present, by field.
-        spill: A column without a name right after the tags, where more of them may have landed.
+        overflow: A column without a name right after the tags, where more of them may have landed.
         separators: The tag separators of the program that wrote the file, if the header identifies it.
         others: The columns that hold neither the id, nor one of `texts`, nor anything about the tags.
         context: The columns that were named as context.
@@ -133,7 +133,7 @@ class Columns(NamedTuple):
     fold: str | None
     split: str | None
     known: dict[str, str]
-    spill: str | None
+    overflow: str | None
     separators: list[str]
     others: list[str]
     context: list[str]
@@ -142,9 +142,10 @@ class Columns(NamedTuple):
 
 
 def find_columns(header: Sequence[str], options: ReadOptions, supplied: Sequence[str] = ()) -> Columns:
-    """The columns that the options name, or else those with the usual names. `texts` may be empty.
+    """Give each role the columns that the options name, or else those with the usual names.
 
-    The `supplied` columns of a record are text even beside a column named `text`.
+    `texts` is empty if there is no text column. The `supplied` columns of a record are text even beside a
+    column named `text`.
     """
     ids, texts, tags, groups, context = (
         [name for wanted in names for name in header if column_key(name) == column_key(wanted)]

@@ -15,7 +15,7 @@ class Concept:
     """What a file says of one concept, before a language is chosen for its name.
 
     Attributes:
-        name: A name that holds in every language. It gives way if it is one of the `labels`.
+        name: A name for every language. If it is also one of the `labels`, the language chooses among them.
         labels: The preferred labels. Of several in one language, the first counts.
         alt_labels: Its other names.
         notes: Its descriptions, best first.
@@ -39,7 +39,7 @@ class Concept:
         return {self.name, *(text for _, text in self.labels)} - {""}
 
     def add(self, later: Concept) -> None:
-        """Take what a later file says and this one does not. Another name becomes an alias."""
+        """Merge in the same concept from a later file. This one's details win; another name is an alias."""
         self.labels = self.labels + later.labels
         self.alt_labels = self.alt_labels + later.alt_labels
         if later.name and later.name not in self.names:
@@ -51,7 +51,7 @@ class Concept:
             self.links[link] = tuple(dict.fromkeys([*self.links.get(link, ()), *targets]))
 
     def entity(self, language: str) -> Entity:
-        """The concept with the name, the aliases and the description that it has in this language."""
+        """Convert to an entity with the name, aliases and description that it has in this language."""
         labels = _first_by_language(self.labels)
         further = [(tag, text) for tag, text in self.labels if labels[tag] != text] + self.alt_labels
         ranked, name = best_first(labels.items(), language) + further, self.name
@@ -86,7 +86,7 @@ def _first_by_language(labels: Iterable[Label]) -> dict[str, str]:
 
 
 def joined(files: Sequence[list[Concept]]) -> list[Concept]:
-    """The concepts of several files, each once.
+    """Merge the concepts of several files, so that each occurs once.
 
     Two are the same if they have one URI, or if either has none and they alone share a name or a label.
     """
@@ -128,7 +128,7 @@ def as_entities(concepts: list[Concept], language: str) -> list[Entity]:
 def with_unique_names(entities: Sequence[Entity]) -> Iterator[Entity]:
     """Append the URI to each name that several entities share, and keep the plain name as an alias.
 
-    A deprecated concept gives way to every name and label of a current one.
+    A deprecated entity also gets the URI if its name is any name or label of a current one.
     """
     current = [entity for entity in entities if not entity.deprecated]
     uses = Counter(map(attrgetter("name", "deprecated"), entities))

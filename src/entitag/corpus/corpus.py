@@ -1,6 +1,6 @@
 """A collection of entries, some of them tagged."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -11,9 +11,10 @@ from entitag.errors import InputError
 
 #: The attributes of a corpus that hold entities' names.
 TAG_COLUMNS = ("tags", "accepted", "rejected", "automatic", "removed")
-#: Those that say whether an entry's tags are all of them.
+#: The attributes that say whether an entry's tags are all of them.
 MARK_COLUMNS = ("complete", "audited", "confirmed")
-# An entry with more tags than both of these, the second times the usual most, would outweigh all others.
+# An entry is crowded, and would outweigh all others, if it has more than FEWEST_CROWDED tags and more than
+# CROWDED_TIMES as many as the tagged entry at the USUAL_SHARE quantile.
 FEWEST_CROWDED, CROWDED_TIMES, USUAL_SHARE = 30, 5, 0.95
 
 
@@ -88,7 +89,7 @@ class Corpus:
         return Corpus(**{name: [column[row] for row in rows] for name, column in self._columns().items()})
 
     def with_rows_joined(self, groups: Sequence[Sequence[int]]) -> Corpus:
-        """An entry for each group of positions: the first, with the tags of all."""
+        """Merge each group of positions into one entry, which is the group's first with the tags of all."""
         columns: dict[str, Any] = {
             name: [list(dict.fromkeys(tag for row in rows for tag in column[row])) for rows in groups]
             for name in TAG_COLUMNS
@@ -128,8 +129,17 @@ class Corpus:
         columns |= dict.fromkeys(unused)
         return replace(self, **columns)
 
+    def with_tags_renamed(self, rename: Callable[[str], str]) -> Corpus:
+        """Apply `rename` to every entity's name. Names that become empty or repeated are dropped."""
+        columns: dict[str, Any] = {
+            name: [list(dict.fromkeys(filter(None, map(rename, tags)))) for tags in column]
+            for name in TAG_COLUMNS
+            if (column := getattr(self, name))
+        }
+        return replace(self, **columns)
+
     def with_hand_edits(self) -> Corpus:
-        """The corpus after `Known.with_hand_edits`, where its file has columns that record a review."""
+        """Reconcile each entry's review columns with its tags, as `Known.with_hand_edits` does."""
         if not (self.accepted or self.rejected or self.automatic):
             return self
         return self.with_known([entry.with_hand_edits() for entry in self.known()])
@@ -142,9 +152,9 @@ class Corpus:
         """The corpus without what came from review: the only tags that a model may be scored on."""
         corpus = self
         if self.accepted or self.automatic:
-            corpus = self.with_known([entry.unaided() for entry in self.known()])
+            corpus = self.with_known([entry.without_review() for entry in self.known()])
         review: dict[str, Any] = dict.fromkeys(set(Known._fields) - {"tags", "complete"})
         return replace(corpus, complete=corpus.complete if any(corpus.complete or ()) else None, **review)
 
-    def _columns(self) -> dict[str, list]:  # type: ignore[type-arg]
+    def _columns(self) -> dict[str, list[Any]]:
         return {f.name: column for f in fields(self) if (column := getattr(self, f.name)) is not None}

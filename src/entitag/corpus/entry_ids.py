@@ -49,7 +49,10 @@ class EntryIds:
             yield cls(_StoredMapping(database))
 
     def is_repeat(self, entry: ParsedEntry, file: str) -> bool:
-        """Whether an earlier row of the file has this id and text. The same id with another text raises."""
+        """Whether an earlier row of the file has this id and text. The same id with another text raises.
+
+        This is for reading in batches. `Assembly.checked` checks the ids of a whole file at once.
+        """
         if entry.fingerprint is not None:  # the file has no ids, so its entries are numbered
             return False
         own = _within_file(entry.place), zlib.crc32(shareable(entry.text).encode())

@@ -1,4 +1,4 @@
-"""The records of one source as entries, one by one. Their tags are still as they were written."""
+"""Parsing the records of one source into entries, one by one. Their tags are not split or resolved yet."""
 
 import hashlib
 import os
@@ -30,7 +30,7 @@ _Shape = tuple[tuple[str, ...], tuple[str, ...]]  # a record's columns, and thos
 
 
 def numbering_advice() -> str:
-    """How to do without ids."""
+    """The sentence of an error message that says how to read a file without its ids."""
     return f"To number the entries instead, use {option('id_column', '')}."
 
 
@@ -87,7 +87,7 @@ class EntryReader:
         return self._with_nested(records) if self.options.dotted_columns else records
 
     def used(self, role: str) -> list[str]:
-        """The columns that any record had in this role of `Columns`, or of its `known`."""
+        """Return the columns that any record so far had in a role: a field of `Columns` or `Known`."""
         found = (getattr(columns, role, columns.known.get(role)) for columns, _ in self.layouts.values())
         names = (name for own in found if own for name in ([own] if isinstance(own, str) else own))
         return list(dict.fromkeys(names))
@@ -106,7 +106,7 @@ class EntryReader:
             yield record
 
     def _guess_text_columns(self) -> None:
-        """Nothing is guessed where the user or the file names the text."""
+        """Find further columns that hold prose, unless the options or the header name the text."""
         sample = [record.cells for record in self._sample]
         header = list(dict.fromkeys(chain.from_iterable(sample)))
         if self.options.text_columns or "text" in map(column_key, header):
@@ -139,7 +139,7 @@ class EntryReader:
         return f" There is prose in {listed_names(found)}." if found else ""
 
     def _check_named_columns(self) -> None:
-        """A JSON object may omit a field, so a column is missing only if no record had it."""
+        """Raise if no record had a column that the user named, or if records differ in their tags column."""
         header = [name for name in self.header if name not in self._unseen_fields]
         found = set(map(column_key, header))
         for setting, names in self.options.named_columns.items():
@@ -163,12 +163,12 @@ class EntryReader:
             raise InputError(
                 f"the row ends before its {columns.texts[0]!r} cell. If it is no entry, delete it."
             )
-        if columns.spill is not None and (spilled := _word(cells, columns.spill)):
+        if columns.overflow is not None and (stray := _stripped(cells, columns.overflow)):
             raise InputError(
-                f"{spilled[:40]!r} stands after the tags, in a column without a name. If that holds more "
+                f"{stray[:40]!r} stands after the tags, in a column without a name. If that holds more "
                 f"tags, name it '{columns.tags[0].strip()} 2'. If not, give it any other name."
             )
-        entry_id = str(number) if columns.id is None else _word(cells, columns.id)
+        entry_id = str(number) if columns.id is None else _stripped(cells, columns.id)
         if entry_id is None:
             raise InputError(f"the {columns.id!r} is empty. Give every entry an id. {numbering_advice()}")
         tags = tuple([written_tags(cells[column]) for column in columns.tags])
@@ -214,7 +214,8 @@ class EntryReader:
         )
 
 
-def _word(cells: dict[str, Any], column: str) -> str | None:
+def _stripped(cells: dict[str, Any], column: str) -> str | None:
+    """A cell's text without surrounding space, or None if it is empty."""
     return cell_text(cells[column]).strip() or None
 
 
@@ -224,15 +225,15 @@ def _language(cells: dict[str, Any], columns: Columns) -> str:
 
 
 def _details(cells: dict[str, Any], columns: Columns) -> Details:
-    fold = columns.fold and _word(cells, columns.fold)
+    fold = columns.fold and _stripped(cells, columns.fold)
     if fold and not (len(fold) < 10 and fold.removesuffix(".0").isdecimal()):
         raise InputError(f"the fold {fold!r} is not a whole number. If it is no fold, rename the column.")
     known: dict[str, Any] = {
         role: is_ticked(cells[name], name) if role in MARK_COLUMNS else written_tags(cells[name])
         for role, name in columns.known.items()
     }
-    group = columns.group and _word(cells, columns.group)
-    split = columns.split and _word(cells, columns.split)
+    group = columns.group and _stripped(cells, columns.group)
+    split = columns.split and _stripped(cells, columns.split)
     return Details(
         tuple(columns.tags), group, int(float(fold)) if fold else None, split and split.lower(), **known
     )
@@ -248,7 +249,7 @@ def _without_nested_tags(record: Record, columns: Columns) -> dict[str, Any]:
 
 
 def _fingerprint(cells: dict[str, Any], columns: Columns, supplied: Sequence[str]) -> str:
-    """A digest of the record's own cells that tagging leaves alone."""
+    """A digest that identifies a record without an id. It leaves out the cells that an export may change."""
     left_out = (*columns.tags, *columns.known.values(), *supplied)
     kept = sorted(str(cell) for name, cell in cells.items() if name not in left_out and cell is not None)
     return hashlib.sha256(ascii([cell for cell in kept if cell]).encode()).hexdigest()[:8]

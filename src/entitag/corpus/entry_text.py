@@ -1,7 +1,7 @@
 """An entry's text as a string that knows which columns it was made from.
 
-The knowledge travels with the string, so it also holds where a program passes on `corpus.texts` alone. Each
-function here takes plain strings too.
+The columns are recorded on the string itself, so they are still known where a program passes on
+`corpus.texts` alone. Each function here takes plain strings too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -110,7 +110,7 @@ def layouts_of(texts: Iterable[str]) -> list[TextLayout]:
 
 
 def whole_forms(text: str) -> set[str]:
-    """A text with and without the columns that the user did not ask for."""
+    """Return the text as it is, without its guessed columns, and without its supplied ones as well."""
     return {text, shareable(text), without_inferred(text)}
 
 
@@ -129,7 +129,7 @@ def variants(text: str) -> Iterator[str]:
 
 
 def check_shareable(texts: Iterable[str], recipient: str) -> None:
-    """Refuse to go on if any of the texts come from a source with guessed columns."""
+    """Raise an `InputError` if any of the texts that are to be sent to `recipient` has a guessed column."""
     if layout := next((layout for layout in layouts_of(texts) if layout.guessed), None):
         named = [name.strip() for name in layout.columns if name not in layout.guessed]
         guessed = [name.strip() for name in layout.guessed]

@@ -6,7 +6,7 @@
 | Partly reviewed                         | yes      | no                | unknown            |
 | Untagged                                |          |                   | unknown            |
 
-A tag that was accepted in bulk is the model's own word, and so counts as unknown.
+A tag that was accepted in bulk was judged only by the model, and so counts as unknown.
 """
 
 from collections.abc import Container, Sequence
@@ -51,17 +51,17 @@ class Known(NamedTuple):
         return self.complete or self.audited or self.confirmed
 
     def is_complete(self, entities: Container[str]) -> bool:
-        """Whether each of these entities that is no tag is a no.
+        """Whether the entry's lack of a tag for one of these entities means that it is not about that entity.
 
-        A tag that is none of them counts for nothing.
+        That is so if someone has checked the entry, or if the curator tagged it with any of the entities.
         """
         curated = self.curated if self.accepted or self.automatic else self.tags
         return any(tag in entities for tag in curated) or self.checked
 
-    def unaided(self) -> Known:
-        """What the curator's file says without any review.
+    def without_review(self) -> Known:
+        """Return what is known from the curator's own tags alone.
 
-        If all its tags came from review, that is nothing.
+        An entry whose tags all came from review becomes untagged, even if it was marked complete.
         """
         return Known(self.curated, [], [], self.complete and bool(self.curated or not self.tags))
 
@@ -72,7 +72,7 @@ class Known(NamedTuple):
         return self._replace(tags=[tag for tag in self.tags if tag not in self.automatic], automatic=[])
 
     def with_hand_edits(self) -> Known:
-        """Settle what an export's review columns say against its tags, which the curator may have edited.
+        """Reconcile an exported file's review columns with its tags, which the curator may have edited since.
 
         A tag that was added overrules its rejection. A tag from review that was deleted counts as rejected.
         """
@@ -87,7 +87,7 @@ class Known(NamedTuple):
         )
 
     def state(self, entity: str) -> TagState:
-        """What the entry says of an entity."""
+        """Return whether the entity is a tag of the entry, and where that tag or its rejection came from."""
         if entity not in self.tags:
             return "rejected" if entity in self.rejected else "none"
         return (
@@ -95,7 +95,7 @@ class Known(NamedTuple):
         )
 
     def with_state(self, entity: str, state: TagState) -> Known:
-        """A copy that says this of the entity. A tag that stays keeps its place."""
+        """Return a copy in which the entity has this state. A tag that stays keeps its position."""
 
         def listing(names: Sequence[str], *states: TagState) -> list[str]:
             if state not in states:

@@ -3,7 +3,6 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from entitag.terminal import counted, first_few
 N_EXAMPLES = 3
 
 
-class _Owner(NamedTuple):
+class _LabelUse(NamedTuple):
     """An entity that has a label, with the label's language and spelling."""
 
     name: str
@@ -25,7 +24,7 @@ class _Owner(NamedTuple):
     text: str
 
 
-_Index = dict[str, list[_Owner]]  # by the label in lower case
+_Index = dict[str, list[_LabelUse]]  # by the label in lower case
 
 
 class EntityNames:
@@ -70,8 +69,8 @@ class EntityNames:
         if self.is_uri(tag):
             return False
         key = _plain(tag).casefold()
-        owners = (*self._preferred.get(key, ()), *self._alternative.get(key, ()))
-        names = {owner.name for owner in owners if owner.language}
+        uses = (*self._preferred.get(key, ()), *self._alternative.get(key, ()))
+        names = {use.name for use in uses if use.language}
         return bool(names) and len(names | self._find(tag, None)[0]) > 1
 
     def is_excluded(self, tag: str) -> bool:
@@ -82,20 +81,20 @@ class EntityNames:
         """Whether the tag gives an entity by an alias, as opposed to a preferred label of any language."""
         names, is_alias = self._find(tag, language)
         preferred = self._preferred.get(_plain(tag).casefold(), ()) if is_alias else ()
-        return is_alias and len(names) == 1 and not any(owner.name in names for owner in preferred)
+        return is_alias and len(names) == 1 and not any(use.name in names for use in preferred)
 
     def is_uri(self, tag: str) -> bool:
         """Whether the tag gives an entity by its URI."""
         return tag not in self._by_name and _plain(tag) in self._by_uri
 
     def language_of(self, tag: str) -> str | None:
-        """The language whose preferred label the tag is. If it is that of none or of several, None."""
-        owners = self._preferred.get(_plain(tag).casefold(), ())
-        languages = {owner.language for owner in owners if owner.language}
+        """Return the language in which the tag is a preferred label, or None if there is none or several."""
+        uses = self._preferred.get(_plain(tag).casefold(), ())
+        languages = {use.language for use in uses if use.language}
         return min(languages) if len({own.partition("-")[0] for own in languages}) == 1 else None
 
     def commonest_language(self, tags: Iterable[str]) -> str | None:
-        """The `language_of` most of these distinct tags, or None if no language leads."""
+        """Return the language that most of the distinct tags are labels in, or None if there is a tie."""
         counts = Counter(filter(None, map(self.language_of, set(tags))))
         leading = [language for language, count in counts.items() if count == max(counts.values())]
         return leading[0] if len(leading) == 1 else None
@@ -110,8 +109,8 @@ class EntityNames:
         alike = (named,) if named else self._by_case.get(key, ())
         if language and all(self._is_named_in_another(name, language) for name in alike):
             for index in (self._preferred, self._alternative):
-                if owners := [o for o in index.get(key, ()) if is_in_language(o.language, language)]:
-                    return _best_spelled(owners, plain), index is self._alternative
+                if uses := [use for use in index.get(key, ()) if is_in_language(use.language, language)]:
+                    return _best_spelled(uses, plain), index is self._alternative
         if alike:
             return set(alike), False
         for index in (self._aliases, self._preferred, self._alternative, self._former, self._notations):
@@ -184,8 +183,7 @@ class EntityNames:
 
 def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
     """The corpus with each entity under one name. A warning tells of tags that differed in case."""
-    columns = {name: column for name in TAG_COLUMNS if (column := getattr(corpus, name))}
-    others = {tag for name, column in columns.items() if name != "tags" for tags in column for tag in tags}
+    others = {tag for name in TAG_COLUMNS[1:] for tags in getattr(corpus, name) or () for tag in tags}
     spelled = EntityNames.of(vocabulary).spellings(chain.from_iterable(corpus.tags), others)
     if all(tag == name != "" for tag, name in spelled.items()):
         return corpus
@@ -200,15 +198,13 @@ def with_one_spelling(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
             "apart, list both in a vocabulary.",
             stacklevel=3,
         )
-    for name, column in columns.items():
-        columns[name] = [list(dict.fromkeys(filter(None, map(spelled.get, tags)))) for tags in column]
-    return replace(corpus, **columns)
+    return corpus.with_tags_renamed(spelled.__getitem__)
 
 
 def warn_of_unusable_tags(corpus: Corpus, vocabulary: Vocabulary, again: bool = True) -> None:
     """Warn of the tags that stand for no one entity of the vocabulary.
 
-    Without `again`, what has been said of this vocabulary before is not repeated.
+    If `again` is false, a kind of warning that was already given for this vocabulary is not repeated.
     """
     if not len(vocabulary):
         return
@@ -234,7 +230,7 @@ def warn_of_unusable_tags(corpus: Corpus, vocabulary: Vocabulary, again: bool = 
 def _index(labels: Iterable[tuple[str, str, str]]) -> _Index:
     index: _Index = {}
     for name, language, text in labels:
-        index.setdefault(_folded(text), []).append(_Owner(name, language, text))
+        index.setdefault(_folded(text), []).append(_LabelUse(name, language, text))
     return index
 
 
@@ -244,11 +240,12 @@ def _folded(text: str) -> str:
     return text if folded == text else folded
 
 
-def _best_spelled(owners: list[_Owner], tag: str) -> set[str]:
-    """The owners whose label has the tag's letter case, or else all."""
-    return {owner.name for owner in owners if owner.text == tag} or {owner.name for owner in owners}
+def _best_spelled(uses: list[_LabelUse], tag: str) -> set[str]:
+    """Return the entities whose label has the tag's exact letter case, or all of them if none has."""
+    return {use.name for use in uses if use.text == tag} or {use.name for use in uses}
 
 
 def _plain(tag: str) -> str:
+    """Normalise a tag, and remove the angle brackets around a URI."""
     name = clean_name(tag)
     return name[1:-1] if name.startswith("<") and name.endswith(">") and URI.fullmatch(name[1:-1]) else name

@@ -23,7 +23,7 @@ def with_nested(record: Record, names: Sequence[str]) -> Record:
 
 
 def has_field(cells: Mapping[str, Any], path: Sequence[str]) -> bool:
-    """Whether the field at the end of some keys is there, even if it is empty."""
+    """Whether nested objects have the field that a path of keys leads to, even if it is empty."""
     value: Any = cells
     for at, key in enumerate(path):
         if isinstance(value, list):
@@ -35,7 +35,7 @@ def has_field(cells: Mapping[str, Any], path: Sequence[str]) -> bool:
 
 
 def without_field(value: Any, path: Sequence[str]) -> Any:
-    """A copy of nested objects without the field at the end of some keys."""
+    """Return a copy of nested objects without the field that a path of keys leads to."""
     if isinstance(value, list):
         return [without_field(item, path) for item in value]
     if not isinstance(value, Mapping):
@@ -49,14 +49,14 @@ def without_field(value: Any, path: Sequence[str]) -> Any:
 
 
 def with_cells(fields: Mapping[str, Any], cells: Mapping[str, Any], record: Record) -> dict[str, Any]:
-    """A copy of a record's own fields with new cells. One that was nested goes back to where it was."""
+    """Return a record's fields with new cells set. A cell that came from a nested field is set there."""
     for name, cell in cells.items():
         fields = _with_field(fields, (record.nested or {}).get(name, (name,)), cell)
     return dict(fields)
 
 
 def _with_field(value: Any, path: Sequence[str], cell: Any) -> Any:
-    """Set the field at the end of some keys. A list on the way has an object for each item of the cell."""
+    """Set the field that a path of keys leads to. A list on the way gets an object per item of the cell."""
     if not path:
         return cell
     if isinstance(value, list):
@@ -67,7 +67,7 @@ def _with_field(value: Any, path: Sequence[str], cell: Any) -> Any:
 
 
 def dotted_cells(cells: Mapping[str, Any], levels: int = MOST_LEVELS) -> Iterator[tuple[str, Any]]:
-    """Yield each value that is no object, with its dotted name."""
+    """Flatten nested objects: yield each value with its dotted name, such as `content.text`."""
     for name, cell in cells.items():
         if isinstance(cell, Mapping) and levels > 1:
             yield from ((f"{name}.{inner}", value) for inner, value in dotted_cells(cell, levels - 1))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from entitag.corpus.tag_cells import Written
+from entitag.corpus.tag_cells import TagCell
 
 #: An entry's cell in each tags column.
-type TagCells = tuple[Written, ...]
+type TagCells = tuple[TagCell, ...]
 
 
 class Details(NamedTuple):
@@ -18,12 +18,12 @@ class Details(NamedTuple):
     group: str | None = None
     fold: int | None = None
     split: str | None = None
-    accepted: Written = ""
-    rejected: Written = ""
+    accepted: TagCell = ""
+    rejected: TagCell = ""
     complete: bool = False
     audited: bool = False
     confirmed: bool = False
-    automatic: Written = ""
+    automatic: TagCell = ""
 
 
 class ParsedEntry(NamedTuple):

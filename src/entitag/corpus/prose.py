@@ -35,7 +35,7 @@ def is_html(text: str) -> bool:
 def prose_columns(
     sample: Sequence[Cells], candidates: Iterable[str], texts: Sequence[str] = (), tags: Sequence[str] = ()
 ) -> list[str]:
-    """Those candidates whose cells are mostly prose that says something new about each entry.
+    """Return the candidate columns that mostly hold prose, and that repeat neither the text nor the tags.
 
     Args:
         sample: The first records of a source.
@@ -56,7 +56,7 @@ def prose_columns(
 
 
 def _is_mostly_prose(records: Sequence[Cells], name: str, texts: Sequence[str]) -> bool:
-    """Cells are weighed by their length, so that many short remarks do not outvote the long ones."""
+    """Whether most of a column's text is prose. Cells are weighted by their length."""
     balance = 0
     for cells in records[:: math.ceil(len(records) / READ_CELLS)]:
         text = cells[name][:READ_CHARACTERS]
@@ -80,7 +80,10 @@ def _is_prose(text: str, known_texts: Iterable[str]) -> bool:
 
 
 def _restates(records: Sequence[Cells], name: str, tags: Sequence[str]) -> bool:
-    """Whether only tagged records fill a column, with a value for each set of tags or an item per tag."""
+    """Whether a column seems to repeat the tags in other words, as a translation of them does.
+
+    Only tagged records fill such a column. It has one value for each set of tags, or an item for each tag.
+    """
     values, n_alike, has_several = defaultdict[str, set[str]](set), 0, False
     for cells in records:
         if not (

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -65,7 +65,7 @@ def read_corpus(
             entries = with_distinct_ids((entry for entry, _, _ in reader), ids, file)
             parts.append(Assembly(reader, entries, EntityNames.of(entities), file))
         corpus, reader = join_parts(parts, entities), parts[0].reader
-        parts.clear()  # or the garbage collector would first search them
+        parts.clear()  # freed now, so that the garbage collector does not scan them when it resumes
     if require_tags and not any(corpus.tags):
         if reader.used("tags"):
             cause = f"none of the {len(corpus):,} entries has a tag in {reader.used('tags')[0].strip()!r}."
@@ -88,22 +88,26 @@ def read_batches(
     Memory does not grow with the length of a CSV, TSV, JSON Lines or Parquet file. The tags are not checked
     against each other, and a row that repeats another's id and text is left out.
     """
+    if size < 1:
+        raise InputError(f"The size of a batch must be at least 1, not {size}.")
     entities = as_vocabulary(vocabulary)
     readers = open_readers(source, ReadOptions(**options), float("inf"), entities)
     names = EntityNames.of(entities)
-    found = _Found()
+    summary = _ReadSummary()
     with EntryIds.on_disk() as ids:
         for file, reader in readers:
             entries = (
                 ids.across_files(entry, file) for entry, _, _ in reader if not ids.is_repeat(entry, file)
             )
-            while batch := list(islice(entries, size)):
-                yield found.count(Assembly(reader, batch, names, file).corpus().with_hand_edits())
-    found.tell([reader for _, reader in readers])
+            for batch in batched(entries, size, strict=False):
+                corpus = Assembly(reader, batch, names, file).corpus().with_hand_edits()
+                summary.add(corpus)
+                yield corpus
+    summary.report([reader for _, reader in readers])
 
 
 def present_columns(source: Any, names: Sequence[str], **options: Unpack[ReadKeywords]) -> list[str]:
-    """Those of some columns that the first records of each of a source's files have."""
+    """Return those of the named columns that occur in the first records of every file of the source."""
     present = list(names)
     looking = replace(ReadOptions(**options), context_columns=names)
     for _, reader in open_readers(source, looking, float("inf")) if names else ():
@@ -120,7 +124,7 @@ def source_paths(source: Any) -> list[Path]:
 
 
 def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
-    """What the ids and decisions of a corpus call each of its files. An only file needs no name."""
+    """Return the name under which ids and decisions refer to each file. It is empty if there is only one."""
     if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError("A file is given twice in this corpus.")
     names = [Path(path).resolve().name for path in paths]
@@ -130,7 +134,7 @@ def file_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
 def open_readers(
     source: Any, options: ReadOptions, limit: float, vocabulary: Vocabulary | None = None
 ) -> list[tuple[str, EntryReader]]:
-    """A reader for each file of a source, with its name."""
+    """Return a (name, reader) pair for each file of a source. The names are those of `file_names`."""
     if paths := source_paths(source):
         readers = (EntryReader(path, options, limit, vocabulary) for path in paths)
         return list(zip(file_names(paths), readers, strict=True))
@@ -143,20 +147,17 @@ def with_distinct_ids(entries: Iterable[ParsedEntry], ids: EntryIds, file: str) 
 
 
 def join_parts(parts: Sequence[Assembly], vocabulary: Vocabulary) -> Corpus:
-    """The whole of some files as one corpus. What was found in them is logged."""
+    """Check the entries of each file, join them into one corpus, and log a summary of what was read."""
     corpus = with_one_spelling(Corpus.joined([part.checked() for part in parts]), vocabulary)
-    found = _Found()
-    found.count(corpus)
-    found.tell([part.reader for part in parts])
+    summary = _ReadSummary()
+    summary.add(corpus)
+    summary.report([part.reader for part in parts])
     warn_of_unusable_tags(corpus, vocabulary)
-    if (
-        len(vocabulary)
-        and found.entities
-        and found.entities.isdisjoint(vocabulary.names + vocabulary.excluded)
-    ):
+    tags = summary.entities
+    if len(vocabulary) and tags and tags.isdisjoint(vocabulary.names + vocabulary.excluded):
         warnings.warn(
             f"The vocabulary matches none of the tags. It has "
-            f"{vocabulary.entities[0].name!r}, and the corpus has {min(found.entities)!r}. Check that it is "
+            f"{vocabulary.entities[0].name!r}, and the corpus has {min(tags)!r}. Check that it is "
             "the right file, in the right language, and that it has the URIs if the tags are URIs.",
             stacklevel=3,
         )
@@ -164,20 +165,21 @@ def join_parts(parts: Sequence[Assembly], vocabulary: Vocabulary) -> Corpus:
 
 
 @dataclass
-class _Found:
+class _ReadSummary:
+    """Counts the entries and tags that are read, for one line in the log."""
+
     n_entries: int = 0
     n_tagged: int = 0
     n_tags: int = 0
     entities: set[str] = field(default_factory=set)
 
-    def count(self, corpus: Corpus) -> Corpus:
+    def add(self, corpus: Corpus) -> None:
         self.n_entries += len(corpus)
         self.n_tagged += sum(map(bool, corpus.tags))
         self.n_tags += sum(map(len, corpus.tags))
         self.entities.update(chain.from_iterable(corpus.tags))
-        return corpus
 
-    def tell(self, readers: Sequence[EntryReader]) -> None:
+    def report(self, readers: Sequence[EntryReader]) -> None:
         def columns(role: str, otherwise: str) -> str:
             names = dict.fromkeys(name.strip() for reader in readers for name in reader.used(role))
             return " + ".join(map(repr, names)) or otherwise

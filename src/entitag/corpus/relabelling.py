@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from entitag.corpus.concepts import with_unique_names
-from entitag.corpus.corpus import TAG_COLUMNS, Corpus
+from entitag.corpus.corpus import Corpus
 from entitag.corpus.labels import is_in_language
 from entitag.corpus.languages import language_tag
 from entitag.corpus.naming import with_one_spelling
@@ -31,18 +31,14 @@ class Relabelled(NamedTuple):
         return vocabulary.once(("relabelled", language), lambda: _relabelled(vocabulary, language))
 
     def name(self, old: str) -> str:
-        """What an entity is called now."""
+        """Return the new name of the entity that had this name."""
         return self.new_names.get(old, old)
 
     def corpus(self, corpus: Corpus, original: Vocabulary) -> Corpus:
-        """A corpus whose tags are those of the original vocabulary, with the new names."""
+        """Rename a corpus's tags from the names of the original vocabulary to the new ones."""
         if not self.new_names:
             return corpus
-        corpus = with_one_spelling(corpus, original)
-        columns = {name: column for name in TAG_COLUMNS if (column := getattr(corpus, name))}
-        for name, column in columns.items():
-            columns[name] = [list(map(self.name, tags)) for tags in column]
-        return replace(corpus, **columns)
+        return with_one_spelling(corpus, original).with_tags_renamed(self.name)
 
 
 def _relabelled(vocabulary: Vocabulary, language: str) -> Relabelled:
@@ -73,6 +69,6 @@ def _in_language(entity: Entity, tag: str) -> Entity:
 
 
 def _clashes(before: list[Entity], after: list[Entity]) -> list[int]:
-    """The positions of the entities whose new name is another's too."""
+    """Return the positions of the renamed entities whose new name another entity has too."""
     uses = Counter(entity.name for entity in after)
     return [at for at, new in enumerate(after) if uses[new.name] > 1 and new.name != before[at].name]

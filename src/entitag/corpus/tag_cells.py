@@ -14,7 +14,7 @@ from entitag.corpus.cells import cell_text, clean_name, is_missing
 from entitag.errors import InputError
 
 #: A cell of tags as it was written: text that is still to be split, or the items of a list.
-Written = str | tuple[str, ...]
+TagCell = str | tuple[str, ...]
 
 SEPARATOR = ";"
 #: How scikit-learn and Hugging Face's data sets mark an entry without a label.
@@ -66,7 +66,7 @@ def denied_labels(cell: object) -> list[str]:
     return clean_names(label for label, flag in value.items() if flag is not None)
 
 
-def written_tags(cell: object) -> Written:
+def written_tags(cell: object) -> TagCell:
     """Read a cell of the tags column: a tuple of names if it lists them, or else its unsplit text."""
     if isinstance(cell, str) and not _LITERAL.fullmatch(cell):
         return cell_text(cell).strip()
@@ -105,7 +105,7 @@ def checked_name(text: str) -> str:
 
 
 def join_names(names: Sequence[str], separator: str = SEPARATOR) -> str:
-    """Names as one cell that reads back as the same names: a JSON list, if a separator will not do."""
+    """Join names with a separator, or write them as a JSON list if the joined text would be misread."""
     cell = separator.join(names)
     is_plain = cell.split(separator) == list(names) and not any(map(_NOT_PLAIN.search, names))
     return cell if is_plain or not names else json.dumps(list(names), ensure_ascii=False)

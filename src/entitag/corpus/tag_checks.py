@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import chain
 
 from entitag.corpus.cells import URI, clean_name
-from entitag.corpus.joined_tags import Split, inner_marks
 from entitag.corpus.parsed_entries import TagCells
-from entitag.corpus.tag_cells import SEPARATOR, UNLABELLED, Written
+from entitag.corpus.separator_evidence import CandidateSeparator, inner_marks
+from entitag.corpus.tag_cells import SEPARATOR, UNLABELLED, TagCell
 from entitag.corpus.tag_styles import DSPACE_SEPARATOR, MARKINGS, TagStyle
 from entitag.errors import InputError, for_user, option
 
@@ -18,7 +18,7 @@ from entitag.errors import InputError, for_user, option
 # the pieces between look like tags. So is any other mark that the tags hold.
 SEPARATORS = ("|", "\n", "\t", "^^", ",", "，", "、", "；", SEPARATOR)
 WEAK_SEPARATORS = (" - ", "/", "+", "&", " ")
-STRAY = 3  # a mark is taken for the real separator if this many times as many entries have it
+SEPARATOR_RATIO = 3  # a mark is taken for the real separator if this many times as many entries have it
 WIDESPREAD = 0.25  # the share of the tagged entries from which an unusual mark is suspected
 _FLAG = re.compile(r"[01]|1\.0*|0?\.\d*|\d(\.\d+)?e-\d+|true|false", re.IGNORECASE)
 _SIGN, _NEGATIVE = re.compile(r"(0|\+?1)(\.0)?"), re.compile(r"-\d(\.0)?")
@@ -27,17 +27,17 @@ _JSON_PIECE = re.compile(r"""^(c?\(\s*["']|[\[{].*?("|(?<!\w)')|\{.*:)|["'][\]}]
 
 @dataclass
 class TagChecks:
-    """The checks on one source's tags.
+    """Checks that the tags of one source, as they were split, are single names.
 
     Attributes:
         counts: How many entries have each distinct set of cells.
-        parts: The tags in each distinct cell, as written.
-        place_of: Where some cells first stand.
+        tags_by_cell: The tags in each distinct cell, as written.
+        place_of: Gives the place of the first entry that has some cells, for messages.
         is_listed: Whether the vocabulary has a name, which settles any doubt about it.
     """
 
     counts: Counter[TagCells]
-    parts: Mapping[Written, tuple[str, ...]]
+    tags_by_cell: Mapping[TagCell, tuple[str, ...]]
     style: TagStyle
     place_of: Callable[[TagCells], str]
     is_listed: Callable[[str], bool]
@@ -80,7 +80,7 @@ class TagChecks:
         ):
             return
         for cells in self.counts:
-            written = (tag for cell in cells if not self.parts[cell] for tag in self.style.split(cell))
+            written = (tag for cell in cells if not self.tags_by_cell[cell] for tag in self.style.split(cell))
             if mark := next((tag for tag in written if tag in UNLABELLED and not self.is_listed(tag)), None):
                 remedy = for_user(f"vocabulary=Vocabulary(excluded=[{mark!r}])", option("exclude", mark))
                 raise InputError(
@@ -100,47 +100,51 @@ class TagChecks:
                 )
         if not self._unlisted:
             return
-        are_lists = not any(isinstance(cell, str) and cell for cell in self.parts)
-        if are_lists and any(len(self._of(cells)) > 1 for cells in self.counts):
+        are_lists = not any(isinstance(cell, str) and cell for cell in self.tags_by_cell)
+        if are_lists and any(len(self._tags_in(cells)) > 1 for cells in self.counts):
             return  # every cell is a list and some have several items, so the items are trusted
-        splits = self._splits(dict.fromkeys([*SEPARATORS, *WEAK_SEPARATORS, *inner_marks(self._unlisted)]))
-        if suspects := list(filter(self._is_separator, splits)):
-            likeliest = max(suspects, key=lambda split: split.rank)
-            raise self._error(likeliest.holders[0], self._advice(likeliest))
+        candidates = self._candidates(
+            dict.fromkeys([*SEPARATORS, *WEAK_SEPARATORS, *inner_marks(self._unlisted)])
+        )
+        if suspects := list(filter(self._is_separator, candidates)):
+            likeliest = max(suspects, key=lambda candidate: candidate.rank)
+            raise self._error(likeliest.tags_with_mark[0], self._advice(likeliest))
 
-    def _splits(self, marks: Iterable[str]) -> Iterator[Split]:
+    def _candidates(self, marks: Iterable[str]) -> Iterator[CandidateSeparator]:
         for mark in marks:
-            if holders := [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]:
-                yield Split(mark, holders, self._alone)
+            if tags_with_mark := [tag for tag in self._unlisted if mark in tag and not _is_one_uri(tag)]:
+                yield CandidateSeparator(mark, tags_with_mark, self._folded_tags)
 
-    def _outnumbers_separator(self, split: Split) -> bool:
+    def _outnumbers_separator(self, candidate: CandidateSeparator) -> bool:
         if self.style.marking or self.style.separators == (DSPACE_SEPARATOR,):
             return False
-        return self._n_holding(split) >= max(1, STRAY * self._n_several)
+        return self._n_entries_with(candidate) >= max(1, SEPARATOR_RATIO * self._n_several)
 
-    def _is_separator(self, split: Split) -> bool:
+    def _is_separator(self, candidate: CandidateSeparator) -> bool:
         """Whether a mark seems to stand between tags. One that is usual in names takes more evidence."""
-        if split.mark in SEPARATORS:
-            are_combinations = split.gives_fewer_tags and not self._n_several
-            return self._outnumbers_separator(split) or split.gives_known_tags or are_combinations
-        if self._n_several and not (split.is_unlike_names and self._outnumbers_separator(split)):
+        if candidate.mark in SEPARATORS:
+            are_combinations = candidate.gives_fewer_tags and not self._n_several
+            return self._outnumbers_separator(candidate) or candidate.gives_known_tags or are_combinations
+        if self._n_several and not (candidate.is_unlike_names and self._outnumbers_separator(candidate)):
             return False
-        if split.gives_known_tags or (split.mark in WEAK_SEPARATORS and split.gives_fewer_tags):
+        if candidate.gives_known_tags or (candidate.mark in WEAK_SEPARATORS and candidate.gives_fewer_tags):
             return True
-        is_widespread = split.is_unlike_names and self._n_holding(split) >= WIDESPREAD * self._n_tagged
-        return (is_widespread or split.gives_fewer_tags) and not split.has_fixed_order
+        is_widespread = (
+            candidate.is_unlike_names and self._n_entries_with(candidate) >= WIDESPREAD * self._n_tagged
+        )
+        return (is_widespread or candidate.gives_fewer_tags) and not candidate.has_fixed_order
 
-    def _n_holding(self, split: Split) -> int:
+    def _n_entries_with(self, candidate: CandidateSeparator) -> int:
         """The number of entries with a cell that is one of the tags that hold the mark."""
-        holders = set(split.holders)
-        return sum(count for cells, count in self.counts.items() if not holders.isdisjoint(cells))
+        tags_with_mark = set(candidate.tags_with_mark)
+        return sum(count for cells, count in self.counts.items() if not tags_with_mark.isdisjoint(cells))
 
-    def _advice(self, split: Split) -> str:
-        mark, tag, usual = split.mark, split.holders[0], self.style.separators[0]
+    def _advice(self, candidate: CandidateSeparator) -> str:
+        mark, tag, usual = candidate.mark, candidate.tags_with_mark[0], self.style.separators[0]
         if tag not in self._tags_from_text:
             remedy = "make each an item of the list"
         else:
-            has_usual = any(isinstance(cell, str) and usual in cell for cell in self.parts)
+            has_usual = any(isinstance(cell, str) and usual in cell for cell in self.tags_by_cell)
             remedy = f"use {option('tag_separator', *([mark, usual] if has_usual else [mark]))}"
         return (
             f"holds {mark!r}. If that separates tags, {remedy}. If it is part of a name, use "
@@ -149,35 +153,35 @@ class TagChecks:
 
     @cached_property
     def _tags(self) -> dict[str, None]:
-        return dict.fromkeys(filter(None, chain.from_iterable(self.parts.values())))
+        return dict.fromkeys(filter(None, chain.from_iterable(self.tags_by_cell.values())))
 
     @cached_property
     def _tags_from_text(self) -> set[str]:
         """The tags that were split from a text, as opposed to being items of a list."""
-        return {tag for cell, parts in self.parts.items() if isinstance(cell, str) for tag in parts}
+        return {tag for cell, parts in self.tags_by_cell.items() if isinstance(cell, str) for tag in parts}
 
     @cached_property
     def _unlisted(self) -> list[str]:
         return [tag for tag in self._tags if not self.is_listed(tag)]
 
     @cached_property
-    def _alone(self) -> set[str]:
+    def _folded_tags(self) -> set[str]:
         return {clean_name(tag).casefold() for tag in self._tags}
 
     @cached_property
     def _n_tagged(self) -> int:
-        return sum(count for cells, count in self.counts.items() if self._of(cells))
+        return sum(count for cells, count in self.counts.items() if self._tags_in(cells))
 
     @cached_property
     def _n_several(self) -> int:
         """The number of entries that are read as having several tags."""
-        return sum(count for cells, count in self.counts.items() if len(self._of(cells)) > 1)
+        return sum(count for cells, count in self.counts.items() if len(self._tags_in(cells)) > 1)
 
-    def _of(self, cells: Iterable[Written]) -> list[str]:
-        return [tag for cell in cells for tag in self.parts[cell]]
+    def _tags_in(self, cells: Iterable[TagCell]) -> list[str]:
+        return [tag for cell in cells for tag in self.tags_by_cell[cell]]
 
     def _error(self, tag: str, cause: str) -> InputError:
-        cells = next(cells for cells in self.counts if tag in self._of(cells))
+        cells = next(cells for cells in self.counts if tag in self._tags_in(cells))
         return InputError(f"{self.place_of(cells)}: the tag {tag[:80]!r} {cause}")
 
 

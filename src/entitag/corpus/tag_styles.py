@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from entitag.corpus.cells import URI
-from entitag.corpus.tag_cells import SEPARATOR, Written, join_names
+from entitag.corpus.tag_cells import SEPARATOR, TagCell, join_names
 
 DSPACE_SEPARATOR = "||"
 AUTHORITY = re.compile(r"::[^:]*(:[^:]+)*::-?\d+\s*$")  # DSpace's `value::key::confidence`
@@ -29,7 +29,7 @@ class Marking:
     enclosure: tuple[str, str] = ("", "")
 
     def split(self, cell: str) -> list[str]:
-        """The tags, or none if the cell is not written this way."""
+        """Return the tags in a cell, or an empty list if the cell does not have this marking."""
         opening, closing = self.enclosure
         if not (cell.startswith(opening + self.before) and cell.endswith(self.after + closing)):
             return []
@@ -37,7 +37,7 @@ class Marking:
         return [] if "".join(pieces[::2]).strip(", \t\n") else [name.strip() for name in pieces[1::2]]
 
     def join(self, names: Sequence[str]) -> str:
-        """The tags, written this way."""
+        """Write the tags as one cell with this marking."""
         return self.between.join(self.before + name + self.after for name in names).join(self.enclosure)
 
     @cached_property
@@ -65,14 +65,14 @@ class TagStyle:
 
     @classmethod
     def of(cls, cells: Collection[str], separators: Sequence[str]) -> TagStyle:
-        """The style that a column's distinct cells show, unless the user has named its separators."""
+        """Infer a column's style from its distinct cells. Any `separators` that the user named are kept."""
         markings = [marking for marking in MARKINGS if not separators or marking.enclosure[0]]
         if not separators:
             separators = [DSPACE_SEPARATOR if any(DSPACE_SEPARATOR in cell for cell in cells) else SEPARATOR]
         used = next((marking for marking in markings if _uses_marking(cells, marking)), None)
         return cls(tuple(separators), used)
 
-    def split(self, cell: Written) -> list[str]:
+    def split(self, cell: TagCell) -> list[str]:
         """The tags in a cell, as they are written there. URIs may always stand between spaces."""
         if not isinstance(cell, str):
             return list(cell)
@@ -87,7 +87,7 @@ class TagStyle:
         return [AUTHORITY.sub("", part) for part in parts] if "::" in cell else parts
 
     def join(self, names: Sequence[str]) -> str:
-        """A cell that reads back as these tags."""
+        """Write the tags as one cell that `split` reads back, or as a JSON list if this style cannot."""
         for cell in (self.marking and self.marking.join(names), join_names(names, self.separators[0])):
             if cell and names and self.split(cell) == list(names):
                 return cell

@@ -109,7 +109,10 @@ class Entity:
 
     @property
     def key(self) -> str:
-        """What identifies it whichever label is its name: the URI, or one label with its language, if any."""
+        """An identifier that is the same in every language: the URI, or else one label with its language.
+
+        It is empty for an entity that has no URI and fewer than two preferred labels.
+        """
         if self.uri or len(self.labels) < 2:
             return self.uri
         return f"{self.labels[min(self.labels)]}@{min(self.labels)}"
@@ -155,7 +158,7 @@ class Vocabulary(Memo):
                 )
         if isinstance(entities, set | frozenset):  # their order differs from run to run
             entities = sorted(entities, key=str)
-        given = [Entity(entity) if isinstance(entity, str) else entity for entity in entities]
+        given = list(map(_as_entity, entities))
         current = {entity.name: entity for entity in given if not entity.deprecated}
         deprecated = {e.name: e for e in given if e.deprecated and e.name not in current}
         banned = set(excluded)
@@ -251,8 +254,19 @@ class Vocabulary(Memo):
         return Vocabulary([*listed, *sorted(unlisted - uris - set(self.excluded))], [*self.excluded, *uris])
 
 
+def _as_entity(given: object) -> Entity:
+    if isinstance(given, str):
+        return Entity(given)
+    if not isinstance(given, Entity):
+        raise InputError(f"A vocabulary holds names as text, or `Entity` objects, not {given!r:.60}.")
+    return given
+
+
 def _replacements(entities: list[Entity]) -> dict[str, str]:
-    """Follow the links back from each current entity, so that chains and cycles take linear time."""
+    """Map each deprecated entity to the current one that replaces it, where there is exactly one.
+
+    The links are followed backwards from the current entities, so that chains and cycles take linear time.
+    """
     predecessors, ends = defaultdict(list), defaultdict[str, set[str]](set)
     for entity in entities:
         for successor in entity.replaced_by if entity.deprecated else ():
@@ -268,7 +282,7 @@ def _replacements(entities: list[Entity]) -> dict[str, str]:
 
 
 def as_vocabulary(vocabulary: Vocabulary | Iterable[str] | None) -> Vocabulary:
-    """Whatever the user gave as a vocabulary, as a `Vocabulary`."""
+    """Convert names, or None, to a `Vocabulary`. One that is given is returned as it is."""
     if isinstance(vocabulary, Vocabulary):
         return vocabulary
     return Vocabulary(() if vocabulary is None else vocabulary)

@@ -81,7 +81,10 @@ def read_vocabulary(
 
 
 def vocabulary_paths(given: object) -> list[Path]:
-    """The files that a `vocabulary` argument names. A list holds names, unless all end like files."""
+    """Return the files that a `vocabulary` argument names, or an empty list if it names entities.
+
+    A list is taken for files only if each item is a path, or ends in the extension of a known format.
+    """
     if isinstance(given, str | os.PathLike):
         return [Path(given)]
     if not (given and isinstance(given, list | tuple)):
@@ -136,7 +139,7 @@ def _plain_names(source: Source) -> list[str] | None:
         unit, items = "item", as_list(text) or parse_json(text, source.path)
     else:
         return None
-    names = {}
+    names: dict[str, None] = {}
     for number, item in enumerate(items, 1):
         try:
             if name := checked_name(cell_text(item)):
@@ -176,7 +179,7 @@ def _rows(source: Source, language: str) -> Iterator[Concept]:
 
 
 def _concept(row: dict[str, Any], language: str) -> Concept:
-    """Read a row. With a column per language, one without labels is deprecated, as in Annif."""
+    """Convert a table's row to a concept. As in Annif, a row with a URI and no label is deprecated."""
     columns, by_language = _columns(tuple(row))
     cells = {field: row[column] for field, column in columns.items()}
 

@@ -29,7 +29,7 @@ class Delimited(Format):
 
 
 def csv_dialect(source: Source) -> dict[str, Any]:
-    """The `csv` settings under which the top of a file shows the most of the wanted columns."""
+    """Detect a file's `csv` settings: the delimiter under which its header names the most wanted columns."""
     top = source.top or [""]
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 

@@ -180,7 +180,7 @@ class Format:
         raise NotImplementedError
 
     def changed_files(self, source: Source, edits: Sequence[Edit]) -> Iterable[tuple[Path, bytes]]:
-        """As `write`, for a folder: the path within it and the new content of each file that changes.
+        """Apply edits to a folder: give the path within it and the new content of each file that changes.
 
         It writes nothing itself. The export copies the other files, or leaves them in place.
         """

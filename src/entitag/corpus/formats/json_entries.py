@@ -12,7 +12,7 @@ MOST_LEVELS = 4
 
 
 def entries_path(document: Any, source: Source) -> tuple[str, ...]:
-    """The keys that lead to the list of entries. There are none if the document is that list, or one entry.
+    """Return the keys that lead to the list of entries, or none if the document is that list or one entry.
 
     Of several lists, it is the one that `source.sheet` names, or else the one with the most known fields.
     """

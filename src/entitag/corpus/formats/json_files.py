@@ -58,7 +58,7 @@ class JsonFile(Format):
 
 
 def parse_json(text: str, path: Path, line: int = 1) -> Any:
-    """The value of some JSON that starts at this line of a file."""
+    """Parse JSON text that starts at this line of a file. An error names the file and the line."""
     try:
         return DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -81,7 +81,7 @@ def _has_lines(text: str) -> bool:
 
 
 def _edited_document(text: str, path: Sequence[str], edits: Sequence[Edit], style: JsonStyle) -> str:
-    """A document after the edits of its entries, to whose list the keys of `path` lead."""
+    """Apply edits to the text of a JSON document. `path` holds the keys that lead to its list of entries."""
     if not path and text.lstrip().startswith("{"):
         return _edited_objects(text, edits[0], style)[0]
     own = [member._replace(value=None) for member in members(text)]
@@ -100,6 +100,6 @@ def _edited_document(text: str, path: Sequence[str], edits: Sequence[Edit], styl
 
 
 def _edited_objects(text: str, edit: Edit, style: JsonStyle) -> list[str]:
-    """The objects that take the place of a record's."""
+    """Apply an edit to the text of one object, and return the text of each object that replaces it."""
     fields = DECODER.decode(text)
     return [style.spliced(text, with_cells(fields, cells, edit.record)) for cells in edit.rows]

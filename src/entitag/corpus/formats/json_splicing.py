@@ -118,7 +118,7 @@ class JsonStyle:
 
 
 def relisted(text: str, own: Sequence[Member], items: Iterable[tuple[int | None, str]], layout: str) -> str:
-    """An array or object with other items in place of its `own`, given as for `Listing.with_items`."""
+    """Replace the members (`own`) of an array or object with `items`, given as for `Listing.with_items`."""
     listing = Listing.of(text, [(member.start, member.end) for member in own])
     space = listing.lead.lstrip()[1:]
     return listing.with_items(items, f",{space}" if space else _spacing(layout).comma)
@@ -132,7 +132,7 @@ class _Spacing(NamedTuple):
 
 
 def _spacing(layout: str) -> _Spacing:
-    """The spacing that the text of an object shows."""
+    """Infer the spacing and indentation from the text of an object."""
     if not (first := _FIRST_KEY.match(layout := layout.strip())):
         return _Spacing()
     comma = ", " if first["colon"].endswith(" ") else ","

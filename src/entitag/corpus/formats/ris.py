@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple
 from entitag.corpus import limits
 from entitag.corpus.cells import column_key
 from entitag.corpus.formats.interface import Edit, Format, Record, Source, TagChange
-from entitag.corpus.formats.joined_tags import any_of, replaced, tag_spans, with_separator
 from entitag.corpus.formats.splicing import line_parts, raw_lines, write_text
+from entitag.corpus.formats.tag_spans import any_of, replaced, tag_spans, with_separator
 from entitag.errors import InputError
 
 START, END = "TY", "ER"
@@ -144,7 +144,7 @@ def _tags_in(line: Line, source: Source) -> list[str]:
 
 
 def _usual_gap(references: list[list[Line]], column: str, source: Source) -> str:
-    """What joins keywords on one line, if most references do that, or else nothing."""
+    """Return the text between two keywords if most references join them on one line, or else nothing."""
     own = [_lines_of(lines, column) for lines in references]
     joined = [lines[0].value for lines in own if len(lines) == 1 and len(_tags_in(lines[0], source)) > 1]
     if len(joined) <= sum(len(lines) > 1 for lines in own):

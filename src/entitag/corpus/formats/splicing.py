@@ -72,7 +72,7 @@ def line_parts(line: str) -> tuple[str, str, str]:
 
 
 def as_lines(line: str, contents: Sequence[str], newline: str) -> str:
-    """Put any number of lines in the place of one. `newline` parts them if that one has no ending."""
+    """Replace a line with any number of others, which get its ending, or `newline` if it has none."""
     mark, _, ending = line_parts(line)
     return mark + ((ending or newline).join(contents) + ending if contents else "")
 

@@ -42,7 +42,7 @@ class Growth(NamedTuple):
         return (found := _RANGE.search(area)) is not None and int(found["top"]) == self.header_row
 
     def grown(self, area: str) -> str:
-        """A range that starts at the header, with the new columns and rows in it. Others stay as they are."""
+        """Extend a range over the new columns and rows, if it starts at the header."""
         if not (self.covers(area) and (found := _RANGE.search(area))):
             return area
         right, bottom = xl_cell_to_rowcol(f"{found['right']}1")[1], int(found["bottom"])

@@ -48,7 +48,7 @@ class FolderContents:
 
     Attributes:
         documents: Its notes, then its JSON files, then its PDFs. The last two may turn out to be no entries.
-        templates: The notes that are forms for others.
+        templates: The notes that are templates for other notes.
         others: The files that belong to no document.
     """
 
@@ -85,7 +85,7 @@ class FolderContents:
         return beside > sum(bool(own.note and own.note.closing) for own in self.documents)
 
     def of(self, path: Path) -> Source:
-        """One of its files, to be read in the folder's encoding."""
+        """Return the `Source` for one of its files, which has the folder's options."""
         return replace(self.source, path=path, limit=limits.LINE_CHARACTERS)
 
     def text(self, path: Path) -> str:
@@ -93,7 +93,7 @@ class FolderContents:
         return "".join(self.of(path).lines())
 
     def parsed(self, path: Path, text: str) -> Note:
-        """The note that a file's text makes."""
+        """Parse a file's text as a note, in the dialect of the tool that the folder belongs to."""
         # Jekyll wants a date in the name of each post. A vault's daily notes may have one too.
         is_post = bool(_JEKYLL_POST.fullmatch(path.stem)) and not self._has(".obsidian")
         is_site = self._has("_config.yml") or not {"_posts", "_drafts"}.isdisjoint(path.absolute().parts[-3:])
@@ -143,7 +143,7 @@ class FolderContents:
         )
 
     def _beside(self, path: Path, *kinds: str) -> Path | None:
-        """The file with the same stem and the first of these extensions."""
+        """Find the file that has the same name as `path` but one of these extensions, tried in order."""
         stem = path.with_suffix("")
         return next(filter(None, (self._by_stem.get((stem, kind)) for kind in kinds)), None)
 

@@ -20,7 +20,7 @@ class SubjectLists:
         self._paths = [document.subject_list for document in folder.documents if document.subject_list]
 
     def new_path(self, document: Document) -> Path:
-        """Where a document that has no side file gets one, of the kind that most have."""
+        """Return the path for a document's new side file, with the extension that most side files have."""
         return document.path.with_suffix(self._usual_suffix)
 
     def changed(self, text: str, changes: Sequence[TagChange]) -> str:
@@ -44,7 +44,7 @@ class SubjectLists:
         return mark + "".join(kept).removesuffix(newline if is_open else "")
 
     def _line(self, tag: NewTag, model: str) -> str:
-        """A subject with the same cells as another line."""
+        """Write a tag as a line with the same cells as the line `model`: a URI, a label or a notation."""
         cells, entity = model.strip().split("\t"), tag.entity
         uri = tag.text if URI.fullmatch(tag.text) else entity.uri
         if not URI.fullmatch(cells[0].strip("<>")) or not uri:

@@ -21,7 +21,7 @@ from entitag.corpus.formats.marc.headings import (
     without_closing_punctuation,
 )
 from entitag.corpus.formats.marc.revising import OTHER_SCRIPT, ColumnStyle, revised
-from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection, code_in
+from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, HeadingSelection, code_in
 from entitag.errors import InputError, option
 from entitag.terminal import first_few
 
@@ -54,8 +54,8 @@ class Marc(Format):
         if not any(cells["title"] for _, cells, _, _ in entries):
             raise InputError(f"{source.path}: there is no MARC 21 record with a title (field 245) in it.")
         tags_columns, headings = _tags_columns(source), [h for entry in entries for h in entry[2]]
-        selection = Selection(headings, source.vocabulary, tags_columns)
-        _tell_choice(source, selection, tags_columns)
+        selection = HeadingSelection(headings, source.vocabulary, tags_columns)
+        _log_thesauri(source, selection, tags_columns)
         unused = [] if any(cells["id"] for _, cells, _, _ in entries) else ["id"]
         for number, cells, headings, automatic in entries:
             cells = {name: cell for name, cell in cells.items() if name not in unused}
@@ -69,7 +69,7 @@ class Marc(Format):
             headings += headings_in(fields)
             if number in by_number:
                 edited[number] = fields
-        selection = Selection(headings, source.vocabulary, _tags_columns(source))
+        selection = HeadingSelection(headings, source.vocabulary, _tags_columns(source))
         columns = {change.column for edit in edits for change in edit.tags}
         styles, revisions = {column: ColumnStyle(selection, column) for column in columns}, {}
         for number, fields in edited.items():
@@ -117,9 +117,9 @@ def _texts(by_number: dict[str, list[Field]], name: str) -> Iterator[str]:
 
 
 def _tag_cells(
-    selection: Selection, columns: Sequence[str], headings: list[Heading], automatic: set[str]
+    selection: HeadingSelection, columns: Sequence[str], headings: list[Heading], automatic: set[str]
 ) -> dict[str, list[str]]:
-    """A record's tags, and apart from them those that only a machine has given it."""
+    """Return a record's cell for each tags column, and one for the tags that only a machine gave it."""
     own = {column: [h for h in headings if selection.is_in(column, h)] for column in columns}
     cells = {column: list(dict.fromkeys(map(selection.tag, own[column]))) for column in columns}
     if automatic:
@@ -128,7 +128,7 @@ def _tag_cells(
     return cells
 
 
-def _tell_choice(source: Source, selection: Selection, columns: Sequence[str]) -> None:
+def _log_thesauri(source: Source, selection: HeadingSelection, columns: Sequence[str]) -> None:
     """Say which thesaurus gives the tags, and which others the catalogue has."""
     counts = selection.counts
     codes = list(map(code_in, columns))

@@ -65,7 +65,7 @@ class Heading(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        """The heading without its closing punctuation, and then in the other ways that it could end."""
+        """The heading's text without its closing punctuation, followed by variants with other endings."""
         text = ""
         for code, value in self.parts:
             text += (DASH if code in SUBDIVISIONS else " ") * bool(text) + clean_text(value)

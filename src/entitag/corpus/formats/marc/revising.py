@@ -22,7 +22,7 @@ from entitag.corpus.formats.marc.headings import (
     links,
     machine_generated_links,
 )
-from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, Selection, code_in
+from entitag.corpus.formats.marc.selection import FROM_MODEL, SUBJECTS, HeadingSelection, code_in
 from entitag.errors import InputError
 
 OTHER_SCRIPT = "880"  # a field that repeats another in a different script, tied to it by subfield 6
@@ -33,7 +33,7 @@ _NOT_TEXT = re.compile("[\0-\x1f\ufffe\uffff]")
 class ColumnStyle:
     """Chooses the source of the new headings in a column, which may differ between records by language."""
 
-    def __init__(self, selection: Selection, column: str) -> None:
+    def __init__(self, selection: HeadingSelection, column: str) -> None:
         own = [heading for heading in selection.headings if selection.is_in(column, heading)]
         code = code_in(column)
         is_source = code.lower() != SUBJECTS and code not in SUBJECT_FIELDS
@@ -52,7 +52,9 @@ class ColumnStyle:
 class HeadingStyle:
     """Writes new headings like the others (`alike`) that a column has from one source."""
 
-    def __init__(self, selection: Selection, column: str, source: str, alike: Sequence[Heading]) -> None:
+    def __init__(
+        self, selection: HeadingSelection, column: str, source: str, alike: Sequence[Heading]
+    ) -> None:
         self._source, self._language = source, selection.names.commonest_language(h.texts[0] for h in alike)
         numbers = [heading.field.number for heading in alike]
         # An entity that no record has yet could be of any kind, and is taken for a topic.
@@ -106,7 +108,7 @@ class HeadingStyle:
 
 
 def revised(
-    fields: Sequence[Field], edit: Edit, selection: Selection, styles: dict[str, ColumnStyle]
+    fields: Sequence[Field], edit: Edit, selection: HeadingSelection, styles: dict[str, ColumnStyle]
 ) -> Revision:
     """A record's fields after an edit of its tags."""
     headings = list(headings_in(fields))
@@ -148,8 +150,8 @@ def revised(
     return [field for place in (places[-1], *places[:-1]) for field in place]
 
 
-def _confirmed(edit: Edit, selection: Selection) -> set[str]:
-    """The tags that were a machine's, and that someone has now accepted."""
+def _confirmed(edit: Edit, selection: HeadingSelection) -> set[str]:
+    """Return the tags that were marked as machine-generated, and that someone has now accepted."""
     before = edit.record.cells.get(FROM_MODEL, [])
     still = {selection.names(tag).casefold() for tag in edit.cells.get(FROM_MODEL, before)}
     confirmed = {tag for tag in before if selection.names(tag).casefold() not in still}

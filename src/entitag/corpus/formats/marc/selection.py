@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from entitag.corpus.columns import KNOWN_COLUMNS
 from entitag.corpus.formats.marc.headings import GENRE, UNSPECIFIED, Heading
 from entitag.corpus.naming import EntityNames
 from entitag.corpus.vocabulary import Vocabulary
@@ -12,12 +13,12 @@ from entitag.corpus.vocabulary import Vocabulary
 #: The column of the tags, unless the user names a thesaurus or a field in its place.
 SUBJECTS = "subjects"
 #: The column of those that are marked as machine-generated.
-FROM_MODEL = "tags_from_model"
+FROM_MODEL = KNOWN_COLUMNS["automatic"]
 _MAIN_HEADING = re.compile(r"(\$|(?<=^\d{3}))a$")
 
 
-class Selection:
-    """Tells the headings that are tags, and the tag that each stands for.
+class HeadingSelection:
+    """Decides which headings are tags, and which tag each stands for.
 
     Args:
         headings: All those of the catalogue.

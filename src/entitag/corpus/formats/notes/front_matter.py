@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from entitag.corpus.cells import column_key
-from entitag.corpus.formats.joined_tags import Span, any_of, tag_spans
+from entitag.corpus.formats.tag_spans import Span, any_of, tag_spans
 
 YAML, TOML = "---", "+++"
 #: The fields that list tags of some kind.
@@ -30,11 +30,11 @@ _HASHTAG_LINE = re.compile(
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 # Marks that YAML must not see are moved, character for character, to a private use plane.
-_HIDDEN = {ord(mark): 0x100000 + ord(mark) for mark in "#{}[]:,%<>"}
-_SHOWN = {hidden: mark for mark, hidden in _HIDDEN.items()}
+_MASKED = {ord(mark): 0x100000 + ord(mark) for mark in "#{}[]:,%<>"}
+_UNMASKED = {hidden: mark for mark, hidden in _MASKED.items()}
 
 #: The keys and list positions that lead to a value.
-Route = tuple[Any, ...]
+KeyPath = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,12 @@ class Tag(NamedTuple):
     """A tag in the front matter.
 
     Attributes:
-        route: The route to the text that holds it.
+        path: The path to the text that holds it.
         span: Its place in that text if that may hold several, and None if it is an item of a list.
     """
 
     name: str
-    route: Route
+    path: KeyPath
     span: Span | None = None
 
 
@@ -100,57 +100,57 @@ class FrontMatter:
         for key, value in self.data.items():
             if not any(isinstance(item, list | dict) for item in _items(value)):
                 fields[key.lower()] = list(map(_text, value)) if isinstance(value, list) else _text(value)
-        return fields | {column: [tag.name for tag in self.tags(column)] for column in self.routes()}
+        return fields | {column: [tag.name for tag in self.tags(column)] for column in self.paths()}
 
-    def routes(self) -> dict[str, list[Route]]:
-        """The routes to the fields of each column of tags.
+    def paths(self) -> dict[str, list[KeyPath]]:
+        """The paths to the fields of each column of tags.
 
         The column `tags` has every field called `tags` or `tag`, also where another field holds it, as in
         `taxonomies: {tags: [otter]}`. Other fields count only at the top, unless the user names them.
         """
-        found: dict[str, list[Route]] = {}
+        found: dict[str, list[KeyPath]] = {}
         named = {column_key(column): column.lower() for column in self.dialect.columns}
-        for route in self._limited(_routes_within(self.data, ())):
-            key, dotted = route[-1].lower(), column_key(".".join(route))
-            usual = "tags" if key in ("tags", "tag") else key if key in LISTS and len(route) == 1 else None
+        for path in self._limited(_paths_within(self.data, ())):
+            key, dotted = path[-1].lower(), column_key(".".join(path))
+            usual = "tags" if key in ("tags", "tag") else key if key in LISTS and len(path) == 1 else None
             if column := named.get(dotted) or named.get(column_key(key)) or usual:
-                found.setdefault(column, []).append(route)
-        return {column: sorted(routes, key=len) for column, routes in found.items()}
+                found.setdefault(column, []).append(path)
+        return {column: sorted(paths, key=len) for column, paths in found.items()}
 
     def tags(self, column: str) -> list[Tag]:
         """The tags of a column, without any `#`."""
         tags = []
-        for route in self.routes().get(column, []):
-            value = self.at(route)
+        for path in self.paths().get(column, []):
+            value = self.at(path)
             if isinstance(value, list | dict):
-                leaves = self._limited(_routes_to_names(value, route))
+                leaves = self._limited(_paths_to_names(value, path))
                 tags += [Tag(_text(self.at(leaf)), leaf) for leaf in leaves if leaf]
             else:
                 text = _text(value)
-                tags += [Tag(text[slice(*span)], route, span) for span in self.dialect.spans(route[-1], text)]
+                tags += [Tag(text[slice(*span)], path, span) for span in self.dialect.spans(path[-1], text)]
         named = (tag._replace(name=tag.name.strip().removeprefix("#")) for tag in tags)
         return [
             tag for tag in named if tag.name not in ("", "~", "null") and not PLACEHOLDER.search(tag.name)
         ]
 
-    def at(self, route: Route) -> Any:
-        """The value that a route leads to."""
+    def at(self, path: KeyPath) -> Any:
+        """The value that a path leads to."""
         value = self.data
-        for step in route:
+        for step in path:
             value = value[step]
         return value
 
-    def _limited(self, routes: Iterator[Route]) -> list[Route]:
-        """With aliases, a short YAML text can stand for endless values."""
-        found = list(islice(routes, len(self.text) + 1))
+    def _limited(self, paths: Iterator[KeyPath]) -> list[KeyPath]:
+        """List the paths, but no more than the text has characters. YAML's aliases can give endless ones."""
+        found = list(islice(paths, len(self.text) + 1))
         if len(found) > len(self.text):
             raise ValueError("its aliases repeat too many values")
         return found
 
 
-def shown(text: str) -> str:
-    """A YAML scalar's text with the marks that were hidden from the parser."""
-    return text if text.isascii() else text.translate(_SHOWN)
+def unmasked(text: str) -> str:
+    """Restore the characters of a YAML scalar that were masked to hide them from the parser."""
+    return text if text.isascii() else text.translate(_UNMASKED)
 
 
 def name_key(item: dict[str, Any]) -> str | None:
@@ -161,36 +161,36 @@ def name_key(item: dict[str, Any]) -> str | None:
 def _parse_yaml(text: str) -> tuple[Any, Any]:
     import yaml
 
-    text = PLACEHOLDER.sub(lambda found: found[0].translate(_HIDDEN), text)
-    text = _HASHTAG_LINE.sub(lambda found: found[0].replace("#", "#".translate(_HIDDEN)), text)
+    text = PLACEHOLDER.sub(lambda found: found[0].translate(_MASKED), text)
+    text = _HASHTAG_LINE.sub(lambda found: found[0].replace("#", "#".translate(_MASKED)), text)
     try:
         loader = yaml.BaseLoader(text)
         root = loader.get_single_node()
         return root, root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(shown(f"{error.problem}, in its line {line}")) from error
+        raise ValueError(unmasked(f"{error.problem}, in its line {line}")) from error
     except yaml.YAMLError as error:
-        raise ValueError(shown(str(error))) from error
+        raise ValueError(unmasked(str(error))) from error
 
 
-def _routes_within(fields: dict[str, Any], route: Route) -> Iterator[Route]:
+def _paths_within(fields: dict[str, Any], path: KeyPath) -> Iterator[KeyPath]:
     for key, value in fields.items():
-        yield (*route, key)
-        if isinstance(value, dict) and key.lower() not in LISTS and len(route) < MOST_DEPTH:
-            yield from _routes_within(value, (*route, key))
+        yield (*path, key)
+        if isinstance(value, dict) and key.lower() not in LISTS and len(path) < MOST_DEPTH:
+            yield from _paths_within(value, (*path, key))
 
 
-def _routes_to_names(value: Any, route: Route) -> Iterator[Route]:
-    """The route to each name in nested lists and objects, and an empty route for each of those."""
+def _paths_to_names(value: Any, path: KeyPath) -> Iterator[KeyPath]:
+    """The path to each name in nested lists and objects, and an empty path for each of those."""
     if not isinstance(value, list | dict):
-        yield route
+        yield path
     elif isinstance(value, dict) and (key := name_key(value)):
-        yield (*route, key)
+        yield (*path, key)
     elif isinstance(value, list) or all(isinstance(item, list | dict) for item in value.values()):
         yield ()
         for step, item in enumerate(value) if isinstance(value, list) else value.items():
-            yield from _routes_to_names(item, (*route, step))
+            yield from _paths_to_names(item, (*path, step))
     else:
         raise ValueError(f"a tag is an object with the keys {list(value)[:5]}; put quotes around each tag")
 
@@ -200,4 +200,4 @@ def _items(value: Any) -> list[Any]:
 
 
 def _text(value: object) -> str:
-    return shown(str(value))
+    return unmasked(str(value))

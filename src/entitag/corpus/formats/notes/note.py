@@ -67,6 +67,6 @@ class Note:
 
     @property
     def is_template(self) -> bool:
-        """Whether it is only a form: it has placeholders for values, and no body or more of them there."""
+        """Whether it is a template: its front matter has placeholders, and its body is empty or has some."""
         has_blanks = _BLANK_VALUE.search(self.front.text)
         return bool(has_blanks and (not self.body.strip() or PLACEHOLDER.search(self.body)))

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from entitag.corpus.formats.joined_tags import Span, replaced
-from entitag.corpus.formats.notes.front_matter import FrontMatter, Route, name_key, shown
+from entitag.corpus.formats.notes.front_matter import FrontMatter, KeyPath, name_key, unmasked
+from entitag.corpus.formats.tag_spans import Span, replaced
 
 INDENT = "  "
 _LINE_END = re.compile(r"\r?\n|\Z")
@@ -30,9 +30,9 @@ class ListStyle(NamedTuple):
     quote: str = ""
 
 
-def style_of(front: FrontMatter, route: Route) -> ListStyle:
+def style_of(front: FrontMatter, path: KeyPath) -> ListStyle:
     """The style of a field that has tags."""
-    key, node = _pair(_node(front, route[:-1]), route[-1])
+    key, node = _pair(_node(front, path[:-1]), path[-1])
     if not isinstance(node, yaml.SequenceNode):
         return ListStyle("text", quote=_quote_of(node))
     if node.flow_style:
@@ -41,21 +41,21 @@ def style_of(front: FrontMatter, route: Route) -> ListStyle:
     return ListStyle("block", " " * indent, _quote_of(node.value[0]))
 
 
-def with_value(front: FrontMatter, route: Route, value: str | list[str]) -> str:
+def with_value(front: FrontMatter, path: KeyPath, value: str | list[str]) -> str:
     """Replace a scalar with another, or with a list in brackets."""
-    node = _node(front, route)
+    node = _node(front, path)
     if isinstance(value, list):
         text = f"[{', '.join(_scalar(item, _quote_of(node), True) for item in value)}]"
     else:
-        text = _scalar_like(node, value, _node(front, route[:-1]).flow_style)
+        text = _scalar_like(node, value, _node(front, path[:-1]).flow_style)
     return replaced(front.text, _span(front.text, node), text)
 
 
-def with_item(front: FrontMatter, route: Route, name: str) -> str:
+def with_item(front: FrontMatter, path: KeyPath, name: str) -> str:
     """Add a name to a list that has items, written like the last of them."""
-    text, node = front.text, _node(front, route)
+    text, node = front.text, _node(front, path)
     last, (start, end) = node.value[-1], _span(text, node.value[-1])
-    if key := isinstance(last, yaml.MappingNode) and name_key(front.at(route)[-1]):
+    if key := isinstance(last, yaml.MappingNode) and name_key(front.at(path)[-1]):
         item = f"{key}: {_scalar_like(_pair(last, key)[1], name, True)}"
         item = f"{{{item}}}" if last.flow_style else item
     else:
@@ -67,10 +67,10 @@ def with_item(front: FrontMatter, route: Route, name: str) -> str:
     return replaced(text, (end, end), (gap if gap.strip() == "," else ", ") + item)
 
 
-def without_item(front: FrontMatter, route: Route) -> str:
+def without_item(front: FrontMatter, path: KeyPath) -> str:
     """Remove an item of a list, and keep any comment beside it."""
-    text, items = front.text, _node(front, route[:-1])
-    start, end = _span(text, items.value[route[-1]])
+    text, items = front.text, _node(front, path[:-1])
+    start, end = _span(text, items.value[path[-1]])
     if not items.flow_style:
         start = text.rindex("-", 0, start)
     elif comma := re.compile(r"[ \t]*,[ \t]*").match(text, end):
@@ -86,18 +86,18 @@ def without_item(front: FrontMatter, route: Route) -> str:
         end = text.rindex("-", 0, items.value[1].start_mark.index)
     text = replaced(text, (start, end))
     if len(items.value) == 1 and not items.flow_style:
-        after_key = _after_colon(text, _pair(_node(front, route[:-2]), route[-2])[0])
+        after_key = _after_colon(text, _pair(_node(front, path[:-2]), path[-2])[0])
         return replaced(text, (after_key, after_key), " []")
     return text
 
 
-def with_first_tag(front: FrontMatter, route: Route, name: str, style: ListStyle) -> str:
+def with_first_tag(front: FrontMatter, path: KeyPath, name: str, style: ListStyle) -> str:
     """Give a tag to a field that is empty or missing, and add the fields above it that are missing too."""
     text, n_present = front.text, 0
     key, node = None, _node(front, ())
-    while isinstance(node, yaml.MappingNode) and n_present < len(route) and _pair(node, route[n_present]):
-        (key, node), n_present = _pair(node, route[n_present]), n_present + 1
-    if n_present == len(route):
+    while isinstance(node, yaml.MappingNode) and n_present < len(path) and _pair(node, path[n_present]):
+        (key, node), n_present = _pair(node, path[n_present]), n_present + 1
+    if n_present == len(path):
         assert key is not None
         after_key, (_, end) = _after_colon(text, key), _span(text, node)
         text = replaced(text, (after_key, max(end, after_key)))
@@ -105,7 +105,7 @@ def with_first_tag(front: FrontMatter, route: Route, name: str, style: ListStyle
         return replaced(text, (at, at), _field_value(name, style, " " * key.start_mark.column))
     has_fields = isinstance(node, yaml.MappingNode) and node.value
     indent = " " * node.value[0][0].start_mark.column if has_fields else INDENT * n_present
-    keys = [f"{indent}{INDENT * depth}{step}:" for depth, step in enumerate(route[n_present:])]
+    keys = [f"{indent}{INDENT * depth}{step}:" for depth, step in enumerate(path[n_present:])]
     field = "\n".join(keys) + _field_value(name, style, indent + INDENT * (len(keys) - 1))
     if not n_present:
         return f"{text}{field}\n"
@@ -123,7 +123,7 @@ def _field_value(name: str, style: ListStyle, indent: str) -> str:
 
 def _scalar_like(node: Any, value: str, in_flow: bool) -> str:
     """Write a value with the quotes of another, and as a bare hashtag beside one."""
-    is_hashtag = isinstance(node, yaml.ScalarNode) and not node.style and "#" in shown(node.value)
+    is_hashtag = isinstance(node, yaml.ScalarNode) and not node.style and "#" in unmasked(node.value)
     if is_hashtag and re.fullmatch(r"#\w[\w/-]*([ ,;]+#\w[\w/-]*)*", value):
         return value
     return _scalar(value, _quote_of(node), in_flow)
@@ -144,9 +144,9 @@ def _quote_of(node: Any) -> str:
     return node.style if isinstance(node, yaml.ScalarNode) and node.style in ("'", '"') else ""
 
 
-def _node(front: FrontMatter, route: Route) -> Any:
+def _node(front: FrontMatter, path: KeyPath) -> Any:
     node: Any = front.root
-    for step in route:
+    for step in path:
         node = node.value[step] if isinstance(step, int) else _pair(node, step)[1]
     return node
 

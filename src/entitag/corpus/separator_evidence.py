@@ -30,32 +30,32 @@ def inner_marks(tags: Iterable[str]) -> list[str]:
 
 
 @dataclass
-class Split:
-    """What splitting some tags at a mark would give.
+class CandidateSeparator:
+    """A mark that may stand between tags, with measures of what splitting the tags at it would give.
 
     Attributes:
-        holders: The distinct tags that hold the mark.
-        alone: All tags as they are read now, in lower case.
+        tags_with_mark: The distinct tags that hold the mark.
+        all_tags: All tags as they are read now, in lower case.
     """
 
     mark: str
-    holders: list[str]
-    alone: Set[str]
+    tags_with_mark: list[str]
+    all_tags: Set[str]
 
     @cached_property
-    def n_whole(self) -> int:
+    def n_of_known_tags(self) -> int:
         """How many of the tags consist of pieces that all occur as tags of their own."""
-        return sum(len(own) > 1 and own <= self.alone for own in map(set, self._pieces))
+        return sum(len(own) > 1 and own <= self.all_tags for own in map(set, self._pieces))
 
     @property
     def gives_known_tags(self) -> bool:
-        """Whether at least half of the tags do."""
-        return 2 * self.n_whole >= len(self.holders)
+        """Whether at least half of the tags split into pieces that all occur as tags of their own."""
+        return 2 * self.n_of_known_tags >= len(self.tags_with_mark)
 
     @property
     def gives_fewer_tags(self) -> bool:
-        """Whether there are many tags, which combine a smaller number of pieces."""
-        return len(self.holders) > max(MANY_COMBINATIONS, len(set[str]().union(*self._pieces)))
+        """Whether many tags hold the mark, and splitting them would leave fewer distinct tags."""
+        return len(self.tags_with_mark) > max(MANY_COMBINATIONS, len(set[str]().union(*self._pieces)))
 
     @property
     def has_fixed_order(self) -> bool:
@@ -64,21 +64,23 @@ class Split:
         movable = firsts.intersection(piece for own in self._pieces for piece in own[1:])
         n_movable = sum(piece in movable for own in self._pieces for piece in own)
         is_fixed = n_movable < LEAST_MOVABLE * sum(map(len, self._pieces))
-        return is_fixed and 2 * len(firsts) <= len(self.holders)
+        return is_fixed and 2 * len(firsts) <= len(self.tags_with_mark)
 
     @property
     def is_unlike_names(self) -> bool:
         """Whether names would seldom have this mark in so many different tags."""
         symbols = set(self.mark) - set(BETWEEN_WORDS)
         is_usual = len(self.mark) == 1 and self.mark in WITHIN_NAMES
-        return bool(symbols) and len(self.holders) > (MANY_NAMES if is_usual else 1)
+        return bool(symbols) and len(self.tags_with_mark) > (MANY_NAMES if is_usual else 1)
 
     @property
     def rank(self) -> tuple[int, bool, int, int]:
         """A key by which the likeliest of several suspected marks sorts last."""
-        return self.n_whole, self.is_unlike_names, len(self.holders), len(self.mark)
+        return self.n_of_known_tags, self.is_unlike_names, len(self.tags_with_mark), len(self.mark)
 
     @cached_property
     def _pieces(self) -> list[list[str]]:
-        pieces = ((clean_name(piece).casefold() for piece in tag.split(self.mark)) for tag in self.holders)
+        pieces = (
+            (clean_name(piece).casefold() for piece in tag.split(self.mark)) for tag in self.tags_with_mark
+        )
         return [list(filter(None, own)) for own in pieces]
