@@ -35,7 +35,7 @@ def passage(entity, text, length=8):
 
 
 @pytest.fixture
-def lessons(monkeypatch):
+def training_sets(monkeypatch):
     """The pairs and labels of each training."""
     seen, train = [], CrossEncoderJudge.train
 
@@ -116,7 +116,7 @@ def test_pair_scores_are_cached_for_each_set_of_weights(monkeypatch):
     assert CrossEncoderJudge(MODEL).scores(pairs[::-1] * 2).tolist() == scores[::-1].tolist() * 2
 
 
-def test_training_uses_the_tags_and_mistakes_of_the_training_folds_alone(lessons):
+def test_training_uses_the_tags_and_mistakes_of_the_training_folds_alone(training_sets):
     corpus = field_notes(40, folds=[row // 10 for row in range(40)])
     method = entitag.Rerank("kmeans", top=3, train=True)
     changed = replace(corpus, tags=[["wren"]] * 10 + corpus.tags[10:])
@@ -126,17 +126,17 @@ def test_training_uses_the_tags_and_mistakes_of_the_training_folds_alone(lessons
     np.testing.assert_array_equal(first.scores.toarray(), second.scores.toarray())
 
     tags = dict(zip(corpus.texts[20:], corpus.tags[20:], strict=True))
-    assert all(correct == (name in tags[text]) for (name, text), correct in lessons[0].items())
-    assert set(lessons[0].values()) == {True, False}
-    assert len({text for _, text in lessons[0]}) == 16  # the other 4 set the blend
+    assert all(correct == (name in tags[text]) for (name, text), correct in training_sets[0].items())
+    assert set(training_sets[0].values()) == {True, False}
+    assert len({text for _, text in training_sets[0]}) == 16  # the other 4 set the blend
 
 
-def test_every_tagged_entry_is_scored_by_a_reranker_that_had_not_seen_it(lessons):
+def test_every_tagged_entry_is_scored_by_a_reranker_that_had_not_seen_it(training_sets):
     examples, _ = Examples.from_corpus(field_notes(10), WordCounts())
     rows, scores = entitag.Rerank("kmeans", top=2, train=True).fit_held_out(examples, every_row=True)
     assert rows.tolist() == list(range(10))
     assert scores.nnz == 20
-    unseen = [set(examples.entries.texts) - {text for _, text in lesson} for lesson in lessons]
+    unseen = [set(examples.entries.texts) - {text for _, text in pairs} for pairs in training_sets]
     assert sorted(text for texts in unseen for text in texts) == sorted(examples.entries.texts)
 
 
