@@ -1,15 +1,18 @@
-"""An object as a model file holds it, before any class is built."""
+"""An object as a model file of an earlier format holds it, before it is migrated and built."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+#: Whether an object is one of entitag's parts, or of a user's class.
+ObjectKind = Literal["part", "object"]
 
 
 @dataclass(eq=False)
 class Stored:
     """The name and the attributes of one of entitag's parts, or of an object of a user's class."""
 
-    kind: Literal["part", "object"]
+    kind: ObjectKind
     name: str
     attributes: dict[str, Any] = field(default_factory=dict)
 

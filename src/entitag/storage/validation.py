@@ -1,5 +1,6 @@
 """Checking a model's parts against what they declare: the names, types and shapes of their attributes."""
 
+from itertools import chain
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -10,6 +11,7 @@ from entitag.storable import FITTED, PARTS, STORABLE, Shape, declared_attributes
 
 Sizes = dict[str, int]
 
+_PLAIN = (str, int, bool, ...)  # the last is that of `tuple[str, ...]`
 # A whole number may stand for a float, and 0 or 1 for a truth value.
 _SCALARS: dict[Any, tuple[type, ...]] = {
     float: (float, int, np.floating, np.integer),
@@ -50,12 +52,27 @@ class Validator:
             raise InvalidPart(f"{place} cannot be {found}")
         elif isinstance(value, list | tuple | dict):
             item_hint = arguments[origin is dict] if arguments else Any
-            for item in value.values() if isinstance(value, dict) else value:
-                self.check(item, item_hint, f"an item of {place}", sizes if arguments else None)
+            items = list(value.values() if isinstance(value, dict) else value)
+            if not self._all_match(items, item_hint):
+                for item in items:
+                    self.check(item, item_hint, f"an item of {place}", sizes if arguments else None)
         elif type(value) in self._parts:
             _agree(sizes, self._check_part(value), place)
         elif type(value) in self._storable:
             self._check_users_object(value)
+
+    def _all_match(self, values: list[Any], hint: Any) -> bool:
+        """Check plain data column by column, which is quick. With False, each value needs its own check."""
+        origin, arguments, types = get_origin(hint), get_args(hint), set(map(type, values))
+        if not values or types != {origin or hint}:
+            return not values
+        if origin in (tuple, dict):
+            items = chain.from_iterable(map(dict.values, values) if origin is dict else values)
+            return self._all_match(list(items), arguments[origin is dict])
+        if hint in self._parts and holds_plain_data(values[0]):
+            rows, columns = list(map(vars, values)), declared_attributes(values[0]).items()
+            return all(self._all_match([row.get(name) for row in rows], own) for name, own in columns)
+        return hint in _PLAIN
 
     def _check_part(self, part: Any) -> Sizes:
         """Check a part's attributes, and return the axis sizes that it shares with its parent."""
@@ -78,6 +95,16 @@ class Validator:
         if id(value) not in self._shared_sizes:
             self._shared_sizes[id(value)] = {}
             self.check({name: item for name, item in vars(value).items() if not name.startswith("_")})
+
+
+def holds_plain_data(part: Any) -> bool:
+    """Whether a part declares only texts, whole numbers, truth values, and tuples and dicts of those."""
+
+    def is_plain(hint: Any) -> bool:
+        return hint in _PLAIN or (get_origin(hint) in (tuple, dict) and all(map(is_plain, get_args(hint))))
+
+    hints = declared_attributes(part).values()
+    return bool(hints) and all(map(is_plain, hints)) and not hasattr(part, "check_usable")
 
 
 def _is_a(value: Any, hint: Any) -> bool:
