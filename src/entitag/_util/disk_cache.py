@@ -36,6 +36,13 @@ class DiskCache:
         """Every cache of this kind that has been used."""
         return [cls(db.parent.name) for db in sorted(cache_folder().glob(f"{cls.format}/*/cache.db"))]
 
+    def created(self) -> int:
+        """When this was first asked since the cache was last cleared, in nanoseconds."""
+        with self._open():
+            with suppress(FileExistsError):
+                (self.folder / "created").touch(exist_ok=False)
+            return (self.folder / "created").stat().st_mtime_ns
+
     def clear(self) -> None:
         """Delete these values."""
         with suppress(sqlite3.Error):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from entitag._util.files import StrPath, file_state, tree_state
+from entitag.collection.cached_vocabulary import cached_vocabulary
 from entitag.collection.settings import CollectionSettings
 from entitag.corpus.columns import ReadOptions
 from entitag.corpus.corpus import Corpus
@@ -16,7 +17,7 @@ from entitag.corpus.reading import file_names, present_columns, read_batches, re
 from entitag.corpus.relabelling import Relabelled
 from entitag.corpus.tag_cells import clean_names
 from entitag.corpus.vocabulary import Vocabulary, as_vocabulary
-from entitag.corpus.vocabulary_files import read_vocabulary, vocabulary_paths
+from entitag.corpus.vocabulary_files import vocabulary_paths
 from entitag.errors import InputError, option
 from entitag.review.decisions import TagSubject
 from entitag.review.entry_finder import relevant_entries
@@ -132,10 +133,7 @@ class CorpusSource:
     def _as_given(self, language: str) -> Vocabulary:
         if self.vocabulary_paths:
             if self._last_read[0] != (version := (language, *map(file_state, self.vocabulary_paths))):
-                self._last_read = (
-                    version,
-                    read_vocabulary(self.vocabulary_paths, language, excluded=self._excluded),
-                )
+                self._last_read = version, cached_vocabulary(self.vocabulary_paths, language, self._excluded)
             return self._last_read[1]
         given = self._given_vocabulary
         if not self._excluded:

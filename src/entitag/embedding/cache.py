@@ -23,12 +23,17 @@ _is_used = ContextVar("is_used", default=True)
 
 @contextmanager
 def without_cache() -> Iterator[None]:
-    """Bypass the vector cache in this thread, so that no vector is read from it or written to it."""
+    """Bypass the caches of vectors, models and vocabularies in this thread: nothing is read or written."""
     token = _is_used.set(False)
     try:
         yield
     finally:
         _is_used.reset(token)
+
+
+def is_cache_used() -> bool:
+    """Whether this thread is outside `without_cache`."""
+    return _is_used.get()
 
 
 class CacheSummary(NamedTuple):

@@ -18,20 +18,27 @@ if TYPE_CHECKING:
 def fit(tagger: Tagger, journal: Journal) -> Tagger:
     """Fit a model to be saved. A taught document replaces the entries that have its text."""
     tagger.set_params(vocabulary=journal.vocabulary)
-    return tagger.fit(training_corpus(journal, replacing=True), checks=spot_checks(journal))
+    return tagger.fit(training_corpus(journal, replacing=True), **_fit_options(journal))
 
 
 def fit_suggest(tagger: Tagger, journal: Journal, **options: Any) -> SuggestionTable:
     """Fit, and suggest for each entry of the corpus, with the options of `Tagger.fit_suggest`."""
     tagger.set_params(vocabulary=journal.vocabulary)
-    suggestions = tagger.fit_suggest(training_corpus(journal), checks=spot_checks(journal), **options)
+    suggestions = tagger.fit_suggest(training_corpus(journal), **_fit_options(journal), **options)
     return suggestions[: len(journal.corpus)]
 
 
 def fit_candidates(tagger: Tagger, journal: Journal, **options: Any) -> list[ScoredPairs]:
     """As `fit_suggest`, but as matrices. Rows past the end of the corpus are taught documents."""
     tagger.set_params(vocabulary=journal.vocabulary)
-    return tagger.fit_candidates(training_corpus(journal), checks=spot_checks(journal), **options)
+    return tagger.fit_candidates(training_corpus(journal), **_fit_options(journal), **options)
+
+
+def _fit_options(journal: Journal) -> dict[str, Any]:
+    """The spot checks, and the collection's name in the cache. A table in memory is known by its size."""
+    files = ", ".join(str(path.resolve()) for path in journal.paths.values())
+    name = files or f"a table of {len(journal.corpus):,} entries"
+    return {"checks": spot_checks(journal), "cache_as": name}
 
 
 def spot_checks(journal: Journal) -> CheckedSuggestions | None:

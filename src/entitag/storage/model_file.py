@@ -12,7 +12,6 @@ from entitag._util.files import StrPath
 from entitag._util.garbage import no_garbage_collection
 from entitag._util.outputs import output_path
 from entitag.errors import ModelFileError
-from entitag.methods.registry import method_names
 from entitag.storable import PARTS, STORABLE, declared_attributes
 from entitag.storage.archive import Decoder, Encoder
 from entitag.storage.mapping import ArrayReader, MappedFile
@@ -44,11 +43,10 @@ def write_model(path: StrPath, model: object, force: bool) -> None:
 
 @no_garbage_collection()
 def read_model[Model](path: StrPath, kind: type[Model], mapped: bool) -> tuple[Model, MappedFile | None]:
-    """Load a model of this class from a file of any format.
+    """Load a model of this class from a file of any format. The classes of its parts must be imported.
 
     The second result describes the file if its arrays are memory-mapped, and is None otherwise.
     """
-    method_names()  # loads the plugins, so that their classes are known
     try:
         file = MappedFile.of(path) if mapped else None
         model = read_archive(path, mapped=file is not None)

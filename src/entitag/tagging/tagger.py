@@ -22,29 +22,29 @@ from entitag.errors import EntitagError, InputError
 from entitag.judges.judge import Judge
 from entitag.judges.lookup import judge_run
 from entitag.judges.run import JUDGE_LIMIT, JudgeRun
-from entitag.methods.registry import get_method
+from entitag.methods.registry import get_method, method_names
 from entitag.scoring.entries import Entries, Seed, UntaggedSample
-from entitag.scoring.matrix import Scores, best_first, keep, ranks, stack, tag_matrix, values_at
+from entitag.scoring.matrix import Scores, best_first, tag_matrix
 from entitag.scoring.method import Method
 from entitag.scoring.pairs import KnownPairs
 from entitag.storage.mapping import MappedFile
 from entitag.storage.model_file import read_model, write_model
-from entitag.tagging.checks import CheckedSuggestions, with_checks
-from entitag.tagging.example_index import ExampleIndex
+from entitag.tagging.checks import CheckedSuggestions
+from entitag.tagging.fit_cache import FitCache
+from entitag.tagging.fitting import Fitting, assess, best, check_choice, judge_ratings
 from entitag.tagging.inputs import TagListing, TagLists, Texts, as_corpus, indicator_names, warn_if_unnamed
 from entitag.tagging.judging.consultation import Judged
 from entitag.tagging.judging.judgement import Judgement
 from entitag.tagging.judging.notice import announce_fit
-from entitag.tagging.judging.opinion import SecondOpinion
 from entitag.tagging.outlook import Outlook
-from entitag.tagging.pipeline import Assessment, FitResult, Trainer
+from entitag.tagging.pipeline import Assessment, Trainer
 from entitag.tagging.recorded_embedder import RecordedEmbedder
 from entitag.tagging.saved_tagger import SavedTagger
-from entitag.tagging.scored_pairs import ScoredPairs, example_pairs, untagged_parts
+from entitag.tagging.scored_pairs import ScoredPairs
 from entitag.tagging.scorers import scorer
 from entitag.tagging.suggestion import EntrySuggestions, SuggestionTable, with_kinds
 from entitag.tagging.text_inputs import TextInputs
-from entitag.tagging.thresholds import Thresholds, check_share
+from entitag.tagging.thresholds import Thresholds
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +96,7 @@ class Tagger(BaseEstimator):
     indicator_names_: list[str] | None
     _vocabulary: Vocabulary
     judgement_: Judgement | None
+    outlook_: Outlook | None
     _file: MappedFile | None = None
     _judged: Judged | None = None
 
@@ -131,6 +132,7 @@ class Tagger(BaseEstimator):
         *,
         ids: Iterable[object] | None = None,
         checks: CheckedSuggestions | None = None,
+        cache_as: str | None = None,
     ) -> Self:
         """Learn from all that is known, and choose the threshold from out-of-fold scores.
 
@@ -144,13 +146,15 @@ class Tagger(BaseEstimator):
                 frame, and `predict` and `predict_proba` then give the same columns.
             ids: What the evidence calls each entry. By default, its position.
             checks: The answers of spot checks, which correct the probabilities.
+            cache_as: A name for the collection. With one, a large model is kept in the cache, and is read
+                from there for as long as nothing that it depends on changes. A `Collection` gives its path.
         """
         by_id = isinstance(self.embedder, Embedder) and not self.embedder.embeds_any_text
         if by_id and ids is None and not isinstance(texts, Corpus) and not hasattr(texts, "columns"):
             raise InputError(f"{self.embedder!r} finds vectors by id, so pass a Corpus, or the ids.")
         listed = as_vocabulary(self.vocabulary)
         warn_if_unnamed(tags, listed.names)
-        self._fit(self._relabelled(as_corpus(texts, tags, ids, listed)), checks, every_row=False)
+        self._fit(self._relabelled(as_corpus(texts, tags, ids, listed)), checks, cache_as, every_row=False)
         if (names := indicator_names(tags, listed.names)) is not None:
             self.indicator_names_ = list(map(Relabelled.of(listed, self.label_language).name, names))
         return self
@@ -226,6 +230,7 @@ class Tagger(BaseEstimator):
         limit: int | None = None,
         *,
         checks: CheckedSuggestions | None = None,
+        cache_as: str | None = None,
     ) -> SuggestionTable:
         """Fit on a corpus, and suggest for all of it: tags for untagged entries, missing ones for the rest.
 
@@ -238,22 +243,11 @@ class Tagger(BaseEstimator):
             doubtful: Also list existing tags that look wrong.
             limit: The most new or missing tags for one entry.
             checks: As for `fit`.
+            cache_as: As for `fit`. The suggestions are kept too.
         """
-        corpus = self._training_corpus(corpus)
-        known = corpus.known()
-        suggestions = SuggestionTable(
-            EntrySuggestions(text=text, tags=tags)
-            for text, tags in zip(corpus.texts, corpus.tags, strict=True)
-        )
-        for rows, entries, (pairs, on_topic), kind in self._fit_candidates(
-            corpus, threshold, doubtful, limit, checks
-        ):
-            ratings = self.judge_ratings(rows, pairs)
-            found = self.example_index_.suggestions(entries, pairs, kind, self.vocabulary_, ratings)
-            for row, own, chance in zip(rows, found, on_topic.tolist(), strict=True):
-                suggestions[row] += (s for s in own if s.entity not in known[row].automatic)
-                suggestions[row].on_topic = chance
-        return suggestions
+        check_choice(threshold, limit)
+        fitting = self._fit(self._training_corpus(corpus), checks, cache_as, every_row=True)
+        return fitting.suggestions(threshold, doubtful, limit)
 
     def fit_candidates(
         self,
@@ -263,21 +257,22 @@ class Tagger(BaseEstimator):
         limit: int | None = None,
         *,
         checks: CheckedSuggestions | None = None,
+        cache_as: str | None = None,
     ) -> list[ScoredPairs]:
         """Fit and suggest as `fit_suggest` does, but return sparse matrices and look for no evidence."""
-        return self._fit_candidates(self._training_corpus(corpus), threshold, doubtful, limit, checks)
+        check_choice(threshold, limit)
+        fitting = self._fit(self._training_corpus(corpus), checks, cache_as, every_row=True)
+        return fitting.candidates(threshold, doubtful, limit)
 
     def judge_ratings(self, rows: Ints, pairs: Scores) -> Floats:
         """The judge's rating of each pair that `fit_candidates` gave for these rows; NaN for none."""
-        if self._judged is None:
-            return np.full(pairs.nnz, np.nan)
-        return values_at(self._judged.ratings[rows], pairs, np.nan)
+        return judge_ratings(self._judged, rows, pairs)
 
     def fit_sample(
         self, corpus: Corpus, *, checks: CheckedSuggestions | None = None
     ) -> UntaggedSample | None:
         """Fit as `fit_suggest` does, and return the sample of untagged entries that was learned from."""
-        return self._fit(self._training_corpus(corpus), checks, every_row=True)[0].examples.untagged
+        return self._fit(self._training_corpus(corpus), checks, None, every_row=True).examples.untagged
 
     def _training_corpus(self, corpus: Texts) -> Corpus:
         return self._relabelled(with_one_spelling(as_corpus(corpus), as_vocabulary(self.vocabulary)))
@@ -285,28 +280,6 @@ class Tagger(BaseEstimator):
     def _relabelled(self, corpus: Corpus) -> Corpus:
         listed = as_vocabulary(self.vocabulary)
         return Relabelled.of(listed, self.label_language).corpus(corpus, listed)
-
-    def _fit_candidates(
-        self,
-        corpus: Corpus,
-        threshold: float | None,
-        doubtful: bool,
-        limit: int | None,
-        checks: CheckedSuggestions | None,
-    ) -> list[ScoredPairs]:
-        _check_choice(threshold, limit)
-        fitted, rows = self._fit(corpus, checks, every_row=True)
-        # A spot check corrects only the untagged entries' probabilities, and their threshold with them.
-        own = fitted.for_untagged.thresholds if threshold is None else Thresholds(threshold)
-
-        def choose_missing(absent: Scores) -> Scores:
-            return _best(own.passing(self._with_judge(absent, rows)), limit)
-
-        found = list(example_pairs(fitted, rows, corpus, choose_missing, doubtful))
-        for part, entries in untagged_parts(fitted.examples, rows, corpus):
-            assessment = self._tags(entries, corpus.select(part), threshold, limit, part)
-            found.append(ScoredPairs(part, entries, assessment, "new"))
-        return found
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model to one file, atomically. It holds no pickle, no key and no entry's text.
@@ -341,6 +314,7 @@ class Tagger(BaseEstimator):
             mapped: Leave a large model's arrays in the file, where processes share them. The file may then be
                 replaced, as `save` does, but not written into.
         """
+        method_names()  # loads the methods and plugins, so that their classes are known
         saved, file = read_model(path, SavedTagger, mapped)
         restored = None if saved.embedder is None else saved.embedder.restore(embedder)
         tagger = cls(
@@ -399,9 +373,12 @@ class Tagger(BaseEstimator):
         return "pipeline_" in vars(self)
 
     def _fit(
-        self, corpus: Corpus, checks: CheckedSuggestions | None, every_row: bool
-    ) -> tuple[FitResult, Ints]:
-        """Fit, and return the result with the positions of its examples in the corpus."""
+        self, corpus: Corpus, checks: CheckedSuggestions | None, cache_as: str | None, every_row: bool
+    ) -> Fitting:
+        """Fit, and return the fit, which can go on to suggest for the corpus.
+
+        All warnings and notes arise here, outside what is cached, so a cached fit gives them too.
+        """
         method = get_method(self.method)
         trainer = Trainer(method, self.per_entity_thresholds, self.target_precision)
         listed = Relabelled.of(as_vocabulary(self.vocabulary), self.label_language).vocabulary
@@ -417,27 +394,24 @@ class Tagger(BaseEstimator):
             len(examples.vocabulary),
             name,
         )
-        fitted = trainer.fit(examples, every_row=every_row or run is not None)
-        opinion = SecondOpinion.of(run, trainer, fitted, corpus, rows) if run else None
-        pipeline = opinion.pipeline if opinion else fitted.for_untagged
-        if checks:
-            pipeline = with_checks(pipeline, checks, examples, self.target_precision)
+        # A judge may rate more entries in each run, and without a fixed seed each fit is meant to differ.
+        is_repeatable = run is None and isinstance(self.random_state, Integral)
+        cache = FitCache()
+        if cache_as is not None and is_repeatable:
+            cache = FitCache.of(cache_as, corpus, trainer, examples, checks)
+        fitting = Fitting(corpus, trainer, examples, rows, checks, run, every_row, cache)
+        model, pipeline = fitting.model, fitting.model.pipeline
         if pipeline.thresholds.overall == np.inf:
             warnings.warn(f"No threshold reaches a precision of {self.target_precision}.", stacklevel=3)
         if not examples.tags.nnz:
             warnings.warn(UNCHECKED, stacklevel=3)
         log.info("Chose the threshold %.3f.", pipeline.thresholds.overall)
         self.indicator_names_ = self._file = None
-        self.judgement_ = opinion.judgement if opinion else None
-        self._judged = opinion.corrected_as(pipeline) if opinion else None
-        self.text_inputs_ = TextInputs.of(corpus.texts)
-        self.example_index_ = ExampleIndex.of(examples, method)
+        self.judgement_, self._judged = model.judgement, model.judged
+        self.text_inputs_, self.example_index_ = TextInputs.of(corpus.texts), model.example_index
         self.embedder_, self._vocabulary = examples.entries.embedder, examples.vocabulary
-        self.pipeline_, self.outlook_ = (
-            pipeline,
-            Outlook.of_untagged(pipeline, examples) if examples.tags.nnz else None,
-        )
-        return fitted, rows
+        self.pipeline_, self.outlook_ = pipeline, model.outlook
+        return fitting
 
     @property
     def method_(self) -> Method:
@@ -468,38 +442,14 @@ class Tagger(BaseEstimator):
         return (by_entity @ selection.T.tocsr()).sorted_indices()
 
     def _assess(self, entries: Entries) -> Assessment:
-        if not len(entries):
-            return Assessment(stack([], len(self.vocabulary_)), np.empty(0))
-        return self.pipeline_.assess(entries)
-
-    def _with_judge(self, scores: Scores, rows: Ints | None) -> Scores:
-        """Blend the judge's ratings into the scores of these rows of the corpus that was fitted on."""
-        return (
-            scores if self._judged is None or rows is None else self._judged.select(rows).in_place_of(scores)
-        )
+        return assess(self.pipeline_, entries, len(self.vocabulary_))
 
     def _tags(
-        self,
-        entries: Entries,
-        corpus: Corpus,
-        threshold: float | None,
-        limit: int | None,
-        rows: Ints | None = None,
+        self, entries: Entries, corpus: Corpus, threshold: float | None, limit: int | None
     ) -> Assessment:
-        _check_choice(threshold, limit)
+        check_choice(threshold, limit)
         scores, on_topic = self._assess(entries)
-        scores = self._with_judge(scores, rows)
         if corpus.rejected is not None:
             scores = KnownPairs.of(corpus, self.vocabulary_.names).without_rejected(scores)
         thresholds = self.pipeline_.thresholds if threshold is None else Thresholds(threshold)
-        return Assessment(_best(thresholds.passing(scores), limit), on_topic)
-
-
-def _best(tags: Scores, limit: int | None) -> Scores:
-    return tags if limit is None else keep(tags, ranks(tags) < limit)
-
-
-def _check_choice(threshold: float | None, limit: int | None) -> None:
-    check_share("threshold", threshold)
-    if limit is not None and (not isinstance(limit, Integral) or limit < 1):
-        raise InputError(f"limit must be a whole number from 1 up, not {limit!r}.")
+        return Assessment(best(thresholds.passing(scores), limit), on_topic)
