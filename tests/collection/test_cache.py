@@ -1,5 +1,6 @@
 """A cached model gives what a fresh one gives, and is never used once anything it depends on has changed."""
 
+import json
 import logging
 import os
 import shutil
@@ -123,14 +124,16 @@ def test_the_commands_share_one_fit_and_write_the_same_files(cli, myths, names, 
     first, second = run_all(), run_all()
     assert len(fits) == 1
     monkeypatch.setenv(LIMIT_VARIABLE, "0")
-    assert first == second == run_all()
+    fresh = run_all()
+    for name in commands:
+        assert (name, first[name] == fresh[name], second[name] == fresh[name]) == (name, True, True)
     assert len(fits) == 1 + len(commands)
 
 
-def test_warnings_and_notes_are_given_again(tmp_path, table, fits, caplog):
+def test_warnings_and_notes_are_given_again(tmp_path, fits, caplog):
     rows = [{"id": n, "text": f"The tale of hero{n % 3} at sea", "tags": f"hero{n % 3}"} for n in range(60)]
     rows[0]["tags"] = ";".join(f"tag{n}" for n in range(40))
-    path = table(tmp_path / "crowded.csv", rows).path
+    (path := tmp_path / "crowded.json").write_text(json.dumps(rows))
     caplog.set_level(logging.INFO, "entitag")
 
     def said():
@@ -215,12 +218,12 @@ def test_an_edited_vocabulary_is_parsed_and_fitted_again(myths, names, table, fi
         {"target_precision": 0.7},
         {"exclude": "Zeus"},
         {"method": "kmeans"},
-        {"method": entitag.KMeans(n_centroids=2)},
+        {"method": entitag.KMeansRepresentation(n_centroids=2)},
     ],
     ids=str,
 )
 def test_other_settings_get_another_model(myths, sample, fits, other):
-    usual = {"method": entitag.KMeans(n_centroids=1), "embedder": random_vectors(sample)}
+    usual = {"method": entitag.KMeansRepresentation(n_centroids=1), "embedder": random_vectors(sample)}
     for options in (usual, usual | other, usual | other):
         quick(myths, **options).suggest()
     assert len(fits) == 2

@@ -40,7 +40,6 @@ class Encoder:
         self._objects = {id(value): number for number, value in enumerate(shared)}
         self._parts = {part.kind: name for name, part in PARTS.items()}
         self._storable = {kind: name for name, kind in STORABLE.items()}
-        self.holds_users_objects = False
 
     @property
     def array_bytes(self) -> int:
@@ -72,7 +71,6 @@ class Encoder:
                 names = [name for name in declared_attributes(value) if name in vars(value)]
                 return {"part": self._parts[type(value)], "attributes": self._attributes(value, names)}
             case _ if type(value) in self._storable:
-                self.holds_users_objects = True
                 names = [name for name in vars(value) if not name.startswith("_")]
                 return {"object": self._storable[type(value)], "attributes": self._attributes(value, names)}
         raise ModelFileError(

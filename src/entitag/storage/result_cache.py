@@ -112,7 +112,7 @@ class ResultCache:
         try:
             encoder = Encoder(self.shared)
             index = index_of(result, encoder)
-            if not encoder.holds_users_objects and self._make_room(len(index) + encoder.array_bytes):
+            if self._make_room(len(index) + encoder.array_bytes):
                 with atomic_path(self._path(name)) as draft:
                     write_archive(draft, index, encoder)
         except (OSError, ModelFileError) as error:

@@ -10,9 +10,10 @@ from entitag.corpus.entry_text import EntryText
 from entitag.embedding.cache import VectorCache
 from entitag.embedding.embedder import Embedder
 from entitag.errors import EmbeddingError
-from entitag.methods.registry import method_names
+from entitag.methods.registry import installed_methods
 from entitag.methods.rerank import Rerank
 from entitag.scoring.entries import Examples
+from entitag.scoring.method import Method
 from entitag.storage.cache_keys import Unkeyable, is_built_in
 from entitag.storage.result_cache import MODELS, ResultCache, size_limit
 from entitag.tagging.checks import CheckedSuggestions
@@ -42,14 +43,14 @@ class FitCache:
         """The cache for fitting on the examples of a corpus, which belongs to the collection of this name."""
         if not (size_limit() and _is_large(corpus, examples)):
             return cls()
-        method_names()  # loads the methods, whose classes a cached model may hold
         embedder, vocabulary = examples.entries.embedder, examples.vocabulary
         settings = [trainer, embedder and embedder.name, examples.random_state]
         try:
-            if isinstance(trainer.method, Rerank):
-                raise Unkeyable("the files of a cross-encoder may change")
+            _check_method(trainer.method)
             inputs = [
-                *vars(corpus).values(),
+                len(corpus),
+                # A column of empty cells, such as `accepted` after a mere skip, is the same as none.
+                *(column if any(column or ()) else None for column in vars(corpus).values()),
                 [_text_details(text) for text in corpus.texts if isinstance(text, EntryText)],
                 [list(vars(entity).values()) for entity in (*vocabulary, *vocabulary.inactive)],
                 [vocabulary.excluded, len(vocabulary), examples.n_listed, examples.languages],
@@ -88,6 +89,18 @@ def _is_large(corpus: Corpus, examples: Examples) -> bool:
         or len(examples.vocabulary) >= FEWEST_ENTITIES
         or sum(map(len, corpus.texts)) >= FEWEST_CHARACTERS
     )
+
+
+def _check_method(method: Method) -> None:
+    """Raise `Unkeyable` unless the method, and each that its settings hold or name, is entitag's own."""
+    by_name = installed_methods().offers  # this also imports the classes that a cached model may hold
+    if not is_built_in(method):
+        raise Unkeyable(f"the code of {method.name} may change")
+    if isinstance(method, Rerank):
+        raise Unkeyable("the files of a cross-encoder may change")
+    for setting in method.get_params(deep=False).values():
+        if isinstance(inner := by_name.get(setting.lower()) if isinstance(setting, str) else setting, Method):
+            _check_method(inner)
 
 
 def _text_details(text: EntryText) -> list[object]:
