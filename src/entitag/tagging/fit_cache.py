@@ -58,7 +58,7 @@ class FitCache:
                 checks,
             ]
             title = f"{collection} ({trainer.method.name}, {embedder.name if embedder else 'words alone'})"
-            return cls(ResultCache.of(MODELS, title, settings, inputs, shared=[vocabulary, examples.reader]))
+            return cls(ResultCache.of(MODELS, title, settings, inputs, shared=[vocabulary]))
         except (Unkeyable, EmbeddingError, OSError) as reason:
             log.debug("This model is not cached: %s.", reason)
             return cls()

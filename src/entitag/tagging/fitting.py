@@ -181,7 +181,7 @@ class Fitting:
         def reading(entries: Entries) -> dict[str, object] | None:
             if not len(entries):
                 return None
-            read = entries.read_by(self.examples.reader)
+            read = entries.read_by(self.model.example_index.kernel.reader)
             return {field.name: getattr(read, field.name) for field in fields(read)}
 
         return [(part.rows, reading(part.entries), part.assessment, part.kind) for part in parts]
@@ -191,7 +191,7 @@ class Fitting:
         for rows, reading, assessment, kind in packed:
             entries = Entries.of(self.corpus, rows, self.examples.entries.embedder)
             if reading:
-                entries.once(self.examples.reader, partial(Reading, **reading))
+                entries.once(self.model.example_index.kernel.reader, partial(Reading, **reading))
             parts.append(ScoredPairs(rows, entries, Assessment(*assessment), kind))
         return parts
 
