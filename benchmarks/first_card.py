@@ -1,6 +1,6 @@
 """The wait for the review page's first card on a first run: with words alone, and with the default embedder.
 
-Each run has an empty vector cache. The CPU time is that of the server and of its fitting process.
+Each run has an empty cache. The CPU time is that of the server and of its fitting process.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 from page_client import Page, serving
 
@@ -23,7 +24,7 @@ def wait_for_card(corpus, embedder):
             assert Page(address).get("screen", view="entries")["cards"]
             wall, process = time.perf_counter() - start, psutil.Process(server.pid)
             cpu = sum(sum(own.cpu_times()[:2]) for own in [process, *process.children(recursive=True)])
-    return [embedder, f"{wall:.1f}", f"{cpu:.1f}"]
+    return wall, cpu
 
 
 def main():
@@ -31,8 +32,14 @@ def main():
     parser.add_argument("corpus")
     parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
-    rows = [wait_for_card(options.corpus, embedder) for embedder in ["none", "local"] * options.repeats]
-    print(table(["Embedder", "Wall, s", "CPU, s"], rows))
+    runs = [[wait_for_card(options.corpus, own) for own in ("none", "local")] for _ in range(options.repeats)]
+    words, vectors = np.median(runs, axis=0)
+    figures = {"Words alone": words, "Default embedder": vectors, "Ratio": vectors / words}
+    print(
+        table(
+            ["", "Wall, s", "CPU, s"], [[name, *map("{:.2f}".format, row)] for name, row in figures.items()]
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import stat
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -373,7 +373,8 @@ def test_threads_that_replace_and_clear_each_others_results_read_only_their_own(
         results.write("array", np.full(10_000, number % 2))
         found = results.read("array")
         for slot in Slot.all(MODELS) if number % 5 == 0 else ():
-            slot.clear()
+            with suppress(OSError):  # the folder may be filling again
+                slot.clear()
         return found is None or (found == number % 2).all()
 
     with ThreadPoolExecutor(4) as pool:

@@ -12,6 +12,7 @@ from entitag.terminal import printable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+# The loggers whose notes are shown even without --verbose, each note only once.
 _SHOWN_ONCE = (
     "entitag.corpus",
     "entitag.words.detection",
@@ -79,7 +80,7 @@ class _Notes(logging.Handler):
 
 @contextmanager
 def showing_log(verbose: bool) -> Iterator[None]:
-    """Tell the user what was read and served or, if verbose, all that the library logs."""
+    """Show the library's notes and warnings on standard error. With `verbose`, show all that it logs."""
     logger, handler = logging.getLogger("entitag"), _Notes(verbose)
     level = logger.level
     logger.addHandler(handler)

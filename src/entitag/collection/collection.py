@@ -1,4 +1,4 @@
-"""The one object behind scripts, the commands, the review page and the server."""
+"""`Collection`, through which scripts, the commands, the review page and the server all work."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from entitag._util.files import StrPath
 from entitag._util.tabular import Tabular
-from entitag.collection import typed
+from entitag.collection import arguments
 from entitag.collection.exporting import check_export, export_source
 from entitag.collection.source import SOURCE_OPTIONS, CorpusSource
 from entitag.corpus.corpus import Corpus
@@ -51,6 +51,8 @@ class Collection(Tabular):
     Every decision is one step, which is on the disk when the call returns. The corpus itself is never
     changed. If its file is edited, the next call that shows or exports entries reads it again. Until then,
     ids mean the entries that they meant before.
+
+    The model of a large collection is cached, so it is fitted again only when something has changed.
 
     Args:
         source: A file or folder, a list of them, a data frame, or anything else that `read_corpus` takes.
@@ -163,7 +165,9 @@ class Collection(Tabular):
     def confirm(self, id: object, tags: Iterable[str]) -> None:
         """Record that these are all of an entry's tags. With an empty list, no entity applies."""
         position = self._position(id)
-        self._record(self.journal.completing(position, typed.entities_named(self.journal, position, tags)))
+        self._record(
+            self.journal.completing(position, arguments.entities_named(self.journal, position, tags))
+        )
 
     def decide(self, frame: Any) -> int:
         """Record the decisions in an edited table as one step, and return their number.
@@ -178,12 +182,12 @@ class Collection(Tabular):
         if isinstance(frame, str | os.PathLike):
             self.source.log.check_usable()
             return record_typed(self.journal, typed_decisions(list(read_suggestions(frame))))
-        return self._record(typed.frame_decisions(self.journal, frame))
+        return self._record(arguments.frame_decisions(self.journal, frame))
 
     def add_entity(self, name: str) -> None:
         """Record a new entity, even if its name is nearly that of another."""
         self.journal.refresh()
-        self._record([Decision(NameSubject(typed.new_name(self.journal, name)), "accept", "python")])
+        self._record([Decision(NameSubject(arguments.new_name(self.journal, name)), "accept", "python")])
 
     def rename_entity(self, entity: str, name: str) -> int:
         """Give an entity a new name, and return how many tags that changes. The old name becomes an alias."""
@@ -286,10 +290,8 @@ class Collection(Tabular):
             source.default_context(tagger.text_inputs_.context_columns)
             journal = source.read(tagger.vocabulary_, require_tags=True)
             return evaluate(journal.reviewed(), model=tagger, **options)
-        corpus, own = (
-            self.corpus,
-            self.tagger.get_params(deep=False) | {"vocabulary": self.journal.vocabulary},
-        )
+        corpus = self.corpus
+        own = self.tagger.get_params(deep=False) | {"vocabulary": self.journal.vocabulary}
         own |= {"embedders": own.pop("embedder"), "methods": own.pop("method")}
         del own["label_language"]  # the vocabulary has those names already
         evaluation = evaluate(corpus, **own | options)
@@ -454,13 +456,13 @@ class Collection(Tabular):
         """Find an id among the entries as they were last shown, or else in a file that was edited since."""
         self.journal.refresh()
         try:
-            return typed.position_of(self.journal, entry_id)
+            return arguments.position_of(self.journal, entry_id)
         except InputError:
-            return typed.position_of(self._current(), entry_id)
+            return arguments.position_of(self._current(), entry_id)
 
     def _record_verdict(self, entry_id: object, entity: str, verdict: Verdict) -> None:
         position = self._position(entry_id)
-        verdicts = {typed.entity_named(self.journal, position, entity): verdict}
+        verdicts = {arguments.entity_named(self.journal, position, entity): verdict}
         self._record(self.journal.on_entry(position, verdicts, "python"))
 
     def _change_entity(self, change: NameSubject) -> int:

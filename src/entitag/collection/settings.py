@@ -56,7 +56,7 @@ LEAST_SHARED = 0.2  # of the smaller of two sets of texts, for them to be one co
 
 @dataclass(frozen=True)
 class CollectionSettings:
-    """What a settings file says, by the names of the arguments."""
+    """The contents of an `entitag.toml`. `values` holds each setting under the name of its argument."""
 
     path: Path
     values: dict[str, Any]
@@ -124,7 +124,7 @@ class CollectionSettings:
         return self.values.get("decisions") or tuple(map(log_path, self.values.get("corpus", ())))
 
     def log_of(self, path: Path) -> Path | None:
-        """The decisions file of one of the files that are named."""
+        """The decisions file of a corpus file, or None if the `corpus` setting does not name that file."""
         named = [file.resolve() for file in self.values.get("corpus", ())]
         return (
             self.logs[min(named.index(path.resolve()), len(self.logs) - 1)]
@@ -151,10 +151,11 @@ class CollectionSettings:
             digests = set[str]().union(*texts)
             return max(len(digests & own) / max(1, min(len(texts), len(own))) for own in known)
 
-        share, best = max(((shared(settings), settings) for settings in self._ways()), key=lambda way: way[0])
+        share, best = max(((shared(own), own) for own in self._variants()), key=lambda pair: pair[0])
         return best if share >= LEAST_SHARED else None
 
-    def _ways(self) -> Iterator[CollectionSettings]:
+    def _variants(self) -> Iterator[CollectionSettings]:
+        """These settings, with and without those that a copy in another format may no longer need."""
         seen = []
         for dropped in (_STORAGE, (), ("encoding",), _COLUMNS + _STORAGE, _COLUMNS):
             if (

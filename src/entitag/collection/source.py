@@ -131,6 +131,7 @@ class CorpusSource:
         )
 
     def _as_given(self, language: str) -> Vocabulary:
+        """The vocabulary before any label language is applied. Its files are read again once they change."""
         if self.vocabulary_paths:
             if self._last_read[0] != (version := (language, *map(file_state, self.vocabulary_paths))):
                 self._last_read = version, cached_vocabulary(self.vocabulary_paths, language, self._excluded)
@@ -179,7 +180,7 @@ class CorpusSource:
         return dict(zip(self.files, logs, strict=True))
 
     def _other_logs(self) -> list[tuple[str, Path]]:
-        """The further decisions files that a collection has under another name, or as a renamed export."""
+        """The decisions files from before the corpus was renamed or exported, which are only read."""
         logs = list(filter(None, map(remembered_log, self.paths)))
         if self.settings:
             is_named = any(map(self.settings.log_of, self.paths))

@@ -1,1 +1,4 @@
-"""Model files: writing them, checking them, and migrating those of earlier formats."""
+"""Model files: writing them, checking them, and migrating those of earlier formats.
+
+The cache of fitted models and vocabularies is here too, since it uses the same format.
+"""

@@ -63,7 +63,8 @@ class Slot(NamedTuple):
 
     def clear(self) -> None:
         """Delete these results."""
-        shutil.rmtree(self.folder, ignore_errors=True)  # another process may be deleting or writing them
+        with suppress(FileNotFoundError):  # another process was quicker
+            shutil.rmtree(self.folder)
 
 
 @dataclass(frozen=True)

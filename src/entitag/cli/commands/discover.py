@@ -1,4 +1,4 @@
-"""`entitag discover`."""
+"""`entitag discover`: propose entities that the vocabulary lacks."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

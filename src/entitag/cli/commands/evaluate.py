@@ -143,7 +143,7 @@ def _cross_validate(
     left_out = {"embedder", "vectors", "target_precision", "per_entity_thresholds"}
     if evaluation.best.without_judge is None:
         left_out |= {"judge", "judge_limit"}
-    return evaluation, _typed(
+    return evaluation, _arguments_for(
         fit, left_out | method_settings.unused_by((evaluation.best.without_judge or evaluation.best).method)
     ) + spelling
 
@@ -175,11 +175,11 @@ def _score_model(
     tagger.label_language = source.label_language or tagger.label_language
     announce = partial(announce_cost, dry_run=dry_run, openings=tagger.method_.embeds_openings)
     evaluation = Collection(source).evaluate(tagger, random_state=seed, before_embedding=announce)
-    return evaluation, _typed(tag, set())
+    return evaluation, _arguments_for(tag, set())
 
 
-def _typed(command: click.Command, left_out: set[str]) -> list[str]:
-    """Those words of this command line that another command takes too, as it takes them."""
+def _arguments_for(command: click.Command, left_out: set[str]) -> list[str]:
+    """Repeat the options of this command line that another command also has, to show how to run that one."""
     values, words = click.get_current_context().params, []
     for parameter in command.params:
         name = parameter.name or ""

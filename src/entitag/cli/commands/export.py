@@ -1,4 +1,4 @@
-"""`entitag export`."""
+"""`entitag export`: write the corpus again with its reviewed tags."""
 
 from pathlib import Path
 from typing import Any

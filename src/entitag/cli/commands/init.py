@@ -1,4 +1,4 @@
-"""`entitag init`."""
+"""`entitag init`: write a collection's `entitag.toml`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,8 +1,8 @@
-"""entitag judges"""
+"""`entitag judges`: what `--judge` can name."""
 
 import click
 
-from entitag.cli.commands.embedders import list_providers
+from entitag.cli.provider_table import list_providers
 
 
 @click.command()

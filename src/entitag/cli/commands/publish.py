@@ -1,4 +1,4 @@
-"""`entitag publish`."""
+"""`entitag publish`: write a collection as a static site."""
 
 from pathlib import Path
 from typing import Any

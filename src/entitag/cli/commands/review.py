@@ -1,4 +1,4 @@
-"""`entitag review`."""
+"""`entitag review`: serve the review page, or import the decisions of a file."""
 
 import functools
 import gc

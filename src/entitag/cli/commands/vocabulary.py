@@ -1,4 +1,4 @@
-"""`entitag vocabulary`."""
+"""`entitag vocabulary`: write a collection's entities to a file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

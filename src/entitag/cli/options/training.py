@@ -43,7 +43,10 @@ def open_for_fitting(
     judge: str | None = None,
     **settings: Any,
 ) -> Collection:
-    """Read the collection that `training_options` describe, and announce what fitting it would cost."""
+    """Read the collection that `training_options` describe, and announce what fitting it would cost.
+
+    `tags_the_rest` says that the command will score all untagged entries, which must then be embedded too.
+    """
     from entitag.collection.collection import Collection
     from entitag.judges.run import JudgeRun
     from entitag.review.taught import training_corpus

@@ -72,6 +72,7 @@ def frame_decisions(journal: Journal, frame: Any) -> list[Decision]:
 
 
 def _row_verdicts(journal: Journal, cells: dict[str, Any]) -> tuple[int, dict[str, Verdict]]:
+    """The position of a row's entry, and the row's verdicts by entity. An undecided row has none."""
     if "id" not in cells or ("decision" if "entity" in cells else "tags") not in cells:
         raise InputError(
             f"the columns are {listed_names(list(cells))}. Suggestions need 'id', 'entity' and a 'decision' "
@@ -115,6 +116,7 @@ def _checked_position(journal: Journal, cells: dict[str, Any]) -> int:
 
 
 def _has_another_entrys_text(journal: Journal, cells: dict[str, Any]) -> bool:
+    """Whether a row's text belongs to another entry than its id does, as after the ids were renumbered."""
     given, position = cell_text(cells.get("text")), journal.positions.get(cell_text(cells["id"]).strip())
     if not given or position is None or given == journal.corpus.texts[position]:
         return False
