@@ -1,7 +1,7 @@
 """Aliases for array types, and small operations on dense and sparse arrays."""
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise, repeat
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ Bools = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
 #: A way to multiply two matrices: `np.matmul` or `rowwise_product`.
 type Product = Callable[[Floats, Floats], Floats]
 
-BLOCK_CELLS = 2_000_000
-CACHED_CELLS = 500_000
+BLOCK_CELLS = 1_000_000
+CACHED_CELLS = 200_000
 LONG_ROW = 400  # from this many stored cells on, a call for each row is quicker than listing all cells
 
 
@@ -99,10 +99,28 @@ def row_cells(matrix: csr_array, rows: Ints) -> tuple[Ints, Ints]:
 
     For one entry, SciPy takes several times as long to check and build `matrix[rows]` as to fill it.
     """
-    starts = matrix.indptr[rows]
-    lengths = matrix.indptr[rows + 1] - starts
+    return _cells(matrix.indptr, rows)
+
+
+def expand(lists: Sequence[Sequence[int]], chosen: Ints) -> tuple[Ints, Ints]:
+    """Concatenate the chosen lists. Return each item's position in `chosen`, and the items."""
+    ends = np.fromiter(accumulate(map(len, lists), initial=0), np.int64, len(lists) + 1)
+    owners, cells = _cells(ends, chosen)
+    return owners, np.fromiter(chain.from_iterable(lists), np.int64, ends[-1])[cells]
+
+
+def _cells(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    starts = indptr[rows]
+    lengths = indptr[rows + 1] - starts
     owners = np.arange(len(rows)).repeat(lengths)
-    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum()).repeat(lengths)
+
+
+def column_counts(matrix: csr_array) -> Ints:
+    """The number of stored cells in each column. `np.bincount` would first copy the indices to 64 bits."""
+    counts = np.zeros(matrix.shape[1], np.int64)
+    np.add.at(counts, matrix.indices, 1)
+    return counts
 
 
 def dense_product(left: csr_array, right: csr_array) -> Floats:
@@ -141,8 +159,14 @@ def weighted_rows(matrix: csr_array, rows: Ints, weights: Floats) -> Floats:
 
 def uneven_blocks(ends: Ints, size: int) -> list[slice]:
     """Split rows into slices of about this many cells. `ends` are the rows' boundaries, as in `indptr`."""
-    cuts = distinct(np.append(ends.searchsorted(np.arange(size, ends[-1], size)), [0, len(ends) - 1]))
-    return [slice(start, stop) for start, stop in pairwise(cuts.tolist())]
+    cuts = {*ends.searchsorted(np.arange(size, ends[-1], size)).tolist()} - {len(ends) - 1}
+    return [slice(start, stop) for start, stop in pairwise([0, *sorted(cuts), len(ends) - 1])]
+
+
+def product_blocks(left: csr_array, right: csr_array) -> list[slice]:
+    """Split the left matrix's rows so that each slice's product with the right one takes little memory."""
+    n_products = np.append(0, np.diff(right.indptr)[left.indices].cumsum())[left.indptr]
+    return uneven_blocks(n_products, BLOCK_CELLS)
 
 
 def midranks(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ into pieces of a fixed size, which run in parallel.
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import current_thread
 
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
 from joblib import cpu_count
@@ -17,6 +18,7 @@ from entitag.terminal import progress
 
 MOST_THREADS = 8  # each holds a block of rows in memory
 
+_WORKER = "entitag-worker"
 _controller = cache(ThreadpoolController)
 
 
@@ -28,8 +30,11 @@ one_blas_thread = SharedContext(lambda: _controller().limit(limits=1, user_api="
 def in_parallel[Piece, Output](
     work: Callable[[Piece], Output], pieces: Sequence[Piece], label: str
 ) -> list[Output]:
-    """Run `work` on each piece in threads, with a progress bar, and return the results in order."""
-    if len(pieces) < 2:
+    """Run `work` on each piece in threads, with a progress bar, and return the results in order.
+
+    Work that already runs in such a thread stays in it.
+    """
+    if len(pieces) < 2 or current_thread().name.startswith(_WORKER):
         return [work(piece) for piece in pieces]
-    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS), _WORKER) as pool:
         return list(progress(pool.map(work, pieces), label, len(pieces)))

@@ -8,17 +8,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import (
+    CACHED_CELLS,
     Floats,
     Ints,
     along_rows,
+    column_counts,
     dense_product,
     distinct,
     row_cells,
     rowwise_product,
     top_columns,
+    uneven_blocks,
     unit_rows,
 )
 from entitag._util.memo import Memo
+from entitag._util.row_stack import stack_rows
 from entitag.algorithms.neighbour_index import NeighbourIndex
 from entitag.errors import InputError
 from entitag.scoring.entries import Entries, Examples
@@ -61,7 +65,7 @@ class Profiles(Memo):
     @cached_property
     def document_frequency(self) -> Ints:
         """The number of entries that contain each term."""
-        return np.bincount(self.words.indices, minlength=self.words.shape[1])
+        return column_counts(self.words)
 
     def __getitem__(self, rows: Ints | slice) -> Profiles:
         if isinstance(rows, slice) and rows == slice(0, len(self)):
@@ -259,7 +263,7 @@ class Kernel:
     @cached_property
     def _by_frequency(self) -> tuple[Ints, Floats, csr_array]:
         """Each term's dense column or -1, the common terms as dense columns, and the rare ones as rows."""
-        counts = np.bincount(self.words.indices, minlength=len(self.terms))
+        counts = column_counts(self.words)
         common = np.argsort(-counts, kind="stable")[
             : min(MOST_COMMON, (counts > len(self) / COMMON_ONE_IN).sum())
         ]
@@ -274,6 +278,13 @@ class Kernel:
 
 def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
     """Turn rows of hashed terms into normalised TF-IDF rows with a column per known term."""
+    if weights.nnz <= CACHED_CELLS:
+        return _tfidf(weights, terms, idf, unseen_idf)
+    blocks = uneven_blocks(weights.indptr, CACHED_CELLS)
+    return stack_rows(_tfidf(weights[rows], terms, idf, unseen_idf) for rows in blocks)
+
+
+def _tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
     columns = np.searchsorted(terms, weights.indices)
     known = columns < len(terms)
     known[known] = terms[columns[known]] == weights.indices[known]

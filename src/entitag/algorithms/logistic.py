@@ -51,9 +51,12 @@ class Logistic:
         cls, table: FeatureTable, loss: Loss, penalty: float, bias_penalty: float
     ) -> tuple[Logistic, float]:
         """Fit as `fit` does, and also return the penalised loss at the minimum."""
-        values = table.values.astype(np.float64)
-        centre, spread = values.mean(axis=0), values.std(axis=0) + LEAST_SPREAD
-        inputs = np.column_stack([(values - centre) / spread, np.ones(len(values))])
+        inputs = np.ones((len(table.values), len(table.names) + 1), order="F")
+        values = inputs[:, :-1]
+        values[:] = table.values
+        centre, spread = values.mean(axis=0), np.array([column.std() for column in values.T]) + LEAST_SPREAD
+        values -= centre
+        values /= spread
         penalties = np.append(np.full(len(centre), penalty), bias_penalty)
 
         def penalised(parameters: Floats) -> tuple[float, Floats]:

@@ -8,15 +8,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import (
+    BLOCK_CELLS,
     Floats,
     Ints,
     row_blocks,
     rowwise_product,
     top_columns,
+    uneven_blocks,
     unit_rows,
     weighted_rows,
 )
 from entitag._util.cores import in_parallel
+from entitag._util.row_stack import stack_rows
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
 
@@ -37,12 +40,10 @@ class NeighbourIndex:
     @classmethod
     def fit(cls, words: csr_array, vectors: Floats | None) -> NeighbourIndex:
         """Index these training entries."""
-        postings = words.T.tocsr()
-        kept = np.ones(postings.nnz, bool)
-        for term in np.flatnonzero(np.diff(postings.indptr) > MOST_POSTINGS):
-            start, end = postings.indptr[term : term + 2]
-            kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
-        return cls(keep(postings, kept), *((None, None) if vectors is None else clusters(vectors)))
+        by_term = words.T.tocsr()
+        blocks = uneven_blocks(by_term.indptr, BLOCK_CELLS)
+        postings = stack_rows(_heaviest(by_term[terms]) for terms in blocks)
+        return cls(postings, *((None, None) if vectors is None else clusters(vectors)))
 
     def search(
         self, words: csr_array, vectors: Floats | None, training_vectors: Floats | None, left_out: Ints
@@ -73,6 +74,15 @@ class NeighbourIndex:
         cosines[left_out] = 0
         best = top_columns(cosines[None], BY_WORDS)[0]
         return best[cosines[best] > 0]
+
+
+def _heaviest(postings: csr_array) -> csr_array:
+    """Keep the `MOST_POSTINGS` entries in which each term weighs the most."""
+    kept = np.ones(postings.nnz, bool)
+    for term in np.flatnonzero(np.diff(postings.indptr) > MOST_POSTINGS):
+        start, end = postings.indptr[term : term + 2]
+        kept[start + np.argpartition(postings.data[start:end], -MOST_POSTINGS)[:-MOST_POSTINGS]] = False
+    return keep(postings, kept)
 
 
 def clusters(vectors: Floats) -> tuple[Floats, csr_array]:

@@ -80,7 +80,7 @@ class Bootstrap:
         times = np.empty((N_RESAMPLES, n_units), np.uint8)
         for resample in times:
             resample[:] = np.bincount(random.integers(n_units, size=n_units), minlength=n_units)
-        return np.ascontiguousarray(times.T)
+        return times
 
     @one_blas_thread()
     def resample(self, metric: Weighted, rows: Ints, width: int) -> Floats:
@@ -88,6 +88,6 @@ class Bootstrap:
 
         `width` is about how many numbers the metric holds in memory per resample, and sets the batch size.
         """
-        times = self._times_drawn[self.units[rows]]
+        times = np.ascontiguousarray(self._times_drawn.take(self.units[rows], axis=1).T)
         values = [metric(times[:, block].astype(float)) for block in row_blocks(N_RESAMPLES, 8 * width)]
         return np.where(times.any(axis=0), np.concatenate(values), np.nan)

@@ -7,14 +7,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints, midranks, uneven_blocks
+from entitag._util.arrays import Floats, Ints, midranks, product_blocks
 from entitag.metrics.arguments import Matrix, Weighted, with_scores, with_tags
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import Tags, is_tag, keep, pair_keys, pair_rows, stack, values_at
 
 MIN_WEIGHT = 2
-PRODUCTS_AT_ONCE = 500_000  # most weights are too small to keep, and together would take much memory
 _EXPECTED_CUTS = np.geomspace(0.05, 20, 301)  # 2% apart
 
 
@@ -26,8 +25,7 @@ def cooccurrence(matrix: csr_array, minimum: float = 0) -> csr_array:
     """
     values = matrix.astype(float)
     by_entity, blocks = csr_array(values.T), []
-    n_products = np.append(0, np.diff(values.indptr)[by_entity.indices].cumsum())[by_entity.indptr]
-    for rows in uneven_blocks(n_products, PRODUCTS_AT_ONCE):
+    for rows in product_blocks(by_entity, values):  # most weights are too small to keep
         sums = by_entity[rows] @ values
         blocks.append(keep(sums, (sums.indices > rows.start + pair_rows(sums)) & (sums.data >= minimum)))
     return stack(blocks, matrix.shape[1]).sorted_indices()

@@ -22,7 +22,8 @@ from entitag.scoring.matrix import Scores, Tags, is_tag
 from entitag.scoring.pairs import KnownPairs
 from entitag.words.copies import copy_groups, exact_copies, text_key
 from entitag.words.detection import Languages, LanguageSetting, found_languages
-from entitag.words.text_reader import Reading, TextReader
+from entitag.words.reading import Reading
+from entitag.words.text_reader import TextReader
 
 Seed = int | np.random.RandomState | None
 
@@ -254,8 +255,13 @@ class Examples(Memo):
     @cached_property
     def copies(self) -> Ints:
         """For each example, the position of the first of its copies and near copies."""
-        kinds = self.entries.feature("exact copies", lambda whole: exact_copies(whole.texts))
-        return copy_groups(kinds, self.entries.read_by(self.reader).terms)
+
+        def find(whole: Entries) -> Ints:
+            return copy_groups(exact_copies(whole.texts), whole.read_by(self.reader).terms)
+
+        groups = self.entries.feature(("copies", self.languages), find)
+        _, firsts, group = np.unique(groups, return_index=True, return_inverse=True)
+        return firsts[group]
 
     @cached_property
     def reader(self) -> TextReader:
@@ -288,6 +294,8 @@ class Examples(Memo):
         """Return the examples with another embedder."""
         entries = Entries(self.entries.texts, embedder, self.entries.ids)
         entries._remembered.update(self.entries._readings)
+        if (key := ("copies", self.languages)) in self.entries._remembered:
+            entries._remembered[key] = self.entries._remembered[key]
         return replace(
             self, entries=entries, untagged=self.untagged and self.untagged.with_embedder(embedder)
         )

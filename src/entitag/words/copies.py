@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Ints, row_blocks
+from entitag._util.arrays import CACHED_CELLS, Ints, distinct, row_blocks, uneven_blocks
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader
@@ -44,36 +44,42 @@ def copy_groups(kinds: Ints, terms: csr_array) -> Ints:
         terms: The texts' terms.
     """
     _, firsts, kind = np.unique(kinds, return_index=True, return_inverse=True)
-    original, distinct = firsts[kind], np.sort(firsts)
-    rows, counts = _weighted(terms[distinct])
+    original, different = firsts[kind], np.sort(firsts)
+    rows, counts = _weighted(terms, different)
     later, earlier = _likely_pairs(rows, counts)
     cosines = np.zeros(len(later))
     for block in row_blocks(len(later), PAIR_WIDTH):
         cosines[block] = (rows[later[block]] * rows[earlier[block]]).sum(axis=1)
 
-    leader, links = list(range(len(distinct))), [0] * len(distinct)
+    leader, links = list(range(len(different))), [0] * len(different)
     near = cosines >= LEAST_COSINE
     for text, other in zip(later[near].tolist(), earlier[near].tolist(), strict=True):
         if leader[text] == text and links[other] < LONGEST_CHAIN:
             leader[text], links[text] = leader[other], links[other] + 1
-    return distinct[leader][np.searchsorted(distinct, original)]
+    return different[leader][np.searchsorted(different, original)]
 
 
-def _weighted(terms: csr_array) -> tuple[csr_array, Ints]:
-    """Rows of length 1 in which terms weigh by rarity alone, and each term's number of texts."""
-    hashes, counts = np.unique(terms.indices, return_counts=True)
-    columns = np.searchsorted(hashes, terms.indices).astype(np.int32)
-    weights = np.log((1 + terms.shape[0]) / np.maximum(counts, 2)).astype(np.float32)[columns]
-    rows = csr_array((weights, columns, terms.indptr), shape=(terms.shape[0], len(counts) + 1))
-    rows.data /= np.maximum(np.sqrt(rows.power(2).sum(axis=1)), 1e-9).repeat(np.diff(terms.indptr))
-    return rows, counts
+def _weighted(terms: csr_array, texts: Ints) -> tuple[csr_array, Ints]:
+    """These texts' rows at length 1, where terms weigh by rarity alone, and each term's number of texts."""
+    rows = terms[texts]  # a copy, which is changed in place since it can be large
+    hashes, counts = np.unique(rows.indices, return_counts=True)
+    rarity = np.log((1 + len(texts)) / np.maximum(counts, 2)).astype(np.float32)
+    for block in uneven_blocks(rows.indptr, CACHED_CELLS):
+        cells = slice(rows.indptr[block.start], rows.indptr[block.stop])
+        lengths = np.diff(rows.indptr[block.start : block.stop + 1])
+        owners = np.arange(len(lengths)).repeat(lengths)
+        rows.indices[cells] = hashes.searchsorted(rows.indices[cells])
+        weights = rarity[rows.indices[cells]]
+        rows.data[cells] = weights / np.maximum(np.sqrt(np.bincount(owners, weights**2)), 1e-9)[owners]
+    return csr_array((rows.data, rows.indices, rows.indptr), shape=(len(texts), len(counts) + 1)), counts
 
 
 def _keys(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
     """Each text's rarest shared terms, and their rows."""
     shared = counts[rows.indices] > 1
     texts, terms = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))[shared], rows.indices[shared]
-    rarest_first = np.argsort(texts * (counts.max(initial=0) + 1) + counts[terms], kind="stable")
+    keys = texts * (counts.max(initial=0) + 1) + counts[terms]
+    rarest_first = np.sort(keys * len(keys) + np.arange(len(keys))) % max(len(keys), 1)  # a quick stable sort
     is_key = np.arange(len(texts)) - np.searchsorted(texts, texts) < N_KEYS
     return terms[rarest_first][is_key], texts[is_key]
 
@@ -88,5 +94,5 @@ def _likely_pairs(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
     first = np.searchsorted(keys, keys)
     followers = np.flatnonzero(first < np.arange(len(keys)))
     pairs = [holders[followers] * n_texts + holders[other] for other in (first[followers], followers - 1)]
-    later, earlier = np.divmod(np.unique(np.concatenate(pairs)), n_texts)
+    later, earlier = np.divmod(distinct(np.concatenate(pairs)), n_texts)
     return later, earlier

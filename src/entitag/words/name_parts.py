@@ -1,14 +1,13 @@
 """Partial evidence for a name: its word roots and character n-grams in a text, or its spelled-out acronym."""
 
-from collections.abc import Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import compact_csr, presence
+from entitag._util.arrays import Bools, Ints, compact_csr, expand
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
@@ -27,34 +26,36 @@ class NameParts:
 
     def __init__(self, names: Sequence[str], rules: WordRules) -> None:
         self._rules = rules
-        of_stem = cache(self._parts)
-        parts = [
-            [part for stem in name if stem != STOP for part in of_stem(stem)]
-            for name in rules.words(names).stems
-        ]
-        self.column = {part: column for column, part in enumerate(dict.fromkeys(chain.from_iterable(parts)))}
-        self.of_names = presence(parts, self.column)
+        stems, numbers, rows, _ = rules.words(names).flat
+        parts = [[] if stem == STOP else self._parts(stem) for stem in stems]
+        self.column = dict(zip(dict.fromkeys(chain.from_iterable(parts)), count()))
+        owners, columns = expand([[*map(self.column.__getitem__, own)] for own in parts], numbers)
+        self.of_names = self._matrix(len(names), rows[owners], columns, False).astype(bool)
 
     def in_texts(self, texts: Sequence[str], words: Words) -> csr_array:
         """Return a matrix of the parts that each text holds. `Tokyo Stock Exchange` also counts as `tse`."""
-        column, n_opening = self.column, self._rules.opening_words
-        of_stem = {
-            stem: [column[part] for part in self._parts(stem) if part in column]
-            for stem in set(chain.from_iterable(words.stems))
-        }.__getitem__
-        columns, values, ends = list[int](), list[int](), [0]
-        for text, stems in zip(texts, words.stems, strict=True):
-            opening = set(chain.from_iterable(map(of_stem, stems[:n_opening])))
-            titles = (column[part] for part in map(_initials, _TITLE.findall(text)) if part in column)
-            later = {*chain.from_iterable(map(of_stem, stems[n_opening:])), *titles} - opening
-            columns += chain(opening, later)
-            values += [IN_OPENING] * len(opening) + [1] * len(later)
-            ends.append(len(columns))
-        parts = compact_csr(
-            np.array(values, np.int8), np.array(columns, int), np.array(ends), (len(texts), len(column))
+        stems, numbers, rows, places = words.flat
+        owners, columns = expand([self._columns(self._parts(stem)) for stem in stems], numbers)
+        acronyms = [self._columns(map(_initials, _TITLE.findall(text))) for text in texts]
+        acronym_rows, acronym_columns = expand(acronyms, np.arange(len(texts)))
+        return self._matrix(
+            len(texts),
+            np.append(rows[owners], acronym_rows),
+            np.append(columns, acronym_columns),
+            np.append((places < self._rules.opening_words)[owners], np.zeros(len(acronym_rows), bool)),
         )
-        parts.sort_indices()
-        return parts
+
+    def _matrix(self, n_rows: int, rows: Ints, columns: Ints, in_opening: Bools | bool) -> csr_array:
+        """Mark these cells, which may repeat, with `IN_OPENING` if any occurrence is, and else with 1."""
+        width = len(self.column)
+        keys = np.sort(2 * (rows * width + columns) + in_opening)
+        keys = keys[np.diff(keys // 2, append=-1) != 0]  # the last of each cell
+        values, cells = np.where(keys % 2, IN_OPENING, 1).astype(np.int8), keys // 2
+        indptr = cells.searchsorted(np.arange(n_rows + 1) * width)
+        return compact_csr(values, cells % max(width, 1), indptr, (n_rows, width))
+
+    def _columns(self, parts: Iterable[str]) -> list[int]:
+        return [column for column in map(self.column.get, parts) if column is not None]
 
     def _parts(self, stem: str) -> list[str]:
         root = [stem[: self._rules.root_letters]]

@@ -1,12 +1,13 @@
 """Texts as weighted terms. Terms are hashed, so a text's row depends on nothing but the text."""
 
+from functools import lru_cache
 from itertools import chain
 from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Ints, compact_csr
+from entitag._util.arrays import Ints, compact_csr, expand
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 
@@ -19,23 +20,16 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
     A capitalised word counts again as such. Neighbouring stems also count as bigrams, in the opening and
     throughout scripts without spaces. Where the rules say so, the first words also count as n-grams.
     """
-    texts = words.stems
-    flat = list(chain.from_iterable(texts))
-    capital = np.flatnonzero(
-        np.fromiter(map(str.istitle, chain.from_iterable(words.written)), bool, len(flat))
-    )
-    index = {stem: number for number, stem in enumerate(dict.fromkeys(flat))}
-    traits = [(crc32(s.encode()) % N_HASHES, s != STOP, len(s) == 1 and s > "\u0e00") for s in index]
-    numbers = np.fromiter(map(index.__getitem__, flat), np.int64, len(flat))
+    distinct, numbers, rows, places = words.flat
+    n_texts, written = len(words.stems), chain.from_iterable(words.written)
+    capital = np.flatnonzero(np.fromiter(map(str.istitle, written), bool, len(rows)))
+    traits = [(crc32(s.encode()) % N_HASHES, s != STOP, len(s) == 1 and s > "\u0e00") for s in distinct]
     stems, is_word, unspaced = np.array(traits, np.int64).reshape(-1, 3)[numbers].T
-    lengths = np.array([len(text) for text in texts], np.int64)
-    rows = np.repeat(np.arange(len(texts)), lengths)
-    places = np.arange(len(flat)) - (np.cumsum(lengths) - lengths)[rows]
 
     pairable = is_word & (unspaced | (places < rules.opening_words))
     single, paired = np.flatnonzero(is_word), np.flatnonzero(pairable[:-1] & pairable[1:] & (places[1:] > 0))
     gram_places, grams = _grams(
-        list(index), numbers, np.flatnonzero(is_word & (places < rules.gram_words)), rules
+        distinct, numbers, np.flatnonzero(is_word & (places < rules.gram_words)), rules
     )
     at = np.concatenate([single, capital, paired, gram_places])
     pairs = (stems[paired] * 65599 + stems[paired + 1]) % N_HASHES
@@ -45,8 +39,8 @@ def term_weights(words: Words, rules: WordRules) -> csr_array:
     weights = (1 + np.log(counts) + rules.opening_boost * opening).astype(np.float32)
     weights[cell[len(single) : len(at) - len(grams)]] *= rules.variant_weight
     weights[cell[len(at) - len(grams) :]] *= rules.gram_weight
-    indptr = np.searchsorted(cells, np.arange(len(texts) + 1) * N_HASHES)
-    return compact_csr(weights, cells % N_HASHES, indptr, (len(texts), N_HASHES))
+    indptr = np.searchsorted(cells, np.arange(n_texts + 1) * N_HASHES)
+    return compact_csr(weights, cells % N_HASHES, indptr, (n_texts, N_HASHES))
 
 
 def context_weights(words: Words, rules: WordRules) -> csr_array:
@@ -61,10 +55,11 @@ def _grams(stems: list[str], numbers: Ints, at: Ints, rules: WordRules) -> tuple
     if not rules.gram_letters:
         return at[:0], at[:0]
     distinct, which = np.unique(numbers[at], return_inverse=True)
-    hashes = [
-        [crc32(f"#{gram}".encode()) % N_HASHES for gram in rules.grams(stems[n])] for n in distinct.tolist()
-    ]
-    of_words = [hashes[number] for number in which.tolist()]
-    return np.repeat(at, np.array([*map(len, of_words)], int)), np.fromiter(
-        chain.from_iterable(of_words), np.int64
-    )
+    hashes = [[*map(_gram_hash, rules.grams(stems[number]))] for number in distinct.tolist()]
+    owners, grams = expand(hashes, which)
+    return at[owners], grams
+
+
+@lru_cache(maxsize=2**16)
+def _gram_hash(gram: str) -> int:
+    return crc32(f"#{gram}".encode()) % N_HASHES

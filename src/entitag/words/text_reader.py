@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import block_diag, csr_array, vstack
+from scipy.sparse import block_diag, vstack
 
-from entitag._util.arrays import Ints
+from entitag._util.arrays import Ints, uneven_blocks
 from entitag._util.garbage import no_garbage_collection
 from entitag._util.memo import Memo
 from entitag.corpus.entry_text import context_of
@@ -17,42 +17,15 @@ from entitag.errors import ModelFileError
 from entitag.storable import model_part
 from entitag.terminal import progress
 from entitag.words.detection import Languages
-from entitag.words.mentions import match_matrix, mention_matrix, renumber_matches
+from entitag.words.mentions import match_matrix, renumber_matches
 from entitag.words.mixed_matcher import MixedMatcher
 from entitag.words.name_parts import NameParts
+from entitag.words.reading import Reading
 from entitag.words.rules import WordRules
 from entitag.words.terms import context_weights, term_weights
 from entitag.words.tokens import Words
 
-TEXTS_AT_ONCE = 1000
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The terms, the name matches and the parts of names in some texts. Indexing selects texts."""
-
-    terms: csr_array
-    matches: csr_array
-    name_parts: csr_array
-    n_entities: int
-
-    @classmethod
-    def stack(cls, pieces: Sequence[Reading]) -> Reading:
-        """The texts of several readings, in order."""
-        matrices = zip(*((piece.terms, piece.matches, piece.name_parts) for piece in pieces), strict=True)
-        terms, matches, name_parts = map(vstack, matrices)
-        return cls(terms, matches, name_parts, pieces[0].n_entities)
-
-    def __getitem__(self, rows: Ints | slice) -> Reading:
-        return Reading(self.terms[rows], self.matches[rows], self.name_parts[rows], self.n_entities)
-
-    @cached_property
-    def mentions(self) -> csr_array:
-        """The matches summed up for each text and entity."""
-        if (n_texts := self.matches.shape[0]) <= TEXTS_AT_ONCE:
-            return mention_matrix(self.matches, self.n_entities)
-        pieces = (self.matches[start : start + TEXTS_AT_ONCE] for start in range(0, n_texts, TEXTS_AT_ONCE))
-        return vstack([mention_matrix(piece, self.n_entities) for piece in pieces])
+CHARACTERS_AT_ONCE = 500_000  # each distinct word of a batch is stemmed once, but all its tokens take memory
 
 
 class LanguageReader(Memo):
@@ -169,9 +142,13 @@ class TextReader:
     @no_garbage_collection()
     def read(self, texts: Sequence[str]) -> Reading:
         """As `LanguageReader.read`, for texts in any of the languages."""
-        if len(texts) > TEXTS_AT_ONCE:
-            starts = progress(range(0, len(texts), TEXTS_AT_ONCE), "Reading")
-            return Reading.stack([self.read(texts[start : start + TEXTS_AT_ONCE]) for start in starts])
+        ends = np.cumsum([0, *map(len, texts)])
+        if ends[-1] <= CHARACTERS_AT_ONCE:
+            return self._read_batch(texts)
+        batches = progress(uneven_blocks(ends, CHARACTERS_AT_ONCE), "Reading")
+        return Reading.stack(self._read_batch(texts[rows]) for rows in batches)
+
+    def _read_batch(self, texts: Sequence[str]) -> Reading:
         if not self.is_mixed:
             return self.main.read(texts)
         groups, order = self._grouped(texts)

@@ -4,11 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import accumulate, islice, pairwise
-from typing import Any
+from functools import cache, cached_property
+from itertools import accumulate, chain, count, islice, pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
 import regex
+
+from entitag._util.arrays import Ints
 
 #: The stem of every sentence-ending mark.
 STOP = "."
@@ -146,3 +149,23 @@ class Words:
 
     written: list[list[str]]
     stems: list[list[str]]
+
+    @cached_property
+    def flat(self) -> FlatWords:
+        """The words of all the texts in turn."""
+        stems = list(chain.from_iterable(self.stems))
+        number = dict(zip(dict.fromkeys(stems), count()))
+        lengths = np.fromiter(map(len, self.stems), np.int64, len(self.stems))
+        rows = np.arange(len(lengths)).repeat(lengths)
+        places = np.arange(len(stems)) - (lengths.cumsum() - lengths)[rows]
+        numbers = np.fromiter(map(number.get, stems), np.int64, len(stems))
+        return FlatWords(list(number), numbers, rows, places)
+
+
+class FlatWords(NamedTuple):
+    """Some texts' distinct stems and, for each word, its stem's number, its text and its place in that."""
+
+    stems: list[str]
+    numbers: Ints
+    rows: Ints
+    places: Ints

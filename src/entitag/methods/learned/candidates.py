@@ -74,9 +74,9 @@ class Candidates:
         self.centroid_cosines = statistics.centroid_cosines(profiles)
         self.balanced_associations = statistics.association_powers(profiles, balanced=True)
         # Entries by all entities, which is large, so only what the pairs need is kept:
-        name_cosines, by_name = names.cosines(profiles), names.coverage(profiles)
-        by_name *= COVERAGE_WEIGHT
-        by_name += name_cosines
+        name_cosines, by_name = names.cosines(profiles), names.coverage(profiles, COVERAGE_WEIGHT)
+        if name_cosines is not None:
+            by_name += name_cosines
 
         mentioned = self.mention_rows * self.n_entities + self.mention_columns
         n_by_ridge = max(BY_RIDGE, round(BY_RIDGE_PER_TAG * statistics.tags_per_entry))
@@ -94,10 +94,10 @@ class Candidates:
             keys = keys[known_entities[keys % self.n_entities]]
         self.rows, self.columns = np.divmod(keys, self.n_entities)
         self._mentioned = np.searchsorted(keys, mentioned)
-        self.name_cosines, self.best_name_cosines = (
-            name_cosines[self.rows, self.columns],
-            self.best_of_entry(name_cosines),
-        )
+        self.name_cosines = self.best_name_cosines = np.zeros(len(keys), np.float32)
+        if name_cosines is not None:
+            self.name_cosines = name_cosines[self.rows, self.columns]
+            self.best_name_cosines = self.best_of_entry(name_cosines)
         self.name_coverage = (by_name[self.rows, self.columns] - self.name_cosines) / COVERAGE_WEIGHT
 
     @cached_property

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Floats, Ints, compact_csr, dense_product, unit_rows
+from entitag._util.arrays import Bools, Floats, Ints, compact_csr, dense_product, product_blocks, unit_rows
+from entitag._util.row_stack import RowStack
 from entitag.algorithms.kernel import Profiles
 from entitag.scoring.entries import Examples
-from entitag.scoring.matrix import keep, pair_rows, stack, values_at_cells, with_values
+from entitag.scoring.matrix import keep, pair_rows, values_at_cells, with_values
 from entitag.storable import Shape, model_part
 from entitag.words.mentions import unpack_mentions
 from entitag.words.spellings import Spellings
@@ -26,7 +26,6 @@ UNNAMED_PSEUDO_TAGS = 0.3  # keeps the log of the rate finite for an entity that
 ASSOCIATION_POWER = 4  # a norm of this order approximates the maximum over an entry's terms
 ASSOCIATION_DISCOUNT = 0.5  # subtracted from each co-occurrence count, as small counts are often luck
 WEAKEST_ASSOCIATION = 0.1  # weaker ones vanish in that norm, and would only fill the matrix
-TAGS_AT_ONCE = 200_000
 
 PerEntity = Annotated[Floats, Shape("entities")]
 
@@ -152,15 +151,14 @@ def _term_associations(
     by_entity: csr_array, present: csr_array, document_frequency: Ints, n_tags: Floats
 ) -> list[csr_array]:
     """Return the precise and the balanced associations, as matrices of terms by entities."""
-    precise, balanced = list[csr_array](), list[csr_array]()
+    precise, balanced = RowStack(), RowStack()
     # Most co-occurrences are too weak to keep, so counting a few entities at a time saves memory.
-    ends = np.searchsorted(by_entity.indptr, np.arange(TAGS_AT_ONCE, by_entity.nnz, TAGS_AT_ONCE))
-    for start, end in pairwise([0, *ends.tolist(), len(n_tags)]):
-        together = by_entity[start:end] @ present
+    for entities in product_blocks(by_entity, present):
+        together = by_entity[entities] @ present
         together = keep(together, together.data > 1)
         precision = (together.data - ASSOCIATION_DISCOUNT) / (document_frequency[together.indices] + 1)
-        recall = together.data / (n_tags[start + pair_rows(together)] + 1)
+        recall = together.data / (n_tags[entities.start + pair_rows(together)] + 1)
         for associations, strength in ((precise, precision), (balanced, np.sqrt(precision * recall))):
             powers = with_values(together, (strength**ASSOCIATION_POWER).astype(np.float32))
             associations.append(keep(powers, strength > WEAKEST_ASSOCIATION))
-    return [stack(associations, present.shape[1]).T.tocsr() for associations in (precise, balanced)]
+    return [associations.matrix().T.tocsr() for associations in (precise, balanced)]

@@ -1,6 +1,8 @@
 """The default method, `Learned`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched, chain
 from typing import Self
 
 import numpy as np
@@ -33,10 +35,10 @@ from entitag.scoring.method import HeldOut, Method
 from entitag.storable import model_part
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
-MOST_BLOCKS = 30  # the statistics are counted again for each block
+MOST_BLOCKS = 30  # tags are counted again for each block
 ENOUGH_ENTRIES = 12_000  # this many held-out entries suffice for networks of a few thousand weights
 MANY_ENTITIES = 1000  # from this many tagged entities on, the features FOR_MANY_ENTITIES are used
-LEAST_WIDTH = 4000  # about how many array cells an entry's candidates and their features take
+LEAST_WIDTH = 3000  # about how many array cells an entry's candidates and their features take
 NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may be this much larger
 LEAST_SOFT_TARGET = 0.05  # a less likely unknown pair counts as no tag, which keeps the targets sparse
 ON_TOPIC_AFTER_REJECTION = 0.5  # the chance that an entry with only rejections is about anything
@@ -92,9 +94,8 @@ class Learned(Method):
         )
         features, reader = self._features(), examples.reader
 
-        def hold_out(block: Ints) -> CandidateFeatures:
-            statistics, candidate_features = LabelStatistics.fit(examples, training, targets, block), []
-            regress = held_out_ridge(block)
+        def hold_out(block: Ints, statistics: LabelStatistics) -> CandidateFeatures:
+            regress, candidate_features = held_out_ridge(block), []
             known_entities = examples.is_listed | (statistics.n_tags > 0)
             for batch in self._batches(len(block)):
                 profiles = training[block[batch]]
@@ -103,7 +104,14 @@ class Learned(Method):
                 candidate_features.append(CandidateFeatures.of(candidates, features, self.prior_))
             return CandidateFeatures.join(candidate_features)
 
-        candidate_features = in_parallel(hold_out, blocks, "Holding out")
+        def hold_out_together(group: Sequence[Ints]) -> list[CandidateFeatures]:
+            statistics = LabelStatistics.fit(examples, training, targets, np.concatenate(group))
+            return in_parallel(lambda block: hold_out(block, statistics), group, "Holding out")
+
+        # The statistics take a pass over all examples, so small blocks share those counted without them all.
+        per_group = max(1, len(examples) // (BLOCKS * max(map(len, blocks))))
+        groups = list(batched(blocks, per_group, strict=False))
+        candidate_features = list(chain.from_iterable(in_parallel(hold_out_together, groups, "Holding out")))
         self.classifier_, probabilities = StackedClassifier.fit(
             candidate_features, blocks, examples, targets, features, self.names_.vectors
         )

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag._util.arrays import Floats, Ints, dense_product, row_cells
+from entitag._util.arrays import Floats, Ints, column_counts, dense_product, row_cells
 from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.methods.learned.directions import Directions
 from entitag.methods.learned.usage import Usage
@@ -39,7 +39,7 @@ class NameIndex:
         """Index the vocabulary's names, with statistics from the examples and the untagged entries."""
         reader, embedder = kernel.reader, examples.entries.embedder
         readings, words = [entries.read_by(reader) for entries in examples.collection], list[csr_array]()
-        frequency = sum(np.bincount(r.name_parts.indices, minlength=r.name_parts.shape[1]) for r in readings)
+        frequency = sum(column_counts(reading.name_parts) for reading in readings)
         for own, share in zip(reader.by_language.values(), reader.languages.shares, strict=True):
             own_frequency, frequency = np.split(frequency, [len(own.parts.column)])
             words.append(_shares(own.parts.of_names, own_frequency, share * len(examples.texts)))
@@ -57,10 +57,10 @@ class NameIndex:
         usage = Usage.of(vstack([reading.mentions for reading in readings]), len(reader.vocabulary))
         return cls(vstack(words), vectors, usage, directions)
 
-    def coverage(self, profiles: Profiles) -> Floats:
-        """The share of each name's words that each entry holds."""
+    def coverage(self, profiles: Profiles, weight: float) -> Floats:
+        """The share of each name's words that each entry holds, times a weight."""
         parts = profiles.name_parts
-        return dense_product(with_values(parts, np.ones(parts.nnz, np.float32)), self.words)
+        return dense_product(with_values(parts, np.full(parts.nnz, weight, np.float32)), self.words)
 
     def weighted_coverage(self, by_part: csr_array, rows: Ints, entities: Ints) -> Floats:
         """For each pair, sum the entry's values for the parts of the name, weighted by their shares."""
@@ -73,10 +73,10 @@ class NameIndex:
         """The shares of `words`, with a row per entity."""
         return self.words.T.tocsr()
 
-    def cosines(self, profiles: Profiles) -> Floats:
-        """The cosine of each entry and each name; zero without vectors."""
+    def cosines(self, profiles: Profiles) -> Floats | None:
+        """The cosine of each entry and each name, or None without vectors."""
         if self.vectors is None or profiles.vectors is None:
-            return np.zeros((len(profiles), self.words.shape[1]), np.float32)
+            return None
         return profiles.multiply(profiles.vectors, self.vectors.T)
 
 

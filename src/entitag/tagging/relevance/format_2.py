@@ -8,7 +8,7 @@ from entitag.algorithms.feature_table import FeatureTable
 from entitag.scoring.matrix import Scores, pair_rows, values_at
 from entitag.tagging.relevance.name_evidence import NameEvidence
 from entitag.tagging.relevance.topic import TopicClassifier
-from entitag.words.text_reader import Reading
+from entitag.words.reading import Reading
 
 PROBABILITY_CLIP = 0.02
 

@@ -20,7 +20,7 @@ from entitag.storable import model_part
 from entitag.tagging.relevance.share import familiar_share, on_topic_share
 from entitag.tagging.relevance.text_ridge import TextRidge, TextRidgeFitter
 from entitag.words.mentions import unpack_mentions
-from entitag.words.text_reader import Reading
+from entitag.words.reading import Reading
 
 PENALTY = 7  # the share is only an estimate, so the fit must not be too sharp
 # Off-topic entries that look just like tagged ones cannot be seen, and the less sure the classifier is of the
