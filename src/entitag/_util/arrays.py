@@ -1,6 +1,8 @@
 """Aliases for array types, and small operations on dense and sparse arrays."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
 
@@ -176,9 +178,22 @@ def midranks(values: Floats) -> Floats:
 
 
 def compact_csr(values: NDArray[Any], columns: Ints, indptr: Ints, shape: tuple[int, int]) -> csr_array:
-    """Build a CSR matrix with 32-bit indices, unless it is too large for them."""
+    """Build a CSR matrix with 32-bit indices, unless it is too large for them.
+
+    The arrays are not checked, since SciPy's checks would take a sixth of the time to tag one entry.
+    """
     kind = np.int32 if max(*shape, len(values)) < 2**31 else np.int64
-    return csr_array((values, columns.astype(kind, copy=False), indptr.astype(kind, copy=False)), shape=shape)
+    matrix = copy(_blank_csr(shape))
+    matrix.data, matrix.indices = values, columns.astype(kind, copy=False)
+    matrix.indptr = indptr.astype(kind, copy=False)
+    return matrix
+
+
+@lru_cache
+def _blank_csr(shape: tuple[int, int]) -> csr_array:
+    blank = csr_array(shape)
+    del blank.indptr  # which can be large
+    return blank
 
 
 def presence(lists: Iterable[Iterable[str]], column: Mapping[str, int]) -> csr_array:

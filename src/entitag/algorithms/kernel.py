@@ -13,6 +13,7 @@ from entitag._util.arrays import (
     Ints,
     along_rows,
     column_counts,
+    compact_csr,
     dense_product,
     distinct,
     row_cells,
@@ -292,6 +293,5 @@ def _tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> c
     factors[known] = idf[columns[known]]
     values, rows = weights.data * factors, pair_rows(weights)
     values /= np.sqrt(np.bincount(rows, values**2))[rows]
-    indptr = np.append(0, np.cumsum(known))[weights.indptr].astype(np.int32)
-    shape = (weights.shape[0], len(terms))
-    return csr_array((values[known], columns[known].astype(np.int32), indptr), shape=shape)
+    indptr = np.append(0, np.cumsum(known))[weights.indptr]
+    return compact_csr(values[known], columns[known], indptr, (weights.shape[0], len(terms)))

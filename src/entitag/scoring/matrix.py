@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag._util.arrays import Bools, Floats, Ints, along_rows, presence, top_columns
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, compact_csr, presence, top_columns
 
 Scores: TypeAlias = csr_array  # noqa: UP040  (model files check annotations against the class itself)
 Tags: TypeAlias = csr_array  # noqa: UP040
@@ -80,7 +80,7 @@ def is_tag(scores: csr_array, tags: Tags) -> Bools:
 
 def with_values(pairs: csr_array, values: Floats | Bools) -> csr_array:
     """Return a matrix that stores these values at the stored pairs of `pairs`."""
-    return csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
+    return compact_csr(values, pairs.indices, pairs.indptr, pairs.shape)
 
 
 def scale_rows(scores: Scores, factors: Floats) -> Scores:
@@ -98,8 +98,8 @@ def widen(matrix: csr_array, columns: Ints, n_columns: int) -> csr_array:
 def keep(matrix: csr_array, wanted: Bools) -> csr_array:
     """Return the matrix with only the stored pairs for which `wanted` is true."""
     places = np.flatnonzero(wanted)
-    indptr = places.searchsorted(matrix.indptr).astype(matrix.indptr.dtype, copy=False)
-    return csr_array((matrix.data[places], matrix.indices[places], indptr), shape=matrix.shape)
+    indptr = places.searchsorted(matrix.indptr)
+    return compact_csr(matrix.data[places], matrix.indices[places], indptr, matrix.shape)
 
 
 def ranks(scores: Scores) -> Ints:

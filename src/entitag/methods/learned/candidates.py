@@ -5,9 +5,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, row_cells, top_columns
+from entitag._util.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    along_rows,
+    compact_csr,
+    distinct,
+    row_cells,
+    top_columns,
+)
 from entitag.algorithms.kernel import Profiles
 from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.hierarchy import Hierarchy
@@ -161,7 +169,7 @@ class Candidates:
     def as_scores(self, values: Floats) -> Scores:
         """Return a score matrix that holds one of these values for each pair."""
         indptr = np.searchsorted(self.rows, np.arange(len(self.profiles) + 1))
-        return csr_array((values, self.columns, indptr), shape=(len(self.profiles), self.n_entities))
+        return compact_csr(values, self.columns, indptr, (len(self.profiles), self.n_entities))
 
     def of_some(self, scores: Floats, entities: Ints) -> Floats:
         """Look up each pair's score in an array of entries by these entities. Other entities get zero."""
