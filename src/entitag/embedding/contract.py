@@ -1,10 +1,10 @@
 """The test that every embedder must pass, built in or not."""
 
 import os
-import pickle
 import tempfile
 from unittest.mock import patch
 
+import cloudpickle
 import numpy as np
 
 from entitag._util.arrays import Floats
@@ -37,7 +37,7 @@ def check_embedder(spec: str | Embedder) -> None:
     one, other = _embed_uncached(embedder, [_LONG + text * 20 for text in _TEXTS[:2]])
     _expect(not np.allclose(one, other, atol=1e-6), "read a long text to its end")
 
-    copy = pickle.loads(pickle.dumps(embedder))
+    copy = cloudpickle.loads(cloudpickle.dumps(embedder))
     _expect(copy.fingerprint == embedder.fingerprint, "keep its fingerprint when sent to another process")
     if isinstance(spec, str):
         _expect(get_embedder(embedder.name).fingerprint == embedder.fingerprint, "be rebuilt from its name")

@@ -14,6 +14,8 @@ from urllib.parse import quote
 from entitag._util.files import atomic_path, cache_folder
 from entitag.errors import EmbeddingError
 
+LONGEST_WAIT = 24 * 60 * 60  # in seconds
+
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -86,6 +88,18 @@ class Folder(ModelSource):
         return self.folder / file
 
 
+def hub_client() -> Any:
+    """Import Hugging Face's client, and shorten a timeout that is too long for it to connect with.
+
+    Mirrors of the hub can come with an `HF_HUB_ETAG_TIMEOUT` of decades, which overflows the system's wait.
+    """
+    import huggingface_hub
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+    return huggingface_hub
+
+
 class Repository(ModelSource):
     """A model on the hub: "owner/name", or "owner/name@revision". Files are fetched once, when needed."""
 
@@ -137,10 +151,9 @@ class Repository(ModelSource):
 
     @contextmanager
     def _hub(self) -> Iterator[Any]:
-        import huggingface_hub
-
+        client = hub_client()
         try:
-            yield huggingface_hub
+            yield client
         except Exception as error:  # the client also lets through the errors of its HTTP library
             raise EmbeddingError(
                 f"Could not get the model {self.name} from huggingface.co ({type(error).__name__}). Check "

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from entitag.embedding.local.sources import ModelSource, Repository
+from entitag.embedding.local.sources import ModelSource, Repository, hub_client
 from entitag.errors import EmbeddingError, import_extra, install_command, is_installed
 
 EXTRA = "sentence-transformers"
@@ -26,6 +26,7 @@ def import_torch() -> Any:
 def load(kind: str, source: ModelSource, **options: Any) -> Any:
     """Load a `SentenceTransformer` or `CrossEncoder`, on a GPU if any. A model's own code is never run."""
     torch, library = import_torch(), import_extra("sentence_transformers", EXTRA)
+    hub_client()  # which the library downloads with
     import_extra("transformers", EXTRA).logging.disable_progress_bar()
     name, revision = (
         (source.repository, source.revision) if isinstance(source, Repository) else (source.name, None)
