@@ -89,6 +89,15 @@ def test_it_fits_a_phone(opened):
     assert all(figure["y"] >= name["y"] + name["height"] for figure in figures)
 
 
+def test_on_a_phone_a_sorted_heading_keeps_its_line_and_its_column(opened):
+    opened.set_viewport_size({"width": 375, "height": 700})
+    height = opened.locator("#entity-table thead").bounding_box()["height"]
+    for heading in opened.locator("#entity-table th").all():
+        heading.click()
+        assert opened.locator("#entity-table thead").bounding_box()["height"] == height
+        assert heading.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
 def test_bars_are_printed_although_backgrounds_are_not(opened):
     opened.emulate_media(media="print")
     opened.add_style_tag(content="* { background: none !important }")
