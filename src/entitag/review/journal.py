@@ -102,11 +102,15 @@ class Journal:
 
     def entry(self, position: int) -> EntryState:
         """The entry at this position, after its decisions."""
-        known = self._in_file(position)
         if position not in self._lines:
+            known = self._in_file(position)
             return EntryState(known, {}, set(), known)
-        export = self._exports.get(self._file_of(position))
-        return replay(known, self._lines[position], self._undone, export, self.spelled)
+        if position not in self._replayed:
+            known, export = self._in_file(position), self._exports.get(self._file_of(position))
+            self._replayed[position] = replay(
+                known, self._lines[position], self._undone, export, self.spelled
+            )
+        return self._replayed[position]
 
     def decided_entries(self) -> dict[int, EntryState]:
         """The entries that any line of the log is about, by position."""
@@ -221,6 +225,8 @@ class Journal:
             self._reset()
         new, is_first = self._source[self._n_indexed :], not self._n_indexed
         self._n_indexed += len(new)
+        if new:  # a line can change any entry, as by renaming an entity
+            self._replayed.clear()
         new = [decision.renamed(self.listed) for decision in new]
         self._index([decision for decision in new if not decision.typed])
         if typed := [decision for decision in new if decision.typed]:
@@ -238,6 +244,7 @@ class Journal:
         self.steps: dict[str, list[Decision]] = {}
         self._undone = set[str]()
         self._exports = {}
+        self._replayed: dict[int, EntryState] = {}
         self._invalidate()
 
     def _index(self, decisions: Sequence[Decision]) -> None:

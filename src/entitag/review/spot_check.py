@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -163,16 +164,23 @@ class SpotCheck:
         """The largest set of the surest suggestions that has this precision, with 90% confidence."""
         if not 0 < precision < 1:
             raise InputError(f"The precision must be between 0 and 1, such as 0.9, not {precision}.")
+        return self.verified_at([precision])[precision]
+
+    def verified_at(self, precisions: Iterable[float]) -> dict[float, Verified]:
+        """Do as `verified` for several precisions, looking up the state of each suggestion only once."""
         found = self._states(self.file.by_rank)
         states = np.array([state for *_, state in found])
         answers: Bools = np.array([state == "right" for _, state in self.answered()], bool)
         order = np.array([drawn.rank for drawn in self.file.first(self.file.size)])
         checks = Checks(order, answers, states == "right", np.isin(states, ["open", "unread"]))
-        size = vouched_size(checks, precision)
-        pairs = [(position, entity) for position, entity, state in found[:size] if state == "open"]
-        if size:
+
+        def verified(precision: float) -> Verified:
+            if not (size := vouched_size(checks, precision)):
+                return Verified([], self._advice(checks, precision))
+            pairs = [(position, entity) for position, entity, state in found[:size] if state == "open"]
             return Verified(pairs, "" if pairs else "All that the checks vouch for has been decided already.")
-        return Verified([], self._advice(checks, precision))
+
+        return {precision: verified(precision) for precision in precisions}
 
     def _advice(self, checks: Checks, precision: float) -> str:
         start = f"The {counted(len(checks.answers), 'check')} vouch for no set at {precision:.0%}."
@@ -186,10 +194,10 @@ class SpotCheck:
 
     def _states(self, drawn: Sequence[SampledSuggestion]) -> list[tuple[int, str, State]]:
         """Each suggestion's position in the corpus, its entity's present name, and its state."""
-        journal = self.journal
+        journal, spelled = self.journal, cache(self.journal.spelled)
         positions: dict[EntryRef, Sequence[int]] = journal.finder.once(("spot check", self.name), dict)
         positions |= journal.finder.find(d.entry for d in drawn if d.entry not in positions)
-        pairs = ((positions[d.entry], journal.spelled(d.suggestion.entity, d.key)) for d in drawn)
+        pairs = ((positions[d.entry], spelled(d.suggestion.entity, d.key)) for d in drawn)
         return [
             (rows[0], name, _state(journal, rows[0], name)) if rows else (-1, name, "skipped")
             for rows, name in pairs

@@ -24,7 +24,7 @@ N_EXAMPLES = 6
 def bulk_screen(session: Session, controls: Controls) -> Json:
     """List each cut-off with the number of tags that it would accept, and examples for the chosen one."""
     pending, check = session.pending, SpotCheck.latest(session.journal)
-    vouched = {precision: check.verified(precision) for precision in PRECISIONS} if check else {}
+    vouched = check.verified_at(PRECISIONS) if check else {}
     if controls.verified in vouched or (not controls.cut and USUAL in vouched and vouched[USUAL].pairs):
         chosen = Cut("precision", controls.verified if controls.verified in vouched else USUAL)
     else:
