@@ -7,12 +7,14 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from entitag._util.arrays import Floats
+from entitag._util.cores import one_blas_thread
 from entitag.scoring.matrix import keep, pair_rows, ranks, with_values
 
 N_LEADING, LINKS_EACH = 36, 3  # the entities of the explorer's opening view, and the links drawn for each
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
+@one_blas_thread()
 def positions(weights: csr_array) -> Floats:
     """The x and y of each node, from -1 to 1.
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from entitag._util.arrays import Floats, Ints
+from entitag._util.cores import one_blas_thread
 from entitag.algorithms.feature_table import FeatureTable
 from entitag.algorithms.logistic import Logistic, log_loss
 from entitag.proposals.features import neighbour_shares, phrase_features
@@ -24,6 +25,7 @@ PENALTY = 20
 NAME_WEIGHT, ENOUGH_TAGS = 3, 5
 
 
+@one_blas_thread()
 def rank_phrases(phrases: Phrases, n_tags: Floats, least_candidates: int) -> tuple[Ints, Floats]:
     """Return the indices of the candidate phrases, most name-like first, and their log-odds.
 

@@ -48,8 +48,7 @@ def updating(folder: Path, force: bool) -> Iterator[Path]:
 
 
 def _replace(folder: Path, draft: Path, force: bool) -> None:
-    names = (Path(root, name).relative_to(draft) for root, _, files in os.walk(draft) for name in files)
-    new, last = _digests(draft, sorted(name.as_posix() for name in names)), _read_manifest(folder)
+    new, last = _digests(draft, sorted(_file_names(draft))), _read_manifest(folder)
     present = _digests(folder, new.keys() | last.keys())
     _check_files(folder, present, last, force)
     either = {name: [*filter(None, [present.get(name), new.get(name)])] for name in present | new}
@@ -64,6 +63,13 @@ def _replace(folder: Path, draft: Path, force: bool) -> None:
         with suppress(OSError):
             (folder / name).parent.rmdir()  # only if it is now empty
     _write_manifest(folder, {name: [digest] for name, digest in new.items()})
+
+
+def _file_names(folder: Path) -> Iterator[str]:
+    """Yield the relative path of each file under a folder, as the manifest spells it."""
+    for parent, _, files in folder.walk():
+        prefix = "".join(f"{part}/" for part in parent.relative_to(folder).parts)
+        yield from (prefix + name for name in files)
 
 
 def _digests(folder: Path, names: Iterable[str]) -> dict[str, str]:
