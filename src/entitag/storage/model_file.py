@@ -112,7 +112,7 @@ def _empty_record(kind: ObjectKind, name: str, _: dict[str, Any]) -> tuple[Store
 
 def _empty_instance(kind: ObjectKind, name: str, attributes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """A new instance of the class of this name, and its `__dict__`. No constructor runs."""
-    instance: object
+    instance: Any
     if kind == "object":
         if name not in STORABLE:
             raise ModelFileError(
@@ -125,4 +125,4 @@ def _empty_instance(kind: ObjectKind, name: str, attributes: dict[str, Any]) -> 
             raise InvalidPart(f"the {name} has no {min(attributes.keys() - declared)!r}")
     else:
         raise InvalidPart(f"entitag has no part {name!r}")
-    return instance, vars(instance)
+    return instance, instance.__dict__
