@@ -43,9 +43,9 @@ PAN = """async () => {
 
 
 def measured(label: str, *arguments: object) -> float:
-    """Run a command, print what it cost, and return its CPU time."""
+    """Run a command without a cached model, print what it cost, and return its CPU time."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    wall, megabytes = run(*ENTITAG, *arguments)
+    wall, megabytes = run(*ENTITAG, *arguments, ENTITAG_MODEL_CACHE_MB=0)
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     print(f"{label}: {seconds:.1f} s of CPU, {wall:.1f} s in all, {megabytes:,.0f} MB", flush=True)
     return seconds

@@ -5,6 +5,7 @@ until the next screen has arrived, which includes the write to disk.
 """
 
 import argparse
+import os
 import random
 import tempfile
 import time
@@ -103,6 +104,7 @@ def main():
     parser.add_argument("--entries", type=int, default=100_000)
     parser.add_argument("--embedder", default="none")
     options = parser.parse_args()
+    os.environ["ENTITAG_MODEL_CACHE_MB"] = "0"  # the page is timed with a real fit
     corpus = entitag.read_corpus(options.corpus).tagged()
     with tempfile.TemporaryDirectory() as folder:
         write_corpus(path := Path(folder, "entries.csv"), corpus, options.entries)
