@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from entitag.corpus.vocabulary import Entity
-from entitag.graph.relations import relations
 from entitag.review import entity_changes
 from entitag.review.decisions import NameSubject
 from entitag.review_page.controls import Controls
@@ -83,6 +82,8 @@ def _waiting(session: Session) -> Counter[str]:
 
 
 def _row(session: Session, entity: Entity, n_waiting: int) -> Json:
+    from entitag.graph.relations import relations  # loads NetworkX
+
     entities, own = session.journal.entities, session.entries.by_tag.get(entity.name, ())
     together = Counter(tag for position in islice(own, MOST_READ) for tag in session.entries.tags(position))
     del together[entity.name]

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from entitag._util.arrays import Ints
-from entitag.graph.sample import estimate_precision
 from entitag.review.decisions import EdgeSubject
 from entitag.review.feedback import edge_verdicts
 from entitag.review_page.answers import subject_question
@@ -82,6 +81,8 @@ def _pair_screen(session: Session, queues: Queues, places: Ints) -> Json:
 
 
 def _edges_screen(session: Session, controls: Controls) -> Json:
+    from entitag.graph.sample import estimate_precision  # loads NetworkX
+
     journal, rows = session.journal, {row.subject: row for row in session.edges}
     left = [rows[edge] for edge in journal.undecided(rows)]
     verdicts = {

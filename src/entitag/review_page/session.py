@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from entitag.collection.background import BackgroundFit
 from entitag.collection.collection import Collection
 from entitag.corpus.vocabulary import Entity
 from entitag.errors import InputError
-from entitag.graph.sample import EdgeSample, read_sample
 from entitag.proposals.finder import Proposal, discover
 from entitag.review.audits import Audit, open_audit
 from entitag.review.decided_names import dismissed_names
@@ -33,6 +33,9 @@ from entitag.review_page.pending import LEAST_PROBABILITY, Pending
 from entitag.review_page.reasons import Keywords
 from entitag.review_page.search import Search
 from entitag.tagging.suggestion import Suggestion
+
+if TYPE_CHECKING:
+    from entitag.graph.sample import EdgeSample
 
 log = logging.getLogger(__name__)
 
@@ -133,6 +136,8 @@ class Session:
                 name, aliases, entity.description, entity.type or row.type, entity.uri or row.uri
             )
         if edges := [row for row in rows if isinstance(row, EdgeRow)]:
+            from entitag.graph.sample import read_sample  # loads NetworkX
+
             session.edges, session.edge_sample = edges, read_sample(path)
         if is_audit:
             session.file_audit = Audit.read(journal, path)
