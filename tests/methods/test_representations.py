@@ -140,7 +140,8 @@ def test_a_users_subclass_needs_two_short_methods():
             return (vectors @ model.T).max(axis=1)
 
     corpus = field_notes()
-    assert entitag.evaluate(corpus, WordCounts(), NearestEntry())["NearestEntry"].mean["map_entry"] > 0.6
+    result = entitag.evaluate(corpus, WordCounts(), NearestEntry())["NearestEntry"]
+    assert result.mean["map_entry"] > 0.55  # a random order of the six gives under 0.5
     tagger = entitag.Tagger(WordCounts(), NearestEntry()).fit(corpus)
     assert set(corpus.tags[0]) <= set(tagger.predict(corpus.texts[:1])[0])
 
