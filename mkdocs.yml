@@ -7,37 +7,98 @@ theme:
   features: [content.code.copy, navigation.sections]
 
 nav:
-  - Start: index.md
-  - For curators:
+  - Start:
+      - index.md
       - tutorial.md
+  - Reading your collection:
       - files.md
+      - tags.md
       - catalogues.md
-      - review.md
-      - export.md
-      - decisions.md
-      - tagging.md
-      - evaluation.md
-      - checking.md
+      - ris.md
+      - notes.md
+      - pdfs.md
       - vocabulary.md
-      - Languages: languages.md
-      - graph.md
-      - publishing.md
-  - For librarians:
-      - annif.md
+      - settings.md
+      - languages.md
+      - labels.md
+  - Tagging:
+      - tagging.md
+      - off-topic.md
+      - models.md
       - scaling.md
-      - results.md
-  - For developers:
+      - cluster.md
+  - Reviewing:
+      - review.md
+      - spreadsheet.md
+      - decisions.md
+      - discovery.md
+      - entities.md
+  - Measuring:
+      - evaluation.md
+      - comparing.md
+      - evaluating-a-model.md
+      - checking.md
+      - audit.md
+  - Finishing:
+      - bulk.md
+      - export.md
+      - review-record.md
+      - graph.md
+      - edges.md
+      - publishing.md
+      - site-templates.md
+  - Replacing Annif:
+      - annif.md
+      - serving.md
+      - deploying.md
+      - teaching.md
+  - Python:
       - python.md
-      - api.md
+      - python-frames.md
+      - python-search.md
+      - python-tagger.md
+      - python-evaluation.md
+      - python-scikit-learn.md
+  - Embedders:
       - providers.md
-      - judges.md
+      - local-models.md
+      - hosted-embedders.md
+      - precomputed-vectors.md
       - tuning.md
-      - plugins.md
+  - Judges:
+      - judges.md
+      - judge-costs.md
+      - judge-evaluation.md
+  - Methods:
       - methods.md
+      - representations.md
+      - reranking.md
       - metrics.md
+  - Plugins:
+      - plugins.md
+      - plugin-embedder.md
+      - plugin-hosted.md
+      - plugin-judge.md
+      - plugin-method.md
+      - plugin-format.md
+  - Reference:
+      - cli.md
+      - api.md
+      - names.md
+      - outputs.md
+      - cache.md
+      - limits.md
+      - decisions-format.md
+  - Results:
+      - results.md
+      - speed.md
+      - study.md
+      - study-proposals.md
+  - Development:
       - development.md
-  - cli.md
-  - study.md
+      - layout.md
+      - adding-a-feature.md
+      - stored-formats.md
 
 validation:
   omitted_files: warn

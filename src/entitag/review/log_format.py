@@ -1,4 +1,4 @@
-"""The lines of a decisions file: a JSON object for each decision, as docs/decisions.md describes."""
+"""The lines of a decisions file: a JSON object for each decision, as docs/decisions-format.md describes."""
 
 import json
 import re
