@@ -19,7 +19,7 @@ type Product = Callable[[Floats, Floats], Floats]
 
 BLOCK_CELLS = 1_000_000
 CACHED_CELLS = 200_000
-LONG_ROW = 400  # from this many stored cells on, a call for each row is quicker than listing all cells
+FEW_PRODUCTS = 10_000  # for fewer, SciPy's checks take longer than its arithmetic
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -130,10 +130,12 @@ def dense_product(left: csr_array, right: csr_array) -> Floats:
 
     SciPy's sparse product spends most of its time on finding which cells are filled, which is not needed.
     """
-    if left.shape[0] == 1:
-        return weighted_rows(right, left.indices, left.data)[None]
     product = np.zeros((left.shape[0], right.shape[1]), np.result_type(left.data, right.data))
     lengths = right.indptr[left.indices + 1] - right.indptr[left.indices]
+    if left.shape[0] == 1 and lengths.sum() < FEW_PRODUCTS:
+        owners, cells = row_cells(right, left.indices)
+        np.add.at(product[0], right.indices[cells], left.data[owners] * right.data[cells])
+        return product
     ends = np.append(0, lengths.cumsum())[left.indptr]
     for rows in uneven_blocks(ends, CACHED_CELLS):
         cells = slice(left.indptr[rows.start], left.indptr[rows.stop])
@@ -144,19 +146,6 @@ def dense_product(left: csr_array, right: csr_array) -> Floats:
         indptr = ends[rows.start : rows.stop + 1] - ends[rows.start]
         compact_csr(terms, taken.indices, indptr, product[rows].shape).toarray(out=product[rows])
     return product
-
-
-def weighted_rows(matrix: csr_array, rows: Ints, weights: Floats) -> Floats:
-    """The weighted sum of some rows of a sparse matrix, as an array."""
-    starts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
-    total = np.zeros(matrix.shape[1], np.result_type(weights, matrix.data))
-    if (ends - starts).sum() < LONG_ROW * len(rows):
-        owners, cells = row_cells(matrix, rows)
-        np.add.at(total, matrix.indices[cells], weights[owners] * matrix.data[cells])
-    else:
-        for start, end, weight in zip(starts.tolist(), ends.tolist(), weights, strict=True):
-            np.add.at(total, matrix.indices[start:end], weight * matrix.data[start:end])
-    return total
 
 
 def uneven_blocks(ends: Ints, size: int) -> list[slice]:

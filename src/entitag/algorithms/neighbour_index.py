@@ -16,7 +16,6 @@ from entitag._util.arrays import (
     top_columns,
     uneven_blocks,
     unit_rows,
-    weighted_rows,
 )
 from entitag._util.cores import in_parallel
 from entitag._util.row_stack import stack_rows
@@ -25,6 +24,7 @@ from entitag.storable import Shape, model_part
 
 MOST_POSTINGS = 4000  # per term; the entries in which the term weighs the most are kept
 BY_WORDS, BY_VECTORS = 256, 96
+GROUPS = 8 * BY_WORDS  # of training entries, whose best cosines show how high those of the nearest must be
 CLUSTER_SIZE, PROBED_CLUSTERS, SAMPLED_PER_CLUSTER, ROUNDS = 160, 6, 16, 4
 
 
@@ -70,10 +70,12 @@ class NeighbourIndex:
         return found
 
     def _by_words(self, terms: Ints, weights: Floats, left_out: Ints) -> Ints:
-        cosines = weighted_rows(self.postings, terms, weights)
+        cosines = self.postings[terms].T @ weights
         cosines[left_out] = 0
-        best = top_columns(cosines[None], BY_WORDS)[0]
-        return best[cosines[best] > 0]
+        # Each of these maxima is another entry's cosine, so the nearest entries all reach the cut.
+        maxima = cosines[: len(cosines) // GROUPS * GROUPS].reshape(-1, GROUPS).max(axis=0, initial=0)
+        found = np.flatnonzero(cosines >= max(np.sort(maxima)[-BY_WORDS], np.finfo(np.float32).tiny))
+        return found[np.argsort(-cosines[found], kind="stable")[:BY_WORDS]]
 
 
 def _heaviest(postings: csr_array) -> csr_array:
