@@ -91,8 +91,9 @@ class Outlook(NamedTuple):
 
     def __str__(self) -> str:
         about = "about " if self.n_sampled < self.n_entries else ""
+        verb = "looks" if self.n_unlike == 1 else "look"
         unlike = (
-            f"Of the {self.n_entries:,} untagged entries, {about}{self.n_unlike:,} look unlike the "
+            f"Of the {self.n_entries:,} untagged entries, {about}{self.n_unlike:,} {verb} unlike the "
             "tagged ones."
         )
         if not self.n_tags:

@@ -58,9 +58,8 @@ def folder_records(folder: FolderContents) -> Iterator[Record]:
             except InputError as error:
                 raise InputError(f"{document.path}: {error}") from error
         elif not has_tags and document.path in pdfs:
-            cells["keywords"] = [
-                word for word in re.split("[,;]", pdfs[document.path].keywords) if word.strip()
-            ]
+            keywords = map(str.strip, re.split("[,;]", pdfs[document.path].keywords))
+            cells["keywords"] = list(filter(None, keywords))
     # All entries get all columns, so that the same one holds the tags of each.
     columns = dict.fromkeys(["id", *(name for _, cells in entries for name in cells)])
     untitled = {own.path for own, cells in entries if not cells.get("title") and _needs_title(folder, own)}
