@@ -1,19 +1,23 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile
 SAMPLE := examples/myths.csv --vocabulary examples/myths-vocabulary.csv
 CORPUS ?= examples/myths.csv
 
-.PHONY: demo test lint docs benchmark browser nginx wheels
+.PHONY: demo check test lint docs benchmark browser nginx wheels
 
 demo: .venv/base
 	$(BIN)/entitag evaluate $(SAMPLE) --method learned --method kmeans --report out/report.html
 	$(BIN)/entitag suggest $(SAMPLE) -o out/suggestions.csv
 	@echo "Now open out/report.html in a browser, and out/suggestions.csv in a spreadsheet."
 
-test: browser nginx
-	$(BIN)/pytest
+check: lint
+	$(PYTEST) --quick --durations 5
 
-lint: .venv/dev
+test: browser nginx
+	$(PYTEST)
+
+lint: .venv/check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -49,9 +53,13 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+.venv/check: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[check]"
+	touch $@ .venv/base
+
 .venv/dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@ .venv/base
+	touch $@ .venv/check .venv/base
 
 # Annif also needs NLTK's sentence splitter. A copy named by NLTK_DATA is used in place of a download.
 .venv-annif/ready:

@@ -11,33 +11,12 @@ from entitag.embedding.lookup import installed_embedders
 from entitag.judges.lookup import installed_judges
 from entitag.methods.registry import installed_methods
 
+pytest_plugins = ["quick"]
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
-
-
-def pytest_addoption(parser):
-    parser.addoption(
-        "--without-extras", action="store_true", help="skip what needs torch, a browser or a checker"
-    )
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--without-extras"):
-        words = (
-            "sentence",
-            "torch",
-            "rerank",
-            "mypy",
-            "schemathesis",
-            "minilm_agree",
-            "no_sdk",
-            "hugging_face",
-        )
-        items[:] = [
-            i for i in items if "browser" not in i.fixturenames and not any(w in i.name for w in words)
-        ]
 
 
 @pytest.fixture(scope="session", autouse=True)
