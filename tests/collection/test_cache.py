@@ -417,6 +417,7 @@ SKOS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 )
 
 
+@pytest.mark.filterwarnings("ignore:The vocabulary matches none")
 def test_a_cached_vocabulary_is_whole_and_gives_its_warnings_again(myths, tmp_path, caplog):
     (path := tmp_path / "gods.ttl").write_text(SKOS)
     caplog.set_level(logging.DEBUG, "entitag.storage")

@@ -31,7 +31,7 @@ from entitag.tagging.scored_pairs import ScoredPairs, example_pairs, untagged_pa
 from entitag.tagging.suggestion import EntrySuggestions, SuggestionTable
 from entitag.tagging.suggestion_columns import from_columns, to_columns
 from entitag.tagging.thresholds import Thresholds, check_share
-from entitag.words.text_reader import Reading
+from entitag.words.reading import Reading
 
 #: Scores are kept from this probability up, if no threshold is lower. The review page shows none below it.
 LEAST_KEPT = 0.05
