@@ -44,12 +44,7 @@ def examples_of(page):
     return [example for example in found if not example["not_run"] and "import dask" not in example["code"]]
 
 
-# The blocks of development.md are excerpts of the source.
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-    if page.name != "development.md" and examples_of(page)
-]
+PAGES = [page for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))] if examples_of(page)]
 
 
 def shown_result(line):

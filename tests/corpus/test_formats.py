@@ -179,3 +179,9 @@ def test_annifs_tables_may_have_every_cell_in_quotes(tmp_path):
     (subjects := tmp_path / "subjects.tsv").write_text('"<http://x.org/1>"\t"otter"\n')
     found = read_corpus(corpus, vocabulary=read_vocabulary(subjects))
     assert (found.texts, found.tags) == (['An "old" otter.'], [["otter"]])
+
+
+def test_tags_that_are_named_like_columns_do_not_change_the_delimiter(tmp_path):
+    tags = ["otter", "text", "name", "subject", "title", "id"]
+    (path := tmp_path / "art.csv").write_text(f"id,text,tags\n1,A picture,{';'.join(tags)}\n2,A map,a;b\n")
+    assert read_corpus(path).tags == [tags, ["a", "b"]]

@@ -82,7 +82,7 @@ def test_it_beats_names_alone_and_centroids_alone(sample):
 def test_the_path_for_large_corpora_is_as_accurate(sample, examples, monkeypatch, tmp_path):
     exact = entitag.evaluate(sample).results[0].mean["map_entry"]
     monkeypatch.setattr(ridge, "MOST_EXACT_ENTRIES", 50)
-    monkeypatch.setattr("entitag.methods.learned.method.ENOUGH_ENTRIES", 120)
+    monkeypatch.setattr("entitag.methods.learned.method.MOST_HELD_OUT", 120)
     assert entitag.evaluate(sample).results[0].mean["map_entry"] > exact - 0.02
     assert len(entitag.Learned().fit_held_out(examples).rows) < len(examples)
     assert len(entitag.Learned().fit_held_out(examples, every_row=True).rows) == len(examples)

@@ -13,6 +13,8 @@ from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, stack
 
 HELD_OUT_BLOCKS = 5  # each costs a fit
+#: The built-in methods hold out all of up to this many examples. Of more, a sample of this size suffices.
+MOST_HELD_OUT = 12_000
 
 
 class HeldOut(NamedTuple):

@@ -17,7 +17,7 @@ from entitag.errors import InputError
 from entitag.judges.run import JudgeRun
 from entitag.scoring.entries import Entries, Examples
 from entitag.scoring.matrix import Scores, keep, ranks, stack, values_at
-from entitag.scoring.method import HeldOut
+from entitag.scoring.method import MOST_HELD_OUT, HeldOut
 from entitag.scoring.pairs import KnownPairs
 from entitag.tagging.checks import CheckedSuggestions, with_checks
 from entitag.tagging.example_index import ExampleIndex
@@ -35,8 +35,6 @@ from entitag.words.reading import Reading
 
 #: Scores are kept from this probability up, if no threshold is lower. The review page shows none below it.
 LEAST_KEPT = 0.05
-#: The built-in methods hold out all of so few examples in any case, so that one cached model serves all uses.
-ALWAYS_HELD_OUT = 12_000
 
 
 class Model(NamedTuple):
@@ -89,7 +87,8 @@ class Fitting:
     @cached_property
     def model(self) -> Model:
         """The fitted model."""
-        is_shared = self.cache.results is not None and len(self.examples) <= ALWAYS_HELD_OUT
+        # With so few examples all are held out in any case, so one cached model serves all uses.
+        is_shared = self.cache.results is not None and len(self.examples) <= MOST_HELD_OUT
         every_row = self.every_row or self.judge is not None or is_shared
         name = "model" if every_row else "model with a held-out sample"
         return self.cache.once(name, lambda: self._fit(every_row), tuple, _unpack_model)

@@ -1,5 +1,6 @@
 """`entitag suggest`: tags for untagged entries, and missing tags for tagged ones."""
 
+import math
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from entitag.cli.options.judge import judge_options
 from entitag.cli.options.training import open_for_fitting, training_options
 from entitag.cli.shared import force_option, note, suggestion_options
 from entitag.cli.unlike_entries import UnlikeEntries
+from entitag.terminal import counted
 
 
 @click.command(cls=GroupedHelp)
@@ -44,10 +46,10 @@ def suggest(
     batches = unlike_entries.watch([(collection.journal.reviewed(), suggestions)])
     write_suggestions(output, batches, tagger.vocabulary_, force=force)
     kinds = Counter(suggestion.kind for found in suggestions for suggestion in found)
-    note(
-        f"Wrote {output}: {kinds['new']:,} tags for untagged entries and {kinds['missing']:,} missing tags, "
-        f"of probability {tagger.threshold_ if threshold is None else threshold:.2f} and up."
-    )
+    least = tagger.threshold_ if threshold is None else threshold
+    reach = f", of probability {least:.2f} and up" if math.isfinite(least) else ""
+    new_tags, missing_tags = counted(kinds["new"], "tag"), counted(kinds["missing"], "missing tag")
+    note(f"Wrote {output}: {new_tags} for untagged entries and {missing_tags}{reach}.")
     if doubtful:
         note(f"Existing tags that look wrong: {kinds['doubtful']:,}.")
     if new := [s.probability for found in suggestions for s in found if s.kind == "new"]:

@@ -33,13 +33,15 @@ def csv_dialect(source: Source) -> dict[str, Any]:
     top = source.top or [""]
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 
-    def fit(delimiter: str) -> tuple[int, int, str]:
+    def fit(delimiter: str) -> tuple[tuple[int, ...], str]:
         rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in top]
         n_known, at = find_header(rows, source.columns)
-        return n_known, len(rows[at]), top[at]
+        # The first clear header wins, since a list of tags below it may hold words like "title" and "text".
+        earliness = len(rows) - at if n_known > 1 else 0
+        return (earliness, n_known, len(rows[at])), top[at]
 
-    delimiter = max(",;\t|" if source.extension == ".csv" else "\t,;|", key=lambda mark: fit(mark)[:2])
-    return {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in fit(delimiter)[2], "strict": True}
+    delimiter = max(",;\t|" if source.extension == ".csv" else "\t,;|", key=lambda mark: fit(mark)[0])
+    return {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in fit(delimiter)[1], "strict": True}
 
 
 def _full_dialect(source: Source) -> dict[str, Any]:

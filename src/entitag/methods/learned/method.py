@@ -31,12 +31,11 @@ from entitag.methods.learned.ridge import ExactRidge, LocalRidge, Regression, fi
 from entitag.methods.learned.stacking import N_NETWORKS, CandidateFeatures, StackedClassifier
 from entitag.scoring.entries import Entries, Examples, UntaggedSample
 from entitag.scoring.matrix import Scores, from_pairs, keep, pair_rows, scale_rows, stack
-from entitag.scoring.method import HeldOut, Method
+from entitag.scoring.method import MOST_HELD_OUT, HeldOut, Method
 from entitag.storable import model_part
 
 BLOCKS = 10  # so held-out features come from nine tenths of what new entries' features come from
 MOST_BLOCKS = 30  # tags are counted again for each block
-ENOUGH_ENTRIES = 12_000  # this many held-out entries suffice for networks of a few thousand weights
 MANY_ENTITIES = 1000  # from this many tagged entities on, the features FOR_MANY_ENTITIES are used
 LEAST_WIDTH = 3000  # about how many array cells an entry's candidates and their features take
 NAMES_PER_CELL = 4  # each batch reads all names' vectors, so with many names it may be this much larger
@@ -194,6 +193,6 @@ class Learned(Method):
 
 def _blocks(examples: Examples, every_row: bool) -> list[Ints]:
     """Return the blocks to hold out. Of a large corpus only some are taken, at least two per network."""
-    n_blocks = max(BLOCKS, 2 * N_NETWORKS * len(examples) // ENOUGH_ENTRIES)
+    n_blocks = max(BLOCKS, 2 * N_NETWORKS * len(examples) // MOST_HELD_OUT)
     blocks = examples.blocks(min(n_blocks, MOST_BLOCKS) if every_row else n_blocks)
-    return blocks if every_row else blocks[: len(blocks) * ENOUGH_ENTRIES // len(examples)]
+    return blocks if every_row else blocks[: len(blocks) * MOST_HELD_OUT // len(examples)]
