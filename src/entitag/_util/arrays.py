@@ -138,9 +138,9 @@ def dense_product(left: csr_array, right: csr_array) -> Floats:
         return product
     ends = np.append(0, lengths.cumsum())[left.indptr]
     for rows in uneven_blocks(ends, CACHED_CELLS):
-        cells = slice(left.indptr[rows.start], left.indptr[rows.stop])
-        taken = right[left.indices[cells]]
-        terms = left.data[cells].repeat(lengths[cells]).astype(product.dtype, copy=False)
+        own = slice(left.indptr[rows.start], left.indptr[rows.stop])
+        taken = right[left.indices[own]]
+        terms = left.data[own].repeat(lengths[own]).astype(product.dtype, copy=False)
         terms *= taken.data
         # The terms of a cell are stored as its duplicates, which `toarray` sums.
         indptr = ends[rows.start : rows.stop + 1] - ends[rows.start]

@@ -103,7 +103,7 @@ class Candidates:
         self.rows, self.columns = np.divmod(keys, self.n_entities)
         self._mentioned = np.searchsorted(keys, mentioned)
         self.name_cosines: Floats = np.zeros(len(keys), np.float32)
-        self.best_name_cosines = self.name_cosines
+        self.best_name_cosines: Floats = self.name_cosines
         if name_cosines is not None:
             self.name_cosines = name_cosines[self.rows, self.columns]
             self.best_name_cosines = self.best_of_entry(name_cosines)
