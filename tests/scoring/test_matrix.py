@@ -4,7 +4,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 
-from entitag._util.arrays import dense_product, distinct, row_cells, top_columns
+from entitag._util.arrays import distinct, top_columns
+from entitag._util.sparse import dense_product, row_cells
 from entitag.scoring.curve import tag_curve
 from entitag.scoring.matrix import best_first, from_dense, keep, stack, values_at
 

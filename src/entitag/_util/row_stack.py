@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Ints, compact_csr
+from entitag._util.arrays import Ints
+from entitag._util.sparse import compact_csr
 
 
 class RowStack:

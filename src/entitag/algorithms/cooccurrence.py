@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from entitag._util.arrays import Floats, Ints, dense_product, row_blocks, row_maxima
+from entitag._util.arrays import Floats, Ints, row_blocks, row_maxima
+from entitag._util.sparse import dense_product
 from entitag.algorithms.feature_table import FeatureSet
 from entitag.scoring.matrix import Scores, keep, pair_rows, with_values
 from entitag.storable import Shape, model_part

@@ -12,18 +12,14 @@ from entitag._util.arrays import (
     Floats,
     Ints,
     along_rows,
-    column_counts,
-    compact_csr,
-    dense_product,
     distinct,
-    row_cells,
     rowwise_product,
     top_columns,
-    uneven_blocks,
     unit_rows,
 )
 from entitag._util.memo import Memo
 from entitag._util.row_stack import stack_rows
+from entitag._util.sparse import column_counts, compact_csr, dense_product, row_cells, uneven_blocks
 from entitag.algorithms.neighbour_index import NeighbourIndex
 from entitag.errors import InputError
 from entitag.scoring.entries import Entries, Examples

@@ -14,11 +14,11 @@ from entitag._util.arrays import (
     row_blocks,
     rowwise_product,
     top_columns,
-    uneven_blocks,
     unit_rows,
 )
 from entitag._util.cores import in_parallel
 from entitag._util.row_stack import stack_rows
+from entitag._util.sparse import uneven_blocks
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from entitag._util.arrays import Floats, Ints, compact_csr, row_blocks, top_columns
+from entitag._util.arrays import Floats, Ints, row_blocks, top_columns
+from entitag._util.sparse import compact_csr
 from entitag.algorithms.neighbour_index import PROBED_CLUSTERS, clusters
 from entitag.scoring.matrix import from_pairs, keep, pair_rows, ranks, scale_rows, with_values
 

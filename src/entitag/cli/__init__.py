@@ -53,5 +53,11 @@ def run() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     gc.set_threshold(100_000)  # the default walks a large vocabulary's many small objects again and again
-    atexit.register(gc.freeze)  # or a last collection walks every imported library, for a third of a second
+    atexit.register(_skip_last_collection)
     main(prog_name="entitag")
+
+
+def _skip_last_collection() -> None:
+    """Keep the garbage collector from walking every imported library at exit, for a third of a second."""
+    if "torch" not in sys.modules:  # its extensions would report their uncollected objects as leaks
+        gc.freeze()

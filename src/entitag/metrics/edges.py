@@ -7,7 +7,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints, midranks, product_blocks
+from entitag._util.arrays import Floats, Ints, midranks
+from entitag._util.sparse import product_blocks
 from entitag.metrics.arguments import Matrix, Weighted, with_scores, with_tags
 from entitag.metrics.tags import Counts
 from entitag.scoring.curve import tag_curve

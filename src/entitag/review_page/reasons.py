@@ -12,7 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
-from entitag._util.arrays import Bools, Floats, Ints, presence
+from entitag._util.arrays import Bools, Floats, Ints
+from entitag._util.sparse import presence
 from entitag.corpus.corpus import Corpus
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows, ranks, with_values

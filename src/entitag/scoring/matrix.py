@@ -12,7 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag._util.arrays import Bools, Floats, Ints, along_rows, compact_csr, presence, top_columns
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, top_columns
+from entitag._util.sparse import compact_csr, presence
 
 Scores: TypeAlias = csr_array  # noqa: UP040  (model files check annotations against the class itself)
 Tags: TypeAlias = csr_array  # noqa: UP040

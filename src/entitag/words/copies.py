@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import CACHED_CELLS, Ints, distinct, row_blocks, uneven_blocks
+from entitag._util.arrays import CACHED_CELLS, Ints, distinct, row_blocks
+from entitag._util.sparse import uneven_blocks
 from entitag.corpus.vocabulary import Vocabulary
 from entitag.words.detection import Languages
 from entitag.words.text_reader import TextReader

@@ -5,7 +5,8 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Floats, Ints, compact_csr
+from entitag._util.arrays import Bools, Floats, Ints
+from entitag._util.sparse import compact_csr
 from entitag.words.matcher import NameMatcher
 from entitag.words.tokens import BETWEEN_TEXTS, BREAKS, STOP, Words
 

@@ -7,7 +7,8 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Ints, compact_csr, expand
+from entitag._util.arrays import Bools, Ints
+from entitag._util.sparse import compact_csr, expand
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Ints, uneven_blocks
+from entitag._util.arrays import Ints
 from entitag._util.row_stack import RowStack, stack_rows
+from entitag._util.sparse import uneven_blocks
 from entitag.words.mentions import mention_matrix
 
 MATCH_CELLS_AT_ONCE = 500_000

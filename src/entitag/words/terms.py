@@ -7,7 +7,8 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Ints, compact_csr, expand
+from entitag._util.arrays import Ints
+from entitag._util.sparse import compact_csr, expand
 from entitag.words.rules import WordRules
 from entitag.words.tokens import STOP, Words
 

@@ -8,9 +8,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import block_diag, vstack
 
-from entitag._util.arrays import Ints, uneven_blocks
+from entitag._util.arrays import Ints
 from entitag._util.garbage import no_garbage_collection
 from entitag._util.memo import Memo
+from entitag._util.sparse import uneven_blocks
 from entitag.corpus.entry_text import context_of
 from entitag.corpus.vocabulary import Entity, Vocabulary
 from entitag.errors import ModelFileError

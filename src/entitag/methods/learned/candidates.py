@@ -6,16 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entitag._util.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    along_rows,
-    compact_csr,
-    distinct,
-    row_cells,
-    top_columns,
-)
+from entitag._util.arrays import Bools, Floats, Ints, along_rows, distinct, top_columns
+from entitag._util.sparse import compact_csr, row_cells
 from entitag.algorithms.kernel import Profiles
 from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.hierarchy import Hierarchy

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from entitag._util.arrays import Bools, Floats, row_cells, row_maxima
+from entitag._util.arrays import Bools, Floats, row_maxima
+from entitag._util.sparse import row_cells
 from entitag.algorithms.feature_table import FeatureSet
 from entitag.corpus.vocabulary import Entity
 from entitag.methods.learned.candidates import Candidates

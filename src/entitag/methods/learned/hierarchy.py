@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import presence
+from entitag._util.sparse import presence
 from entitag.corpus.vocabulary import RELATIONS, Vocabulary
 from entitag.scoring.matrix import keep, pair_rows
 

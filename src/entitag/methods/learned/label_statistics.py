@@ -7,8 +7,9 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Bools, Floats, Ints, compact_csr, dense_product, product_blocks, unit_rows
+from entitag._util.arrays import Bools, Floats, Ints, unit_rows
 from entitag._util.row_stack import RowStack
+from entitag._util.sparse import compact_csr, dense_product, product_blocks
 from entitag.algorithms.kernel import Profiles
 from entitag.scoring.entries import Examples
 from entitag.scoring.matrix import keep, pair_rows, values_at_cells, with_values

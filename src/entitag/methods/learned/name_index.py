@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from entitag._util.arrays import Floats, Ints, column_counts, dense_product, row_cells
+from entitag._util.arrays import Floats, Ints
+from entitag._util.sparse import column_counts, dense_product, row_cells
 from entitag.algorithms.kernel import Kernel, Profiles
 from entitag.methods.learned.directions import Directions
 from entitag.methods.learned.usage import Usage

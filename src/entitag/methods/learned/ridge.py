@@ -8,8 +8,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints, row_cells
+from entitag._util.arrays import Floats, Ints
 from entitag._util.cores import in_parallel
+from entitag._util.sparse import row_cells
 from entitag.algorithms.cholesky import InverseFactor
 from entitag.algorithms.kernel import Kernel, Profiles, Similarities
 from entitag.errors import EntitagError

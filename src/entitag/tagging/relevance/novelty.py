@@ -8,8 +8,9 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array
 
-from entitag._util.arrays import Floats, Ints, along_rows, dense_product, row_blocks, top_columns
+from entitag._util.arrays import Floats, Ints, along_rows, row_blocks, top_columns
 from entitag._util.cores import in_parallel
+from entitag._util.sparse import dense_product
 from entitag.algorithms.kernel import Kernel
 from entitag.scoring.entries import Entries, Examples
 from entitag.storable import Shape, model_part
