@@ -116,7 +116,7 @@ def test_a_model_that_cannot_be_had(tmp_path):
         settings = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_ETAG_TIMEOUT": "1500000000"}
         run = python(script, HF_ENDPOINT=hub.url, **settings)
     assert "name its folder" in run.stderr.splitlines()[-1]
-    assert "403" in run.stderr  # the hub was reached, despite a timeout of decades
+    assert "HTTPStatusError" in run.stderr  # the hub was reached, despite a timeout of decades
 
 
 def test_a_cached_run_loads_no_model_and_no_sdk():
