@@ -42,7 +42,7 @@ def test_the_default_reaches_its_floors(corpora, name):
 
 @pytest.mark.parametrize("name", FLOORS)
 def test_untrained_networks_fall_below_the_floors(corpora, name, monkeypatch):
-    monkeypatch.setattr(Network, "__call__", lambda self, table: np.float32(0))
+    monkeypatch.setattr(Network, "__call__", lambda *_: np.float32(0))
     assert shortfalls(corpora, name).keys() >= {"tag_f1", "calibration_error"}
 
 
