@@ -1,12 +1,12 @@
 """Building a large sparse matrix from blocks of rows, without holding both the blocks and the whole."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import Ints
-from entitag._util.sparse import compact_csr
+from entitag._util.sparse import compact_csr, uneven_blocks
 
 
 class RowStack:
@@ -36,3 +36,10 @@ def stack_rows(blocks: Iterable[csr_array]) -> csr_array:
     for block in blocks:
         stack.append(block)
     return stack.matrix()
+
+
+def map_row_blocks(function: Callable[[csr_array], csr_array], matrix: csr_array, size: int) -> csr_array:
+    """Apply a function that works row by row to blocks of about `size` cells, and stack the results."""
+    if matrix.nnz <= size:
+        return function(matrix)
+    return stack_rows(function(matrix[rows]) for rows in uneven_blocks(matrix.indptr, size))

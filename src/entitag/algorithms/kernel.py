@@ -18,8 +18,8 @@ from entitag._util.arrays import (
     unit_rows,
 )
 from entitag._util.memo import Memo
-from entitag._util.row_stack import stack_rows
-from entitag._util.sparse import column_counts, compact_csr, dense_product, row_cells, uneven_blocks
+from entitag._util.row_stack import map_row_blocks
+from entitag._util.sparse import column_counts, compact_csr, dense_product, row_cells
 from entitag.algorithms.neighbour_index import NeighbourIndex
 from entitag.errors import InputError
 from entitag.scoring.entries import Entries, Examples
@@ -275,10 +275,7 @@ class Kernel:
 
 def tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:
     """Turn rows of hashed terms into normalised TF-IDF rows with a column per known term."""
-    if weights.nnz <= CACHED_CELLS:
-        return _tfidf(weights, terms, idf, unseen_idf)
-    blocks = uneven_blocks(weights.indptr, CACHED_CELLS)
-    return stack_rows(_tfidf(weights[rows], terms, idf, unseen_idf) for rows in blocks)
+    return map_row_blocks(lambda block: _tfidf(block, terms, idf, unseen_idf), weights, CACHED_CELLS)
 
 
 def _tfidf(weights: csr_array, terms: Ints, idf: Floats, unseen_idf: float) -> csr_array:

@@ -17,8 +17,7 @@ from entitag._util.arrays import (
     unit_rows,
 )
 from entitag._util.cores import in_parallel
-from entitag._util.row_stack import stack_rows
-from entitag._util.sparse import uneven_blocks
+from entitag._util.row_stack import map_row_blocks
 from entitag.scoring.matrix import from_pairs, keep
 from entitag.storable import Shape, model_part
 
@@ -40,9 +39,7 @@ class NeighbourIndex:
     @classmethod
     def fit(cls, words: csr_array, vectors: Floats | None) -> NeighbourIndex:
         """Index these training entries."""
-        by_term = words.T.tocsr()
-        blocks = uneven_blocks(by_term.indptr, BLOCK_CELLS)
-        postings = stack_rows(_heaviest(by_term[terms]) for terms in blocks)
+        postings = map_row_blocks(_heaviest, words.T.tocsr(), BLOCK_CELLS)
         return cls(postings, *((None, None) if vectors is None else clusters(vectors)))
 
     def search(
@@ -56,11 +53,8 @@ class NeighbourIndex:
         found = [self._by_words(words.indices[own], words.data[own], left_out) for own in cells]
         if vectors is None or training_vectors is None or self.centres is None or self.members is None:
             return found
-        indices, indptr, allowed = (
-            self.members.indices,
-            self.members.indptr,
-            np.ones(len(training_vectors), bool),
-        )
+        indices, indptr = self.members.indices, self.members.indptr
+        allowed = np.ones(len(training_vectors), bool)
         allowed[left_out] = False
         for row, probed in enumerate(top_columns(rowwise_product(vectors, self.centres.T), PROBED_CLUSTERS)):
             rows = np.concatenate([indices[indptr[c] : indptr[c + 1]][:MOST_POSTINGS] for c in probed])

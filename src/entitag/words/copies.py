@@ -79,8 +79,7 @@ def _keys(rows: csr_array, counts: Ints) -> tuple[Ints, Ints]:
     """Each text's rarest shared terms, and their rows."""
     shared = counts[rows.indices] > 1
     texts, terms = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))[shared], rows.indices[shared]
-    keys = texts * (counts.max(initial=0) + 1) + counts[terms]
-    rarest_first = np.sort(keys * len(keys) + np.arange(len(keys))) % max(len(keys), 1)  # a quick stable sort
+    rarest_first = np.argsort(texts * (counts.max(initial=0) + 1) + counts[terms], kind="stable")
     is_key = np.arange(len(texts)) - np.searchsorted(texts, texts) < N_KEYS
     return terms[rarest_first][is_key], texts[is_key]
 

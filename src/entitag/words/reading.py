@@ -8,8 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from entitag._util.arrays import Ints
-from entitag._util.row_stack import RowStack, stack_rows
-from entitag._util.sparse import uneven_blocks
+from entitag._util.row_stack import RowStack, map_row_blocks
 from entitag.words.mentions import mention_matrix
 
 MATCH_CELLS_AT_ONCE = 500_000
@@ -60,11 +59,9 @@ class Reading:
     @cached_property
     def mentions(self) -> csr_array:
         """The matches summed up for each text and entity."""
-        matches = self.matches
-        if matches.nnz <= MATCH_CELLS_AT_ONCE:
-            return mention_matrix(matches, self.n_entities)
-        blocks = uneven_blocks(matches.indptr, MATCH_CELLS_AT_ONCE)
-        return stack_rows(mention_matrix(matches[rows], self.n_entities) for rows in blocks)
+        return map_row_blocks(
+            lambda block: mention_matrix(block, self.n_entities), self.matches, MATCH_CELLS_AT_ONCE
+        )
 
     def _selected(self, matrix: csr_array) -> csr_array:
         return matrix if self._rows is None else matrix[self._rows]
